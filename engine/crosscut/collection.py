@@ -35,7 +35,7 @@ from crosscut.writer import Writer
 
 if TYPE_CHECKING:
     from crosscut.exchange import Exchange
-    from crosscut.pipeline.doctor import Finding
+    from crosscut.findings import Finding
     from crosscut.search.matching import Match
     from crosscut.search.readers import Readers
     from crosscut.search.searcher import Searcher
@@ -70,7 +70,7 @@ class Collection(Writer):
     def _published(self) -> Published:
         self._require()
         gpu = resolve_device(self._device) if self._device.lower().startswith("cuda") else None
-        return Published(self.folder, lambda: self.catalog.paths(), gpu)
+        return Published(self.folder, lambda: self.catalog.paths(), lambda: self.people.identities.removed(), gpu)
 
     @cached_property
     def recipes(self) -> RecipeBook:
@@ -202,7 +202,7 @@ class Collection(Writer):
         """What encodes queries. A front end may set it to `DistantReaders` before the first search."""
         from crosscut.search.readers import Readers
 
-        return Readers(self._progress)
+        return Readers(self.progress)
 
     @cached_property
     def _searchers(self) -> "Callable[[Model], Searcher]":
@@ -230,8 +230,9 @@ class Collection(Writer):
 
     def captions(self, span: Span | None = None) -> list[Caption]:
         """Those that overlap a span, or all."""
-        store = self.model().captions.store
-        return store.of(span) if store else []
+        model = self.model()
+        store = model.captions.store
+        return [caption for caption in (store.of(span) if store else []) if caption.span.video in model]
 
     def expand(self, span: Span, model: str = DEFAULT_MODEL) -> Expansion:
         return expand(self.model(model), span)

@@ -6,6 +6,7 @@ import re
 from typing import Literal
 
 from crosscut.errors import CrosscutError
+from crosscut.progress import Progress
 
 
 def resolve_device(name: str) -> str:
@@ -25,7 +26,7 @@ def resolve_device(name: str) -> str:
     raise CrosscutError(f"cannot use {name}: torch sees {gpus or 'no'} GPU here; try --device cpu")
 
 
-def resolve_devices(name: str) -> list[str]:
+def resolve_devices(name: str, progress: Progress) -> list[str]:
     """Every GPU that CUDA_VISIBLE_DEVICES leaves, unless one device is named."""
     if (first := resolve_device(name)) == "cpu" or ":" in name:
         return [first]

@@ -9,23 +9,19 @@ from crosscut import serial
 from crosscut.assessor import checked_name
 from crosscut.errors import CrosscutError
 from crosscut.evaluation.grades import merged_grades
-from crosscut.formats.anchors import read_anchors, write_anchors
+from crosscut.formats.anchors import write_anchors
 from crosscut.formats.features import Features, write_features
-from crosscut.formats.fields import Target, rounded
+from crosscut.formats.fields import Target
 from crosscut.formats.judgments import SavedRun, read_archive
-from crosscut.formats.qrels import Qrel, read_qrels
-from crosscut.formats.runs import read_run
-from crosscut.formats.saving import replacing
-from crosscut.formats.shots import read_shots
-from crosscut.formats.topics import read_topics
-from crosscut.judging import UNSURE, Anchor, Topic
-from crosscut.localising import Localiser, local_span
+from crosscut.formats.qrels import Qrel
+from crosscut.formats.saving import replacing_clip
+from crosscut.incoming import Incoming
+from crosscut.judging import Anchor, Topic
 from crosscut.media.decoder import Decoder
 from crosscut.ranking.recipe import require_name
 from crosscut.settings import DEFAULT_MODEL
-from crosscut.spans import Span, clock
+from crosscut.spans import Span
 from crosscut.store.people.archiving import merge_archive, to_archive
-from crosscut.store.people.identities import plain_name
 from crosscut.text import printable
 from crosscut.vectors import stack
 
@@ -41,17 +37,11 @@ class Exchange:
 
     collection: "Collection"
 
-    def read_anchors(self, path: AnyPath) -> list[Anchor]:
-        anchors = []
-        for id, given in read_anchors(Path(path)).items():
-            span, own = local_span(given), Anchor.from_id(id)
-            # The file has whole seconds, but an id that Crosscut made still tells the exact times.
-            exact = own and own.span.video == span.video and rounded(own.span) == rounded(span)
-            anchors.append(Anchor(id, own.span if own and exact else span, made=True))
-        return anchors
+    def read_anchors(self, path: AnyPath, seconds: bool = False) -> list[Anchor]:
+        return Incoming(self.collection).anchors(Path(path), seconds)
 
-    def import_anchors(self, path: AnyPath) -> list[Anchor]:
-        anchors = self.read_anchors(path)
+    def import_anchors(self, path: AnyPath, *, seconds: bool = False) -> list[Anchor]:
+        anchors = self.read_anchors(path, seconds)
         self.collection.create()
         with self.collection.people.database.transaction():
             for anchor in anchors:
@@ -59,7 +49,7 @@ class Exchange:
         return anchors
 
     def import_topics(self, path: AnyPath) -> dict[str, str]:
-        topics = read_topics(Path(path))
+        topics = Incoming(self.collection).topics(Path(path))
         self.collection.create()
         with self.collection.people.database.transaction():
             for id, text in topics.items():
@@ -68,27 +58,17 @@ class Exchange:
 
     def import_shots(self, path: AnyPath) -> dict[str, int]:
         """A master shot reference takes the place of the detected shots. Returns how many each video has."""
-        reference = {plain_name(video): shots for video, shots in read_shots(Path(path)).items()}
+        reference = Incoming(self.collection).shots(Path(path))
         self.collection.create()
         with self.collection.people.database.transaction():
             for video, shots in reference.items():
-                if (length := self.collection.people.identities.duration(video)) and shots[-1][1] > 1.1 * length + 5:
-                    raise CrosscutError(
-                        f"the shots of {video} run to {clock(shots[-1][1])}, but it ends at {clock(length)}"
-                    )
                 self.collection.people.shots.put(video, serial.dump(shots).decode())
         return {video: len(shots) for video, shots in reference.items()}
 
-    def import_qrels(self, path: AnyPath, assessor: str | None = None) -> int:
+    def import_qrels(self, path: AnyPath, assessor: str | None = None, *, seconds: bool = False) -> int:
         """They become the judgments of an assessor who is named after the file. Returns how many there are."""
-        name, grades = checked_name(assessor or printable(Path(path).name)), dict[tuple[str, Span], int]()
-        local = Localiser(self.collection, path)
-        for qrel in read_qrels(Path(path)):
-            if qrel.stratum is not None and qrel.grade < 0:
-                continue  # pooled, but never looked at
-            pair = local.query(qrel.query), local.span(qrel.target)
-            # The official scorer counts a span as relevant if any of its lines says so.
-            grades[pair] = max(qrel.grade, grades.get(pair, UNSURE))
+        name = checked_name(assessor or printable(Path(path).name))
+        grades = Incoming(self.collection).grades(Path(path), seconds)
         self.collection.create()
         people = self.collection.people
         with people.database.transaction():
@@ -96,9 +76,9 @@ class Exchange:
                 people.judgments.record(self._query(query), target, name, grade, action="import")
         return len(grades)
 
-    def import_run(self, path: AnyPath, name: str | None = None) -> str:
+    def import_run(self, path: AnyPath, name: str | None = None, *, seconds: bool = False) -> str:
         """Returns the name under which it can be pooled and compared."""
-        run = self.read_run(path)
+        run = self.read_run(path, seconds)
         name = name or run.origin
         require_name("run", name)
         self.collection.create()
@@ -108,10 +88,8 @@ class Exchange:
         shelf.put(name, text)
         return name
 
-    def read_run(self, path: AnyPath) -> SavedRun:
-        run, local = read_run(Path(path)), Localiser(self.collection, path)
-        results = {local.query(id): [local.span(one.target) for one in hits] for id, hits in run.results.items()}
-        return SavedRun(results, run.name)
+    def read_run(self, path: AnyPath, seconds: bool = False) -> SavedRun:
+        return Incoming(self.collection).run(Path(path), seconds)
 
     def import_judgments(self, path: AnyPath) -> int:
         """Merges what `export_judgments` wrote. Returns how many steps of history were new."""
@@ -158,9 +136,7 @@ class Exchange:
         if path.suffix.lower() != ".mp4":
             path.mkdir(parents=True, exist_ok=True)
             path /= f"{Anchor.of(span).id.replace('/', '_').lstrip('.')}.mp4"
-        if path.resolve() in {known.resolve() for known in self.collection.catalog.files() if known.name == path.name}:
-            raise CrosscutError(f"{printable(path)} is one of the collection's videos, which are never written to")
-        with Decoder() as decoder, replacing(path) as draft:
+        with Decoder() as decoder, replacing_clip(path, self.collection.catalog.files) as draft:
             decoder.clip(source.path, span.start, span.end, source.audio_track, draft)
         return path
 

@@ -2,16 +2,22 @@
 
 import os
 from collections import defaultdict
+from collections.abc import Sequence
 from functools import cache, cached_property
+from pathlib import Path
 from typing import TYPE_CHECKING
 
+from crosscut.analysis.results import Entry
 from crosscut.errors import CrosscutError
+from crosscut.formats.captions import CaptionLine
 from crosscut.formats.fields import Target, rounded
+from crosscut.progress import Progress
 from crosscut.spans import Span
+from crosscut.store.captions import IMPORTED, Caption
 from crosscut.store.people.archiving import shot_reference
 from crosscut.store.people.identities import plain_name
 from crosscut.store.shots import shot_id
-from crosscut.text import printable
+from crosscut.text import counted, printable
 
 if TYPE_CHECKING:
     from crosscut.collection import Collection
@@ -66,3 +72,21 @@ class Localiser:
 def local_span(span: Span) -> Span:
     """Benchmark files name a video by its stem, which is what Crosscut's own names are made from."""
     return Span(plain_name(span.video), span.start, span.end)
+
+
+def captions_for(lines: Sequence[CaptionLine], entries: Sequence[Entry], progress: Progress) -> list[Caption]:
+    """A line names its video as Crosscut does, or by its file."""
+    durations, captions, strangers = {entry.name: entry.duration for entry in entries}, [], []
+    for line in lines:
+        name = next((name for name in map(plain_name, (line.name, Path(line.name).stem)) if name in durations), None)
+        if name is None:
+            strangers.append(line.name)
+        elif line.times and line.times[0] >= durations[name]:
+            raise CrosscutError(f"line {line.line}: the caption starts after the end of {name}; times are seconds")
+        else:
+            captions.append(Caption(Span(name, *(line.times or (0, durations[name]))), IMPORTED, line.text))
+    if not captions:
+        raise CrosscutError(f"no caption is of a video in this collection: the first is of {printable(strangers[0])}")
+    if strangers:
+        progress.note(f"left out {counted(len(strangers), 'caption')} of other videos, such as {strangers[0]}")
+    return captions

@@ -1,6 +1,7 @@
 """The models that the manifest names, opened once and opened again when a writer publishes others."""
 
 import threading
+from collections.abc import Callable
 
 from crosscut.errors import CrosscutError, DamagedError
 from crosscut.ranking.filters import Paths
@@ -13,9 +14,9 @@ from crosscut.text import printable
 
 
 class Published:
-    def __init__(self, folder: Folder, paths: Paths, gpu: str | None) -> None:
+    def __init__(self, folder: Folder, paths: Paths, removed: Callable[[], set[str]], gpu: str | None) -> None:
         """With a `gpu`, exact scans run there."""
-        self._folder, self._paths, self._gpu = folder, paths, gpu
+        self._folder, self._paths, self._removed, self._gpu = folder, paths, removed, gpu
         self._lock = threading.RLock()
         self._manifest = Manifest()
         self._version: tuple[int, ...] | None = None

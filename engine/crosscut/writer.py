@@ -31,7 +31,7 @@ AnyPath = str | os.PathLike[str]
 class Writer:
     def __init__(self, path: AnyPath, *, device: str = "auto", progress: Progress | None = None) -> None:
         self.folder = Folder(Path(path).absolute())
-        self._device, self._progress = device, progress or Progress()
+        self._device, self.progress = device, progress or Progress()
 
     @cached_property
     def people(self) -> People:
@@ -126,7 +126,7 @@ class Writer:
         from crosscut.formats.captions import read_captions
         from crosscut.pipeline.captioning import import_captions
 
-        lines = read_captions(Path(path))
+        lines = read_captions(Path(path), self.progress)
         with self.writing("import") as shop:
             return import_captions(shop, lines)
 
@@ -144,7 +144,7 @@ class Writer:
         from crosscut.ranking.recipe import require_name
 
         require_name("model", name)
-        training, lines = SearchTraining(**settings), read_captions(Path(captions)) if captions else None
+        training, lines = SearchTraining(**settings), read_captions(Path(captions), self.progress) if captions else None
         with self.writing("training") as shop:
             return train_searcher(shop, name, lines, features, training)
 
@@ -194,7 +194,7 @@ class Writer:
                 if shared:
                     self.folder.share()
                 manifest = read_manifest(self.folder)
-                shop = Workshop(self.folder, people, catalog, manifest, self._progress, self._device)
+                shop = Workshop(self.folder, people, catalog, manifest, self.progress, self._device)
                 recover_catalog(shop)
                 recover_identities(shop)
                 yield shop
@@ -202,7 +202,7 @@ class Writer:
             where = f" ({printable(str(error.filename))})" if error.filename else ""
             raise CrosscutError(f"the {task} stopped: {error.strerror or error}{where}") from error
         finally:
-            self._progress.end()
+            self.progress.end()
 
     def _require(self) -> None:
         root = printable(self.folder.root)

@@ -34,21 +34,22 @@ def features(
 
 
 @app.command()
-def anchors(file: Path, folder: options.Folder = options.DATA) -> None:
+def anchors(file: Path, seconds: options.Seconds = False, folder: options.Folder = options.DATA) -> None:
     """Take the anchors of a benchmark's XML file."""
-    say(f"imported {counted(len(options.reading(folder).exchange.import_anchors(file)), 'anchor')}")
+    imported = options.working_on(folder).exchange.import_anchors(file, seconds=seconds)
+    say(f"imported {counted(len(imported), 'anchor')}")
 
 
 @app.command()
 def topics(file: Path, folder: options.Folder = options.DATA) -> None:
     """Keep a file of numbered topics with the collection."""
-    say(f"imported {counted(len(options.reading(folder).exchange.import_topics(file)), 'topic')}")
+    say(f"imported {counted(len(options.working_on(folder).exchange.import_topics(file)), 'topic')}")
 
 
 @app.command()
 def shots(path: Path, folder: options.Folder = options.DATA) -> None:
     """Take a master shot reference: one video's table, or a folder of them."""
-    collection = options.reading(folder)
+    collection = options.working_on(folder)
     counts = collection.exchange.import_shots(path)
     say(f"imported {counted(sum(counts.values()), 'shot')} of {counted(len(counts), 'video')}")
     if waiting := sorted(counts.keys() - collection.catalog.names()):
@@ -65,26 +66,29 @@ def captions(file: Path, folder: options.Folder = options.DATA, device: options.
 def qrels(
     file: Path,
     assessor: Annotated[str | None, typer.Option(metavar="NAME", help="The file's name by default.")] = None,
+    seconds: options.Seconds = False,
     folder: options.Folder = options.DATA,
 ) -> None:
     """Take qrels as one assessor's judgments."""
-    say(f"imported {counted(options.reading(folder).exchange.import_qrels(file, assessor), 'judgment')}")
+    count = options.working_on(folder).exchange.import_qrels(file, assessor, seconds=seconds)
+    say(f"imported {counted(count, 'judgment')}")
 
 
 @app.command()
 def run(
     file: Path,
     name: Annotated[str | None, typer.Option(help="In place of the name in the file.")] = None,
+    seconds: options.Seconds = False,
     folder: options.Folder = options.DATA,
 ) -> None:
     """Keep a run, to pool and compare."""
-    say(f"imported the run {options.reading(folder).exchange.import_run(file, name)}")
+    say(f"imported the run {options.working_on(folder).exchange.import_run(file, name, seconds=seconds)}")
 
 
 @app.command()
 def judgments(file: Path, folder: options.Folder = options.DATA) -> None:
     """Merge what `export judgments` wrote."""
-    say(f"imported {counted(options.reading(folder).exchange.import_judgments(file), 'new step')} of judging")
+    say(f"imported {counted(options.working_on(folder).exchange.import_judgments(file), 'new step')} of judging")
 
 
 app.command("recipe")(import_recipe)

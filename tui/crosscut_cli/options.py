@@ -25,6 +25,7 @@ AssessorName = Annotated[
     str | None,
     typer.Option("--assessor", envvar="CROSSCUT_ASSESSOR", metavar="NAME", help="The login name by default."),
 ]
+Seconds = Annotated[bool, typer.Option("--seconds", help="The file's times are seconds, not minutes.seconds.")]
 Shared = Annotated[bool, typer.Option("--shared", help="Open the collection to its folder's Unix group.")]
 Restore = Annotated[bool, typer.Option("--restore", help="Bring back videos that were removed.")]
 TextEncoder = Annotated[

@@ -17,7 +17,7 @@ from crosscut_cli import options
 from crosscut_cli.output import print_json_list, say
 
 if TYPE_CHECKING:
-    from crosscut.pipeline.doctor import Finding
+    from crosscut.findings import Finding
 
 app = typer.Typer()
 
@@ -72,7 +72,7 @@ def doctor(
 
 
 def _terminal() -> Iterator["Finding"]:
-    from crosscut.pipeline.doctor import Finding
+    from crosscut.findings import Finding
 
     if not sys.stdout.isatty():
         yield Finding("terminal", "not checked, since the output is not a terminal")

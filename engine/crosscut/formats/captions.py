@@ -13,6 +13,7 @@ from crosscut.formats.cells import content_lines
 from crosscut.formats.named_columns import TIMES, columns_of, named_rows, require_seconds, seconds
 from crosscut.formats.places import LineError, in_file
 from crosscut.formats.text import read_text
+from crosscut.progress import Progress
 from crosscut.text import printable
 
 _HEADINGS = {
@@ -34,7 +35,7 @@ class CaptionLine:
     times: tuple[float, float] | None = None
 
 
-def read_captions(path: Path) -> list[CaptionLine]:
+def read_captions(path: Path, progress: Progress | None = None) -> list[CaptionLine]:
     with in_file(path):
         found = []
         for number, record in _records(read_text(path, limits.MAX_BULK_TEXT_BYTES)):

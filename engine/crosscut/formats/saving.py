@@ -2,7 +2,7 @@
 
 import gzip
 import uuid
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import IO, cast
@@ -27,6 +27,14 @@ def replacing(path: Path) -> Iterator[Path]:
         raise CrosscutError(f"cannot write {printable(path)}: {error.strerror or error}") from error
     finally:
         draft.unlink(missing_ok=True)
+
+
+@contextmanager
+def replacing_clip(path: Path, videos: Callable[[], Iterable[Path]]) -> Iterator[Path]:
+    if path.resolve() in {known.resolve() for known in videos() if known.name == path.name}:
+        raise CrosscutError(f"{printable(path)} is one of the collection's videos, which are never written to")
+    with replacing(path) as draft:
+        yield draft
 
 
 @contextmanager

@@ -18,15 +18,15 @@ from crosscut.encoders.loading import load_text_encoder
 from crosscut.encoders.names import ENGLISH, MULTILINGUAL, settled_model
 from crosscut.errors import CrosscutError, no_such_video
 from crosscut.formats.captions import CaptionLine
+from crosscut.localising import captions_for
 from crosscut.media.motion import motion
 from crosscut.media.shots import LONGEST_SPAN
 from crosscut.pipeline.workshop import Workshop
 from crosscut.spans import Span
 from crosscut.speech.language import written_language
-from crosscut.store.captions import IMPORTED, Attention, Caption, Captions
+from crosscut.store.captions import Attention, Caption, Captions
 from crosscut.store.manifest import Seal
-from crosscut.store.people.identities import plain_name
-from crosscut.text import counted, printable
+from crosscut.text import printable
 from crosscut.vectors import chunks
 
 CAPTIONER = "HuggingFaceTB/SmolVLM-256M-Instruct"
@@ -91,7 +91,7 @@ def moments_of(video: Video, every: float) -> dict[Span, int]:
 
 
 def import_captions(shop: Workshop, lines: Sequence[CaptionLine]) -> int:
-    store, captions = Captions(shop.folder), captions_for(shop, lines)
+    store, captions = Captions(shop.folder), captions_for(lines, shop.entries(), shop.progress)
     name, encoder = _encoder(shop, store, captions)
     encoder()
     shop.progress.begin("encoding captions", len(captions))
@@ -100,24 +100,6 @@ def import_captions(shop: Workshop, lines: Sequence[CaptionLine]) -> int:
         store.put(name, ((one, vector, None) for one, vector in zip(captions[rows], vectors, strict=True)))
         shop.progress.advance_to(rows.stop)
     return len(captions)
-
-
-def captions_for(shop: Workshop, lines: Sequence[CaptionLine]) -> list[Caption]:
-    """A line names its video as Crosscut does, or by its file."""
-    durations, captions, strangers = {entry.name: entry.duration for entry in shop.entries()}, [], []
-    for line in lines:
-        name = next((name for name in map(plain_name, (line.name, Path(line.name).stem)) if name in durations), None)
-        if name is None:
-            strangers.append(line.name)
-        elif line.times and line.times[0] >= durations[name]:
-            raise CrosscutError(f"line {line.line}: the caption starts after the end of {name}; times are seconds")
-        else:
-            captions.append(Caption(Span(name, *(line.times or (0, durations[name]))), IMPORTED, line.text))
-    if not captions:
-        raise CrosscutError(f"no caption is of a video in this collection: the first is of {printable(strangers[0])}")
-    if strangers:
-        shop.progress.note(f"left out {counted(len(strangers), 'caption')} of other videos, such as {strangers[0]}")
-    return captions
 
 
 class _Unreachable(CrosscutError):

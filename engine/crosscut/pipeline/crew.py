@@ -4,6 +4,7 @@ import threading
 from collections.abc import Callable, Sequence
 from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
 from dataclasses import dataclass
+from functools import partial
 from queue import SimpleQueue
 from typing import Protocol
 
@@ -12,8 +13,9 @@ from crosscut.analysis.written import Sidecars
 from crosscut.devices import cores
 from crosscut.errors import CrosscutError, MediaError
 from crosscut.media.decoder import Decoder
+from crosscut.pipeline.workshop import Workshop
 from crosscut.progress import Progress
-from crosscut.speech.recogniser import Recogniser
+from crosscut.speech.recogniser import CPU_RECOGNISER, GPU_RECOGNISER, Recogniser
 from crosscut.store.catalog import Choices, SeenFile
 from crosscut.store.folder import Folder
 from crosscut.store.stages import Stages
@@ -94,3 +96,16 @@ class LocalCrew(Progress):
         self._pool.shutdown(cancel_futures=True)
         for tools in self._tools:
             tools.decoder.close()
+
+
+def local_crew(shop: Workshop, new_files: int) -> LocalCrew:
+    assert shop.manifest.recogniser
+    count = min(len(shop.devices), new_files) if new_files else 1
+    devices = [partial(lambda number: shop.devices[number], number) for number in range(count)]
+    return LocalCrew(shop.folder, shop.manifest.recogniser, devices, LocalCrew.lanes_for(new_files, count))
+
+
+def default_recogniser(shop: Workshop, cluster_has_gpus: bool | None) -> str:
+    """For a collection that has none yet. `cluster_has_gpus` is None without a cluster."""
+    on_gpu = shop.device != "cpu" if cluster_has_gpus is None else cluster_has_gpus
+    return GPU_RECOGNISER if on_gpu else CPU_RECOGNISER

@@ -2,17 +2,18 @@
 
 import os
 import shutil
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
 from crosscut.analysis.opening import open_video
 from crosscut.analysis.results import Entry
-from crosscut.devices import load_cublas_12
 from crosscut.encoders.names import ENGLISH, source_of
-from crosscut.errors import REPAIR, CrosscutError, DamagedError
+from crosscut.errors import REPAIR, DamagedError
+from crosscut.findings import Finding, checked
+from crosscut.gpu.diagnosis import check_gpu
 from crosscut.hub import cached_model
 from crosscut.pipeline.encoders import stored_keys
 from crosscut.settings import DEFAULT_MODEL, ModelSettings
@@ -22,7 +23,7 @@ from crosscut.store.captions import Captions
 from crosscut.store.folder import Folder
 from crosscut.store.manifest import FORMAT, Manifest, ModelRecord, read_manifest
 from crosscut.store.model import Model
-from crosscut.text import counted, printable
+from crosscut.text import printable
 from crosscut.writer import Writer
 
 _LEAST_FREE = 2**30
@@ -31,15 +32,6 @@ _FIXES = {
     "partial": "mend the file or its transcript, and run `crosscut ingest` again",
     "failed": "replace or delete the file, and run `crosscut ingest` again",
 }
-
-
-@dataclass(frozen=True, slots=True)
-class Finding:
-    """It is a problem if it has a `fix`."""
-
-    area: str
-    message: str
-    fix: str | None = None
 
 
 def examine(store: Writer) -> Iterator[Finding]:
@@ -79,17 +71,6 @@ def check_videos(store: Writer, manifest: Manifest) -> Iterator[Finding]:
             yield Finding("videos", f"{video.name} is {video.state}: {video.reason}", _FIXES[video.state])
     if manifest.wanted != {name: record.learnt.settings for name, record in manifest.models.items()} and listings:
         yield Finding("collection", "a training run has not finished", f"wait for it, or {REPAIR}")
-
-
-def checked(area: str, check: Callable[[], object], if_sound: str) -> Finding:
-    try:
-        check()
-    except DamagedError as error:
-        return Finding(area, error.fault, error.remedy)
-    except CrosscutError as error:
-        fault, _, remedy = str(error).rpartition(": ")
-        return Finding(area, fault, remedy)
-    return Finding(area, if_sound)
 
 
 def damaged_stages(folder: Folder, manifest: Manifest, entry: Entry) -> Iterator[Path]:
@@ -141,17 +122,3 @@ def check_disk(root: Path) -> Finding:
     if not os.access(place, os.W_OK):
         return Finding("disk", f"you cannot write to {printable(place)}", "its owner can run `ingest --shared`")
     return Finding("disk", message, "free some space, or move the collection" if free < _LEAST_FREE else None)
-
-
-def check_gpu() -> Iterator[Finding]:
-    import torch
-
-    if not torch.cuda.is_available():
-        if shutil.which("nvidia-smi") and os.environ.get("CUDA_VISIBLE_DEVICES") not in ("", "-1"):
-            fix = f"install a torch built for the CUDA that nvidia-smi shows (this one is for {torch.version.cuda})"
-            yield Finding("gpu", "there is an NVIDIA driver, but torch cannot use it", fix)
-        else:
-            yield Finding("gpu", "none; everything runs on the CPU")
-        return
-    yield Finding("gpu", f"{counted(torch.cuda.device_count(), 'GPU')}, the first a {torch.cuda.get_device_name()}")
-    yield checked("gpu", load_cublas_12, "cuBLAS 12, which recognition needs, loads")

@@ -6,13 +6,13 @@ from collections.abc import Sequence
 from concurrent.futures import Future, wait
 from contextlib import closing
 from dataclasses import dataclass, field, replace
-from functools import cache, lru_cache, partial
+from functools import cache, lru_cache
 from pathlib import Path
 
 from crosscut.analysis.analyser import Analysed
 from crosscut.analysis.written import read_sidecars
 from crosscut.errors import MediaError
-from crosscut.pipeline.crew import Crew, Job, LocalCrew
+from crosscut.pipeline.crew import Crew, Job, LocalCrew, local_crew
 from crosscut.pipeline.identifying import identify
 from crosscut.pipeline.surveying import Survey
 from crosscut.pipeline.workshop import Workshop
@@ -56,17 +56,10 @@ def analyse_files(
     run = _Run(shop, choices, restore)
     for path, reason in survey.unreadable:
         run.fail([run.files.get(path, SeenFile(path))], reason)
-    with closing(_local_crew(shop, 0 if cluster else sum(not file.video for file in files))) as crew:
+    with closing(local_crew(shop, 0 if cluster else sum(not file.video for file in files))) as crew:
         run.analyse(files, crew, cluster)
     run.report.other = [path for path in survey.other if path not in run.transcripts]
     return run.report
-
-
-def _local_crew(shop: Workshop, new_files: int) -> LocalCrew:
-    assert shop.manifest.recogniser
-    count = min(len(shop.devices), new_files) if new_files else 1
-    devices = [partial(lambda number: shop.devices[number], number) for number in range(count)]
-    return LocalCrew(shop.folder, shop.manifest.recogniser, devices, LocalCrew.lanes_for(new_files, count))
 
 
 def _forget_absent(shop: Workshop, survey: Survey) -> None:

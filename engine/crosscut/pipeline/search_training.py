@@ -10,8 +10,8 @@ from crosscut.adhoc.settings import SearchFit, SearchTraining
 from crosscut.adhoc.w2vv_training import Described, train_w2vv
 from crosscut.errors import CrosscutError
 from crosscut.formats.captions import CaptionLine
+from crosscut.localising import captions_for
 from crosscut.pipeline.building import build
-from crosscut.pipeline.captioning import captions_for
 from crosscut.pipeline.cleaning import collect_garbage
 from crosscut.pipeline.workshop import Workshop
 from crosscut.search.learnt_space import joined_features
@@ -30,7 +30,9 @@ def train_searcher(
     if unknown := [model for model in features if model not in shop.manifest.models]:
         raise CrosscutError(f"there is no model named {printable(unknown[0])}: `crosscut train --model` makes one")
     models = {model: Model(shop.folder, shop.manifest.models[model]) for model in features}
-    captions = captions_for(shop, lines) if lines else models[features[0]].captions.required().of()
+    captions = (
+        captions_for(lines, shop.entries(), shop.progress) if lines else models[features[0]].captions.required().of()
+    )
     if not (spans := sorted({caption.span for caption in captions})):
         raise CrosscutError("there are no captions to train on: `crosscut caption` makes them")
     shop.progress.begin("pooling vectors")

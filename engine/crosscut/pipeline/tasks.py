@@ -10,13 +10,13 @@ from crosscut.encoders.names import LEARNT, concept_parts, settled_model, settle
 from crosscut.errors import CrosscutError, DamagedError, no_such_video
 from crosscut.pipeline.building import build
 from crosscut.pipeline.cluster import connected
+from crosscut.pipeline.crew import default_recogniser
 from crosscut.pipeline.doctor import damaged_stages
 from crosscut.pipeline.ingesting import IngestReport, analyse_files
 from crosscut.pipeline.surveying import Survey
 from crosscut.pipeline.workshop import Workshop
 from crosscut.ranking.recipe import require_name
 from crosscut.settings import DEFAULT_MODEL, PRESETS, ModelSettings
-from crosscut.speech.recogniser import CPU_RECOGNISER, GPU_RECOGNISER
 from crosscut.store.catalog import Choices, Listing
 from crosscut.store.model import Model
 
@@ -40,9 +40,7 @@ def ingest(shop: Workshop, survey: Survey, options: IngestOptions, settings: Map
         recogniser = settled_model(options.recogniser, shop.progress, "openai/whisper-small or the like")
     with shop.wanting(wanted):
         with connected(options.ray, shop) if options.ray else nullcontext() as cluster:
-            if not recogniser:
-                on_gpu = cluster.has_gpus if cluster else shop.device != "cpu"
-                recogniser = GPU_RECOGNISER if on_gpu else CPU_RECOGNISER
+            recogniser = recogniser or default_recogniser(shop, cluster.has_gpus if cluster else None)
             changed = recogniser != shop.manifest.recogniser
             shop.publish(recogniser=recogniser)
             report = analyse_files(shop, survey, options.choices, options.restore, cluster)

@@ -29,7 +29,7 @@ class Workshop:
     @cached_property
     def devices(self) -> list[str]:
         """Asking torch takes seconds, which a run with nothing to do should not spend."""
-        return resolve_devices(self.wanted_device)
+        return resolve_devices(self.wanted_device, self.progress)
 
     @property
     def device(self) -> str:

@@ -30,3 +30,6 @@ class People:
         self.runs = Shelf(self.database, "run")
         self.pools = Shelf(self.database, "pool")
         self.places = Shelf(self.database, "place")
+        self.choices = Shelf(self.database, "choices")  # by video: its `Choices`, as JSON
+        self.models = Shelf(self.database, "model")  # by model: its `ModelSettings`, as JSON
+        self.captions = Shelf(self.database, "captions")  # by video: the `Caption`s that came from files, as JSON

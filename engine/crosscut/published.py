@@ -15,7 +15,7 @@ from crosscut.text import printable
 
 class Published:
     def __init__(self, folder: Folder, paths: Paths, removed: Callable[[], set[str]], gpu: str | None) -> None:
-        """With a `gpu`, exact scans run there."""
+        """Videos that are `removed` are hidden even while a model still has them. With a `gpu`, scans run there."""
         self._folder, self._paths, self._removed, self._gpu = folder, paths, removed, gpu
         self._lock = threading.RLock()
         self._manifest = Manifest()
@@ -40,10 +40,12 @@ class Published:
                 if name not in manifest.models:
                     raise CrosscutError(_absence(name, manifest))
                 record, known = manifest.models[name], self._linkers.get(name)
-                if known and (known.model.record is record or known.model.record == record):
+                removed = self._removed()
+                unchanged = known and (known.model.record is record or known.model.record == record)
+                if known and unchanged and known.model.hidden == removed:
                     return known
                 try:
-                    self._linkers[name] = Linker(model := Model(self._folder, record), self._paths)
+                    self._linkers[name] = Linker(model := Model(self._folder, record, removed), self._paths)
                     if self._gpu:
                         from crosscut.scanning import DeviceScan
 

@@ -83,7 +83,9 @@ class Proposer:
         self._graph = Graph(model.checked(f"{model.record.index}.hnsw"), self._basis.shape[1])
 
     def nearest(self, vectors: Embedded, count: int) -> Rows:
-        return np.sort(self._graph.nearest(_joined(self._model, vectors)[0] @ self._basis, count))
+        stored = self._graph.nearest(_joined(self._model, vectors)[0] @ self._basis, count)
+        visible = self._model.visible_rows
+        return np.sort(visible.renumbered(stored[visible.mask[stored]]))
 
 
 def _basis(model: Model) -> Vectors:

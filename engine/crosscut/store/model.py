@@ -2,7 +2,7 @@
 
 import copy
 from bisect import bisect_right
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Sequence, Set
 from functools import cached_property, lru_cache
 from pathlib import Path
 
@@ -20,6 +20,7 @@ from crosscut.store.caption_index import CaptionIndex
 from crosscut.store.folder import Folder
 from crosscut.store.manifest import ModelRecord
 from crosscut.store.shard import STATES, Shard, mapped
+from crosscut.store.subset import Subset
 from crosscut.store.table import Moments, Table, moments
 from crosscut.terms import folded
 from crosscut.vectors import Mask, Rows, Vectors
@@ -29,13 +30,18 @@ REFERENCE_FILE = "reference.npy"
 WORDS_FILE = "words.safetensors"
 INDEX_PREFIX = "index-"
 _ALL = slice(None)
+_FRAME_EDGES = ("first_frame", "last_frame")
 
 
 class Model(Table):
-    """Raises DamagedError if a file is not as published."""
+    """Raises DamagedError if a file is not as published.
 
-    def __init__(self, folder: Folder, record: ModelRecord) -> None:
-        self.record, self.learnt, self.whole = record, record.learnt, self
+    The shards' rows of a `hidden` video are left out, as if it had never been there. So there are two ways to
+    number rows: callers see only visible rows, and a stored row is a position in the shards laid end to end.
+    """
+
+    def __init__(self, folder: Folder, record: ModelRecord, hidden: Set[str] = frozenset()) -> None:
+        self.record, self.learnt, self.whole, self.hidden = record, record.learnt, self, hidden
         self.keys = EncoderKeys(record.learnt.text_key, record.learnt.visual_key)
         self.path = folder.models / record.folder
         for name in record.seals:
@@ -55,15 +61,21 @@ class Model(Table):
         return view
 
     def _join(self, shards: list[Shard]) -> None:
-        for derived in ("rows_by_name", "speech_half_lengths", "bounds", "frame_ranges", "keyframes", "frame_bounds"):
-            self.__dict__.pop(derived, None)
+        for name in list(self.__dict__):
+            if isinstance(getattr(type(self), name, None), cached_property):
+                del self.__dict__[name]
         self._shards = shards
         self._first_rows = np.cumsum([0, *(len(shard.table) for shard in self._shards)]).tolist()
         self._first_videos = np.cumsum([0, *(len(shard.names) for shard in self._shards)]).tolist()
-        self.names = [name for shard in self._shards for name in shard.names]
+        stored_names = [name for shard in shards for name in shard.names]
+        self._visible_videos = Subset(np.array([name not in self.hidden for name in stored_names], bool))
+        self.names = [stored_names[number] for number in self._visible_videos.positions]
         self._numbers = {name: number for number, name in enumerate(self.names)}
-        self.table = shards[0].table if len(shards) == 1 else np.concatenate([shard.table for shard in shards])
-        self.videos: Rows = self.table["video"] + np.repeat(self._first_videos[:-1], np.diff(self._first_rows))
+        table = shards[0].table if len(shards) == 1 else np.concatenate([shard.table for shard in shards])
+        stored_videos = table["video"] + np.repeat(self._first_videos[:-1], np.diff(self._first_rows))
+        self.visible_rows = Subset(self._visible_videos.mask[stored_videos])
+        self.table = self.visible_rows.of(table)
+        self.videos: Rows = self._visible_videos.renumbered(self.visible_rows.of(stored_videos))
         self.video_starts: Rows = np.searchsorted(self.videos, np.arange(len(self.names) + 1))
         self.has_speech: Mask = self.table["has_speech"].copy()
         self.has_visual: Mask = self.table["has_visual"].copy()
@@ -76,7 +88,7 @@ class Model(Table):
         return self.path / name
 
     def entry(self, video: str) -> Entry:
-        number = self._number(video)
+        number = int(self._visible_videos.positions[self._number(video)])
         shard = bisect_right(self._first_videos, number) - 1
         return self._shards[shard].entry(number - self._first_videos[shard])
 
@@ -96,14 +108,15 @@ class Model(Table):
         return self.segments([row])[0]
 
     def segments(self, rows: Sequence[int]) -> list[Segment]:
-        rows, said = list(map(int, rows)), dict[int, tuple[str, str]]()
+        visible, said = np.array(rows, np.intp), dict[int, tuple[str, str]]()
+        stored = self.visible_rows.original(visible).tolist()
         for shard, first, last in zip(self._shards, self._first_rows, self._first_rows[1:], strict=False):
-            if own := [row - first for row in rows if first <= row < last]:
+            if own := [row - first for row in stored if first <= row < last]:
                 said |= {row + first: (text, origin) for row, text, origin in shard.texts(own)}
         return [
             Segment(Span(self.names[video], start, end), *said[row], STATES[speech], STATES[visual])
             for row, video, (_, start, end, speech, visual, *_) in zip(
-                rows, self.videos[rows].tolist(), self.table[rows].tolist(), strict=True
+                stored, self.videos[visible].tolist(), self.table[visible].tolist(), strict=True
             )
         ]
 
@@ -113,8 +126,13 @@ class Model(Table):
     @cached_property
     def frame_ranges(self) -> tuple[Rows, Rows]:
         counts = [len(shard.tables["keyframes"]) for shard in self._shards]
-        offsets = np.repeat(np.cumsum([0, *counts[:-1]]), np.diff(self._first_rows))
-        return self.table["first_frame"] + offsets, self.table["last_frame"] + offsets
+        offsets = self.visible_rows.of(np.repeat(np.cumsum([0, *counts[:-1]]), np.diff(self._first_rows)))
+        first, last = (self._visible_frames.renumbered(self.table[edge] + offsets) for edge in _FRAME_EDGES)
+        return first, last
+
+    @cached_property
+    def _visible_frames(self) -> Subset:
+        return Subset(self._visible_videos.mask[self._stored_times("keyframes")["video"]])
 
     @cached_property
     def keyframes(self) -> NDArray[np.void]:
@@ -127,11 +145,18 @@ class Model(Table):
 
     def times(self, kind: str) -> NDArray[np.void]:
         """The video, start and end of all `keyframes` or all detected `shots`."""
+        stored = self._stored_times(kind)
+        times = Subset(self._visible_videos.mask[stored["video"]]).of(stored)
+        times["video"] = self._visible_videos.renumbered(times["video"])
+        return times
+
+    def _stored_times(self, kind: str) -> NDArray[np.void]:
         times = np.concatenate(parts := [shard.tables[kind] for shard in self._shards])
         times["video"] += np.repeat(np.array(self._first_videos[:-1], np.int32), list(map(len, parts)))
         return times
 
     def take(self, matrix: str, rows: Rows) -> Vectors:
+        rows = self.visible_rows.original(rows)
         if len(self._shards) == 1:
             return self._shards[0].matrices[matrix][rows]
         taken = np.empty((len(rows), self._shards[0].matrices[matrix].shape[1]), np.float32)
@@ -148,13 +173,15 @@ class Model(Table):
         """With `rows` None, a scan of them all."""
         if rows is not None:
             return self.take(matrix, rows)[:, columns] @ vector
-        return np.concatenate([self.scan(shard.matrices[matrix][:, columns], vector) for shard in self._shards])
+        products = np.concatenate([self.scan(shard.matrices[matrix][:, columns], vector) for shard in self._shards])
+        return (self._visible_frames if matrix == "frames" else self.visible_rows).of(products)
 
     def postings(self, term: str) -> tuple[Rows, NDArray[np.int32]]:
         """The rows that have a word, whatever its accents, and how often each has it."""
         shards = zip(self._shards, self._first_rows, strict=False)
         found = np.concatenate([shard.postings(folded(term)) + np.array([first, 0]) for shard, first in shards])
-        return found[:, 0], found[:, 1]
+        found = found[self.visible_rows.mask[found[:, 0]]]
+        return self.visible_rows.renumbered(found[:, 0]), found[:, 1]
 
     @cached_property
     def rows_by_name(self) -> Rows:
@@ -167,7 +194,7 @@ class Model(Table):
         """The length of the first half of each fused vector."""
         halves = (np.hsplit(shard.matrices["fused"], 2)[0] for shard in self._shards)
         lengths: Vectors = np.sqrt(np.concatenate([np.einsum("ij,ij->i", half, half) for half in halves]))
-        return lengths
+        return self.visible_rows.of(lengths)
 
     def _number(self, video: str) -> int:
         if video not in self._numbers:

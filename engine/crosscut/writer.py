@@ -17,6 +17,7 @@ from crosscut.store.catalog import Catalog, Choices
 from crosscut.store.folder import Folder
 from crosscut.store.lock import writer_lock
 from crosscut.store.manifest import read_manifest
+from crosscut.store.migrations import migrate_collection
 from crosscut.store.people import People
 from crosscut.text import printable
 
@@ -36,7 +37,9 @@ class Writer:
     @cached_property
     def people(self) -> People:
         self._require()
-        return People(self.folder)
+        people = People(self.folder)
+        migrate_collection(self.folder, people)
+        return people
 
     @cached_property
     def catalog(self) -> Catalog:
@@ -96,9 +99,9 @@ class Writer:
         tasks.refuse_media_settings(settings)
         features = read_features(Path(path))
         with self.writing("import", create=True, shared=shared) as shop:
-            wanted = tasks.wanted_with(shop, DEFAULT_MODEL, settings, imported=True)
+            wanted = tasks.settings_for(shop, DEFAULT_MODEL, settings, imported=True)
             importing.check_fit(shop, features)
-            with shop.wanting(wanted):
+            with shop.trying(DEFAULT_MODEL, wanted, resumable=not shop.manifest.models):
                 names = importing.import_rows(shop, features, restore)
                 del features
                 building.build(shop)
@@ -197,6 +200,7 @@ class Writer:
                 shop = Workshop(self.folder, people, catalog, manifest, self.progress, self._device)
                 recover_catalog(shop)
                 recover_identities(shop)
+                shop.drop_stopped_training()
                 yield shop
         except OSError as error:
             where = f" ({printable(str(error.filename))})" if error.filename else ""

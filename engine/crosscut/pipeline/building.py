@@ -35,7 +35,8 @@ _MOST_SHARDS = 32
 
 def build(shop: Workshop, retrain: Container[str] = (), thorough: bool = False) -> None:
     """`thorough` reads every file of the published models, to find damage that left no other trace."""
-    shop.publish(wanted={DEFAULT_MODEL: ModelSettings()} | shop.manifest.wanted)
+    default = shop.decisions.settings().get(DEFAULT_MODEL, ModelSettings())
+    shop.publish(wanted={DEFAULT_MODEL: default} | shop.manifest.wanted)
     if not (entries := shop.entries()):
         shop.publish(models={})
     for name in shop.manifest.wanted if entries else ():
@@ -56,6 +57,8 @@ def _settled(shop: Workshop, name: str, entries: Sequence[Entry]) -> ModelSettin
     if suited and not settings.text_encoder:
         settings = replace(settings, text_encoder=suited)
         shop.publish(wanted=shop.manifest.wanted | {name: settings})
+        if name not in shop.manifest.fallback:
+            shop.decisions.set_settings(name, settings)
         shop.progress.note(f"speech is encoded by {suited}, and pictures by {settings.visual_encoder}")
     elif (settings.text_encoder, suited) == (ENGLISH, MULTILINGUAL):
         shop.progress.note("not all speech is English: `crosscut train --text-encoder multilingual` suits it better")

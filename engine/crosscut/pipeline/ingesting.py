@@ -75,6 +75,7 @@ class _Run:
         self._shop, self._choices, self._restore = shop, choices, restore
         self._identities = shop.people.identities
         self._removed, self._listings = self._identities.removed(), shop.catalog.listings()
+        self._chosen = shop.catalog.choices() | shop.decisions.choices()
         finder = cache(TranscriptFinder)
         self._sidecars = lru_cache(256)(lambda folder, places: read_sidecars(finder(folder), places))
         self.files = shop.catalog.files()
@@ -147,7 +148,7 @@ class _Run:
         heirs = (file for file in copies if file.previous and not self._intact(file.previous))
         predecessor = None if name else next((file.previous for file in heirs), None)
         before = self._listings.get(name or predecessor or "")
-        choices = self._choices.over(before.choices if before else Choices())
+        choices = self._choices.over(self._chosen.get(name or predecessor or "", Choices()))
         known = self._shop.catalog.paths_of(name) if name else []
         gone = [path for path in known if not os.path.exists(path)]  # noqa: PTH110 (never raises)
         sidecars = self._sidecars(
@@ -163,6 +164,9 @@ class _Run:
         job = plan.job
         name = job.file.video or self._name(result, job.file.path, plan.predecessor)
         self._identities.register(name, job.file.content, result.length)
+        if job.choices != self._chosen.get(name, Choices()):
+            self._shop.decisions.set_choices(name, job.choices)
+            self._chosen[name] = job.choices
         transcript = plan.before.transcript if plan.before and job.kept else result.transcript
         listing = Listing(replace(result.entry, name=name), job.file.path, transcript, job.choices)
         self._record(listing, copies, plan.gone if job.sidecars.transcripts else [])

@@ -34,11 +34,11 @@ class IngestOptions:
 def ingest(shop: Workshop, survey: Survey, options: IngestOptions, settings: Mapping[str, Any]) -> IngestReport:
     if any(entry.imported for entry in shop.entries()):
         raise CrosscutError("this collection has imported features, whose vectors are of another kind: use a new one")
-    wanted = wanted_with(shop, DEFAULT_MODEL, settings)
+    wanted = settings_for(shop, DEFAULT_MODEL, settings)
     recogniser = shop.manifest.recogniser
     if options.recogniser:
         recogniser = settled_model(options.recogniser, shop.progress, "openai/whisper-small or the like")
-    with shop.wanting(wanted):
+    with shop.trying(DEFAULT_MODEL, wanted, resumable=not shop.manifest.models):
         with connected(options.ray, shop) if options.ray else nullcontext() as cluster:
             recogniser = recogniser or default_recogniser(shop, cluster.has_gpus if cluster else None)
             changed = recogniser != shop.manifest.recogniser
@@ -55,7 +55,7 @@ def train(shop: Workshop, model: str, settings: Mapping[str, Any]) -> None:
         raise CrosscutError("the collection has no videos yet: run `crosscut ingest FOLDER`")
     if entries[0].imported:
         refuse_media_settings(settings)
-    with shop.wanting(wanted_with(shop, model, settings)):
+    with shop.trying(model, settings_for(shop, model, settings, retraining=True)):
         build(shop, retrain={model})
 
 
@@ -66,12 +66,14 @@ def refuse_media_settings(settings: Mapping[str, Any]) -> None:
         raise CrosscutError("imported features are already cut, and their encoders can only be named, not learnt")
 
 
-def wanted_with(
-    shop: Workshop, model: str, changes: Mapping[str, Any], imported: bool = False
-) -> dict[str, ModelSettings]:
-    """A new model starts from the default model's settings, or from the preset of its name."""
+def settings_for(
+    shop: Workshop, model: str, changes: Mapping[str, Any], imported: bool = False, retraining: bool = False
+) -> ModelSettings:
+    """The model's settings with these changes. A new one starts from the default model's, or from its preset."""
     require_name("model", model)
-    wanted, changes = shop.manifest.wanted, dict(changes)
+    wanted, changes = shop.manifest.wanted | shop.decisions.settings(), dict(changes)
+    if model in shop.manifest.models and not retraining:
+        wanted |= shop.manifest.wanted  # only `train` changes a published model to settings from a backup
     imported = imported or any(entry.imported for entry in shop.entries())
     if model not in wanted and model in PRESETS:
         preset = {k: value for k, value in PRESETS[model].items() if not (imported and k in _NEEDS_MEDIA)}
@@ -80,16 +82,17 @@ def wanted_with(
         if changes.get(name):
             changes[name] = settle(changes[name], shop.progress)
     first = ModelSettings(visual_encoder="") if imported else ModelSettings()
-    return wanted | {model: (wanted.get(model) or wanted.get(DEFAULT_MODEL) or first).changed(**changes)}
+    return (wanted.get(model) or wanted.get(DEFAULT_MODEL) or first).changed(**changes)
 
 
 def drop_model(shop: Workshop, model: str) -> None:
-    if model == DEFAULT_MODEL or model not in shop.manifest.wanted:
+    if model == DEFAULT_MODEL or model not in shop.decisions.settings():
         raise CrosscutError(f"there is no model {model!r} that can be dropped")
     wanted, models = dict(shop.manifest.wanted), dict(shop.manifest.models)
-    del wanted[model]
+    wanted.pop(model, None)
     models.pop(model, None)
     shop.publish(wanted=wanted, models=models)
+    shop.people.models.delete(model)
     build(shop)
 
 

@@ -12,6 +12,7 @@ from crosscut.errors import CrosscutError
 from crosscut.progress import Progress
 from crosscut.settings import ModelSettings
 from crosscut.store.catalog import Catalog
+from crosscut.store.decisions import Decisions
 from crosscut.store.folder import Folder
 from crosscut.store.manifest import Manifest, write_manifest
 from crosscut.store.people import People
@@ -39,16 +40,46 @@ class Workshop:
         removed = self.people.identities.removed()
         return [listing.entry for name, listing in self.catalog.listings().items() if name not in removed]
 
+    @property
+    def decisions(self) -> Decisions:
+        return Decisions(self.people)
+
     @contextmanager
-    def wanting(self, wanted: dict[str, ModelSettings]) -> Iterator[None]:
-        """Settings that turn out not to work are taken back, or every later run would trip over them."""
-        before = self.manifest.wanted
-        self.publish(wanted=wanted)
+    def trying(self, model: str, settings: ModelSettings, resumable: bool = False) -> Iterator[None]:
+        """New settings last only if a model is published with them, however the work ends.
+
+        `resumable` ones, which are those of a first ingest, also outlast a kill or Ctrl-C.
+        """
+        before = self.manifest.wanted.get(model)
+        if resumable:
+            self.decisions.set_settings(model, settings)
+            self.publish(wanted=self.manifest.wanted | {model: settings})
+        elif settings != before:
+            self.publish(wanted=self.manifest.wanted | {model: settings}, fallback={model: before})
         try:
             yield
         except (CrosscutError, MemoryError):
-            self.publish(wanted=before or wanted)
+            if resumable and before:  # or every later run would trip over settings that do not work
+                self.publish(fallback={model: before})
+            self._settle_training()
             raise
+        self._settle_training()
+
+    def drop_stopped_training(self) -> None:
+        confirmed = self.manifest.confirmed
+        for model in self.manifest.fallback:
+            if confirmed.get(model) != self.manifest.wanted[model]:
+                self.progress.note(f"a training of the model {model} was stopped, so its new settings are not used")
+        self._settle_training()
+        self.decisions.adopt_settings(confirmed)
+
+    def _settle_training(self) -> None:
+        if not self.manifest.fallback:
+            return
+        confirmed = self.manifest.confirmed
+        for model in self.manifest.fallback.keys() & confirmed.keys():
+            self.decisions.set_settings(model, confirmed[model])
+        self.publish(wanted=confirmed, fallback={})
 
     def publish(self, **changes: Any) -> None:
         manifest = replace(self.manifest, **changes)

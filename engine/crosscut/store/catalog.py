@@ -2,8 +2,9 @@
 
 import os
 from collections import defaultdict
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
+from urllib.parse import quote, unquote_to_bytes
 
 from crosscut import serial
 from crosscut.analysis.results import Entry
@@ -65,10 +66,23 @@ class Choices:
         language = self.language or earlier.language
         return Choices(self.transcripts or earlier.transcripts, track or None, None if language == "auto" else language)
 
+    def to_json(self) -> str:
+        """The folder is percent-encoded as in a URL, since its name need not be UTF-8."""
+        folder = Path(quote(os.fsencode(self.transcripts))) if self.transcripts else None
+        return serial.dump(replace(self, transcripts=folder)).decode()
+
+    @classmethod
+    def from_json(cls, text: str) -> "Choices":
+        stored = serial.load(cls, text)
+        return replace(stored, transcripts=_path(unquote_to_bytes(str(stored.transcripts or ""))))
+
 
 @dataclass(frozen=True, slots=True)
 class Listing:
-    """`home` is where the video was last analysed, and `transcript` the file that its words came from."""
+    """`home` is where the video was last analysed, and `transcript` the file that its words came from.
+
+    `choices` are those that it was analysed with. The ones that hold for the next ingest are in people.sqlite.
+    """
 
     entry: Entry
     home: Path | None = None
@@ -127,6 +141,12 @@ class Catalog:
             name: Listing(serial.load(Entry, entry), _path(home), _path(used), Choices(_path(folder), *rest))
             for name, entry, home, used, folder, *rest in self.database.rows("SELECT * FROM videos ORDER BY name")
         }
+
+    def choices(self) -> dict[str, Choices]:
+        """Of the videos that were analysed with any."""
+        query = "SELECT name, transcripts, audio_track, language FROM videos"
+        rows = self.database.rows(f"{query} WHERE coalesce(transcripts, audio_track, language) NOT NULL")
+        return {name: Choices(_path(folder), *rest) for name, folder, *rest in rows}
 
     def put(self, listing: Listing) -> None:
         choices = listing.choices

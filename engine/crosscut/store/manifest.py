@@ -2,8 +2,10 @@
 
 import json
 import zlib
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 from crosscut import serial
 from crosscut.adhoc.settings import SearchFit, SearchTraining
@@ -14,7 +16,7 @@ from crosscut.store.database import NEWER
 from crosscut.store.folder import Folder
 from crosscut.text import printable
 
-FORMAT = 1
+FORMAT = 2
 _ALWAYS_READ = 32 * 2**20
 
 
@@ -84,21 +86,56 @@ class SearcherRecord:
 
 @dataclass(frozen=True, slots=True)
 class Manifest:
-    """`wanted` is written before the work starts, so the next run knows what a killed one set out to do."""
+    """`wanted` has the settings of each model that writers keep up to date, written before the work starts.
+
+    While new settings are being tried, `fallback` has the model's earlier ones, or None for a new model.
+    If the work is stopped, the next writer goes back to those.
+    """
 
     format: int = FORMAT
     recogniser: str | None = None
     wanted: dict[str, ModelSettings] = field(default_factory=dict)
+    fallback: dict[str, ModelSettings | None] = field(default_factory=dict)
     models: dict[str, ModelRecord] = field(default_factory=dict)
     searchers: dict[str, SearcherRecord] = field(default_factory=dict)
 
+    @property
+    def confirmed(self) -> dict[str, ModelSettings]:
+        """`wanted`, without the changes for which no model has been published."""
+        confirmed = dict(self.wanted)
+        for name, earlier in self.fallback.items():
+            if name in self.models and self.models[name].learnt.settings == self.wanted[name]:
+                continue
+            if earlier:
+                confirmed[name] = earlier
+            else:
+                del confirmed[name]
+        return confirmed
+
+
+def _mark_unfinished_training(stored: dict[str, Any]) -> None:
+    """Format 1 did not tell the settings of a cancelled training from those of a finished one."""
+    published = {name: record["learnt"]["settings"] for name, record in stored["models"].items()}
+    changed = [name for name, settings in stored["wanted"].items() if settings != published.get(name)]
+    stored["fallback"] = {name: published.get(name) for name in changed} if published else {}
+
+
+# In order: the format that a step leads to, and the step, which changes the manifest's JSON in place.
+_MIGRATIONS: list[tuple[int, Callable[[dict[str, Any]], None]]] = [
+    (2, _mark_unfinished_training),
+]
+
 
 def read_manifest(folder: Folder) -> Manifest:
+    """One of an earlier format is migrated in memory."""
     try:
-        data = folder.manifest.read_bytes()
-        if json.loads(data)["format"] > FORMAT:
+        stored = json.loads(folder.manifest.read_bytes())
+        if stored["format"] > FORMAT:
             raise CrosscutError(f"{printable(folder.root)} {NEWER}")
-        return serial.load(Manifest, data)
+        for version, step in _MIGRATIONS:
+            if stored["format"] < version:
+                step(stored)
+        return serial.load(Manifest, json.dumps(stored | {"format": FORMAT}))
     except FileNotFoundError:
         return Manifest()
     except (ValueError, KeyError, TypeError) as error:

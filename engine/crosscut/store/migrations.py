@@ -1,0 +1,44 @@
+"""Brings a collection of an earlier format up to date.
+
+The manifest is migrated in memory whenever it is read, and the next writer stores the result. Each SQLite file has
+its own migrations. What has to move from one file to another is copied here, once, when the collection is opened.
+"""
+
+from contextlib import closing, suppress
+
+from crosscut.errors import CrosscutError
+from crosscut.store.catalog import Catalog
+from crosscut.store.decisions import Decisions
+from crosscut.store.folder import Folder
+from crosscut.store.manifest import read_manifest
+from crosscut.store.people import People
+from crosscut.store.people.shelves import Shelf
+
+
+def _copy_model_settings(folder: Folder, people: People) -> None:
+    Decisions(people).adopt_settings(read_manifest(folder).confirmed)
+
+
+def _copy_choices(folder: Folder, people: People) -> None:
+    if folder.catalog.exists():
+        catalog = Catalog(folder)
+        with closing(catalog.database):
+            Decisions(people).adopt_choices(catalog.choices())
+
+
+# Each step copies into people.sqlite what format 1 kept elsewhere. It is noted there by name once it is done.
+_STEPS = {
+    "model settings": _copy_model_settings,
+    "choices": _copy_choices,
+}
+
+
+def migrate_collection(folder: Folder, people: People) -> None:
+    """A step that cannot be done, because a file is damaged or read-only, is tried again at the next opening."""
+    done = Shelf(people.database, "migration")
+    names = done.names()
+    for name, step in _STEPS.items():
+        if name not in names:
+            with suppress(CrosscutError, OSError), people.database.transaction():
+                step(folder, people)
+                done.put(name, "")

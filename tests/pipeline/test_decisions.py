@@ -1,0 +1,40 @@
+"""Per-video choices and models' settings, which are kept with the judgments."""
+
+import json
+import sqlite3
+from contextlib import closing
+from pathlib import Path
+
+from crosscut import Collection
+from crosscut.store.catalog import Choices
+from crosscut.store.decisions import Decisions
+from material import stored_format
+
+
+def test_opening_format_1_copies_choices_and_settings_but_not_those_of_a_cancelled_training(tmp_path):
+    root = stored_format(1, tmp_path / "old")
+    with closing(sqlite3.connect(root / "catalog.sqlite", isolation_level=None)) as catalog:
+        catalog.execute(
+            "UPDATE videos SET language = 'fr', transcripts = ? WHERE name = 'fruit_citrus'", [b"/%41 \xe9"]
+        )
+    manifest = json.loads((root / "manifest.json").read_text())
+    manifest["wanted"]["default"]["training"]["fusion"] = "autoencoder"
+    (root / "manifest.json").write_text(json.dumps(manifest))
+    collection = Collection(root)
+    decisions = Decisions(collection.people)
+    assert decisions.choices() == {"fruit_citrus": Choices(Path("/%41 \udce9"), None, "fr")}
+    assert decisions.settings() == {"default": collection.model().learnt.settings}
+    assert decisions.settings()["default"].training.fusion == "bidnn"
+
+
+def test_train_uses_settings_that_only_people_sqlite_has(topics):
+    settings = topics.model().learnt.settings.changed(fusion="untied", epochs=2)
+    Decisions(topics.people).set_settings("brought", settings)
+    topics.repair()
+    assert list(topics.manifest().models) == ["default"]
+    topics.train("brought")
+    assert topics.model("brought").learnt.settings == settings
+    topics.train("brought", epochs=1)
+    assert Decisions(topics.people).settings()["brought"] == settings.changed(epochs=1)
+    topics.drop_model("brought")
+    assert topics.people.models.names() == ["default"]

@@ -1,13 +1,15 @@
 """Compares a vector with the captions of every segment or shot."""
 
-from functools import lru_cache
+from functools import cached_property, lru_cache
 
 import numpy as np
 
 from crosscut.errors import CrosscutError
 from crosscut.spans import Span
-from crosscut.store.captions import Caption, Captions
+from crosscut.store.caption_reader import CaptionReader
+from crosscut.store.captions import Caption
 from crosscut.store.folder import Folder
+from crosscut.store.people import People
 from crosscut.store.table import Table, moments
 from crosscut.vectors import Rows, Vectors
 
@@ -15,25 +17,26 @@ from crosscut.vectors import Rows, Vectors
 class CaptionIndex:
     def __init__(self, folder: Folder) -> None:
         self._folder = folder
-        self._store: Captions | None = None
         self._pairs = lru_cache(2)(self._paired)
 
+    @cached_property
+    def _reader(self) -> CaptionReader:
+        return CaptionReader(self._folder, People(self._folder))
+
     @property
-    def store(self) -> Captions | None:
-        """None until captions have been made: a reader creates nothing."""
-        if self._store is None and self._folder.captions.exists():
-            self._store = Captions(self._folder)
-        return self._store
+    def store(self) -> CaptionReader | None:
+        """None while the collection has no captions."""
+        return None if self._reader.is_empty() else self._reader
 
     def of(self, span: Span) -> list[Caption]:
-        return self.store.of(span) if self.store else []
+        return self._reader.of(span)
 
-    def required(self) -> Captions:
-        if not (self.store and self.store.encoder):
+    def required(self) -> CaptionReader:
+        if self._reader.is_empty():
             raise CrosscutError(
                 "this recipe needs captions: `crosscut caption` or `crosscut import captions` makes them"
             )
-        return self.store
+        return self._reader
 
     def best(self, table: Table, vector: Vectors) -> Vectors:
         """Each row's highest cosine with a caption that overlaps it, or NaN if none does."""
@@ -44,7 +47,7 @@ class CaptionIndex:
         return best
 
     def _paired(self, table: Table, version: object) -> tuple[Vectors, Rows, Rows]:
-        """All the vectors, then a caption and a row for each two that overlap."""
+        """All the captions' vectors, then two parallel arrays that list each caption and row that overlap."""
         spans, vectors = self.required().vectors()
         numbers = {name: number for number, name in enumerate(table.names)}
         videos = np.array([numbers.get(span.video, -1) for span in spans])

@@ -1,17 +1,30 @@
-"""Sentences that describe pictures, generated or imported. They are never speech."""
+"""Sentences that describe pictures. They are never treated as speech.
 
-from collections.abc import Container, Iterable
+Captions that came from files cannot be made again, so they are kept in people.sqlite, on the shelf `captions`.
+captions.sqlite holds what can be recomputed: the generated captions, and a vector for every caption of either kind.
+"""
+
+from collections import defaultdict
+from collections.abc import Container, Iterable, Iterator
+from contextlib import closing
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
+from crosscut import serial
+from crosscut.errors import DamagedError
 from crosscut.spans import Span
 from crosscut.store.database import Database
 from crosscut.store.folder import Folder
+from crosscut.store.people import People
+from crosscut.store.people.shelves import Shelf
 from crosscut.vectors import Vectors
 
 IMPORTED = "imported"
+# A row with this origin only holds the vector of a caption from a file. The row stays when its import is
+# withdrawn, so undoing the withdrawal needs no encoding.
+_VECTOR_ONLY = "vector only"
 _MIGRATIONS = [
     [
         """CREATE TABLE captions (
@@ -23,6 +36,7 @@ _MIGRATIONS = [
         "CREATE TABLE encoder (name TEXT NOT NULL)",
     ],
 ]
+_SAME_CAPTION = "video = ? AND start = ? AND end = ? AND origin = ? AND text = ?"
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,9 +57,12 @@ class Attention:
 
 
 class Captions:
+    """The file captions.sqlite, which is created if it is missing. `CaptionIndex` reads captions of both kinds."""
+
     def __init__(self, folder: Folder) -> None:
         folder.touch(folder.captions)
-        self.database = Database(folder.captions, _MIGRATIONS, "delete it, and make or import the captions again")
+        self._folder = folder
+        self.database = Database(folder.captions, _MIGRATIONS, "run `crosscut doctor --fix`")
 
     @property
     def encoder(self) -> str | None:
@@ -53,22 +70,27 @@ class Captions:
         name: str | None = self.database.value("SELECT name FROM encoder")
         return name
 
-    @property
-    def version(self) -> tuple[int, int]:
-        """Differs after any change."""
-        return self.database.value("SELECT count(*) FROM captions"), self.database.value("SELECT max(id) FROM captions")
-
     def of(self, span: Span | None = None) -> list[Caption]:
-        """Those that overlap a span, or all."""
-        return [Caption(Span(*row[:3]), *row[3:]) for row in self._select("video, start, end, origin, text", span)]
+        """The captions that were generated here and overlap a span, or all of them."""
+        rows = self._select("video, start, end, origin, text", span)
+        return [Caption(Span(*row[:3]), *row[3:]) for row in rows if row[3] != _VECTOR_ONLY]
 
-    def vectors(self, span: Span | None = None) -> tuple[list[Span], Vectors]:
-        rows = self._select("video, start, end, vector", span)
-        vectors = np.frombuffer(b"".join(row[3] for row in rows), "<f4")
-        return [Span(*row[:3]) for row in rows], vectors.reshape(len(rows), -1 if rows else 0)
+    def has_generated(self) -> bool:
+        return bool(self.database.value("SELECT 1 FROM captions WHERE origin != ? LIMIT 1", _VECTOR_ONLY))
+
+    def vectors_by_text(self, span: Span | None = None) -> dict[tuple[str, str], Vectors]:
+        """The stored vectors, by video and text."""
+        rows = self._select("video, text, vector", span)
+        return {(video, text): np.frombuffer(vector, "<f4") for video, text, vector in rows}
+
+    def without_vectors(self, captions: Iterable[Caption]) -> list[Caption]:
+        """Those of some captions from files whose vectors are not stored yet."""
+        query = f"SELECT 1 FROM captions WHERE {_SAME_CAPTION}"
+        with self.database.snapshot():
+            return [caption for caption in captions if not self.database.value(query, *_key(_vector_row(caption)))]
 
     def attention(self, caption: Caption) -> Attention | None:
-        query = f"SELECT picture, weights FROM attention JOIN captions USING (id) WHERE {_SAME}"
+        query = f"SELECT picture, weights FROM attention JOIN captions USING (id) WHERE {_SAME_CAPTION}"
         for picture, data in self.database.rows(query, *_key(caption)):
             weights = np.frombuffer(data, "<f2").astype(np.float32).reshape(len(caption.text.split()), -1)
             side = round(weights.shape[1] ** 0.5)
@@ -76,6 +98,7 @@ class Captions:
         return None
 
     def put(self, encoder: str, made: Iterable[tuple[Caption, Vectors, Attention | None]]) -> None:
+        """Stores generated captions."""
         with self.database.transaction():
             self.database.rows("INSERT INTO encoder SELECT ? WHERE NOT EXISTS (SELECT * FROM encoder)", encoder)
             for caption, vector, attention in made:
@@ -85,24 +108,100 @@ class Captions:
                     weights = attention.weights.astype("<f2").tobytes()
                     self.database.rows("INSERT INTO attention VALUES (?, ?, ?)", id, attention.picture, weights)
 
+    def put_vectors(self, encoder: str, captions: Iterable[Caption], vectors: Vectors) -> None:
+        """Stores the vectors of captions that came from files."""
+        pairs = zip(captions, vectors, strict=True)
+        self.put(encoder, ((_vector_row(caption), vector, None) for caption, vector in pairs))
+
     def delete(self, captions: Iterable[Caption]) -> None:
         with self.database.transaction():
             for caption in captions:
-                self.database.rows(f"DELETE FROM captions WHERE {_SAME}", *_key(caption))
+                self.database.rows(f"DELETE FROM captions WHERE {_SAME_CAPTION}", *_key(caption))
 
     def purge(self, videos: Container[str]) -> None:
-        for (video,) in self.database.rows("SELECT DISTINCT video FROM captions"):
-            if video in videos:
-                self.database.rows("DELETE FROM captions WHERE video = ?", video)
+        """Erases the captions of removed videos, both here and in people.sqlite."""
+        people, had_generated = People(self._folder), self.has_generated()
+        with closing(people.database):
+            for video in people.captions.names():
+                if video in videos:
+                    people.captions.delete(video)
+            for (video,) in self.database.rows("SELECT DISTINCT video FROM captions"):
+                if video in videos:
+                    self.database.rows("DELETE FROM captions WHERE video = ?", video)
+            if had_generated and not self.has_generated():
+                record_generated(people, False)
 
     def _select(self, columns: str, span: Span | None) -> list[Any]:
-        where, values = (
-            ("WHERE video = ? AND start < ? AND end > ?", (span.video, span.end, span.start)) if span else ("", ())
-        )
-        return self.database.rows(f"SELECT {columns} FROM captions {where} ORDER BY video, start, end, id", *values)
+        if span is None:
+            return self.database.rows(f"SELECT {columns} FROM captions ORDER BY video, start, end, id")
+        query = f"SELECT {columns} FROM captions WHERE video = ? AND start < ? AND end > ? ORDER BY start, end, id"
+        return self.database.rows(query, span.video, span.end, span.start)
 
 
-_SAME = "video = ? AND start = ? AND end = ? AND origin = ? AND text = ?"
+def shelved_captions(people: People, video: str | None = None) -> Iterator[Caption]:
+    """The captions that came from files, for one video or for all."""
+    documents = people.captions.all().values() if video is None else [people.captions.get(video) or "[]"]
+    for document in documents:
+        yield from serial.load(list[Caption], document)
+
+
+def shelve_captions(people: People, captions: Iterable[Caption]) -> None:
+    """Adds captions to those that came from files. One that is already there is not added again."""
+    by_video = defaultdict(list)
+    for caption in captions:
+        by_video[caption.span.video].append(caption)
+    with people.database.transaction():
+        for video, added in by_video.items():
+            before = list(shelved_captions(people, video))
+            after = list(dict.fromkeys([*before, *added]))
+            if after != before:
+                people.captions.put(video, serial.dump(after).decode())
+
+
+def keep_imported_captions(folder: Folder, people: People) -> None:
+    """Moves imported captions to people.sqlite from captions.sqlite, where format 1 kept them.
+
+    It is safe to repeat. Call it outside any transaction: the copy must be on disk before the originals are let go.
+    """
+    if not folder.captions.exists():
+        return
+    try:
+        store = Captions(folder)
+        with closing(store.database):
+            if imported := [caption for caption in store.of() if caption.origin == IMPORTED]:
+                shelve_captions(people, imported)
+                store.database.rows(
+                    "UPDATE OR REPLACE captions SET origin = ? WHERE origin = ?", _VECTOR_ONLY, IMPORTED
+                )
+            if store.has_generated():
+                record_generated(people, True)
+    except DamagedError:
+        return  # `doctor` reports a damaged file, and it must not stop the collection from opening.
+
+
+def captions_were_made(people: People) -> bool:
+    """Whether captions.sqlite should exist, because captions were generated or imported."""
+    return captions_were_generated(people) or bool(people.captions.names())
+
+
+def captions_were_generated(people: People) -> bool:
+    return _records(people).get("generated") is not None
+
+
+def record_generated(people: People, generated: bool) -> None:
+    """Notes in people.sqlite whether captions.sqlite holds generated captions, so that their loss can be noticed."""
+    if not generated:
+        _records(people).delete("generated")
+    elif not captions_were_generated(people):
+        _records(people).put("generated", "true")
+
+
+def _records(people: People) -> Shelf:
+    return Shelf(people.database, "captioning")
+
+
+def _vector_row(caption: Caption) -> Caption:
+    return Caption(caption.span, _VECTOR_ONLY, caption.text)
 
 
 def _key(caption: Caption) -> tuple[object, ...]:

@@ -36,6 +36,7 @@ from crosscut.writer import Writer
 if TYPE_CHECKING:
     from crosscut.exchange import Exchange
     from crosscut.findings import Finding
+    from crosscut.history import History
     from crosscut.search.matching import Match
     from crosscut.search.readers import Readers
     from crosscut.search.searcher import Searcher
@@ -74,7 +75,7 @@ class Collection(Writer):
 
     @cached_property
     def recipes(self) -> RecipeBook:
-        return RecipeBook(self.people.recipes, self.manifest, self.folder.captions.exists)
+        return RecipeBook(self.people, self.manifest, self.folder.captions.exists)
 
     @property
     def study(self) -> "Study":
@@ -89,6 +90,13 @@ class Collection(Writer):
         from crosscut.exchange import Exchange
 
         return Exchange(self)
+
+    @property
+    def history(self) -> "History":
+        """Lists, deletes, renames and corrects what people made, and undoes such changes."""
+        from crosscut.history import History
+
+        return History(self)
 
     def manifest(self) -> Manifest:
         return self._published.manifest()

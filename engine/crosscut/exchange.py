@@ -43,7 +43,7 @@ class Exchange:
     def import_anchors(self, path: AnyPath, *, seconds: bool = False) -> list[Anchor]:
         anchors = self.read_anchors(path, seconds)
         self.collection.create()
-        with self.collection.people.database.transaction():
+        with self.collection.people.changes.importing("anchors", Path(path)):
             for anchor in anchors:
                 self.collection.people.questions.keep(anchor)
         return anchors
@@ -51,7 +51,7 @@ class Exchange:
     def import_topics(self, path: AnyPath) -> dict[str, str]:
         topics = Incoming(self.collection).topics(Path(path))
         self.collection.create()
-        with self.collection.people.database.transaction():
+        with self.collection.people.changes.importing("topics", Path(path)):
             for id, text in topics.items():
                 self.collection.people.questions.keep(Topic(id, text))
         return topics
@@ -60,7 +60,7 @@ class Exchange:
         """A master shot reference takes the place of the detected shots. Returns how many each video has."""
         reference = Incoming(self.collection).shots(Path(path))
         self.collection.create()
-        with self.collection.people.database.transaction():
+        with self.collection.people.changes.importing("shots", Path(path)):
             for video, shots in reference.items():
                 self.collection.people.shots.put(video, serial.dump(shots).decode())
         return {video: len(shots) for video, shots in reference.items()}
@@ -71,7 +71,7 @@ class Exchange:
         grades = Incoming(self.collection).grades(Path(path), seconds)
         self.collection.create()
         people = self.collection.people
-        with people.database.transaction():
+        with people.changes.importing("qrels", Path(path)):
             for (query, target), grade in grades.items():
                 people.judgments.record(self._query(query), target, name, grade, action="import")
         return len(grades)
@@ -85,7 +85,8 @@ class Exchange:
         shelf, text = self.collection.people.runs, serial.dump(run).decode()
         if name in self.collection.recipes.names() or shelf.get(name) not in (None, text):
             raise CrosscutError(f"a recipe or another run is already named {name}: choose a name with --name")
-        shelf.put(name, text)
+        with self.collection.people.changes.importing("run", Path(path)):
+            shelf.put(name, text)
         return name
 
     def read_run(self, path: AnyPath, seconds: bool = False) -> SavedRun:

@@ -10,13 +10,14 @@ from crosscut.formats.recipes import parse_recipe, recipe_toml
 from crosscut.formats.text import read_text
 from crosscut.ranking.recipe import BUILT_IN, Recipe
 from crosscut.store.manifest import Manifest
-from crosscut.store.people.shelves import Shelf
+from crosscut.store.people import People
 from crosscut.text import printable
 
 
 class RecipeBook:
-    def __init__(self, shelf: Shelf, manifest: Callable[[], Manifest], has_captions: Callable[[], bool]) -> None:
-        self._shelf, self._manifest, self._has_captions = shelf, manifest, has_captions
+    def __init__(self, people: People, manifest: Callable[[], Manifest], has_captions: Callable[[], bool]) -> None:
+        self._shelf, self._manifest, self._has_captions = people.recipes, manifest, has_captions
+        self._changes = people.changes
 
     def names(self) -> list[str]:
         """Each model has a recipe of its own name: the default one, on that model."""
@@ -44,7 +45,12 @@ class RecipeBook:
     def save(self, recipe: Recipe) -> None:
         if recipe.name in BUILT_IN:
             raise CrosscutError(f"{recipe.name} is a built-in recipe: choose another name")
-        self._shelf.put(recipe.name, recipe_toml(recipe))
+        with self._changes.recording(f"save the recipe {recipe.name}", "save"):
+            self._shelf.put(recipe.name, recipe_toml(recipe))
+
+    def is_taken(self, name: str) -> bool:
+        """A built-in recipe holds its name even while it cannot be used."""
+        return name in BUILT_IN or name in self.names()
 
     def is_saved(self, name: str) -> bool:
         return self._shelf.get(printable(name)) is not None
@@ -52,7 +58,8 @@ class RecipeBook:
     def delete(self, name: str) -> None:
         if not self.is_saved(name):
             raise CrosscutError(f"there is no saved recipe {name!r}")
-        self._shelf.delete(name)
+        with self._changes.recording(f"delete the recipe {name}", "delete"):
+            self._shelf.delete(name)
 
     def import_file(self, path: Path, name: str | None = None) -> Recipe:
         """Never replaces a different recipe of the same name."""
@@ -61,5 +68,6 @@ class RecipeBook:
         recipe = replace(recipe, name=name or recipe.name)
         if self.is_saved(recipe.name) and self.get(recipe.name) != recipe:
             raise CrosscutError(f"another recipe is already named {recipe.name}: choose a name with --name")
-        self.save(recipe)
+        with self._changes.importing("recipe", path):
+            self.save(recipe)
         return recipe

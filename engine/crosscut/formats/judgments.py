@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
 from pydantic import ValidationError
 
@@ -43,6 +43,44 @@ class Pool:
     targets: dict[str, list[Span]]
     sources: tuple[str, ...]
     depth: int
+
+
+Row = tuple[Any, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Edit:
+    """One row of people.sqlite before and after a change. `position` is where it stood in its list."""
+
+    table: str
+    before: Row | None
+    after: Row | None
+    position: int | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Rename:
+    """`kind` is `query` for an anchor or a topic, or else `run`, `pool` or `recipe`."""
+
+    kind: str
+    old: str
+    new: str
+
+
+@dataclass(frozen=True, slots=True)
+class SavedChange:
+    """One step of the history of changes. `undoes` is the `uid` of an earlier one."""
+
+    uid: str
+    time: int
+    author: str
+    kind: str
+    summary: str
+    effect: str
+    source: str | None
+    undoes: str | None
+    renames: list[Rename]
+    edits: list[Edit]
 
 
 @dataclass(frozen=True, slots=True)

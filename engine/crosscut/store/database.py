@@ -2,7 +2,7 @@
 
 import sqlite3
 import threading
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -12,6 +12,7 @@ from crosscut.text import printable
 
 Migration = Sequence[str]
 NEWER = "was written by a newer Crosscut: upgrade to open it"
+_UNWRITABLE = (sqlite3.SQLITE_READONLY, sqlite3.SQLITE_CANTOPEN, sqlite3.SQLITE_FULL)
 
 
 class Database:
@@ -29,8 +30,13 @@ class Database:
             # EXTRA also syncs the journal's removal, without which a power cut undoes the last commit.
             for pragma in ("synchronous = EXTRA", "secure_delete = ON", "trusted_schema = OFF"):
                 self._connection.execute(f"PRAGMA {pragma}")
-        if migrations:
-            self._migrate(migrations)
+        try:
+            if migrations:
+                self._migrate(migrations)
+        except CrosscutError as error:
+            if _error_code(error.__cause__) not in _UNWRITABLE:
+                raise
+            self._read_from_a_copy(migrations)
 
     def rows(self, query: str, *values: object) -> list[Any]:
         with self._errors():
@@ -40,6 +46,41 @@ class Database:
         """The first column of the first row, or None."""
         found = self.rows(query, *values)
         return found[0][0] if found else None
+
+    def for_each(self, statement: str, rows: Iterable[Sequence[object]]) -> None:
+        with self._errors():
+            self._connection.executemany(statement, rows)
+
+    @property
+    def version(self) -> object:
+        """Differs after anybody has written to the file."""
+        return self.value("PRAGMA data_version"), self._connection.total_changes
+
+    @contextmanager
+    def watching(self, tables: Sequence[str]) -> Iterator[list[tuple[str, bool, tuple[Any, ...]]]]:
+        """Yields a list that gains `(table, added, row)` for each row that the block adds or removes.
+
+        An update is a removal and an addition. The triggers last only for the block, so other writes pay nothing.
+        """
+        writes: list[tuple[str, bool, tuple[Any, ...]]] = []
+        with self.transaction():
+            self._connection.create_function(
+                "written", -1, lambda table, added, *row: writes.append((table, added, row))
+            )
+            self.rows("PRAGMA recursive_triggers = ON")  # without it, REPLACE does not report the row that it removes
+            triggers = []
+            for table in tables:
+                columns = [column[1] for column in self.rows(f"PRAGMA table_info({table})")]
+                old = f"SELECT written('{table}', 0, {', '.join(f'old.{column}' for column in columns)});"
+                new = f"SELECT written('{table}', 1, {', '.join(f'new.{column}' for column in columns)});"
+                for event, body in {"DELETE": old, "UPDATE": old + new, "INSERT": new}.items():
+                    triggers.append(name := f"watch_{table}_{event}")
+                    self.rows(f"CREATE TEMP TRIGGER {name} AFTER {event} ON main.{table} BEGIN {body} END")
+            try:
+                yield writes
+            finally:
+                for name in triggers:
+                    self.rows(f"DROP TRIGGER IF EXISTS {name}")
 
     @contextmanager
     def transaction(self) -> Iterator[None]:
@@ -56,6 +97,9 @@ class Database:
     def snapshot(self) -> Iterator[None]:
         """Reads inside the block all see one state. It works on a file that cannot be written."""
         with self._errors():
+            if self._connection.in_transaction:
+                yield
+                return
             self._connection.execute("BEGIN")
             with self._connection:
                 yield
@@ -80,17 +124,31 @@ class Database:
                     self.rows(statement)
             self.rows(f"PRAGMA user_version = {len(migrations)}")
 
+    def _read_from_a_copy(self, migrations: Sequence[Migration]) -> None:
+        """A file of an older version that cannot be written is migrated in memory, where it can only be read."""
+        with self._errors():
+            copy = sqlite3.connect(":memory:", isolation_level=None, check_same_thread=False)
+            self._connection.backup(copy)
+            self._connection.close()
+            self._connection = copy
+        self._migrate(migrations)
+        self.rows("PRAGMA query_only = ON")
+
     @contextmanager
     def _errors(self) -> Iterator[None]:
         try:
             with self._lock:
                 yield
         except sqlite3.DatabaseError as error:
-            code = getattr(error, "sqlite_errorcode", 0) & 0xFF
-            if code in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB) or not self._path.exists():
+            if _error_code(error) in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB) or not self._path.exists():
                 raise self._damage(error) from error
             raise CrosscutError(f"cannot use {printable(self._path)}: {error}") from error
 
     def _damage(self, cause: object) -> DamagedError:
         what = f"damaged ({printable(str(cause))})" if self._path.exists() else "missing"
         return DamagedError(f"{printable(self._path)} is {what}", self._remedy)
+
+
+def _error_code(error: BaseException | None) -> int:
+    """SQLite's primary result code, or 0 for any other error."""
+    return getattr(error, "sqlite_errorcode", 0) & 0xFF

@@ -4,10 +4,12 @@ from crosscut.errors import DamagedError
 from crosscut.store.database import Database
 from crosscut.store.folder import Folder
 from crosscut.store.people.anchors import Anchors
+from crosscut.store.people.changes import Changes
 from crosscut.store.people.identities import Identities
 from crosscut.store.people.judgments import Judgments
 from crosscut.store.people.marks import Marks
 from crosscut.store.people.questions import Questions
+from crosscut.store.people.rows import Rows
 from crosscut.store.people.schema import MIGRATIONS
 from crosscut.store.people.shelves import Shelf
 from crosscut.text import printable
@@ -19,10 +21,12 @@ class People:
         if folder.manifest.exists() and folder.people.exists() and not folder.people.stat().st_size:
             raise DamagedError(f"{printable(folder.people)} is empty", remedy)  # SQLite would take it for a new one
         self.database = Database(folder.people, MIGRATIONS, remedy)
+        self.rows = Rows(self.database)
+        self.changes = Changes(self.database, self.rows)
         self.identities = Identities(self.database)
         self.anchors = Anchors(self.database)
         self.topics = Shelf(self.database, "topic")
-        self.questions = Questions(self.database, self.anchors, self.topics)
+        self.questions = Questions(self.database, self.anchors, self.topics, self.changes)
         self.judgments = Judgments(self.database, self.questions)
         self.marks = Marks(self.database, self.questions)
         self.shots = Shelf(self.database, "shots")

@@ -2,6 +2,7 @@
 
 import time
 import uuid
+from collections import Counter
 from dataclasses import replace
 from typing import Any
 
@@ -19,7 +20,7 @@ class Judgments:
         self._database, self._questions = database, questions
 
     def history(self) -> list[Judgment]:
-        return self._select("SELECT * FROM judgments ORDER BY time")
+        return self._select("SELECT * FROM judgments ORDER BY time, id")
 
     def current(self, query: str | None = None) -> list[Judgment]:
         """What holds now, for one query or for all."""
@@ -27,6 +28,18 @@ class Judgments:
         # SQLite takes the other columns from the row that max() picks.
         latest = f"SELECT *, max(time) FROM judgments {where} GROUP BY query, video, start, end, assessor"
         return [step for step in self._select(latest, *values) if step.grade is not None or step.note]
+
+    def grade_counts(self) -> list[tuple[str, str, int]]:
+        """Each query and assessor, with the number of targets that have a grade now."""
+        latest = "SELECT query, assessor, grade, max(time) FROM judgments GROUP BY query, video, start, end, assessor"
+        return self._database.rows(
+            f"SELECT query, assessor, count(*) FROM ({latest}) WHERE grade NOT NULL GROUP BY 1, 2"
+        )
+
+    def assessors(self) -> list[str]:
+        """Everybody who has judged or marked anything."""
+        both = "SELECT assessor FROM judgments UNION SELECT assessor FROM marks ORDER BY 1"
+        return [name for (name,) in self._database.rows(both)]
 
     def record(
         self,
@@ -40,8 +53,7 @@ class Judgments:
         """Sets the grade, the note or both; None leaves one as it is. A `str` query is a stored id."""
         with self._database.transaction():
             if not isinstance(query, str):
-                self._questions.keep(query)
-                query = query.id
+                query = self._questions.keep_judged(query)
             before = self._before(Judgment("", query, target, assessor, None, "", action, 2**62))
             after = replace(
                 before,
@@ -65,14 +77,15 @@ class Judgments:
 
     def _revert(self, assessor: str, action: Action) -> Judgment | None:
         with self._database.transaction():
-            cancelled, until = 0, 2**62
+            # Counted for each target, since steps that were moved here from another assessor lie among the others.
+            cancelled, until = Counter[tuple[object, ...]](), 2**62
             page = "SELECT * FROM judgments WHERE assessor = ? AND time < ? AND action != 'import'"
             while steps := self._select(f"{page} ORDER BY time DESC LIMIT {_PAGE}", assessor, until):
                 for step in steps:
                     if action == "redo" and step.action == "judge":
                         return None
-                    cancelled += 1 if step.action == action else -1
-                    if cancelled < 0:
+                    cancelled[_pair(step)] += 1 if step.action == action else -1
+                    if cancelled[_pair(step)] < 0:
                         return self._append(self._before(step), action)
                 until = steps[-1].time
         return None

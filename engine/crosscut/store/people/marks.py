@@ -17,9 +17,8 @@ class Marks:
         return {Span(*span): bool(liked) for *span, liked in self._database.rows(select, query, assessor)}
 
     def set(self, question: Question, target: Span, assessor: str, liked: bool | None) -> None:
-        values = (question.id, target.video, target.start, target.end, assessor)
         with self._database.transaction():
-            self._questions.keep(question)
+            values = (self._questions.keep_judged(question), target.video, target.start, target.end, assessor)
             if liked is None:
                 where = "query = ? AND video = ? AND start = ? AND end = ? AND assessor = ?"
                 self._database.rows(f"DELETE FROM marks WHERE {where}", *values)

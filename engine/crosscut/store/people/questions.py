@@ -1,19 +1,19 @@
 """The searches that somebody saved, imported or judged."""
 
-import json
-
 from crosscut.errors import CrosscutError
+from crosscut.formats.judgments import Rename
 from crosscut.judging import Anchor, Question, Topic
 from crosscut.store.database import Database
 from crosscut.store.people.anchors import Anchors
+from crosscut.store.people.changes import Changes, Draft
 from crosscut.store.people.shelves import Shelf
 
 
 class Questions:
     """Anchors and topics share one set of ids, to which judgments refer."""
 
-    def __init__(self, database: Database, anchors: Anchors, topics: Shelf) -> None:
-        self._database, self._anchors, self._topics = database, anchors, topics
+    def __init__(self, database: Database, anchors: Anchors, topics: Shelf, changes: Changes) -> None:
+        self._database, self._anchors, self._topics, self._changes = database, anchors, topics, changes
 
     def topics(self) -> list[Topic]:
         return [Topic(id, text) for id, text in self._topics.all().items()]
@@ -28,22 +28,51 @@ class Questions:
         with self._database.transaction():
             if id != topic.id and topic != Topic.of(topic.text):
                 raise CrosscutError(f"that query is already the topic {topic.id}")
-            self._topics.delete(topic.id)
-            self.keep(named := Topic(id, topic.text))
-            for table in ("judgments", "marks"):
-                self._database.rows(f"UPDATE OR IGNORE {table} SET query = ? WHERE query = ?", id, topic.id)
-            keys = (json.dumps(one, ensure_ascii=False) + ":" for one in (topic.id, id))
-            self._database.rows("UPDATE shelf SET value = replace(value, ?, ?) WHERE kind IN ('pool', 'run')", *keys)
+            named = Topic(id, topic.text)
+            if id != topic.id and self._topics.get(topic.id) is not None:
+                self._require_unused(id)
+                renames = [Rename("query", topic.id, id)]
+                self._changes.commit(Draft(f"rename the topic {topic.id} to {id}", "rename", renames=renames))
+            self.keep(named)
         return named
+
+    def stored(self, id: str) -> Question | None:
+        anchor = self._anchors.by_id(id)
+        text = None if anchor else self._topics.get(id)
+        return anchor if text is None else Topic(id, text)
+
+    def keep_judged(self, question: Question) -> str:
+        """Stores a question that is being judged, and returns its id.
+
+        An explorer that was open during a rename still has the old id. Its grades go to the new one.
+        """
+        if not _same(self.stored(question.id), question):
+            id = question.id
+            for rename in (rename for rename in self._changes.renames() if rename.kind == "query"):
+                id = rename.new if rename.old == id else id
+            if _same(self.stored(id), question):
+                return id
+        self.keep(question)
+        return question.id
 
     def keep(self, question: Question) -> None:
         with self._database.transaction():
-            text = self._topics.get(question.id)
-            if isinstance(question, Anchor) and text is None:
+            known = self.stored(question.id)
+            if isinstance(question, Anchor) and not isinstance(known, Topic):
                 self._anchors.keep(question)
-            elif text is not None and question != Topic(question.id, text):
-                raise CrosscutError(f"{question.id} is already the topic {text!r}")
-            elif isinstance(question, Topic) and text is None:
-                if self._anchors.by_id(question.id):
-                    raise CrosscutError(f"{question.id} is already an anchor's id")
+            elif known != question:
+                self._require_unused(question.id)
+                assert isinstance(question, Topic)
                 self._topics.put(question.id, question.text)
+
+    def _require_unused(self, id: str) -> None:
+        if known := self.stored(id):
+            what = f"the topic {known.text!r}" if isinstance(known, Topic) else "an anchor's id"
+            raise CrosscutError(f"{id} is already {what}")
+
+
+def _same(stored: Question | None, question: Question) -> bool:
+    """Whether both are the same span or the same text, whatever their ids."""
+    if isinstance(question, Anchor):
+        return isinstance(stored, Anchor) and stored.span == question.span
+    return isinstance(stored, Topic) and stored.text == question.text

@@ -20,4 +20,12 @@ MIGRATIONS = [
             assessor TEXT NOT NULL, liked INTEGER NOT NULL, PRIMARY KEY (query, assessor, video, start, end))""",
         "CREATE TABLE shelf (kind TEXT NOT NULL, name TEXT NOT NULL, value TEXT NOT NULL, PRIMARY KEY (kind, name))",
     ],
+    [
+        """CREATE TABLE changes (
+            id INTEGER PRIMARY KEY, uid TEXT NOT NULL UNIQUE, time INTEGER NOT NULL, author TEXT NOT NULL,
+            kind TEXT NOT NULL, summary TEXT NOT NULL, effect TEXT NOT NULL, source TEXT, undoes INTEGER,
+            renames TEXT NOT NULL)""",
+        """CREATE TABLE change_edits (
+            change INTEGER NOT NULL, part TEXT NOT NULL, edits TEXT NOT NULL, PRIMARY KEY (change, part))""",
+    ],
 ]

@@ -7,6 +7,7 @@ its own migrations. What has to move from one file to another is copied here, on
 from contextlib import closing, suppress
 
 from crosscut.errors import CrosscutError
+from crosscut.store.captions import keep_imported_captions
 from crosscut.store.catalog import Catalog
 from crosscut.store.decisions import Decisions
 from crosscut.store.folder import Folder
@@ -26,10 +27,12 @@ def _copy_choices(folder: Folder, people: People) -> None:
             Decisions(people).adopt_choices(catalog.choices())
 
 
-# Each step copies into people.sqlite what format 1 kept elsewhere. It is noted there by name once it is done.
+# Each step copies into people.sqlite what format 1 kept elsewhere. It is noted there by name once it is done,
+# and must be safe to repeat, since a process can be killed before that.
 _STEPS = {
     "model settings": _copy_model_settings,
     "choices": _copy_choices,
+    "imported captions": keep_imported_captions,
 }
 
 
@@ -39,6 +42,6 @@ def migrate_collection(folder: Folder, people: People) -> None:
     names = done.names()
     for name, step in _STEPS.items():
         if name not in names:
-            with suppress(CrosscutError, OSError), people.database.transaction():
+            with suppress(CrosscutError, OSError):
                 step(folder, people)
                 done.put(name, "")

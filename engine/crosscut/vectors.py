@@ -10,6 +10,9 @@ Rows = NDArray[np.intp]
 Mask = NDArray[np.bool_]
 
 _CHUNK = 4096
+# Scores this close are a tie. Two copies of a vector can score differently in the last digit, because the order of a
+# matrix product's additions depends on the processor and on where in the matrix the row lies.
+TIE = 1.5e-6
 
 
 def unit(vectors: Vectors) -> Vectors:
@@ -66,8 +69,19 @@ def chunks(count: int, size: int = _CHUNK) -> Iterator[slice]:
 
 
 def best_first(scores: Vectors, count: int) -> Rows:
-    """The positions of the `count` highest scores. Ties go by position, whatever `count` is."""
-    if count >= len(scores):
-        return np.argsort(-scores, kind="stable")
-    reached = np.flatnonzero(scores >= np.partition(scores, -count)[-count])
-    return reached[np.argsort(-scores[reached], kind="stable")[:count]]
+    """The positions of the `count` highest scores. Of scores that tie, the earliest comes first."""
+    if count < len(scores):
+        reached = np.flatnonzero(scores >= np.partition(scores, -count)[-count] - TIE)
+    else:
+        reached = np.arange(len(scores))
+    order = reached[np.argsort(-scores[reached], kind="stable")]
+    falling = scores[order]
+    if (tied := falling[1:] >= falling[:-1] - TIE).any():
+        ties = np.concatenate([[0], np.cumsum(~tied)])
+        order = order[np.lexsort((order, ties))]
+    return order[:count]
+
+
+def earliest_best(scores: Vectors) -> int:
+    """The position of the highest score, or of the first that ties with it."""
+    return int(np.argmax(scores >= scores.max() - TIE))

@@ -39,7 +39,9 @@ def test_what_is_shown_is_scored_against_the_raw_vector_of_the_best_frame(sample
         video = model.video(hit.span.video)
         cosines = video.keyframe_vectors(model.keys)[video.keyframes_in(hit.span)] @ vector
         assert hit.score == pytest.approx(cosines.max() - model.space.visual_centre @ vector, abs=1e-5)
-        assert samples.match("a violin", ranking, hit).keyframe == video.keyframes_in(hit.span)[cosines.argmax()]
+        shown = {video.keyframes[position].picture: position for position in reversed(video.keyframes_in(hit.span))}
+        best = video.keyframes[video.keyframes_in(hit.span)[cosines.argmax()]]
+        assert samples.match("a violin", ranking, hit).keyframe == shown[best.picture]  # where it is first shown
 
 
 def test_subtracting_and_weighting_move_the_hits(samples):

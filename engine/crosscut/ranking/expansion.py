@@ -17,7 +17,7 @@ from crosscut.ranking.selection import Candidates, select
 from crosscut.spans import Span
 from crosscut.store.model import Model
 from crosscut.terms import keywords
-from crosscut.vectors import Vectors, best_first, unit
+from crosscut.vectors import Vectors, best_first, earliest_best, unit
 
 _NEIGHBOURS = 8
 _WORDS = 8
@@ -78,7 +78,7 @@ def _nearest(model: Model, span: Span, modality: Modality, predicted: Vectors) -
 
 def _with_frame(model: Model, neighbour: Neighbour, predicted: Vectors) -> Neighbour:
     shown, vectors = keyframe_vectors(model, neighbour.segment.span)
-    keyframe = shown[int((vectors @ predicted).argmax())] if shown else None
+    keyframe = shown[earliest_best(vectors @ predicted)] if shown else None
     return Neighbour(neighbour.segment, neighbour.similarity, keyframe)
 
 

@@ -9,6 +9,7 @@ from crosscut.analysis.video import Segment
 from crosscut.ranking.expansion import keyframe_vectors
 from crosscut.store.model import Model
 from crosscut.terms import keywords
+from crosscut.vectors import earliest_best
 
 _WORDS = 10
 
@@ -35,5 +36,5 @@ def likeness(model: Model, anchor: Segment, target: Segment) -> Likeness:
     if not (ours and theirs):
         return Likeness(words, None)
     cosines = our_vectors @ their_vectors.T
-    i, j = np.unravel_index(cosines.argmax(), cosines.shape)
+    i, j = np.unravel_index(earliest_best(cosines), cosines.shape)
     return Likeness(words, FramePair(ours[i], theirs[j], float(cosines[i, j])))

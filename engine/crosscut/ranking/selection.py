@@ -11,7 +11,7 @@ from crosscut.ranking.query import real_vectors
 from crosscut.ranking.recipe import Recipe
 from crosscut.ranking.scoring import summed
 from crosscut.store.table import Table
-from crosscut.vectors import Mask, Rows, Vectors, best_first, chunks, unit
+from crosscut.vectors import Mask, Rows, Vectors, best_first, chunks, earliest_best, unit
 
 _DUPLICATE = 0.9
 
@@ -92,7 +92,7 @@ class _Rivals:
 
     def best(self) -> int | None:
         scores = np.where(self._left, self.plain - self._recipe.diversity * self.likeness, -np.inf)
-        return int(scores.argmax()) if self._left.any() else None
+        return earliest_best(scores) if self._left.any() else None
 
     def give_way_to(self, row: int, from_its_video: int) -> None:
         beaten = self._videos == self._model.videos[row]

@@ -3,12 +3,15 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+import numpy as np
+
 from crosscut.analysis.video import Video
 from crosscut.ranking.hits import Hit
 from crosscut.search.asking import Asking
 from crosscut.search.channels import CHANNELS, words_of
 from crosscut.speech.cues import Word
 from crosscut.terms import folded, phrase_in, tokens
+from crosscut.vectors import earliest_best
 
 _SPOKEN = ("phrase", "speech", "keywords")
 _AROUND = 6  # words quoted on each side of a phrase
@@ -51,9 +54,9 @@ def match_in(asking: Asking, hit: Hit) -> Match:
 def _best_frame(asking: Asking, video: Video, hit: Hit) -> int | None:
     shown, vectors = video.keyframes_in(hit.span), video.keyframe_vectors(asking.model.keys)
     vector = asking.visual_vector(asking.steps[0]) if "visual" in hit.shares else None
-    return (
-        shown[int((vectors[shown] @ vector).argmax())] if shown and vectors is not None and vector is not None else None
-    )
+    if not shown or vectors is None or vector is None:
+        return None
+    return shown[earliest_best(vectors[shown] @ vector)]
 
 
 def _phrase(video: Video, hit: Hit, phrase: str) -> tuple[float | None, Sequence[Word]]:
@@ -70,12 +73,14 @@ def _best_words(
     if vector is None and not keywords:
         return None, ()
 
-    def merit(words: Sequence[Word], cosine: float) -> tuple[float, float]:
+    def keywords_in(words: Sequence[Word]) -> int:
         said = tokens("".join(word.text for word in words))
-        count = sum(any(word == token or (not word.isascii() and word in token) for token in said) for word in keywords)
-        return count, cosine
+        return sum(any(word == token or (not word.isascii() and word in token) for token in said) for word in keywords)
 
-    stretches = video.stretches_in(hit.span, asking.model.keys)
-    best = max(stretches, key=lambda s: merit(s.words, 0 if vector is None else float(s.vector @ vector)), default=None)
-    words = best.words if best else video.words_in(hit.span)
+    words: Sequence[Word] = video.words_in(hit.span)
+    if stretches := video.stretches_in(hit.span, asking.model.keys):
+        counts = [keywords_in(stretch.words) for stretch in stretches]
+        fullest = [stretch for stretch, count in zip(stretches, counts, strict=True) if count == max(counts)]
+        nearest = 0 if vector is None else earliest_best(np.stack([one.vector for one in fullest]) @ vector)
+        words = fullest[nearest].words
     return (words[0].start if words else None), words

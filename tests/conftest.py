@@ -86,7 +86,9 @@ def captioner(tmp_path_factory):
         coloured(*shot).save(folder / f"{number}.png")
         lines.append(f"{number}.png,A {shot[0]} disc.")
     (folder / "captions.csv").write_text("\n".join(lines))
-    settings = ["--backbone", LIGHT["visual_encoder"], "--hidden", "32", "--rate", "0.01", "--patience", "30"]
+    # Larger steps or more dropout make training erratic, so that another processor's rounding gives another model.
+    gently = ["--rate", "0.003", "--dropout", "0.1"]
+    settings = ["--backbone", LIGHT["visual_encoder"], "--hidden", "32", "--patience", "30", *gently]
     assert run(["train-captioner", str(folder / "captions.csv"), "-o", str(folder / "discs"), *settings]) == 0
     return folder / "discs"
 

@@ -20,6 +20,7 @@ from crosscut.adhoc.w2vv_training import held_out
 from crosscut.encoders.loading import open_picture
 from crosscut.encoders.names import settled_visual_encoder
 from crosscut.errors import CrosscutError
+from crosscut.media.thumbnails import as_keyframe
 from crosscut.progress import Progress
 from crosscut.torch_guards import seeded, within_memory
 from crosscut.vectors import Rows, chunks
@@ -75,7 +76,9 @@ def _grids(paths: Sequence[Path], grid: Grid, progress: Progress) -> np.ndarray:
     progress.begin("encoding pictures", len(paths))
     with tempfile.TemporaryFile() as file:
         for rows in chunks(len(paths), 16):
-            part = grid(list(map(open_picture, paths[rows]))).half().cpu().numpy()
+            # It will describe keyframes, which are compressed. A model that has seen only clean pictures is
+            # thrown by the traces of that compression.
+            part = grid([as_keyframe(open_picture(path)) for path in paths[rows]]).half().cpu().numpy()
             file.write(part.tobytes())
             progress.advance_to(rows.stop)
         file.flush()

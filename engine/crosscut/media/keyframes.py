@@ -1,6 +1,5 @@
 """A picture track as keyframes, with one small WebP file for each distinct picture."""
 
-import io
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -14,9 +13,9 @@ from crosscut.media.frames import Frames
 from crosscut.media.pictures import Renderer, Still
 from crosscut.media.shots import Choice, Chooser
 from crosscut.media.source import Source
+from crosscut.media.thumbnails import webp_bytes
 from crosscut.media.tracks import picture_stream
 
-_QUALITY = 85
 _GLANCE_EVERY = 0.11
 
 
@@ -78,7 +77,5 @@ class _Album:
         known = self._gallery.count
         number = self._gallery.number(np.asarray(image))
         if number == known:
-            encoded = io.BytesIO()
-            image.save(encoded, "WEBP", quality=_QUALITY, method=2)
-            (self._folder / f"{number}.webp").write_bytes(encoded.getvalue())
+            (self._folder / f"{number}.webp").write_bytes(webp_bytes(image))
         return number

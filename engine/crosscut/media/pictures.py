@@ -13,9 +13,8 @@ from PIL import Image
 
 from crosscut.errors import MediaError
 from crosscut.limits import MAX_PIXELS
+from crosscut.media.thumbnails import thumbnail_size
 
-SHORT_SIDE = 224
-LONGEST_SIDE = 4 * SHORT_SIDE
 _GLANCE_WIDTH, _GLANCE_HEIGHT = 128, 72
 
 
@@ -65,9 +64,7 @@ class Renderer:
 
     def picture(self, still: Still) -> Image.Image:
         frame = still.frame
-        wide, high = frame.width * still.pixel_aspect, frame.height
-        scale = min(1.0, SHORT_SIDE / min(wide, high), LONGEST_SIDE / max(wide, high))
-        width, height = max(round(wide * scale), 1), max(round(high * scale), 1)
+        width, height = thumbnail_size(frame.width * still.pixel_aspect, frame.height)
         if frame.interlaced_frame:
             # FFmpeg scales the two fields apart, which keeps their combing; one field has none.
             field = self._rgb(frame, width, frame.height)[::2]

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 SAMPLE_RATE = 16_000
+CLIP_ENCODER = "Crosscut"  # the "encoder" tag of exported clips. An editor that saves one again puts its own there.
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,6 +33,7 @@ class Probe:
     audio: tuple[Track, ...]
     subtitles: tuple[Track, ...]
     rough_duration: float | None = None  # `duration`, or else FFmpeg's guess; good only for showing progress
+    is_exported_clip: bool = False
 
 
 @dataclass(frozen=True, slots=True)

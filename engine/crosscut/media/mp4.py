@@ -12,6 +12,7 @@ from av.container import OutputContainer
 from av.video.frame import PictureType
 
 from crosscut.media.audio import SAMPLE_BYTES
+from crosscut.media.facts import CLIP_ENCODER
 
 RATE = 48_000
 
@@ -26,6 +27,7 @@ _QUICK = {"preset": "superfast", "crf": "26"}
 def open_mp4(out: Path) -> Iterator[OutputContainer]:
     try:
         with av.open(f"file:{out}", "w", "mp4", container_options={"movflags": "+faststart"}) as container:
+            container.metadata["encoding_tool"] = CLIP_ENCODER  # which is read back as "encoder"
             yield container
     except av.FFmpegError as error:
         if isinstance(error, OSError):  # as FFmpeg's own error, it would be blamed on the source

@@ -4,7 +4,7 @@ import av
 
 from crosscut.errors import MediaError
 from crosscut.media import tracks
-from crosscut.media.facts import PictureTrack, Probe
+from crosscut.media.facts import CLIP_ENCODER, PictureTrack, Probe
 from crosscut.media.frames import Frames
 from crosscut.media.pictures import Renderer
 from crosscut.media.source import Source
@@ -31,6 +31,7 @@ def probe(source: Source) -> Probe:
         audio=tracks.describe(audio),
         subtitles=tracks.describe(tracks.subtitle_streams(container)),
         rough_duration=source.duration or guess or None,
+        is_exported_clip=container.metadata.get("encoder") == CLIP_ENCODER,
     )
 
 

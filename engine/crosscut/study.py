@@ -83,12 +83,8 @@ class Study:
         assessor: str | None = None,
         linker: Linker | None = None,
     ) -> dict[str, Measures]:
-        return {
-            anchor.id: measure(
-                self._targets(source, anchor, DEPTH, assessor, grades if pool_only else None, linker), grades
-            )
-            for anchor, grades in judged.items()
-        }
+        lists = self._lists(source, judged, pool_only, assessor, linker)
+        return {question.id: measure(lists[question.id], grades) for question, grades in judged.items()}
 
     def compare(
         self,
@@ -106,12 +102,15 @@ class Study:
         results: dict[str, list[dict[str, Measures]]] = {name: [] for name in sources}
         recipes = {name: source for name, source in sources.items() if isinstance(source, Recipe)}
         for name, source in sources.items():
-            if isinstance(source, SavedRun) and (lacks := [a.id for a in judged if a.id not in source.results]):
-                notes.append(f"{name} has no targets for {counted(len(lacks), 'anchor')}, scored 0: {' '.join(lacks)}")
+            lists = self._lists(source, judged, pool_only, assessor)
+            if not any(lists.values()):
+                raise self._ranked_nothing(name, source, list(judged))
+            if lacks := [id for id, targets in lists.items() if not targets]:
+                notes.append(f"{name} has no targets for {counted(len(lacks), kind)}, scored 0: {' '.join(lacks)}")
             if isinstance(source, Recipe) and source.feedback:
                 notes.append(f"{name} uses feedback marks, so it has been told part of the answer")
             if seeds == 1 or name not in recipes:
-                results[name].append(self.measures(source, judged, pool_only, assessor))
+                results[name].append({one.id: measure(lists[one.id], grades) for one, grades in judged.items()})
         for model in sorted({recipe.model for recipe in recipes.values()}) if seeds > 1 else ():
             for linker in self.collection.reseeded(model, seeds):
                 for name in (name for name, recipe in recipes.items() if recipe.model == model):
@@ -145,10 +144,14 @@ class Study:
         anchors = anchors or [*collection.usable(known.values()), *collection.topics()] or collection.segment_anchors()
         before = self.pool(name) if name in collection.people.pools.names() else Pool({}, (), 0)
         targets = dict(before.targets)
-        for anchor in anchors:
-            found = {span for source in sources for span in self._targets(source, anchor, depth, assessor)}
-            if found := {span for span in found if span.video in collection.model()}:
-                targets[anchor.id] = sorted(found.union(targets.get(anchor.id, ())))
+        model = collection.model()
+        for source_name, source in zip(names, sources, strict=True):
+            lists = {anchor.id: self._targets(source, anchor, depth, assessor) for anchor in anchors}
+            if not any(lists.values()):
+                raise self._ranked_nothing(source_name, source, anchors)
+            for id, spans in lists.items():
+                if found := {span for span in spans if span.video in model}:
+                    targets[id] = sorted(found.union(targets.get(id, ())))
         if not targets:
             raise CrosscutError("nothing to pool: no source has a target in this collection for any anchor")
         pool = Pool(targets, tuple(dict.fromkeys([*before.sources, *names])), max(depth, before.depth))
@@ -217,6 +220,28 @@ class Study:
                 "nothing of that kind has grades yet: judge some, or import anchors or topics, and qrels"
             )
         return judged
+
+    def _lists(
+        self,
+        source: Source,
+        judged: Mapping[Question, Judged],
+        pool_only: bool,
+        assessor: str | None,
+        linker: Linker | None = None,
+    ) -> dict[str, list[Span]]:
+        return {
+            question.id: self._targets(source, question, DEPTH, assessor, grades if pool_only else None, linker)
+            for question, grades in judged.items()
+        }
+
+    def _ranked_nothing(self, name: str, source: Source, questions: Sequence[Question]) -> CrosscutError:
+        """Scores of 0 would read as a bad ranking, when there was no ranking at all."""
+        kind = "topic" if isinstance(questions[0], Topic) else "anchor"
+        if isinstance(source, SavedRun):
+            cause = f"it has lists for {', '.join(list(source.results)[:3])}, and the first here is {questions[0].id}"
+        else:
+            cause = next(iter(self.collection.link(questions[0], 1, source).notes), "its filters leave no target")
+        return CrosscutError(f"{name} ranked nothing for any {kind} ({cause}): leave it out")
 
     def _marks(self, anchor: Question, recipe: Recipe, assessor: str | None) -> dict[Span, bool] | None:
         return self.collection.assessor(assessor).marks(anchor) if recipe.feedback else None

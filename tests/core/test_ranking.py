@@ -273,3 +273,18 @@ def test_adding_videos_keeps_the_model_and_every_score_until_it_is_outgrown(topi
 
     writer.import_features(save_features(tmp_path / "many.npz", topical(videos=60, first=106, seed=2)))
     assert "outgrown its model (498 segments" in recorder.notes[-1] and topics.model().learnt.segments == 498
+
+
+@pytest.mark.parametrize(
+    ("controls", "note"),
+    [
+        ({"videos": "fruit_citrus.mp4"}, "no video with fruit_citrus.mp4: the nearest is fruit_citrus"),
+        ({"videos": "fruit_* !Musik_radio"}, "no video with Musik_radio: the nearest is music_radio"),
+        ({"folder": "video"}, "no video's folder with video: the nearest is videos"),
+    ],
+)
+def test_a_filter_that_names_no_video_says_so_and_offers_the_nearest(stored, controls, note):
+    for question in (Span("fruit_orchard", 0, 20), stored.topic_for("lemon")):
+        assert f"the filter names {note}" in stored.link(question, 5, Recipe(weights={"keywords": 1}, **controls)).notes
+        sound = Recipe(weights={"keywords": 1}, videos="FRUIT_*", folder="videos")
+        assert not any("filter" in said for said in stored.link(question, 5, sound).notes)

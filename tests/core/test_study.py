@@ -89,3 +89,16 @@ def test_the_reported_gain_is_not_that_of_fitting_noise():
 def test_fitting_needs_judgments(topics):
     with pytest.raises(CrosscutError, match="fitting needs 3 anchors"):
         topics.study.fit(Recipe())
+
+
+def test_a_source_that_ranked_nothing_is_refused_by_name(judged, tmp_path):
+    judged.recipes.save(Recipe("narrow", videos="t0_00006.mp4"))
+    (tmp_path / "other.run").write_text("elsewhere Q0 t0_00000 0.00 0.20 1 0.5 theirs\n")
+    for name, cause in (("narrow", "the nearest is t0_00006"), (str(tmp_path / "other.run"), "lists for elsewhere")):
+        with pytest.raises(CrosscutError, match=f"{name} ranked nothing for any anchor .*{cause}"):
+            judged.study.compare(["default", name])
+        with pytest.raises(CrosscutError, match=f"{name} ranked nothing"):
+            judged.study.make_pool("second", ["default", name], 5)
+    judged.assessor("first").judge(judged.topic_for("glacier"), Span("t0_00000", 0, 20), 1)
+    with pytest.raises(CrosscutError, match=r"bidnn ranked nothing for any topic \(no channel"):
+        judged.study.compare(["default", "bidnn"], topics=True)

@@ -9,7 +9,7 @@ import numpy as np
 
 from crosscut.errors import DamagedError
 from crosscut.ranking.captioned import boosts, caption_cosines
-from crosscut.ranking.filters import Paths, allowed
+from crosscut.ranking.filters import Paths, allowed, filter_notes
 from crosscut.ranking.hits import Ranking, hits_of
 from crosscut.ranking.index import Proposer
 from crosscut.ranking.query import Query, make_query
@@ -28,7 +28,7 @@ _SCAN_UP_TO = 10  # times the candidates wanted; below that a scan is quicker th
 
 class Linker:
     def __init__(self, model: Model, paths: Paths, candidates: int = CANDIDATES) -> None:
-        self.model, self._candidates = model, candidates
+        self.model, self._paths, self._candidates = model, paths, candidates
         self._local = threading.local()
         self._allowed = lru_cache(2)(lambda filters: allowed(model, filters, paths))
 
@@ -86,6 +86,7 @@ class Linker:
             notes.append("no other video can be compared, so any targets come from the anchor's own")
         if recipe.filters:
             eligible &= self._allowed(replace(recipe, weights=None))
+            notes += filter_notes(self.model.names, recipe, self._paths)
         return eligible, notes
 
     @cached_property

@@ -7,7 +7,7 @@ from functools import lru_cache
 import numpy as np
 
 from crosscut.ranking.captioned import boosts
-from crosscut.ranking.filters import allowed
+from crosscut.ranking.filters import allowed, filter_notes
 from crosscut.ranking.hits import Hit, Ranking, hits_of
 from crosscut.ranking.recipe import Recipe
 from crosscut.ranking.scoring import coefficients, in_context, summed, weights_of
@@ -65,6 +65,7 @@ class Searcher:
 
         notes = [] if weights or provisional else ["no channel with a weight applies to this query"]
         notes += [f"uses {counted(len(scan.asking.marks), 'feedback mark')}"] if scan.asking.marks else []
+        notes += filter_notes(self.model.names, recipe, self._catalog.paths)
         notes += uncovered(self.model, self._catalog, self._people.identities.removed())
         hits = (
             hits_of(scan.table, select(scan.table, recipe, self._batches(scan, weights, found)), k) if weights else []

@@ -38,7 +38,7 @@ class Assessor:
         self._people.marks.set(self._anchor(anchor), target, self.name, liked)
 
     def marks(self, anchor: Question | Span) -> dict[Span, bool]:
-        return self._people.marks.of(self._anchor(anchor).id, self.name)
+        return self._people.marks.of(self._people.questions.present_id(self._anchor(anchor)), self.name)
 
     @property
     def place(self) -> str | None:

@@ -1,28 +1,32 @@
 """Brings outside data into a collection, and takes it out."""
 
 import os
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import IO, TYPE_CHECKING
 
 from crosscut import serial
 from crosscut.assessor import checked_name
+from crosscut.backup import import_backup
 from crosscut.errors import CrosscutError
 from crosscut.evaluation.grades import merged_grades
 from crosscut.formats.anchors import write_anchors
 from crosscut.formats.features import Features, write_features
 from crosscut.formats.fields import Target
-from crosscut.formats.judgments import SavedRun, read_archive
+from crosscut.formats.judgments import SavedRun
 from crosscut.formats.qrels import Qrel
 from crosscut.formats.saving import replacing_clip
 from crosscut.incoming import Incoming
-from crosscut.judging import Anchor, Topic
+from crosscut.judging import Anchor, Question, Topic
 from crosscut.media.decoder import Decoder
 from crosscut.ranking.recipe import require_name
 from crosscut.settings import DEFAULT_MODEL
 from crosscut.spans import Span
-from crosscut.store.people.archiving import merge_archive, to_archive
-from crosscut.text import printable
+from crosscut.store.people.archiving import to_archive
+from crosscut.store.people.editing import correction, pools_fed_by
+from crosscut.store.people.effects import listed
+from crosscut.store.people.qrels import QrelsImport
 from crosscut.vectors import stack
 
 if TYPE_CHECKING:
@@ -40,20 +44,16 @@ class Exchange:
     def read_anchors(self, path: AnyPath, seconds: bool = False) -> list[Anchor]:
         return Incoming(self.collection).anchors(Path(path), seconds)
 
-    def import_anchors(self, path: AnyPath, *, seconds: bool = False) -> list[Anchor]:
+    def import_anchors(self, path: AnyPath, *, seconds: bool = False, replace: bool = False) -> list[Anchor]:
+        """With `replace`, a stored anchor takes the span that the file gives it, and keeps its grades."""
         anchors = self.read_anchors(path, seconds)
-        self.collection.create()
-        with self.collection.people.changes.importing("anchors", Path(path)):
-            for anchor in anchors:
-                self.collection.people.questions.keep(anchor)
+        self._store_questions("anchors", Path(path), anchors, replace)
         return anchors
 
-    def import_topics(self, path: AnyPath) -> dict[str, str]:
+    def import_topics(self, path: AnyPath, *, replace: bool = False) -> dict[str, str]:
+        """With `replace`, a stored topic takes the text that the file gives it, and keeps its grades."""
         topics = Incoming(self.collection).topics(Path(path))
-        self.collection.create()
-        with self.collection.people.changes.importing("topics", Path(path)):
-            for id, text in topics.items():
-                self.collection.people.questions.keep(Topic(id, text))
+        self._store_questions("topics", Path(path), [Topic(id, text) for id, text in topics.items()], replace)
         return topics
 
     def import_shots(self, path: AnyPath) -> dict[str, int]:
@@ -65,38 +65,57 @@ class Exchange:
                 self.collection.people.shots.put(video, serial.dump(shots).decode())
         return {video: len(shots) for video, shots in reference.items()}
 
-    def import_qrels(self, path: AnyPath, assessor: str | None = None, *, seconds: bool = False) -> int:
-        """They become the judgments of an assessor who is named after the file. Returns how many there are."""
-        name = checked_name(assessor or printable(Path(path).name))
+    def import_qrels(
+        self, path: AnyPath, assessor: str | None = None, *, seconds: bool = False, replace: bool = False
+    ) -> int:
+        """They become the judgments of an assessor who is named after the file. Returns how many there are.
+
+        A corrected version of a file replaces the earlier one. A named `assessor` keeps the grades of earlier imports,
+        unless `replace` is given.
+        """
+        name = checked_name(assessor) if assessor else None
         grades = Incoming(self.collection).grades(Path(path), seconds)
         self.collection.create()
-        people = self.collection.people
-        with people.changes.importing("qrels", Path(path)):
-            for (query, target), grade in grades.items():
-                people.judgments.record(self._query(query), target, name, grade, action="import")
+        with self.collection.people.changes.importing("qrels", Path(path)):
+            importing = QrelsImport(self.collection.people, Path(path), grades)
+            importing.run(name, replace)
+        for note in importing.notes:
+            self.collection.progress.note(note)
         return len(grades)
 
-    def import_run(self, path: AnyPath, name: str | None = None, *, seconds: bool = False) -> str:
+    def import_run(
+        self, path: AnyPath, name: str | None = None, *, seconds: bool = False, replace: bool = False
+    ) -> str:
         """Returns the name under which it can be pooled and compared."""
         run = self.read_run(path, seconds)
         name = name or run.origin
         require_name("run", name)
         self.collection.create()
-        shelf, text = self.collection.people.runs, serial.dump(run).decode()
-        if name in self.collection.recipes.names() or shelf.get(name) not in (None, text):
-            raise CrosscutError(f"a recipe or another run is already named {name}: choose a name with --name")
-        with self.collection.people.changes.importing("run", Path(path)):
-            shelf.put(name, text)
+        people, text = self.collection.people, serial.dump(run).decode()
+        with people.changes.importing("run", Path(path)):
+            if name in self.collection.recipes.names():
+                raise CrosscutError(f"a recipe is already named {name}: choose a name with --name")
+            differs = people.runs.get(name) not in (None, text)
+            if differs and not replace:
+                raise CrosscutError(
+                    f"another run is already named {name}: choose a name with --name, or give --replace"
+                )
+            people.runs.put(name, text)
+        if differs:
+            self._say_replaced(f"the run {name}", pools_fed_by(people.rows, [name]))
         return name
 
     def read_run(self, path: AnyPath, seconds: bool = False) -> SavedRun:
-        return Incoming(self.collection).run(Path(path), seconds)
+        run = Incoming(self.collection).run(Path(path), seconds)
+        if not self.collection.folder.is_collection():
+            return run
+        anchors = filter(None, map(Anchor.from_id, run.results))
+        ids = {anchor.id: self.collection.people.questions.present_id(anchor) for anchor in anchors}
+        return replace(run, results={ids.get(id, id): spans for id, spans in run.results.items()})
 
     def import_judgments(self, path: AnyPath) -> int:
-        """Merges what `export_judgments` wrote. Returns how many steps of history were new."""
-        archive = read_archive(Path(path))
-        self.collection.create()
-        return merge_archive(self.collection.people, archive)
+        """Merges what `export_judgments` wrote, or restores a lost people.sqlite. Returns the new steps of judging."""
+        return import_backup(self.collection, Path(path))
 
     def export_judgments(self) -> str:
         return serial.dump(to_archive(self.collection.people), indent=1).decode() + "\n"
@@ -141,6 +160,23 @@ class Exchange:
             decoder.clip(source.path, span.start, span.end, source.audio_track, draft)
         return path
 
-    def _query(self, id: str) -> Anchor | str:
-        """An id that Crosscut made tells its own span, so qrels from another collection bring their anchors."""
-        return self.collection.people.anchors.by_id(id) or Anchor.from_id(id) or id
+    def _store_questions(self, what: str, path: Path, questions: Sequence[Question], replace: bool) -> None:
+        self.collection.create()
+        people = self.collection.people
+        with people.changes.importing(what, path):
+            corrected = [question for question in questions if people.questions.differs(question)]
+            if corrected and not replace:
+                known = people.questions.stored(corrected[0].id)
+                held = known.span if isinstance(known, Anchor) else repr(people.topics.get(corrected[0].id))
+                raise CrosscutError(
+                    f"the {what[:-1]} {corrected[0].id} is already {held}: give --replace to take the file's version"
+                )
+            draft = correction(people.rows, "", corrected) if corrected else None
+            people.rows.write(draft.edits if draft else [])
+            for question in questions:
+                people.questions.keep(question)
+        if draft:
+            self._say_replaced(listed([question.id for question in corrected]), draft.clauses)
+
+    def _say_replaced(self, things: str, clauses: Sequence[str]) -> None:
+        self.collection.progress.note("; ".join([f"replaced {things}", *clauses, "`crosscut undo` takes that back"]))

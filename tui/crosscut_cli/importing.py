@@ -12,6 +12,7 @@ from crosscut_cli.recipes import import_recipe
 from crosscut_cli.training import Epochs, describe_model
 
 app = typer.Typer()
+Replace = Annotated[bool, typer.Option("--replace", help="The file is a corrected version of what is stored.")]
 
 
 @app.command()
@@ -34,16 +35,19 @@ def features(
 
 
 @app.command()
-def anchors(file: Path, seconds: options.Seconds = False, folder: options.Folder = options.DATA) -> None:
+def anchors(
+    file: Path, seconds: options.Seconds = False, replace: Replace = False, folder: options.Folder = options.DATA
+) -> None:
     """Take the anchors of a benchmark's XML file."""
-    imported = options.working_on(folder).exchange.import_anchors(file, seconds=seconds)
+    imported = options.working_on(folder).exchange.import_anchors(file, seconds=seconds, replace=replace)
     say(f"imported {counted(len(imported), 'anchor')}")
 
 
 @app.command()
-def topics(file: Path, folder: options.Folder = options.DATA) -> None:
+def topics(file: Path, replace: Replace = False, folder: options.Folder = options.DATA) -> None:
     """Keep a file of numbered topics with the collection."""
-    say(f"imported {counted(len(options.working_on(folder).exchange.import_topics(file)), 'topic')}")
+    imported = options.working_on(folder).exchange.import_topics(file, replace=replace)
+    say(f"imported {counted(len(imported), 'topic')}")
 
 
 @app.command()
@@ -67,10 +71,11 @@ def qrels(
     file: Path,
     assessor: Annotated[str | None, typer.Option(metavar="NAME", help="The file's name by default.")] = None,
     seconds: options.Seconds = False,
+    replace: Replace = False,
     folder: options.Folder = options.DATA,
 ) -> None:
     """Take qrels as one assessor's judgments."""
-    count = options.working_on(folder).exchange.import_qrels(file, assessor, seconds=seconds)
+    count = options.working_on(folder).exchange.import_qrels(file, assessor, seconds=seconds, replace=replace)
     say(f"imported {counted(count, 'judgment')}")
 
 
@@ -79,15 +84,17 @@ def run(
     file: Path,
     name: Annotated[str | None, typer.Option(help="In place of the name in the file.")] = None,
     seconds: options.Seconds = False,
+    replace: Replace = False,
     folder: options.Folder = options.DATA,
 ) -> None:
     """Keep a run, to pool and compare."""
-    say(f"imported the run {options.working_on(folder).exchange.import_run(file, name, seconds=seconds)}")
+    name = options.working_on(folder).exchange.import_run(file, name, seconds=seconds, replace=replace)
+    say(f"imported the run {name}")
 
 
 @app.command()
 def judgments(file: Path, folder: options.Folder = options.DATA) -> None:
-    """Merge what `export judgments` wrote."""
+    """Merge what `export judgments` wrote, or restore a lost people.sqlite from it."""
     say(f"imported {counted(options.working_on(folder).exchange.import_judgments(file), 'new step')} of judging")
 
 

@@ -16,6 +16,7 @@ from crosscut_cli import (
     exploring,
     exporting,
     fusing,
+    history,
     importing,
     ingesting,
     inspecting,
@@ -42,6 +43,7 @@ for group in (
     inspecting,
     scoring,
     comparing,
+    history,
     fusing,
     upkeep,
 ):

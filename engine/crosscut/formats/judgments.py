@@ -1,17 +1,20 @@
 """Everything that people made, as one JSON document. docs/format.md describes it."""
 
 from dataclasses import dataclass, field
+from functools import cache
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Final, Literal
 
-from pydantic import ValidationError
+from pydantic import TypeAdapter, ValidationError
 
-from crosscut import limits, serial
+from crosscut import limits
 from crosscut.errors import CrosscutError
 from crosscut.formats.places import in_file
 from crosscut.formats.text import read_text
 from crosscut.judging import Anchor, Judgment
 from crosscut.spans import Span
+
+VERSION: Final = 2
 
 
 @dataclass(frozen=True, slots=True)
@@ -85,9 +88,9 @@ class SavedChange:
 
 @dataclass(frozen=True, slots=True)
 class Archive:
-    """`judgments` is the whole history. `recipes` are TOML."""
+    """`judgments` is the whole history. `recipes` are TOML. The store checks the values of type `Any`."""
 
-    crosscut_judgments: Literal[1]
+    crosscut_judgments: Literal[1, 2]
     videos: list[KnownVideo]
     anchors: list[Anchor]
     judgments: list[Judgment]
@@ -97,15 +100,40 @@ class Archive:
     runs: dict[str, SavedRun] = field(default_factory=dict)
     pools: dict[str, Pool] = field(default_factory=dict)
     shots: dict[str, list[tuple[float, float]]] = field(default_factory=dict)
+    captions: dict[str, Any] = field(default_factory=dict)
+    choices: dict[str, Any] = field(default_factory=dict)
+    models: dict[str, Any] = field(default_factory=dict)
+    places: dict[str, str] = field(default_factory=dict)
+    changes: list[SavedChange] = field(default_factory=list)
 
 
 def read_archive(path: Path) -> Archive:
+    """A file with a key that this version does not know is refused, since reading the rest would lose something."""
     with in_file(path):
         try:
-            return serial.load(Archive, read_text(path, limits.MAX_BULK_TEXT_BYTES))
+            archive: Archive = load_exactly(Archive, read_text(path, limits.MAX_BULK_TEXT_BYTES))
         except ValidationError as error:
-            first = error.errors()[0]
-            if first["loc"] == ("crosscut_judgments",):
-                newer = isinstance(first["input"], int)
-                raise CrosscutError("written by a newer Crosscut" if newer else "not an export of judgments") from error
-            raise CrosscutError(f"{'.'.join(map(str, first['loc'])) or 'not readable'}: {first['msg']}") from error
+            for problem in error.errors():
+                if problem["loc"] == ("crosscut_judgments",):
+                    newer = isinstance(problem["input"], int) and problem["input"] > VERSION
+                    cause = "written by a newer Crosscut: upgrade to read it" if newer else "not an export of judgments"
+                    raise CrosscutError(cause) from error
+            raise CrosscutError(first_problem(error)) from error
+        return archive
+
+
+def load_exactly(kind: Any, text: str, strict: bool = False) -> Any:
+    """Like `serial.load`, but an unknown key at any depth is an error."""
+    return _exact_adapter(kind).validate_json(text, strict=strict, extra="forbid")
+
+
+def first_problem(error: ValidationError) -> str:
+    first = error.errors()[0]
+    unknown = first["type"] in ("unexpected_keyword_argument", "extra_forbidden")
+    cause = "an unknown key, perhaps from a newer Crosscut" if unknown else first["msg"]
+    return f"{'.'.join(map(str, first['loc'])) or 'not readable'}: {cause}"
+
+
+@cache
+def _exact_adapter(kind: Any) -> TypeAdapter[Any]:
+    return TypeAdapter(kind)

@@ -14,13 +14,15 @@ from crosscut.store.people.schema import MIGRATIONS
 from crosscut.store.people.shelves import Shelf
 from crosscut.text import printable
 
+_REMEDY = "restore it with `crosscut import judgments BACKUP`, from a file that `export judgments` wrote"
+
 
 class People:
     def __init__(self, folder: Folder) -> None:
-        remedy = "put back a copy of it from a backup"
-        if folder.manifest.exists() and folder.people.exists() and not folder.people.stat().st_size:
-            raise DamagedError(f"{printable(folder.people)} is empty", remedy)  # SQLite would take it for a new one
-        self.database = Database(folder.people, MIGRATIONS, remedy)
+        # SQLite would take a file of one byte or none for a new one.
+        if folder.manifest.exists() and folder.people.exists() and folder.people.stat().st_size <= 1:
+            raise DamagedError(f"{printable(folder.people)} is empty", _REMEDY)
+        self.database = Database(folder.people, MIGRATIONS, _REMEDY)
         self.rows = Rows(self.database)
         self.changes = Changes(self.database, self.rows)
         self.identities = Identities(self.database)

@@ -1,18 +1,55 @@
-"""Takes all that people made out of a collection, and merges it into another."""
+"""Takes all that people made out of a collection as a backup, and turns a backup into checked rows."""
 
-from collections.abc import Callable, Mapping
-from dataclasses import replace
-from itertools import count
+import json
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from pydantic import ValidationError
 
 from crosscut import serial
 from crosscut.errors import CrosscutError
-from crosscut.formats.judgments import Archive, KnownVideo, Mark, Pool, SavedRun
+from crosscut.formats.judgments import (
+    VERSION,
+    Archive,
+    KnownVideo,
+    Mark,
+    Pool,
+    Row,
+    SavedChange,
+    SavedRun,
+    first_problem,
+    load_exactly,
+)
 from crosscut.formats.recipes import parse_recipe
-from crosscut.judging import Anchor, Topic
+from crosscut.judging import Action
+from crosscut.settings import ModelSettings
 from crosscut.spans import Span
+from crosscut.store.captions import Caption
+from crosscut.store.catalog import Choices
 from crosscut.store.people import People
-from crosscut.store.people.identities import plain_name
+from crosscut.store.people.editing import question_row
+from crosscut.store.people.judgments import judgment_row
+from crosscut.store.people.rows import HEADER, TABLES, joined, json_text, shelf_rows
 from crosscut.store.people.shelves import Shelf
+
+# Each shelf's key in a backup, and the type of its JSON. A `str` is plain text.
+SHELVES: dict[str, tuple[str, Any]] = {
+    "topic": ("topics", str),
+    "recipe": ("recipes", str),
+    "run": ("runs", SavedRun),
+    "pool": ("pools", Pool),
+    "shots": ("shots", list[tuple[float, float]]),
+    "captions": ("captions", list[Caption]),
+    "choices": ("choices", Choices),
+    "model": ("models", ModelSettings),
+    "place": ("places", str),
+}
+_ROW_TYPES: dict[str, Any] = {
+    "anchors": list[tuple[str, str, float, float, str, int]],
+    "judgments": list[tuple[str, str, str, float, float, str, int | None, str, Action, int]],
+    "marks": list[tuple[str, str, float, float, str, int]],
+}
 
 
 def to_archive(people: People) -> Archive:
@@ -22,17 +59,18 @@ def to_archive(people: People) -> Archive:
             contents.setdefault(video, []).append(content)
         videos = people.database.rows("SELECT name, duration, removed FROM videos ORDER BY name")
         marks = people.database.rows("SELECT * FROM marks ORDER BY 1, 2, 3, 4, 5")
+        shelves: dict[str, Any] = {}
+        for table, (key, kind) in SHELVES.items():
+            texts = Shelf(people.database, table).all()
+            shelves[key] = texts if kind is str else {name: serial.load(kind, text) for name, text in texts.items()}
         return Archive(
-            1,
+            VERSION,
             [KnownVideo(name, length, bool(gone), tuple(contents.get(name, ()))) for name, length, gone in videos],
             people.anchors.all(),
             people.judgments.history(),
             [Mark(query, Span(*span), assessor, bool(liked)) for query, *span, assessor, liked in marks],
-            people.topics.all(),
-            people.recipes.all(),
-            {name: serial.load(SavedRun, text) for name, text in people.runs.all().items()},
-            {name: serial.load(Pool, text) for name, text in people.pools.all().items()},
-            shot_reference(people),
+            changes=list(_saved_changes(people)),
+            **shelves,
         )
 
 
@@ -40,90 +78,88 @@ def shot_reference(people: People) -> dict[str, list[tuple[float, float]]]:
     return {video: serial.load(list[tuple[float, float]], text) for video, text in people.shots.all().items()}
 
 
-def merge_archive(people: People, archive: Archive) -> int:
-    """All or nothing, and nothing that is there is lost. Returns how many steps of history were new."""
-    for name, text in archive.recipes.items():
-        parse_recipe(text, name)
-    with people.database.transaction():
-        names = _merge_videos(people, archive.videos)
-
-        def here(span: Span) -> Span:
-            return replace(span, video=names.get(span.video, span.video))
-
-        ids = {one.id: _merge_anchor(people, one, here(one.span)) for one in archive.anchors}
-        ids |= {id: _merge_topic(people, Topic(id, text)) for id, text in archive.topics.items()}
-
-        def lists(spans: Mapping[str, list[Span]]) -> dict[str, list[Span]]:
-            return {ids.get(query, query): list(map(here, targets)) for query, targets in spans.items()}
-
-        new = 0
-        for step in archive.judgments:
-            if not (0 <= step.time < 2**60 and abs(step.grade or 0) <= 1000):
-                raise CrosscutError(f"the judgment {step.id!r} has an impossible time or grade")
-            new += people.judgments.insert(
-                replace(step, query=ids.get(step.query, step.query), target=here(step.target))
-            )
-        for mark in archive.marks:
-            span = here(mark.target)
-            values = (
-                ids.get(mark.query, mark.query),
-                span.video,
-                span.start,
-                span.end,
-                mark.assessor,
-                mark.liked,
-            )
-            people.database.rows("INSERT OR IGNORE INTO marks VALUES (?, ?, ?, ?, ?, ?)", *values)
-        for video, shots in archive.shots.items():
-            if people.shots.get(name := names.get(video, video)) is None:
-                people.shots.put(name, _json([(span.start, span.end) for span in (Span(name, *one) for one in shots)]))
-        _shelve(people.recipes, archive.recipes)
-        _shelve(
-            people.runs,
-            {k: _json(replace(run, results=lists(run.results))) for k, run in archive.runs.items()},
-        )
-        _shelve(people.pools, {k: _json(replace(p, targets=lists(p.targets))) for k, p in archive.pools.items()})
-    return new
+def archive_rows(archive: Archive) -> dict[str, list[Row]]:
+    """By table. Anything that could not be used once it was stored is refused here, in the history too."""
+    rows = {
+        "anchors": [question_row(anchor)[1] for anchor in archive.anchors],
+        "judgments": [judgment_row(step) for step in archive.judgments],
+        "marks": [
+            (mark.query, mark.target.video, mark.target.start, mark.target.end, mark.assessor, int(mark.liked))
+            for mark in archive.marks
+        ],
+    }
+    for table, (key, kind) in SHELVES.items():
+        rows[table] = []
+        for name, value in getattr(archive, key).items():
+            try:
+                text = value if kind is str else json_text(load_exactly(kind, json_text(value)))
+            except ValidationError as error:
+                raise CrosscutError(f"{key}.{name}.{first_problem(error)}") from error
+            rows[table] += shelf_rows(table, name, text)
+    for table, own in rows.items():
+        _check_values(table, own)
+    _check_history(archive.changes)
+    return rows
 
 
-def _merge_videos(people: People, videos: list[KnownVideo]) -> dict[str, str]:
-    """Each video's name here. Content decides: two collections may give one name to different videos."""
-    identities, names = people.identities, {}
-    by_content = identities.by_content()
-    for video in videos:
-        known = next((by_content[content] for content in video.contents if content in by_content), None)
-        name = known or (identities.free_name(video.name) if video.contents else plain_name(video.name))
-        # A removal comes along only for a video that is not here: importing never purges anything.
-        if not known and identities.duration(name) is None:
-            identities.register(name, None, video.duration)
-            identities.set_removed(name, video.removed)
-        for content in video.contents:
-            identities.register(name, content, None)
-        names[video.name] = name
-    return names
+def _saved_changes(people: People) -> Iterator[SavedChange]:
+    """The step that filled an empty collection from a backup is left out, since it holds only that backup again."""
+    changes = people.changes.all()
+    uids, undone = {change.id: change.uid for change in changes}, {change.undoes for change in changes}
+    for change in changes:
+        if change.kind != "restore" or change.id in undone:
+            described = (change.author, change.kind, change.summary, change.effect, change.source)
+            undoes, edits = uids.get(change.undoes or 0), people.changes.edits(change.id)
+            yield SavedChange(change.uid, change.time, *described, undoes, list(change.renames), edits)
 
 
-def _merge_anchor(people: People, anchor: Anchor, span: Span) -> str:
-    wanted = Anchor.of(span).id if anchor.id == Anchor.of(anchor.span).id else anchor.id
-    id = _free(wanted, lambda id: (known := people.anchors.by_id(id)) is None or known.span == span)
-    people.questions.keep(replace(anchor, id=id, span=span))
-    return id
+def _check_values(table: str, rows: Sequence[Row]) -> None:
+    for row in rows:
+        if table == "judgments" and not (0 <= row[9] < 2**60 and abs(row[6] or 0) <= 1000):
+            raise CrosscutError(f"the judgment {row[0]!r} has an impossible time or grade")
+        if table == "recipe":
+            parse_recipe(row[1], row[0])
+        elif table == "shots":
+            for start, end in json.loads(row[1]):
+                Span(row[0], start, end)
+        elif table == "captions" and any(caption["span"]["video"] != row[0] for caption in json.loads(row[1])):
+            raise CrosscutError(f"the captions of {row[0]} include another video's")
 
 
-def _merge_topic(people: People, topic: Topic) -> str:
-    id = _free(topic.id, lambda id: people.topics.get(id) in (None, topic.text) and not people.anchors.by_id(id))
-    people.questions.keep(replace(topic, id=id))
-    return id
+def _check_history(changes: Sequence[SavedChange]) -> None:
+    """Undoing writes a step's rows back, so they must be as sound as any others."""
+    rows = defaultdict[str, list[Row]](list)
+    for change in changes:
+        if not 0 <= change.time < 2**57 or any(one.kind not in ("query", *TABLES) for one in change.renames):
+            raise CrosscutError(f"the change {change.uid!r} has an impossible time or rename")
+        for edit in change.edits:
+            if not (edit.before or edit.after) or not 0 <= (edit.position or 0) < 2**40:
+                raise CrosscutError(f"the change {change.uid!r} has an impossible edit")
+            rows[edit.table] += [row for row in (edit.before, edit.after) if row is not None]
+    for table, own in rows.items():
+        if table not in TABLES:
+            raise CrosscutError(f"its history has changes to {table!r}, which this Crosscut does not know: upgrade")
+        try:
+            _check_shape(table, own)
+        except (ValueError, TypeError) as error:
+            raise CrosscutError(f"its history has a row of {table} that is not valid") from error
+        _check_values(table, own)
 
 
-def _shelve(shelf: Shelf, texts: Mapping[str, str]) -> None:
-    for name, text in texts.items():
-        shelf.put(_free(name, lambda name: shelf.get(name) in (None, text)), text)  # noqa: B023 (called at once)
-
-
-def _free(name: str, fits: Callable[[str], bool]) -> str:
-    return next(filter(fits, (name if number == 1 else f"{name}-{number}" for number in count(1))))
-
-
-def _json(value: object) -> str:
-    return serial.dump(value).decode()
+def _check_shape(table: str, rows: Sequence[Row]) -> None:
+    layout = TABLES[table]
+    if layout.columns:
+        load_exactly(_ROW_TYPES[table], json_text(rows), strict=True)
+        first = layout.columns.index("video")
+        for row in rows:
+            Span(*row[first : first + 3])
+    elif layout.split_field:
+        for row in serial.load(list[tuple[str, str, str]], json_text(rows)):
+            if row[1] == HEADER:
+                load_exactly(SHELVES[table][1], joined(table, [row]))
+            else:
+                load_exactly(list[Span], row[2])
+    else:
+        for _, text in serial.load(list[tuple[str, str]], json_text(rows)):
+            if SHELVES[table][1] is not str:
+                load_exactly(SHELVES[table][1], text)

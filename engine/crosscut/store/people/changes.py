@@ -66,6 +66,10 @@ def sentence(summary: str, effect: str) -> str:
     return printable(f"{summary}: {effect}" if effect else summary)
 
 
+def source_of(path: Path) -> str:
+    return printable(path.resolve())
+
+
 class Changes:
     def __init__(self, database: Database, rows: Rows) -> None:
         self._database, self._rows = database, rows
@@ -132,7 +136,7 @@ class Changes:
 
     def importing(self, what: str, path: Path) -> AbstractContextManager[Draft]:
         """Records the import of a file. `what` is the word that follows `crosscut import`."""
-        return self.recording(f"import {what} {printable(path)}", "import", printable(path.resolve()))
+        return self.recording(f"import {what} {printable(path)}", "import", source_of(path))
 
     def add(self, change: SavedChange) -> None:
         """Adds a step to the history without making its edits."""
@@ -165,12 +169,15 @@ class Changes:
 def _net_edits(writes: Sequence[tuple[str, bool, Row]]) -> list[Edit]:
     """One edit for each row that ended up different, however often it was written."""
     before, after = dict[tuple[str, Row], Row | None](), dict[tuple[str, Row], Row | None]()
+    positions: dict[tuple[str, Row], int] = {}
     for sql_table, added, values in writes:
         table, rows = (values[0], shelf_rows(*values)) if sql_table == "shelf" else (sql_table, [values])
-        if table not in TABLES:
-            continue  # a shelf of Crosscut's own bookkeeping
-        for row in rows:
+        if table not in TABLES or table == "place":
+            continue  # Crosscut's own bookkeeping, which nobody would want to undo
+        for position, row in enumerate(rows):
             key = table, key_of(table, row)
+            if TABLES[table].split_field and not added:
+                positions.setdefault(key, position)
             before.setdefault(key, None if added else row)
             after[key] = row if added else None
-    return [Edit(key[0], before[key], row) for key, row in after.items() if before[key] != row]
+    return [Edit(key[0], before[key], row, positions.get(key)) for key, row in after.items() if before[key] != row]

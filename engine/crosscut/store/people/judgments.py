@@ -69,11 +69,10 @@ class Judgments:
     def redo(self, assessor: str) -> Judgment | None:
         return self._revert(assessor, "redo")
 
-    def insert(self, step: Judgment) -> bool:
-        """False if the history has that step already."""
-        values = (step.id, *_pair(step), step.grade, step.note, step.action, step.time)
-        self._database.rows("INSERT OR IGNORE INTO judgments VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", *values)
-        return bool(self._database.value("SELECT changes()"))
+    def next_time(self, assessor: str) -> int:
+        """A clock that is set back, or another machine's, must not put a new step before an old one."""
+        latest: int = self._database.value("SELECT max(time) FROM judgments WHERE assessor = ?", assessor) or 0
+        return max(time.time_ns() // 1000, latest + 1)
 
     def _revert(self, assessor: str, action: Action) -> Judgment | None:
         with self._database.transaction():
@@ -95,14 +94,20 @@ class Judgments:
         return next(iter(self._select(earlier, *_pair(step), step.time)), replace(step, grade=None, note=""))
 
     def _append(self, state: Judgment, action: Action) -> Judgment:
-        # A clock that is set back, or another machine's, must not put a new step before an old one.
-        latest = self._database.value("SELECT max(time) FROM judgments WHERE assessor = ?", state.assessor) or 0
-        step = replace(state, id=uuid.uuid4().hex, action=action, time=max(time.time_ns() // 1000, latest + 1))
-        self.insert(step)
+        step = replace(state, id=new_step_id(), action=action, time=self.next_time(state.assessor))
+        self._database.rows("INSERT INTO judgments VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", *judgment_row(step))
         return step
 
     def _select(self, query: str, *values: object) -> list[Judgment]:
         return [_judgment(row) for row in self._database.rows(query, *values)]
+
+
+def new_step_id() -> str:
+    return uuid.uuid4().hex
+
+
+def judgment_row(step: Judgment) -> tuple[Any, ...]:
+    return step.id, *_pair(step), step.grade, step.note, step.action, step.time
 
 
 def _pair(step: Judgment) -> tuple[object, ...]:

@@ -42,18 +42,29 @@ class Questions:
         return anchor if text is None else Topic(id, text)
 
     def keep_judged(self, question: Question) -> str:
-        """Stores a question that is being judged, and returns its id.
+        """Stores a question that is being judged, and returns the id that its grades go to."""
+        id = self.present_id(question)
+        if id == question.id:
+            self.keep(question)
+        return id
 
-        An explorer that was open during a rename still has the old id. Its grades go to the new one.
-        """
-        if not _same(self.stored(question.id), question):
-            id = question.id
-            for rename in (rename for rename in self._changes.renames() if rename.kind == "query"):
-                id = rename.new if rename.old == id else id
-            if _same(self.stored(id), question):
-                return id
-        self.keep(question)
-        return question.id
+    def present_id(self, question: Question) -> str:
+        """Its new id if it has been renamed. A file, or an explorer that was open meanwhile, still has the old one."""
+        if _same(self.stored(question.id), question):
+            return question.id
+        id = self.id_after_renames(question.id)
+        return id if _same(self.stored(id), question) else question.id
+
+    def id_after_renames(self, id: str) -> str:
+        for rename in self._changes.renames():
+            if (rename.kind, rename.old) == ("query", id):
+                id = rename.new
+        return id
+
+    def differs(self, question: Question) -> bool:
+        """Whether its id is that of another span, for an anchor, or of another text, for a topic."""
+        known = self.stored(question.id)
+        return isinstance(known, type(question)) and not _same(known, question)
 
     def keep(self, question: Question) -> None:
         with self._database.transaction():

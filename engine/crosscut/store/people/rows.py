@@ -53,6 +53,8 @@ TABLES = {
     "place": Table("place", {0: "assessor"}),
 }
 QUESTION_TABLES = ("anchors", "topic")
+# A name in one of these tables cannot be used in the other.
+SHARES_NAMES_WITH = {"anchors": "topic", "topic": "anchors", "run": "recipe", "recipe": "run"}
 
 
 def key_of(table: str, row: Row) -> Row:
@@ -215,8 +217,10 @@ class Rows:
         positions = {row[:2]: position for rows in documents.values() for position, row in enumerate(rows)}
         removed = {edit.before[:2] for edit in edits if edit.before}
         documents = {name: [row for row in rows if row[:2] not in removed] for name, rows in documents.items()}
-        edits = [replace(edit, position=positions[edit.before[:2]]) if edit.before else edit for edit in edits]
-        for edit in sorted(edits, key=lambda edit: (edit.position is None, edit.position)):
+        written = [replace(edit, position=positions[edit.before[:2]]) if edit.before else edit for edit in edits]
+        # A row stays where it is, unless its edit says where it stood before.
+        placed = [same if edit.position is None else edit for edit, same in zip(edits, written, strict=True)]
+        for edit in sorted(placed, key=lambda edit: (edit.position is None, edit.position)):
             if edit.after:
                 rows = documents[edit.after[0]]
                 rows.insert(len(rows) if edit.position is None else edit.position, edit.after)
@@ -224,4 +228,4 @@ class Rows:
             self._database.rows("DELETE FROM shelf WHERE kind = ? AND name = ?", table, name)
             if rows:
                 self._database.rows("INSERT INTO shelf VALUES (?, ?, ?)", table, name, joined(table, rows))
-        return edits
+        return written

@@ -8,11 +8,12 @@ from crosscut.errors import CrosscutError
 from crosscut.formats.judgments import Edit, Rename, Row
 from crosscut.store.people import People
 from crosscut.store.people.changes import Change, Draft
-from crosscut.store.people.editing import emptied_pools, removals, require_free
-from crosscut.store.people.effects import describe_edits, describe_rows, latest_steps, listed
+from crosscut.store.people.editing import effect_of, emptied_pools, removals, require_free
+from crosscut.store.people.effects import describe_rows, latest_steps, listed
 from crosscut.store.people.rows import (
     HEADER,
     QUESTION_TABLES,
+    SHARES_NAMES_WITH,
     TABLES,
     edited_row,
     key_of,
@@ -20,8 +21,8 @@ from crosscut.store.people.rows import (
     renamed_edit,
 )
 
-# A name in one of these tables cannot be used in the other.
-_SHARES_NAMES_WITH = {"anchors": "topic", "topic": "anchors", "run": "recipe", "recipe": "run"}
+# What people choose in passing. A later choice stays, and does not stand in the way of an undo.
+_LATER_VALUE_STAYS = ("marks", "model", "choices")
 
 
 def undoing(people: People, change: Change) -> Draft:
@@ -78,10 +79,11 @@ class _Undoing:
         self._check_runs_and_pools(edits)
         self._check_questions_exist(edits)
         edits += emptied_pools(rows, edits)
+        self._note_grades_of_corrected_questions(edits)
         renames = self._reversed_renames()
         if not edits and not renames:
             raise CrosscutError("; ".join(self._kept) or "later changes have left nothing of it")
-        clauses = [*describe_edits(edits), *(f"renames {one.old} to {one.new}" for one in renames), *self._kept]
+        clauses = [*effect_of(rows, edits), *(f"renames {one.old} to {one.new}" for one in renames), *self._kept]
         return Draft(self._summary(), "undo", edits, renames, clauses, undoes=change.id)
 
     def _summary(self) -> str:
@@ -89,14 +91,14 @@ class _Undoing:
         changes, first, verb = {one.id: one for one in self._people.changes.all()}, self._change, "undo"
         while first.undoes is not None:
             first, verb = changes[first.undoes], "redo" if verb == "undo" else "undo"
-        return f"{verb} change {first.id} ({first.summary})"
+        return f"{verb} ({first.summary})"
 
     def _reverse(self, edit: Edit) -> Edit | None:
         table, before, after = edit.table, edit.before, edit.after
         now = self._present(table).get(key_of(table, edited_row(edit)))
         if now == after:
             return Edit(table, now, before, edit.position)
-        if now is None or now == before or table == "marks":
+        if now is None or now == before or table in _LATER_VALUE_STAYS:
             return None
         if table == "judgments":
             if before and after:
@@ -119,7 +121,7 @@ class _Undoing:
         for edit in recorded:
             if edit.after or not edit.before or not _identity(edit.table, edit.before):
                 continue
-            name, rival = edit.before[0], _SHARES_NAMES_WITH.get(edit.table)
+            name, rival = edit.before[0], SHARES_NAMES_WITH.get(edit.table)
             if rival and self._people.rows.named(rival, name):
                 raise CrosscutError(f"{name} names a {TABLES[rival].noun} now: rename or delete that first")
             if TABLES[edit.table].split_field and self._people.rows.named(edit.table, name):
@@ -156,6 +158,15 @@ class _Undoing:
         # Grades that were undone go too, or redoing one would give a grade to a query that is not there.
         leftovers = {"pool": left["pool"], "judgments": since}
         return edits + [edit for edit in removals(leftovers) if query_of(edit.table, edited_row(edit)) not in judged]
+
+    def _note_grades_of_corrected_questions(self, edits: Sequence[Edit]) -> None:
+        ids = set()
+        for edit in edits:
+            if edit.table in QUESTION_TABLES and edit.before and edit.after and edit.before[:4] != edit.after[:4]:
+                ids.add(edit.before[0])
+        steps = self._people.rows.naming("query", ids)["judgments"] if ids else []
+        if work := describe_rows({"judgments": [step for step in steps if step[9] > self._change.time]}):
+            self._kept.append(f"keeps {work}, given since")
 
     def _check_runs_and_pools(self, edits: Sequence[Edit]) -> None:
         """No targets may be left without the run or the pool that they belong to."""

@@ -87,7 +87,7 @@ async def test_the_list_and_a_clip_are_exported_and_no_file_is_replaced(explore,
 async def test_the_browser_key_prints_the_address_and_the_ssh_line(explore, samples):
     async with explore(samples) as user:
         await user.press("b")
-        assert user.app.screen_stack[0].player.url in user.screen and "ssh -N -L" in user.screen
+        assert user.app.screen_stack[0]._browser.start().url in user.screen and "ssh -N -L" in user.screen
 
 
 async def test_keys_can_be_remapped_and_help_and_the_palette_follow(explore, topics):

@@ -1,3 +1,6 @@
+from textual.events import Key, Paste
+from textual.widgets import Input
+
 from crosscut import Span
 
 
@@ -76,3 +79,18 @@ async def test_an_anchor_is_marked_in_the_transcript_and_named(explore, stored):
         made = next(anchor for anchor in stored.anchors() if anchor.name == "vitamins")
         assert user.session.anchor == made and stored.describe(made.span).text.startswith("Like other citrus")
         assert made.span.overlap(Span("fruit_citrus", 0, 5)) == 0 and ">vitamins" in user.screen
+
+
+async def test_every_line_of_a_paste_is_kept_in_a_note_a_search_and_the_palette(explore, topics):
+    async with explore(topics) as user:
+        await user.press("c")
+        user.app.post_message(Paste("\nthe same glacier\r\n\r\n  seen from\rthe sea\n"))
+        user.app.post_message(Key("enter", "\r"))
+        await user.until(topics.judgments)
+        assert [one.note for one in topics.judgments()] == ["the same glacier seen from the sea"]
+        await user.press("slash")
+        user.app.post_message(Paste("glacier\nnumber3"))
+        await user.until(lambda: user.session.label == "glacier number3")
+        await user.press("escape :")
+        user.app.post_message(Paste("Highly\nrelevant"))
+        await user.until(lambda: user.app.screen.query_one(Input).value == "Highly relevant")

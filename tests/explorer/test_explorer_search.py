@@ -38,12 +38,12 @@ async def test_keyword_hits_come_while_typing_and_the_full_ranking_follows(explo
 
 async def test_a_search_is_cancelled_saved_and_ranked_by_shots(explore, topics):
     async with explore(topics, (80, 24)) as user:
-        start = user.session.stop
+        start = user.session.location
         await user.press("slash")
         await user.type('"glacier (')
         await user.until(lambda: user.session.is_search)
         await user.press("escape")
-        assert user.session.stop == start
+        assert user.session.location == start
         await user.press("slash")
         await user.answer("glacier")
         await user.press("s")

@@ -1,4 +1,4 @@
-"""Work that must not hold up a keypress."""
+"""Runs slow work in threads, so that it never delays a keypress."""
 
 import threading
 from collections.abc import Callable
@@ -8,7 +8,7 @@ from textual.timer import Timer
 from textual.widget import Widget
 
 T = TypeVar("T")
-Wanted = Callable[[], bool]
+StillNeeded = Callable[[], bool]  # A job calls this to learn whether it should go on.
 
 
 class Background:
@@ -26,16 +26,21 @@ class Background:
     def idle(self) -> bool:
         return not self._latest
 
-    def start(self, name: str, work: Callable[[Wanted], T], then: Callable[[T], None], after: float = 0.01) -> None:
-        """`then` runs on the app's thread. Waiting `after` seconds lets a held key pass without starting any."""
+    def start(
+        self, name: str, work: Callable[[StillNeeded], T], then: Callable[[T], None], after: float = 0.01
+    ) -> None:
+        """Runs `work` in a thread, then gives its result to `then` on the app's thread.
+
+        It starts after `after` seconds, so that a key which is held down replaces each job before it has begun.
+        """
         self.cancel(name)
         self._latest[name] = token = object()
 
-        def wanted() -> bool:
+        def still_needed() -> bool:
             return self._latest.get(name) is token
 
         def deliver(result: Callable[[], None]) -> None:
-            if wanted():
+            if still_needed():
                 del self._latest[name]
                 try:
                     result()
@@ -44,7 +49,7 @@ class Background:
 
         def run() -> None:
             try:
-                value = work(wanted)
+                value = work(still_needed)
             except Exception as error:
                 failure = error
                 self._owner.call_later(deliver, lambda: self._on_error(failure))

@@ -10,7 +10,7 @@ from rich.color import Color
 from rich.segment import Segment
 from rich.style import Style
 
-_CUBE = (0, 95, 135, 175, 215, 255)
+_CUBE = (0, 95, 135, 175, 215, 255)  # the levels of red, green and blue in a terminal's 256 colours
 
 
 def fitted(size: tuple[int, int], columns: int, rows: int) -> tuple[int, int]:
@@ -21,7 +21,7 @@ def fitted(size: tuple[int, int], columns: int, rows: int) -> tuple[int, int]:
 
 def half_blocks(picture: Image.Image, columns: int, rows: int, true_colour: bool) -> list[list[Segment]]:
     pixels = np.asarray(picture.convert("RGB").resize((columns, 2 * rows), Image.Resampling.LANCZOS), np.int32)
-    # Five bits a channel look the same at this size, and neighbours that become equal cost no bytes.
+    # Five bits a channel look the same at this size, and runs of equal colours take fewer bytes to send.
     pixels = np.rint(np.rint(pixels * 31 / 255) * 255 / 31).astype(np.int32) if true_colour else _nearest_of_256(pixels)
     packed = (pixels @ np.array([1 << 16, 1 << 8, 1])).tolist()
     return [
@@ -41,7 +41,10 @@ def _colour(packed: int) -> Color:
 
 
 def _nearest_of_256(pixels: NDArray[np.int32]) -> NDArray[np.int32]:
-    """Rich rounds each channel alone, which tints dark greys. The first 16 colours are the user's, so unknown."""
+    """The nearest colours of the terminal's palette. Rich rounds each channel alone, which tints dark greys.
+
+    The first 16 colours are left out, because the user's theme sets them.
+    """
     palette = np.array([*product(_CUBE, repeat=3), *((grey,) * 3 for grey in range(8, 239, 10))], np.int32)
     weighted = (palette * (3, 4, 2)).astype(np.float32)
     distances = (weighted * palette).sum(axis=1) - 2 * pixels.astype(np.float32) @ weighted.T

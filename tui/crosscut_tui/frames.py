@@ -53,7 +53,7 @@ def shots_in(video: Video, span: Span) -> list[Shot]:
 
 
 class Frames(Vertical):
-    """Has `slots` places of equal width. With no pictures wanted, only the captions are drawn."""
+    """Shows up to `slots` frames side by side. When pictures are off, only the captions are drawn."""
 
     def __init__(self, slots: int, pictures: Pictures) -> None:
         super().__init__()
@@ -70,10 +70,10 @@ class Frames(Vertical):
             self._strip.add_class("captions")
         yield self._strip
 
-    def show(self, frames: Sequence[Frame], otherwise: str = "") -> None:
-        if (frames, otherwise) == (self._strip.frames, self._strip.otherwise):
+    def show(self, frames: Sequence[Frame], placeholder: str = "") -> None:
+        if (frames, placeholder) == (self._strip.frames, self._strip.placeholder):
             return
-        self._strip.frames, self._strip.otherwise = frames, otherwise
+        self._strip.frames, self._strip.placeholder = frames, placeholder
         self._strip.redraw()
         for slot, image in enumerate(self._images):
             image.image = Image.open(io.BytesIO(frames[slot].data)) if slot < len(frames) else None
@@ -84,12 +84,12 @@ class _Strip(Lines):
         super().__init__(classes="strip")
         self._slots, self._draws_pictures = slots, draws_pictures
         self.frames: Sequence[Frame] = []
-        self.otherwise = ""
+        self.placeholder = ""
 
     def draw(self, width: int, height: int) -> Iterator[Line]:
         if not self.frames:
             yield from [Text()] * ((height - 1) // 2)
-            yield cell(self.otherwise, width, "dim")
+            yield cell(self.placeholder, width, "dim")
             return
         slot = (width + 1) // self._slots
         if self._draws_pictures and height > 1:

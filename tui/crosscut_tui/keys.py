@@ -14,15 +14,18 @@ from crosscut.formats.places import in_file
 from crosscut.formats.text import read_text
 
 # A terminal, and so tmux, sends these as Enter, Tab, Backspace and Escape.
-_LOST = {"ctrl+m", "ctrl+i", "ctrl+h", "ctrl+j", "ctrl+left_square_bracket"}
+_AMBIGUOUS = {"ctrl+m", "ctrl+i", "ctrl+h", "ctrl+j", "ctrl+left_square_bracket"}
 
 
 def key(keys: str, id: str, description: str, action: str | None = None) -> Binding:
-    """With priority, an action ends before the next key is read, so keys that arrive at once stay in order."""
-    return Binding(",".join(map(_name, keys.split())), action or id, description, priority=True, id=id)
+    """A binding for keys that are separated by spaces. Its action is `id` unless another is given.
+
+    It has priority, so that its action ends before the next key is read. Keys that arrive together then stay in order.
+    """
+    return Binding(",".join(map(_textual_name, keys.split())), action or id, description, priority=True, id=id)
 
 
-def shown(name: str) -> str:
+def key_label(name: str) -> str:
     return name if name in ("enter", "backspace", "escape", "space", "tab") else format_key(name)
 
 
@@ -31,7 +34,7 @@ def keys_file() -> Path:
 
 
 def read_keymap(path: Path, screens: Iterable[Iterable[Binding]]) -> dict[str, str]:
-    """Lines such as `undo = "z ctrl+z"`. Two actions of one screen may not end up on one key."""
+    """Reads lines such as `undo = "z ctrl+z"`. Two actions of one screen may not end up on one key."""
     if not path.exists():
         return {}
     groups = [list(bindings) for bindings in screens]
@@ -41,23 +44,23 @@ def read_keymap(path: Path, screens: Iterable[Iterable[Binding]]) -> dict[str, s
             table = {id.lower(): keys for id, keys in tomllib.loads(read_text(path)).items()}
         except tomllib.TOMLDecodeError as error:
             raise CrosscutError(f"not TOML: {error}") from error
-        keymap = {id: _keys(id, keys, id in known) for id, keys in table.items()}
+        keymap = {id: _checked_keys(id, keys, id in known) for id, keys in table.items()}
         for bindings in groups:
             keys = {one.id: set(keymap.get(one.id or "", one.key).split(",")) for one in bindings}
             for first, second in combinations(keys, 2):
                 if both := keys[first] & keys[second]:
-                    raise CrosscutError(f"{first} and {second} would both be on {shown(min(both))}")
+                    raise CrosscutError(f"{first} and {second} would both be on {key_label(min(both))}")
     return keymap
 
 
-def _keys(id: str, keys: object, known: bool) -> str:
+def _checked_keys(id: str, keys: object, known: bool) -> str:
     if not known:
         raise CrosscutError(f"there is no action {id!r}: the help screen shows each one's name")
     words = keys if isinstance(keys, list) else str(keys).replace(", ", " ").split()
-    if not (names := [_name(str(word)) for word in words]):
+    if not (names := [_textual_name(str(word)) for word in words]):
         raise CrosscutError(f"{id} has no key")
     for name, word in zip(names, words, strict=True):
-        if name in _LOST:
+        if name in _AMBIGUOUS:
             raise CrosscutError(f"{name} cannot be told from another key in a terminal")
         bare = name.removeprefix("alt+")
         if len(str(word)) > 1 and len(bare) > 1 and bare not in [*Keys, "space"]:
@@ -65,5 +68,13 @@ def _keys(id: str, keys: object, known: bool) -> str:
     return ",".join(names)
 
 
-def _name(word: str) -> str:
+def _textual_name(word: str) -> str:
     return _character_to_key(word) if len(word) == 1 else word.lower()
+
+
+# Keys that several screens share.
+CLOSE = key("escape q", "close_screen", "Close", "close")
+DOWN, UP = key("j down", "down", "Move down", "move(1)"), key("k up", "up", "Move up", "move(-1)")
+PAGES = [key("pagedown", "page_down", "Ten down", "move(10)"), key("pageup", "page_up", "Ten up", "move(-10)")]
+LEFT = key("h left", "left", "The frame before, or a lower setting", "step(-1)")
+RIGHT = key("l right", "right", "The next frame, or a higher setting", "step(1)")

@@ -1,4 +1,4 @@
-"""Builds the explorer. Whatever is wrong is found here, while errors can still be printed as one line."""
+"""Builds the explorer. Settings are checked here, before it takes over the terminal and errors can't be printed."""
 
 import os
 import sys
@@ -13,14 +13,14 @@ from crosscut_tui.frames import Pictures
 from crosscut_tui.keys import keys_file, read_keymap
 from crosscut_tui.screens.attention import AttentionScreen
 from crosscut_tui.screens.main import MainScreen
-from crosscut_tui.screens.marker import Marker
-from crosscut_tui.screens.notice import Notice
+from crosscut_tui.screens.marker import MarkerScreen
 from crosscut_tui.screens.recipes import RecipesScreen
+from crosscut_tui.screens.text import TextScreen
 from crosscut_tui.screens.training import TrainingScreen
-from crosscut_tui.screens.viewer import Viewer
-from crosscut_tui.state.opening import Opening
+from crosscut_tui.screens.viewer import ViewerScreen
+from crosscut_tui.state.startup import Startup
 
-_SCREENS = (AttentionScreen, MainScreen, Marker, Notice, RecipesScreen, TrainingScreen, Viewer)
+_SCREENS = (AttentionScreen, MainScreen, MarkerScreen, TextScreen, RecipesScreen, TrainingScreen, ViewerScreen)
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,10 +36,10 @@ def prepare(collection: Collection, start: Start) -> Explorer:
     bindings = ([one for one in screen.BINDINGS if isinstance(one, Binding)] for screen in _SCREENS)
     keymap = read_keymap(keys_file(), bindings)
     collection.readers = DistantReaders(Progress())
-    opening = Opening(collection, start.assessor, start.recipe, start.pool)
+    startup = Startup(collection, start.assessor, start.recipe, start.pool)
     if start.pictures == "sharp":
         if sys.stdout.isatty() and 0 in os.get_terminal_size():
             raise CrosscutError("sharp pictures need a terminal that reports its size")
-        # It asks the terminal what it can do as it is imported, which is impossible once Textual runs.
+        # This module queries the terminal when it is imported, which is impossible once Textual runs.
         import textual_image.widget  # noqa: F401
-    return Explorer(opening, start.pictures, start.port, keymap)
+    return Explorer(startup, start.pictures, start.port, keymap)

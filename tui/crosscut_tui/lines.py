@@ -19,8 +19,16 @@ def plain(text: object, style: str = "") -> Text:
     return Text(printable(str(text)), style)
 
 
+def one_line(text: str) -> str:
+    """Joins the lines of a text with spaces, leaving out empty lines and control characters."""
+    lines = text.splitlines()
+    if len(lines) > 1:
+        lines = [line.strip() for line in lines if line.strip()]
+    return printable(" ".join(lines))
+
+
 def cell(text: object, width: int, style: str = "") -> Text:
-    """Padded or cut to a width."""
+    """Text that is padded or cut to a width."""
     line = printable(str(text))
     return Text(
         set_cell_size(line, width - 1) + "…" if cell_len(line) > width > 0 else set_cell_size(line, width), style
@@ -28,7 +36,7 @@ def cell(text: object, width: int, style: str = "") -> Text:
 
 
 def name_cell(name: str, width: int) -> Text:
-    """Cut in the middle, because names in one archive tend to differ at the end."""
+    """A name that is too long is cut in the middle, because names in one archive tend to differ at the end."""
     if cell_len(name) > width > 4:
         tail = name[-(width // 2) :]
         return cell(name, max(width - cell_len(tail), 1)) + cell(tail, min(cell_len(tail), width - 1))
@@ -36,6 +44,8 @@ def name_cell(name: str, width: int) -> Text:
 
 
 class Lines(Widget):
+    """A subclass implements `draw`. Call `redraw` when what it would draw has changed."""
+
     ALLOW_SELECT = False
 
     def __init__(self, id: str | None = None, classes: str | None = None) -> None:
@@ -54,7 +64,7 @@ class Lines(Widget):
             self.refresh()
             return
         strips, new = self._strips, self._lines()
-        changed = [y for y in range(max(len(old), len(new))) if not _same(old[y : y + 1], new[y : y + 1])]
+        changed = [y for y in range(max(len(old), len(new))) if not _same_line(old[y : y + 1], new[y : y + 1])]
         self._strips = {y: strip for y, strip in strips.items() if y not in changed}
         if changed:
             self.refresh(*(Region(0, y, self.size.width, 1) for y in changed))
@@ -81,13 +91,13 @@ class Lines(Widget):
         if self._drawn is None or setting != self._drawn_for:
             try:
                 self._drawn = list(self.draw(*self.size)) if self.size else []
-            except (CrosscutError, OSError) as error:  # its video was removed, or its analysis is damaged
+            except (CrosscutError, OSError) as error:  # The video was removed, or its analysis is damaged.
                 self._drawn = [*self.wrapped([plain(error, "red")], self.size.width)]
             self._drawn_for, self._strips = setting, {}
         return self._drawn
 
 
-def _same(old: Sequence[Line], new: Sequence[Line]) -> bool:
+def _same_line(old: Sequence[Line], new: Sequence[Line]) -> bool:
     if old and new and isinstance(old[0], Text) and isinstance(new[0], Text):
         return old[0] == new[0] and old[0].style == new[0].style
     return bool(old and new) and old[0] is new[0]

@@ -1,1 +1,4 @@
-"""What the keys of the main screen do, by topic."""
+"""What the keys of the main screen do.
+
+Each module has one class and its `KEYS`. A key's action is a call of one of that class's methods.
+"""

@@ -1,16 +1,17 @@
 """Grades, notes, and the lists that are judged without a ranking."""
 
-import time
-
 from crosscut import CrosscutError
 from crosscut.evaluation.agreement import agreements
 from crosscut.evaluation.measures import DEPTH
 from crosscut.judging import GRADES, UNSURE, Judgment
-from crosscut_tui.desk import Desk
 from crosscut_tui.keys import key
-from crosscut_tui.state.sheet import Row
+from crosscut_tui.panes.layout import PaneLayout
+from crosscut_tui.screens.base import BaseScreen
+from crosscut_tui.state.session import Session
+from crosscut_tui.state.targets import Row
+from crosscut_tui.updaters.measures import MeasuresTracker
+from crosscut_tui.updaters.search import SearchLoader
 
-_REACTION = 0.4  # seconds, within which a key was meant for the row that was there before
 KEYS = [
     key("0", "grade_0", "Not relevant: save and move on", "grade(0)"),
     key("1", "grade_1", "Relevant: save and move on", "grade(1)"),
@@ -26,53 +27,58 @@ KEYS = [
 ]
 
 
-class Judging(Desk):
-    def action_grade(self, grade: int) -> None:
-        if self.pane is self.what_if:  # a digit here was probably meant as a weight
-            self.tell(
-                f"nothing was graded: {self.hint_text({'open': 'types a value', 'next_pane': 'goes to the targets'})}"
-            )
+class JudgingActions:
+    def __init__(
+        self, session: Session, screen: BaseScreen, panes: PaneLayout, measures: MeasuresTracker, search: SearchLoader
+    ) -> None:
+        self._session, self._screen, self._panes, self._bar = session, screen, panes, panes.bottom_bar
+        self._measures, self._search = measures, search
+
+    def grade(self, grade: int) -> None:
+        if self._panes.focused is self._panes.what_if:  # A digit here was probably meant as a weight.
+            hint = self._screen.hint_text({"open": "types a value", "next_pane": "goes to the targets"})
+            self._bar.say(f"nothing was graded: {hint}")
             return
-        if time.monotonic() - self.reordered_at < _REACTION:
-            self.tell("nothing was graded: the list has just changed")
+        if self._search.has_just_reordered:
+            self._bar.say("nothing was graded: the list has just changed")
             return
-        session, row = self.session, self._row()
+        session, row = self._session, self._current_row()
         session.assessor.judge(session.anchor, row.span, grade)
-        self._reload()
-        self.tell(f"{row.span}: {GRADES[grade]}")
+        self._reload_grades()
+        self._bar.say(f"{row.span}: {GRADES[grade]}")
         if session.cursor < len(session.rows) - 1:
             session.move_to(session.cursor + 1)
         elif session.mode == "blind":
-            self.action_next_unjudged()
-        elif session.mode == "disputes" and session.position < len(session.anchors) - 1:
-            self._follow_measures()
-            session.go_to(session.position + 1)
+            self.next_unjudged()
+        elif session.mode == "disputes" and session.anchor_index < len(session.anchors) - 1:
+            self._measures.update()
+            session.go_to(session.anchor_index + 1)
         else:
-            self.tell(f"{row.span}: {GRADES[grade]}; that was the last target")
+            self._bar.say(f"{row.span}: {GRADES[grade]}; that was the last target")
 
-    def action_undo(self) -> None:
-        self._show_step(self.session.assessor.undo(), "undo")
+    def undo(self) -> None:
+        self._show_step(self._session.assessor.undo(), "undo")
 
-    def action_redo(self) -> None:
-        self._show_step(self.session.assessor.redo(), "redo")
+    def redo(self) -> None:
+        self._show_step(self._session.assessor.redo(), "redo")
 
-    async def action_note(self) -> None:
-        session, row = self.session, self._row()
+    async def note(self) -> None:
+        session, row = self._session, self._current_row()
         anchor, own = session.anchor, session.grades.own.get(row.span)
 
         def keep(text: str) -> None:
             session.assessor.note(anchor, row.span, text)
             session.reload_grades()
 
-        await self.ask(f"Your note on {row.span}", keep, own.note if own else "")
+        await self._screen.ask(f"Your note on {row.span}", keep, own.note if own else "")
 
-    def action_next_unjudged(self) -> None:
+    def next_unjudged(self) -> None:
         """In a ranking only the top ten count, since only they are measured."""
-        session, start = self.session, self.session.stop
-        first, after = session.position, session.cursor
+        session, start = self._session, self._session.location
+        first, after = session.anchor_index, session.cursor
         for step in range(len(session.anchors) + 1):
             if step:
-                self._follow_measures()
+                self._measures.update()
                 session.go_to((first + step) % len(session.anchors))
             rows = session.rows[:DEPTH] if session.mode == "ranked" else session.rows
             waiting = [number for number, row in enumerate(rows) if not session.grades.is_graded(row.span)]
@@ -80,76 +86,63 @@ class Judging(Desk):
                 session.move_to(next((number for number in waiting if number > after and not step), waiting[0]))
                 return
         session.show(start.anchor, start.target)
-        self.tell("no target is left for you to grade")
+        self._bar.say("no target is left for you to grade")
 
-    async def action_pool(self) -> None:
-        if not (names := self.session.collection.people.pools.names()):
+    async def pool(self) -> None:
+        if not (names := self._session.collection.people.pools.names()):
             raise CrosscutError("there is no pool yet: `crosscut pool RECIPE...` makes one")
 
         def enter(name: str) -> None:
-            self.session.enter("blind", name)
-            self._leave_what_if()
+            self._session.enter("blind", name)
+            self._panes.close_what_if()
 
-        await self.ask(f"Judge which pool? ({', '.join(names)})", enter, self.session.pool or names[0])
+        await self._screen.ask(f"Judge which pool? ({', '.join(names)})", enter, self._session.pool or names[0])
 
-    def action_disputes(self) -> None:
-        if not (pairs := agreements(self.session.collection.judgments())):
+    def disputes(self) -> None:
+        if not (pairs := agreements(self._session.collection.judgments())):
             raise CrosscutError("no two assessors have graded the same target")
-        self.note_agreement()
+        agreement = self._measures.update_agreement()
         if all(pair.agreed == pair.shared for pair in pairs):
-            self.tell(f"no disagreements. {self.top_bar.agreement}")
+            self._bar.say(f"no disagreements. {agreement}")
             return
-        self.session.enter("disputes")
-        self._leave_what_if()
+        self._session.enter("disputes")
+        self._panes.close_what_if()
 
-    async def action_assessor(self) -> None:
-        session = self.session
+    async def assessor(self) -> None:
+        session = self._session
 
-        def become(name: str) -> None:
+        def switch_to(name: str) -> None:
             session.assessor = session.collection.assessor(name)
             session.enter(session.mode, session.pool)
 
-        await self.ask("Judge as", become, session.assessor.name)
+        await self._screen.ask("Judge as", switch_to, session.assessor.name)
 
-    def note_agreement(self) -> None:
-        self.top_bar.agreement = "; ".join(
-            f"{' and '.join(pair.assessors)} agree on {pair.agreed} of {pair.shared}, "
-            f"kappa {'undefined' if pair.kappa is None else format(pair.kappa, '.2f')}"
-            for pair in agreements(self.session.collection.judgments())
-        )
-
-    def _leave_what_if(self) -> None:
-        self.remove_class("tuning")
-        self.turn_to(self.targets)
-
-    def _row(self) -> Row:
-        if not self.session.row:
+    def _current_row(self) -> Row:
+        if not self._session.row:
             raise CrosscutError("there is no target to judge")
-        return self.session.row
+        return self._session.row
 
-    def _reload(self) -> None:
-        self.session.reload_grades()
-        if self.session.is_search and self.session.anchors.position_of(self.session.anchor) is None:
-            self.session.find("")  # its first grade has made it a topic
-        if self.session.mode == "disputes":
-            self.note_agreement()
-        elif self.session.mode == "ranked" and not self.top_bar.tallies:
-            self.recount()  # the count under way began before this grade
+    def _reload_grades(self) -> None:
+        self._session.reload_grades()
+        if self._session.is_search and self._session.anchors.position_of(self._session.anchor) is None:
+            self._session.filter_anchors("")  # The first grade has stored this search as a topic, so list it.
+        self._measures.grades_changed()
 
     def _show_step(self, step: Judgment | None, verb: str) -> None:
-        """Goes to what was changed, so that nothing changes unseen."""
+        """Moves the cursor to the target whose grade was undone or redone, so that the user sees the change."""
         if step is None:
-            self.tell(f"there is nothing to {verb}")
+            self._bar.say(f"there is nothing to {verb}")
             return
-        session, collection = self.session, self.session.collection
-        self._reload()
+        session, collection = self._session, self._session.collection
+        self._reload_grades()
         elsewhere = step.query != session.anchor.id
         if elsewhere:
-            self.recount()
+            self._measures.invalidate()
             anchors = [question for question in collection.questions() if question.id == step.query]
             if anchors and (session.mode == "ranked" or step.query in session.queue):
                 session.show(anchors[0])
         if step.query == session.anchor.id:
             session.move_to(next((n for n, row in enumerate(session.rows) if row.span == step.target), session.cursor))
         now = "unjudged" if step.grade is None else GRADES.get(step.grade, str(step.grade))
-        self.tell(f"{verb}: {step.target} is {now}" + f" for {step.query}" * elsewhere)
+        where = f" for {step.query}" if elsewhere else ""
+        self._bar.say(f"{verb}: {step.target} is {now}{where}")

@@ -1,11 +1,15 @@
-"""Searching, with the hits following what is typed."""
+"""Searching. The hits are updated as the user types."""
 
 from contextlib import suppress
 
 from crosscut import CrosscutError, Topic
-from crosscut_tui.desk import Desk
+from crosscut_tui.actions.guards import require_ranking
 from crosscut_tui.keys import key
+from crosscut_tui.panes.layout import PaneLayout
+from crosscut_tui.screens.base import BaseScreen
 from crosscut_tui.screens.prompt import LivePrompt
+from crosscut_tui.state.session import Session
+from crosscut_tui.updaters.measures import MeasuresTracker
 
 KEYS = [
     key("/", "search", "Search for what is shown or said"),
@@ -14,41 +18,48 @@ KEYS = [
 _HELP = 'Search: words, "a phrase", -without, more^2, image:FILE, this -> then this'
 
 
-class Searching(Desk):
-    async def action_search(self) -> None:
-        self.require_ranking()
-        session, start = self.session, self.session.stop
+class SearchActions:
+    def __init__(self, session: Session, screen: BaseScreen, panes: PaneLayout, measures: MeasuresTracker) -> None:
+        self._session, self._screen, self._panes, self._bar = session, screen, panes, panes.bottom_bar
+        self._measures = measures
+
+    async def search(self) -> None:
+        require_ranking(self._session, self._screen)
+        session, start = self._session, self._session.location
 
         def preview(text: str) -> None:
-            with suppress(CrosscutError):  # half a query need not make sense
+            with suppress(CrosscutError):  # A query that is half typed may not be valid yet.
                 session.show(session.collection.topic_for(text))
-                self.update()
+                self._screen.update()
 
         def typed(text: str) -> None:
-            self.background.start("typing", lambda _: text, preview, after=0.08)
+            self._screen.background.start("typing", lambda _: text, preview, after=0.08)
 
         def accept(text: str) -> None:
-            self.background.cancel("typing")
+            self._screen.background.cancel("typing")
             session.show(session.collection.topic_for(text))
-            session.trail += [start] * (start.anchor != session.anchor)
-            self.turn_to(self.targets)
+            if start.anchor != session.anchor:
+                session.trail.append(start)
+            self._panes.focus(self._panes.targets)
 
         def cancel() -> None:
-            self.background.cancel("typing")
+            self._screen.background.cancel("typing")
             session.show(start.anchor, start.target)
 
         text = start.anchor.text if isinstance(start.anchor, Topic) else ""
-        await self.app.push_screen(LivePrompt(_HELP, accept, text, typed, cancel))
+        await self._screen.app.push_screen(LivePrompt(_HELP, accept, text, typed, cancel))
 
-    async def action_save_topic(self) -> None:
-        session, topic = self.session, self.session.anchor
+    async def save_topic(self) -> None:
+        session, topic = self._session, self._session.anchor
         if not isinstance(topic, Topic):
-            raise CrosscutError(f"only a search can be kept as a topic: {self.hint_text({'search': 'starts one'})}")
+            raise CrosscutError(
+                f"only a search can be kept as a topic: {self._screen.hint_text({'search': 'starts one'})}"
+            )
 
         def save(id: str) -> None:
-            session.show(session.collection.save_topic(topic.text, id), session.stop.target)
-            session.find("")
-            self.recount()
-            self.tell(f"kept as the topic {session.anchor.id}")
+            session.show(session.collection.save_topic(topic.text, id), session.location.target)
+            session.filter_anchors("")
+            self._measures.invalidate()
+            self._bar.say(f"kept as the topic {session.anchor.id}")
 
-        await self.ask("The topic's id", save, topic.id)
+        await self._screen.ask("The topic's id", save, topic.id)

@@ -5,11 +5,15 @@ from dataclasses import replace
 from crosscut import CrosscutError
 from crosscut.formats.recipes import with_settings
 from crosscut.study import Fitted
-from crosscut_tui.desk import Desk
+from crosscut_tui.actions.guards import require_ranking
 from crosscut_tui.keys import key
+from crosscut_tui.panes.layout import PaneLayout
+from crosscut_tui.screens.base import BaseScreen
 from crosscut_tui.screens.recipes import RecipesScreen
 from crosscut_tui.screens.training import TrainingScreen
+from crosscut_tui.state.session import Session
 from crosscut_tui.state.training_run import read_training
+from crosscut_tui.updaters.training import TrainingWatcher
 
 KEYS = [
     key("w", "what_if", "What if: change weights and controls"),
@@ -26,77 +30,78 @@ KEYS = [
 ]
 
 
-class Tuning(Desk):
-    def on_mount(self) -> None:
-        self.set_interval(1, self._watch_writers)
-        self._watch_writers()
+class TuningActions:
+    def __init__(self, session: Session, screen: BaseScreen, panes: PaneLayout, training: TrainingWatcher) -> None:
+        self._session, self._screen, self._panes, self._bar = session, screen, panes, panes.bottom_bar
+        self._training = training
 
-    def action_what_if(self) -> None:
-        self.require_ranking()
-        closing = self.pane is self.what_if
-        self.set_class(not closing, "tuning")
-        self.turn_to(self.targets if closing else self.what_if)
+    def what_if(self) -> None:
+        require_ranking(self._session, self._screen)
+        if self._panes.focused is self._panes.what_if:
+            self._panes.close_what_if()
+        else:
+            self._panes.open_what_if()
 
-    async def action_type_control(self) -> None:
-        session, control = self.session, self.what_if.controls.control
-        value = self.what_if.value(session.recipe, control.name)
+    async def type_control(self) -> None:
+        session, control = self._session, self._panes.what_if.controls.control
+        value = self._panes.what_if.value(session.recipe, control.name)
 
-        def take(typed: str) -> None:
+        def apply(typed: str) -> None:
             setting = [f"{control.name}={typed}"]
             session.rerank(with_settings(session.recipe, setting, lambda _: session.usual_weights(session.recipe)))
 
         if control.steps and isinstance(value, bool | str):
-            self.what_if.step(1)
+            self._panes.what_if.step(1)
         else:
-            await self.ask(control.help, take, value if isinstance(value, str) else f"{value:g}")
+            await self._screen.ask(control.help, apply, value if isinstance(value, str) else f"{value:g}")
 
-    def action_pin(self) -> None:
-        self.require_ranking()
-        self.session.baseline = self.session.recipe
-        self.session.baseline_targets = [row.span for row in self.session.rows]
-        self.tell("pinned: moves and measures are now against this ranking")
+    def pin(self) -> None:
+        require_ranking(self._session, self._screen)
+        self._session.baseline = self._session.recipe
+        self._session.baseline_targets = [row.span for row in self._session.rows]
+        self._bar.say("pinned: moves and measures are now against this ranking")
 
-    def action_reset(self) -> None:
-        self.require_ranking()
-        self.session.rerank(self.session.baseline)
+    def reset(self) -> None:
+        require_ranking(self._session, self._screen)
+        self._session.rerank(self._session.baseline)
 
-    def action_rank_again(self) -> None:
-        self.session.rerank()
+    def rank_again(self) -> None:
+        self._session.rerank()
 
-    def action_mark(self, liked: bool) -> None:
+    def mark(self, liked: bool) -> None:
         """The same key again takes the mark away."""
-        self.require_ranking()
-        session = self.session
+        require_ranking(self._session, self._screen)
+        session = self._session
         if row := session.row:
             mark = None if session.marks.get(row.span) == liked else liked
             session.assessor.mark(session.anchor, row.span, mark)
             session.show(session.anchor, row.span, replace(session.recipe, feedback=session.recipe.feedback or 0.5))
             said = {True: "more like", False: "less like", None: "no feedback from"}[mark]
-            self.tell(f"{said} {row.span}; this is not a judgment")
+            self._bar.say(f"{said} {row.span}; this is not a judgment")
 
-    def action_fit(self) -> None:
-        self.require_ranking()
-        session, recipe = self.session, self.session.recipe
+    def fit(self) -> None:
+        require_ranking(self._session, self._screen)
+        session, recipe = self._session, self._session.recipe
         if session.is_search:
             raise CrosscutError("weights are fitted to judged anchors, not to searches")
 
-        def take(fitted: Fitted) -> None:
-            if self.is_current and (session.recipe, session.mode, session.stop) == asked:
+        def apply(fitted: Fitted) -> None:
+            if self._screen.is_current and (session.recipe, session.mode, session.location) == asked:
                 session.rerank(fitted.recipe)
                 note = ""
-            else:  # the list must not change under someone who has moved on
-                note = f". Not applied, since you moved on: {self.hint_text({'fit': 'fits again'})}"
-            self.app.notify(fitted.summary + note, timeout=30, markup=False)
-            self.tell("")
-            self.update()
+            else:  # The user has moved on, and does not expect the list to change.
+                note = f". Not applied, since you moved on: {self._screen.hint_text({'fit': 'fits again'})}"
+            self._screen.app.notify(fitted.summary + note, timeout=30, markup=False)
+            self._bar.say("")
+            self._screen.update()
 
-        asked = (recipe, session.mode, session.stop)
-        self.tell("fitting…")
-        self.background.start("fit", lambda _: session.collection.study.fit(recipe), take)
+        asked = (recipe, session.mode, session.location)
+        self._bar.say("fitting…")
+        self._screen.background.start("fit", lambda _: session.collection.study.fit(recipe), apply)
 
-    async def action_save_recipe(self) -> None:
-        self.require_ranking()
-        session, book = self.session, self.session.collection.recipes
+    async def save_recipe(self) -> None:
+        require_ranking(self._session, self._screen)
+        session, book = self._session, self._session.collection.recipes
 
         def save(name: str) -> None:
             recipe = replace(session.recipe, name=name)
@@ -105,42 +110,23 @@ class Tuning(Desk):
             book.save(recipe)
             session.baseline = recipe if session.baseline == session.recipe else session.baseline
             session.rerank(recipe)
-            self.tell(f"saved: `crosscut link --recipe {name}` ranks this way")
+            self._bar.say(f"saved: `crosscut link --recipe {name}` ranks this way")
 
-        await self.ask("Save the recipe as", save, session.recipe.name if book.is_saved(session.recipe.name) else "")
+        await self._screen.ask(
+            "Save the recipe as", save, session.recipe.name if book.is_saved(session.recipe.name) else ""
+        )
 
-    async def action_recipes(self) -> None:
-        self.require_ranking()
-        await self.app.push_screen(RecipesScreen(self.session))
+    async def recipes(self) -> None:
+        require_ranking(self._session, self._screen)
+        await self._screen.app.push_screen(RecipesScreen(self._session))
 
-    async def action_train(self) -> None:
-        await self.app.push_screen(TrainingScreen(self.session))
+    async def train(self) -> None:
+        await self._screen.app.push_screen(TrainingScreen(self._session))
 
-    def action_take_model(self) -> None:
-        self.require_ranking()
-        if not ((run := read_training(self.session.collection)) and run.done):
+    def take_model(self) -> None:
+        require_ranking(self._session, self._screen)
+        if not ((run := read_training(self._session.collection)) and run.done):
             raise CrosscutError("no training has finished")
-        self.session.rerank(replace(self.session.recipe, model=run.model))
-        self.training_seen = run.id
-        self._watch_writers()
-        self.tell(f"ranking with the model {run.model}, against the baseline")
-
-    def _watch_writers(self) -> None:
-        """Says what other processes have done. The list on screen changes only when the user asks."""
-        collection, standing = self.session.collection, ""
-        try:
-            run, models = read_training(collection), collection.manifest().models
-        except (CrosscutError, OSError):
-            return
-        if run and run.running:
-            standing = f"{run.model}: {run.stage}"
-        elif run and run.id != self.training_seen and run.done and run.model in models:
-            standing = f"{run.model} is trained: {self.hint_text({'take_model': 'takes it up'})}"
-        elif run and run.id != self.training_seen and not run.done:
-            self.training_seen = run.id
-            self.complain(CrosscutError(f"training {run.model} failed: {run.message or 'it was stopped'}"))
-        elif (now := models.get(self.session.recipe.model)) and now.index != self.session.model.record.index:
-            standing = "the collection changed; the next ranking uses it"
-        if standing != self.bottom_bar.standing:
-            self.bottom_bar.standing = standing
-            self.bottom_bar.redraw()
+        self._session.rerank(replace(self._session.recipe, model=run.model))
+        self._training.mark_seen(run.id)
+        self._bar.say(f"ranking with the model {run.model}, against the baseline")

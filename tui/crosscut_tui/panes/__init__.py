@@ -1,1 +1,1 @@
-"""The parts of the main screen. Each draws the session and changes nothing in it."""
+"""The parts of the main screen. Each draws the session, and handles the arrow keys while it has the focus."""

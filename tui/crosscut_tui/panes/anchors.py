@@ -10,30 +10,30 @@ from crosscut.evaluation.measures import DEPTH
 from crosscut.ranking.query import describe
 from crosscut.spans import clock
 from crosscut_tui.lines import Line, cell, name_cell
-from crosscut_tui.panes.pane import Drawn, Pane, cursor_line
+from crosscut_tui.panes.pane import Canvas, Pane, cursor_line
 from crosscut_tui.state.session import Session
 
 
 class AnchorsPane(Pane):
     def __init__(self, session: Session) -> None:
         super().__init__(session, "anchors")
-        self._lines = Drawn(self._draw)
+        self._lines = Canvas(self._draw)
         self.counts: Mapping[str, tuple[int, int]] | None = None  # None while they are being worked out
 
     def compose(self) -> ComposeResult:
         yield self._lines
 
     def update(self) -> None:
-        wanted = f" with {self.session.wanted}" if self.session.wanted else ""
-        self.entitle(f"Anchors{wanted}", f"{len(self.session.anchors):,}")
+        filtered = f" with {self.session.anchor_filter}" if self.session.anchor_filter else ""
+        self.set_titles(f"Anchors{filtered}", f"{len(self.session.anchors):,}")
         self._lines.redraw()
 
     def move(self, rows: int) -> None:
-        self.session.go_to(self.session.position + rows)
+        self.session.go_to(self.session.anchor_index + rows)
 
     def _draw(self, width: int, height: int) -> Iterator[Line]:
         session = self.session
-        for position in self._lines.window(session.position, len(session.anchors), height):
+        for position in self._lines.window(session.anchor_index, len(session.anchors), height):
             anchor = session.anchors[position]
             done, count = (self.counts or {}).get(anchor.id, (0, DEPTH))
             counted = session.mode != "ranked" or isinstance(anchor, Topic) == session.is_search

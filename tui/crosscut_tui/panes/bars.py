@@ -7,8 +7,8 @@ from rich.text import Text
 from crosscut.evaluation.measures import DEPTH, Measures, measure
 from crosscut.text import counted
 from crosscut_tui.lines import Line, Lines, cell, plain
+from crosscut_tui.state.scores import RecipeScores
 from crosscut_tui.state.session import Session
-from crosscut_tui.state.tally import Tally
 
 
 class TopBar(Lines):
@@ -17,8 +17,8 @@ class TopBar(Lines):
     def __init__(self, session: Session) -> None:
         super().__init__(id="top-bar")
         self._session = session
-        self.tallies: tuple[Tally, Tally] | None = None  # of the recipe and of the baseline
-        self.progress: Mapping[str, tuple[int, int]] = {}
+        self.scores: tuple[RecipeScores, RecipeScores] | None = None  # of the recipe and of the baseline
+        self.progress: Mapping[str, tuple[int, int]] = {}  # by anchor: targets graded, and targets in all
         self.recipe_name = self.agreement = ""
 
     def draw(self, width: int, height: int) -> Iterator[Line]:
@@ -46,35 +46,38 @@ class TopBar(Lines):
             )
         else:
             yield Text(f" this {kind:<8}not judged yet (0/{len(targets)})", "dim")
-        if not self.tallies:
+        if not self.scores:
             yield Text(f" all {kind}s  …", "dim")
-        elif mean := self.tallies[0].mean:
-            label = counted(len(self.tallies[0].measures), kind)
-            yield measures_line(label, mean, self.tallies[1].mean if changed else None, f"{mean.judged:.0%}", width)
+        elif mean := self.scores[0].mean:
+            label = counted(len(self.scores[0].measures), kind)
+            yield measures_line(label, mean, self.scores[1].mean if changed else None, f"{mean.judged:.0%}", width)
 
 
 def measures_line(label: str, now: Measures, before: Measures | None, judged: str, width: int) -> Text:
-    """A precision with unjudged targets is a range, from none of them relevant to all of them."""
+    """One line of measures, with their changes since `before`.
+
+    With unjudged targets, a precision is shown as a range: from none of them being relevant to all of them.
+    """
     line = Text(f" {label:<12}", "bold")
     wide = width >= 110
 
     def number(value: float) -> str:
         return f"{_rounded(value):.2f}".replace("0.", "0." if wide else ".")
 
-    for name, field, open_share in (("P@5", "p5", now.open5), ("P@10", "p10", now.open10), ("nDCG", "ndcg", 0.0)):
+    for name, field, unjudged_share in (("P@5", "p5", now.open5), ("P@10", "p10", now.open10), ("nDCG", "ndcg", 0.0)):
         value = getattr(now, field)
-        shown = number(value) + (f"–{number(value + open_share)}" if open_share else "")
+        shown = number(value) + (f"–{number(value + unjudged_share)}" if unjudged_share else "")
         part = Text.assemble((f" {name} ", "dim not bold"), (shown, "not bold"))
         if before:
             change = round(_rounded(value) - _rounded(getattr(before, field)), 2) + 0.0
-            # A change that unjudged targets could account for is not known to be one.
+            # A change gets a question mark if the unjudged targets could account for it.
             if field == "ndcg":
                 unsure = bool(change) and (now if change < 0 else before).judged < 1
             else:
-                could_add = open_share if change < 0 else getattr(before, f"open{field[1:]}")
+                could_add = unjudged_share if change < 0 else getattr(before, f"open{field[1:]}")
                 unsure = 0 < abs(change) <= round(could_add, 2)
             style = "yellow" if unsure else "green" if change > 0 else "red" if change < 0 else "dim"
-            signed = ("+" if change >= 0 else "-") + number(abs(change)) + "?" * unsure
+            signed = ("+" if change >= 0 else "-") + number(abs(change)) + ("?" if unsure else "")
             part.append(f" ({signed})" if wide else f" {signed}", style)
         part.pad_right(max(0, 25 - part.cell_len) if wide else 0)
         line.append(part)
@@ -91,14 +94,18 @@ class BottomBar(Lines):
 
     def __init__(self) -> None:
         super().__init__(id="bottom-bar")
-        self.message = self.standing = ""
+        self.message = ""  # shown alone until the next key
+        self.notice = ""  # shown before the hints for as long as it applies
         self.hints: list[tuple[str, str]] = []
+
+    def say(self, message: str) -> None:
+        self.message = message
 
     def draw(self, width: int, height: int) -> Iterator[Line]:
         if self.message:
             yield cell(f" {self.message}", width, "bold")
             return
-        line = plain(f" {self.standing} ", "reverse yellow") if self.standing else Text()
+        line = plain(f" {self.notice} ", "reverse yellow") if self.notice else Text()
         line = Text.assemble(line)
         for keys, what in self.hints:
             hint = Text.assemble((f" {keys}", "bold cyan"), f" {what} ")

@@ -13,10 +13,10 @@ _HELP_LINES = 3
 
 
 class ControlList(Lines):
-    """`value` gives a control's setting, and `usual` what it is compared with."""
+    """`value` gives a control's setting, and `usual` the setting against which a change is shown."""
 
     def __init__(self, controls: Sequence[Control], value: Callable[[str], Any], usual: Callable[[str], Any]) -> None:
-        super().__init__(classes="drawn")
+        super().__init__(classes="canvas")
         self._controls, self._value, self._usual = controls, value, usual
         self._cursor = 0
         self.active = True

@@ -13,15 +13,17 @@ from crosscut.ranking.explaining import Likeness, likeness
 from crosscut.spans import clock
 from crosscut_tui.frames import Frame, Frames, Pictures, Shot, shots_in
 from crosscut_tui.lines import plain
-from crosscut_tui.panes.pane import Pane, Prose
+from crosscut_tui.panes.pane import Pane, Paragraphs
 from crosscut_tui.state.session import Session
-from crosscut_tui.state.sheet import Row, symbol
+from crosscut_tui.state.targets import Row, grade_symbol
 
 
 class DetailPane(Pane):
+    """The frames and words of one segment. `selected` is the position of the selected frame."""
+
     def __init__(self, session: Session, id: str, pictures: Pictures) -> None:
         super().__init__(session, id)
-        self._frames, self._prose = Frames(2, pictures), Prose()
+        self._frames, self._text = Frames(2, pictures), Paragraphs()
         self._shown: object = None
         self._shots: list[Shot] = []
         self.selected = 0
@@ -32,13 +34,13 @@ class DetailPane(Pane):
 
     def compose(self) -> ComposeResult:
         yield self._frames
-        yield self._prose
+        yield self._text
 
     def update(self) -> None:
         segment, name = self.segment, str(self.id).capitalize()
         shown = (segment, self.session.anchor, self.session.provisional)
         changed, self._shown = shown != self._shown, shown
-        self.entitle(f"{name}: {segment.span}" if segment else name, segment.origin if segment else "")
+        self.set_titles(f"{name}: {segment.span}" if segment else name, segment.origin if segment else "")
         try:
             if segment is None:
                 raise CrosscutError("")
@@ -52,10 +54,10 @@ class DetailPane(Pane):
         except CrosscutError as error:
             paragraphs, self._shots = [plain(error, "red")], []
             self._frames.show([])
-        self._prose.show(paragraphs, from_the_top=changed)
+        self._text.show(paragraphs, from_the_top=changed)
 
     def move(self, rows: int) -> None:
-        self._prose.move(rows)
+        self._text.move(rows)
 
     def step(self, direction: int) -> None:
         self.selected = max(0, min(self.selected + direction, len(self._shots) - 1))
@@ -64,7 +66,7 @@ class DetailPane(Pane):
         return 0
 
     def _captions(self, segment: Segment) -> Iterator[Text]:
-        """Those of the selected frame."""
+        """The captions of the selected frame."""
         shot = self._shots[self.selected] if self._shots else segment.span
         span = Span(segment.span.video, shot.start, max(shot.end, shot.start + 0.001))
         for origin, text in dict.fromkeys(
@@ -85,7 +87,7 @@ class DetailPane(Pane):
         shots = self._shots[first : first + self._frames.slots]
         files = video.pictures([shot.picture for shot in shots])
         captions = [
-            f"{'>' * (number == self.selected)}{number + 1}/{len(self._shots)} {shot.times}"
+            f"{'>' if number == self.selected else ''}{number + 1}/{len(self._shots)} {shot.times}"
             for number, shot in enumerate(shots, first)
         ]
         self._frames.show(list(map(Frame, files, captions)))
@@ -102,16 +104,16 @@ class AnchorPane(DetailPane):
             super().update()
             return
         saved = session.anchor in session.collection.topics()
-        self.entitle(f"Topic {session.anchor.id}" if saved else "Search")
+        self.set_titles(f"Topic {session.anchor.id}" if saved else "Search")
         notes = [plain(note, "yellow") for note in (session.ranking.notes if session.ranking else ())]
         self._shown = None
         self._frames.show([])
-        self._prose.show([plain(session.anchor.text, "bold"), *notes])
+        self._text.show([plain(session.anchor.text, "bold"), *notes])
 
     def _paragraphs(self, segment: Segment, video: Video) -> Iterator[Text]:
         if self.session.ranking and self.session.recipe.hide != "nothing":
             yield Text(f"Its {self.session.recipe.hide} modality is hidden from the ranking.", "yellow")
-        yield from said(segment, video)
+        yield from transcript_paragraphs(segment, video)
 
 
 class TargetPane(DetailPane):
@@ -122,7 +124,7 @@ class TargetPane(DetailPane):
         return self.session.row.segment if self.session.row else None
 
     def _first_shot(self) -> int:
-        """The one that is closest to the anchor, or to the query."""
+        """The shot to select at first: the one that is most like the anchor or the query."""
         row, pair = self.session.row, self._likeness.frames
         match = self.session.match(row) if row else None
         position = match.keyframe if match else pair.target if pair else None
@@ -141,15 +143,15 @@ class TargetPane(DetailPane):
         if (own := session.grades.own.get(row.span)) and own.note:
             yield Text.assemble(("your note: ", "yellow"), plain(own.note))
         for other in session.grades.others(row.span) if session.mode != "blind" else ():
-            grade = GRADES.get(other.grade or 0, symbol(other.grade)) if other.grade is not None else "no grade"
+            grade = GRADES.get(other.grade or 0, grade_symbol(other.grade)) if other.grade is not None else "no grade"
             yield Text.assemble(plain(f"{other.assessor}: ", "yellow"), plain(f"{grade}. {other.note}"))
-        why, words = list(self._why(row, video)), list(said(segment, video))
+        why, words = list(self._explanation(row, video)), list(transcript_paragraphs(segment, video))
         for word in self._likeness.words if segment.text else ():
             words[0].highlight_regex(rf"(?i)\b{re.escape(word)}\b", "underline")
         # Where there is little room, judging needs the words more than the reasons.
         yield from words + why if self.screen.has_class("compact") else why + words
 
-    def _why(self, row: Row, video: Video) -> Iterator[Text]:
+    def _explanation(self, row: Row, video: Video) -> Iterator[Text]:
         if not row.hit:
             return
         shares = ", ".join(f"{channel} {share:+z.3f}" for channel, share in row.hit.shares.items())
@@ -175,7 +177,7 @@ class TargetPane(DetailPane):
             yield line
 
 
-def said(segment: Segment, video: Video) -> Iterator[Text]:
+def transcript_paragraphs(segment: Segment, video: Video) -> Iterator[Text]:
     if segment.text:
         yield plain(segment.text)
     elif segment.speech == "present":

@@ -12,7 +12,7 @@ from crosscut.spans import clock
 from crosscut.store.model import Model
 from crosscut_tui.frames import Frame, Frames, Pictures
 from crosscut_tui.lines import Line, cell, plain
-from crosscut_tui.panes.pane import Drawn, Pane
+from crosscut_tui.panes.pane import Canvas, Pane
 from crosscut_tui.state.session import Session
 
 Prediction = tuple[Expansion, list[Frame]]
@@ -31,7 +31,7 @@ def predict(model: Model, span: Span) -> Prediction:
 class ExpansionPane(Pane):
     def __init__(self, session: Session, pictures: Pictures) -> None:
         super().__init__(session, "expansion")
-        self._lines, self._frames = Drawn(self._draw), Frames(4, pictures)
+        self._lines, self._frames = Canvas(self._draw), Frames(4, pictures)
         self.prediction: Prediction | None = None  # None while it is being worked out
         self._scrolled = 0
 
@@ -40,7 +40,7 @@ class ExpansionPane(Pane):
         yield self._frames
 
     def update(self) -> None:
-        self.entitle("Expansion (predicted)", "neighbours from other videos; none of this is in the anchor")
+        self.set_titles("Expansion (predicted)", "neighbours from other videos; none of this is in the anchor")
         expansion, frames = self.prediction or (Expansion(), [])
         if self.session.recipe.hide == "speech":
             self._frames.show([])
@@ -63,11 +63,11 @@ class ExpansionPane(Pane):
                 [plain(f"There is no BiDNN to predict with: {expansion.unavailable}.")], width
             )
             return
-        yield cell(_trust(expansion.trust), width, "yellow")
+        yield cell(_accuracy_text(expansion.trust), width, "yellow")
         transcripts = () if hidden == "visual" else expansion.transcripts
         words = ", ".join(expansion.words) or "(the neighbours have no text)"
         yield Text.assemble(
-            ("pictures → likely words: ", "cyan"), cell(words if transcripts else self._lack("visual"), width - 25)
+            ("pictures → likely words: ", "cyan"), cell(words if transcripts else self._why_empty("visual"), width - 25)
         )
         room = max(height - 3, 0)
         self._scrolled = max(0, min(self._scrolled, len(transcripts) - room))
@@ -76,10 +76,10 @@ class ExpansionPane(Pane):
             source = plain(f" like {neighbour.segment.span}: ", "dim")
             yield source + cell(neighbour.segment.text[:400], max(width - source.cell_len, 0), "italic")
         yield from [Text()] * (room - len(shown))
-        lack = "" if expansion.frames and hidden != "speech" else self._lack("speech")
+        lack = "" if expansion.frames and hidden != "speech" else self._why_empty("speech")
         yield Text.assemble(("speech → nearest real frames: ", "cyan"), lack)
 
-    def _lack(self, modality: str) -> str:
+    def _why_empty(self, modality: str) -> str:
         if self.session.recipe.hide == modality:
             return "(hidden)"
         what = "speech" if modality == "speech" else "pictures"
@@ -90,7 +90,7 @@ class ExpansionPane(Pane):
         )
 
 
-def _trust(trust: Trust | None) -> str:
+def _accuracy_text(trust: Trust | None) -> str:
     if not trust:
         return "accuracy unknown: too little was held out to measure it"
     return (

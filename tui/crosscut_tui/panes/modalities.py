@@ -14,10 +14,10 @@ from crosscut.spans import clock
 from crosscut.store.model import Model
 from crosscut.store.shard import STATES
 from crosscut_tui.lines import Line, cell, plain
-from crosscut_tui.panes.pane import Drawn, Pane
+from crosscut_tui.panes.pane import Canvas, Pane
 from crosscut_tui.state.session import Session
 
-_LABEL = 8
+_LABEL_WIDTH = 8
 _COLOURS = {"speech": "cyan", "visual": "magenta"}
 MODALITIES: tuple[Modality, ...] = ("speech", "visual")
 
@@ -25,14 +25,14 @@ MODALITIES: tuple[Modality, ...] = ("speech", "visual")
 class ModalitiesPane(Pane):
     def __init__(self, session: Session) -> None:
         super().__init__(session, "modalities")
-        self._lines = Drawn(self._draw)
+        self._lines = Canvas(self._draw)
         self._scrolled = 0
 
     def compose(self) -> ComposeResult:
         yield self._lines
 
     def update(self) -> None:
-        self.entitle("Modalities", "▇ present  ▂ partly  · absent  × failed")
+        self.set_titles("Modalities", "▇ present  ▂ partly  · absent  × failed")
         self._lines.redraw()
 
     def move(self, rows: int) -> None:
@@ -40,16 +40,17 @@ class ModalitiesPane(Pane):
 
     def _draw(self, width: int, height: int) -> Iterator[Line]:
         session = self.session
-        lines = list(self._video("anchor", session.segment, width)) if session.segment else []
-        lines += self._video("target", session.row.segment, width) if session.row else ()
+        lines = list(self._video_lines("anchor", session.segment, width)) if session.segment else []
+        lines += self._video_lines("target", session.row.segment, width) if session.row else ()
         lines += self._lines.wrapped([Text(_totals(session.model))], width)
         self._scrolled = max(0, min(self._scrolled, len(lines) - height))
         yield from lines[self._scrolled :]
 
-    def _video(self, role: str, segment: Segment, width: int) -> Iterator[Text]:
+    def _video_lines(self, role: str, segment: Segment, width: int) -> Iterator[Text]:
         video = self.session.model.video(segment.span.video)
         yield Text.assemble(
-            (f"{role:<{_LABEL}}", "bold"), cell(f"{video.entry.name}, {clock(video.entry.duration)}", width - _LABEL)
+            (f"{role:<{_LABEL_WIDTH}}", "bold"),
+            cell(f"{video.entry.name}, {clock(video.entry.duration)}", width - _LABEL_WIDTH),
         )
         yield from timelines(video, segment.span, width)
         missing = [(name, state) for name in MODALITIES if (state := getattr(segment, name)) != "present"]
@@ -58,26 +59,27 @@ class ModalitiesPane(Pane):
             yield from self._lines.wrapped([plain("; ".join(reasons), "yellow")], width)
 
 
-def timelines(video: Video, span: Span | None, width: int, head: float | None = None) -> Iterator[Text]:
+def timelines(video: Video, span: Span | None, width: int, playhead: float | None = None) -> Iterator[Text]:
     """A line for each modality, and one that marks the span and the playhead under them."""
-    cells = max(width - _LABEL, 1)
+    cells = max(width - _LABEL_WIDTH, 1)
 
-    def place(seconds: float) -> int:
+    def column(seconds: float) -> int:
         return min(int(seconds / video.entry.duration * cells), cells - 1)
 
     for modality in MODALITIES:
-        yield Text.assemble((f"{modality:<{_LABEL}}", "dim"), (_bar(video, modality, cells), _COLOURS[modality]))
+        yield Text.assemble((f"{modality:<{_LABEL_WIDTH}}", "dim"), (_bar(video, modality, cells), _COLOURS[modality]))
     marks = [" "] * cells
     if span:
-        first, last = place(span.start), place(span.end - 0.001)
+        first, last = column(span.start), column(span.end - 0.001)
         marks[first : last + 1] = "▔" * (last + 1 - first)
-    if head is not None:
-        marks[place(head)] = "▲"
-    yield Text(" " * _LABEL + "".join(marks), "bold yellow")
+    if playhead is not None:
+        marks[column(playhead)] = "▲"
+    yield Text(" " * _LABEL_WIDTH + "".join(marks), "bold yellow")
 
 
 @lru_cache(32)
 def _bar(video: Video, modality: Modality, cells: int) -> str:
+    """A character for each equal part of the video, which shows how much of that part has the modality."""
     edges = np.linspace(0, video.entry.duration, cells + 1)
     times = np.array(video.timeline(modality) or [(0, 0)])
     before = np.concatenate([[0], np.cumsum(times[:, 1] - times[:, 0])])

@@ -20,28 +20,28 @@ class Pane(Vertical, can_focus=True):
         self.session = session
         self.titles = ("", "")
 
-    def entitle(self, title: str, subtitle: str = "") -> None:
+    def set_titles(self, title: str, subtitle: str = "") -> None:
         """Setting a title repaints the whole box, so one that is the same is left alone."""
         if self.titles != (title, subtitle):
             self.titles = (title, subtitle)
             self.border_title, self.border_subtitle = plain(title), plain(subtitle) if subtitle else None
 
     def update(self) -> None:
-        """The session changed."""
+        """Called when the session may have changed."""
         raise NotImplementedError
 
     def move(self, rows: int) -> None:
-        """Up or down."""
+        """Handles the keys for up and down."""
 
     def step(self, direction: int) -> None:
-        """Left or right."""
+        """Handles the keys for left and right."""
 
 
-class Prose(Lines):
+class Paragraphs(Lines):
     """Paragraphs, wrapped, that can be scrolled."""
 
     def __init__(self) -> None:
-        super().__init__(classes="prose")
+        super().__init__(classes="paragraphs")
         self._paragraphs: list[Text] = []
         self._scrolled = 0
 
@@ -64,19 +64,19 @@ class Prose(Lines):
         yield from shown
 
 
-class Drawn(Lines):
-    """Lines that its pane draws."""
+class Canvas(Lines):
+    """Shows the lines that a function draws for a width and height."""
 
-    def __init__(self, painter: Callable[[int, int], Iterable[Line]]) -> None:
-        super().__init__(classes="drawn")
-        self._painter = painter
+    def __init__(self, draw_lines: Callable[[int, int], Iterable[Line]]) -> None:
+        super().__init__(classes="canvas")
+        self._draw_lines = draw_lines
 
     def draw(self, width: int, height: int) -> Iterable[Line]:
-        return self._painter(width, height)
+        return self._draw_lines(width, height)
 
 
 def cursor_line(line: Text, here: bool, focused: bool, width: int) -> Text:
-    """The cursor is a character as well as a style, so that it does not depend on colour."""
+    """A row of a list, marked if the cursor is `here`. The mark is a character, so it shows without colour."""
     marked = Text.assemble(">" if here else " ", line)
     marked.truncate(width, pad=True)
     if here:

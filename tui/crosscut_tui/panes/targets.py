@@ -9,9 +9,9 @@ from textual.app import ComposeResult
 from crosscut.evaluation.grades import grade_of
 from crosscut.spans import clock
 from crosscut_tui.lines import Line, cell, name_cell, plain
-from crosscut_tui.panes.pane import STATE_MARKS, Drawn, Pane, cursor_line
+from crosscut_tui.panes.pane import STATE_MARKS, Canvas, Pane, cursor_line
 from crosscut_tui.state.session import Session
-from crosscut_tui.state.sheet import Row
+from crosscut_tui.state.targets import Row
 
 _GRADE_STYLES = {None: "dim", 0: "red", 1: "green", 2: "bold green", -1: "yellow"}
 _TITLES = {"blind": "Targets, in no order", "disputes": "Targets on which assessors differ"}
@@ -20,25 +20,25 @@ _TITLES = {"blind": "Targets, in no order", "disputes": "Targets on which assess
 class TargetsPane(Pane):
     def __init__(self, session: Session) -> None:
         super().__init__(session, "targets")
-        self._lines = Drawn(self._draw)
-        self.waiting = ""  # what a provisional ranking waits for
+        self._lines = Canvas(self._draw)
+        self.waiting_for = ""  # what a provisional ranking waits for
 
     def compose(self) -> ComposeResult:
         yield self._lines
 
     def update(self) -> None:
         if ranking := self.session.ranking:
-            self.entitle(f"Targets, by {ranking.basis}", self._remark())
+            self.set_titles(f"Targets, by {ranking.basis}", self._subtitle())
         else:
-            self.entitle(_TITLES[self.session.mode])
+            self.set_titles(_TITLES[self.session.mode])
         self._lines.redraw()
 
     def move(self, rows: int) -> None:
         self.session.move_to(self.session.cursor + rows)
 
-    def _remark(self) -> str:
+    def _subtitle(self) -> str:
         return (
-            self.waiting
+            self.waiting_for
             if self.session.provisional
             else "; ".join(self.session.ranking.notes if self.session.ranking else ())
         )
@@ -46,7 +46,7 @@ class TargetsPane(Pane):
     def _draw(self, width: int, height: int) -> Iterator[Line]:
         session, rows = self.session, self.session.rows
         if not rows:
-            reason = self._remark() or "the recipe's filters leave none"
+            reason = self._subtitle() or "the recipe's filters leave none"
             reason = "nothing matches" if session.is_search and not session.provisional else reason
             yield from self._lines.wrapped([plain(f"No targets: {reason}.")], width)
             return
@@ -57,8 +57,8 @@ class TargetsPane(Pane):
         for position in self._lines.window(session.cursor, len(rows), height - 1):
             row = rows[position]
             line = Text.assemble(
-                self._ranked(row),
-                self._graded(row),
+                self._rank_columns(row),
+                self._grade_column(row),
                 f"{STATE_MARKS[row.segment.speech]} {STATE_MARKS[row.segment.visual]} ",
                 name_cell(row.span.video, video),
                 f" {row.span.times:<{times}} ",
@@ -70,22 +70,22 @@ class TargetsPane(Pane):
             said.stylize("" if row.segment.text else "dim")
             yield cursor_line(line + said, position == session.cursor, self.has_focus, width)
 
-    def _ranked(self, row: Row) -> Text:
+    def _rank_columns(self, row: Row) -> Text:
         if not row.hit:
             return Text()
         ranks = {span: rank for rank, span in enumerate(self.session.baseline_targets, 1)}
-        before = grade_of(row.span, ranks)  # the same rule finds the baseline's nearly equal span
+        before = grade_of(row.span, ranks)  # Like a grade, a rank is inherited from a nearly equal span.
         rise = before.value - row.hit.rank if before else 0
         move = ("new", "cyan") if not before else (f"▲{rise}", "green") if rise > 0 else (f"▼{-rise}", "yellow")
         moved = (f"{move[0]:>3}", move[1]) if rise or not before else "   "
         return Text.assemble(f"{row.hit.rank:>3} ", moved, f" {row.hit.score:>6.3f} ")
 
-    def _graded(self, row: Row) -> Text:
+    def _grade_column(self, row: Row) -> Text:
         session = self.session
         label, grade = session.grades.label(row.span, session.mode == "blind")
         own = session.grades.own.get(row.span)
         mark = {True: "+", False: "-", None: ""}[session.marks.get(row.span) if row.hit else None]
-        extras = mark + "*" * bool(own and own.note)
+        extras = mark + ("*" if own and own.note else "")
         return Text(
             f"{label if len(label) > 1 else f' {label}'}{extras}".ljust(5), _GRADE_STYLES.get(grade, "bold green")
         )

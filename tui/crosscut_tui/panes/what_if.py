@@ -25,7 +25,7 @@ class WhatIfPane(Pane):
         yield self.controls
 
     def update(self) -> None:
-        self.entitle("What if")
+        self.set_titles("What if")
         self.controls.active = self.has_focus
         self.controls.redraw()
 

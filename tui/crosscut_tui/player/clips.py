@@ -1,4 +1,4 @@
-"""Clips of the spans on offer: made one at a time when asked for, and kept for a while."""
+"""Makes clips of the spans that the explorer offers, one at a time as the page asks, and caches the latest."""
 
 import secrets
 import threading
@@ -26,7 +26,7 @@ class NotOfferedError(Exception):
 class _Clip:
     span: Span
     id: str
-    wanted: bool = False
+    requested: bool = False
     file: IO[bytes] | None = None
     error: str | None = None
 
@@ -36,7 +36,7 @@ class Clips:
         self._source_of = source_of
         self._changed = threading.Condition()
         self._offered: list[_Clip] = []
-        self._made: OrderedDict[Span, _Clip] = OrderedDict()  # the last offered at the end
+        self._made: OrderedDict[Span, _Clip] = OrderedDict()  # the least recently offered first
         self._maker: threading.Thread | None = None
         self._closed = False
 
@@ -57,9 +57,9 @@ class Clips:
             if clip is None or self._closed:
                 raise NotOfferedError
             if clip.file is None:
-                clip.wanted, clip.error = True, None  # a file that was offline may be back
+                clip.requested, clip.error = True, None  # Try again: an offline file may be back.
                 if self._maker is None:
-                    self._maker = threading.Thread(target=self._make_wanted, daemon=True)
+                    self._maker = threading.Thread(target=self._make_requested, daemon=True)
                     self._maker.start()
                 self._changed.notify_all()
                 self._changed.wait_for(lambda: clip.file or clip.error or not self._is_offered(clip))
@@ -77,9 +77,9 @@ class Clips:
     def _is_offered(self, clip: _Clip) -> bool:
         return not self._closed and clip in self._offered
 
-    def _make_wanted(self) -> None:
+    def _make_requested(self) -> None:
         with Decoder() as decoder:
-            while clip := self._next_wanted():
+            while clip := self._next_requested():
                 file, error = None, None
                 try:
                     file = self._make(clip, decoder)
@@ -91,14 +91,14 @@ class Clips:
                     error = str(refusal)
                 except OSError as fault:
                     error = f"cannot write the clip to the temporary folder: {fault.strerror}"
-                except Exception as fault:  # a traceback would be printed over the explorer
+                except Exception as fault:  # A traceback would be printed over the explorer.
                     error = f"the clip could not be made: {fault!r}"
                 self._finish(clip, file, error)
 
-    def _next_wanted(self) -> _Clip | None:
+    def _next_requested(self) -> _Clip | None:
         with self._changed:
             while not self._closed:
-                if clip := next((clip for clip in self._offered if clip.wanted), None):
+                if clip := next((clip for clip in self._offered if clip.requested), None):
                     return clip
                 self._changed.wait()
             return None
@@ -110,7 +110,7 @@ class Clips:
             def check(_: float = 0.0) -> None:
                 if not self._is_offered(clip):
                     raise NotOfferedError
-                if size_of(file) > MOST_BYTES // 2:  # the anchor's and the target's must both fit
+                if size_of(file) > MOST_BYTES // 2:  # The anchor's clip and the target's must both fit.
                     raise CrosscutError("this span is too long for the player: use `crosscut export clips`")
 
             check()
@@ -129,7 +129,7 @@ class Clips:
 
     def _finish(self, clip: _Clip, file: IO[bytes] | None, error: str | None) -> None:
         with self._changed:
-            clip.wanted, clip.file, clip.error = False, file, error
+            clip.requested, clip.file, clip.error = False, file, error
             if file:
                 self._made[clip.span] = clip
                 if not self._is_offered(clip):

@@ -1,4 +1,4 @@
-"""What the explorer holds: starts the server, says how to reach it, and tells it what to show."""
+"""The explorer's handle on the player. It starts the server, says how to reach it, and tells it what to show."""
 
 import getpass
 import shlex
@@ -39,7 +39,7 @@ class Player:
         threading.Thread(target=self._server.serve_forever, args=(_STOP_WITHIN,), daemon=True).start()
 
     def stop(self) -> None:
-        """For good: a stopped player is not started again."""
+        """Stops the server. A stopped player cannot be started again."""
         self._clips.close()
         self._view.close()
         server, self._server = self._server, None
@@ -56,7 +56,7 @@ class Player:
         port, host = self._running.port, socket.gethostname()
         try:
             login = f"{getpass.getuser()}@{host}"
-        except (KeyError, OSError):  # a container's user may have no name
+        except (KeyError, OSError):  # A container's user may have no name.
             login = host
         return shlex.join(["ssh", "-N", "-L", f"{port}:{LOOPBACK}:{port}", printable(login)])
 

@@ -18,7 +18,7 @@ from crosscut_tui.player.view import View
 
 LOOPBACK = "127.0.0.1"
 
-# Any other name is a web site that has pointed itself at this machine. A tunnel's port may differ from ours.
+# Other host names are refused, to stop DNS rebinding. Any port is allowed, since an SSH tunnel's may differ.
 _LOCAL_HOST = re.compile(r"(127\.0\.0\.1|localhost|\[::1\])(:[0-9]{1,5})?", re.IGNORECASE)
 _POLL_SECONDS = 20.0
 _BLOCK = 1 << 18
@@ -40,7 +40,7 @@ _HEADERS = {
 
 
 class Server(ThreadingTCPServer):
-    """Not an HTTPServer, whose look-up of its own name can take seconds."""
+    """It does not extend HTTPServer, which looks up its own host name and can take seconds to start."""
 
     allow_reuse_address = True
     daemon_threads = True
@@ -53,7 +53,7 @@ class Server(ThreadingTCPServer):
         self.view, self.clips = view, clips
 
     def handle_error(self, *_: object) -> None:
-        """Browsers drop connections all the time, and the terminal belongs to the explorer."""
+        """Prints nothing: browsers often drop connections, and output would garble the explorer."""
 
 
 class _Handler(BaseHTTPRequestHandler):
@@ -61,14 +61,14 @@ class _Handler(BaseHTTPRequestHandler):
     timeout = 60
 
     def parse_request(self) -> bool:
-        """Checked here, no method goes without it."""
+        """Checks the host and the token. Doing so here covers every HTTP method."""
         if not super().parse_request():
             return False
         token = self.path.removeprefix("/").partition("/")[0]
         if not _LOCAL_HOST.fullmatch(",".join(self.headers.get_all("Host", []))):
-            self._say(HTTPStatus.FORBIDDEN, "Open the player at 127.0.0.1 or localhost.")
+            self._send_text(HTTPStatus.FORBIDDEN, "Open the player at 127.0.0.1 or localhost.")
         elif not secrets.compare_digest(token.encode(), self.server.token.encode()):
-            self._say(HTTPStatus.FORBIDDEN, "Press b in the explorer for the player's full address.")
+            self._send_text(HTTPStatus.FORBIDDEN, "Press b in the explorer for the player's full address.")
         else:
             return True
         return False
@@ -76,50 +76,50 @@ class _Handler(BaseHTTPRequestHandler):
     def do_GET(self) -> None:
         match self.path.partition("?")[0].split("/")[2:]:
             case []:
-                self._begin(HTTPStatus.FOUND, "text/plain", 0, {"Location": f"/{self.server.token}/"})
+                self._send_headers(HTTPStatus.FOUND, "text/plain", 0, {"Location": f"/{self.server.token}/"})
             case [name] if name in _PAGE:
                 file, kind = _PAGE[name]
-                self._say(HTTPStatus.OK, (files(__package__) / "page" / file).read_text("utf-8"), kind)
+                self._send_text(HTTPStatus.OK, (files(__package__) / "page" / file).read_text("utf-8"), kind)
             case ["view", version]:
                 if view := self.server.view.after(version, _POLL_SECONDS):
-                    self._say(HTTPStatus.OK, json.dumps(view), "application/json")
+                    self._send_text(HTTPStatus.OK, json.dumps(view), "application/json")
                 else:
-                    self._say(HTTPStatus.GONE, "The explorer has closed.")
+                    self._send_text(HTTPStatus.GONE, "The explorer has closed.")
             case ["clip", id]:
                 try:
                     with self.server.clips.open(id) as clip:
                         self._send_clip(clip)
                 except NotOfferedError:
-                    self._say(HTTPStatus.NOT_FOUND, "The explorer is not showing this span.")
+                    self._send_text(HTTPStatus.NOT_FOUND, "The explorer is not showing this span.")
                 except CrosscutError as error:
-                    self._say(HTTPStatus.CONFLICT, str(error))
+                    self._send_text(HTTPStatus.CONFLICT, str(error))
             case _:
-                self._say(HTTPStatus.NOT_FOUND, "Not found.")
+                self._send_text(HTTPStatus.NOT_FOUND, "Not found.")
 
     def log_message(self, format: str, *args: object) -> None:
-        """The terminal belongs to the explorer."""
+        """Prints nothing, since output would garble the explorer."""
 
     def _send_clip(self, clip: IO[bytes]) -> None:
         size = size_of(clip)
         part = asked_range(self.headers.get("Range", ""), size)
         if part is None:
             part = range(size)
-            self._begin(HTTPStatus.OK, "video/mp4", size, {"Accept-Ranges": "bytes"})
+            self._send_headers(HTTPStatus.OK, "video/mp4", size, {"Accept-Ranges": "bytes"})
         elif part:
             where = {"Accept-Ranges": "bytes", "Content-Range": f"bytes {part[0]}-{part[-1]}/{size}"}
-            self._begin(HTTPStatus.PARTIAL_CONTENT, "video/mp4", len(part), where)
+            self._send_headers(HTTPStatus.PARTIAL_CONTENT, "video/mp4", len(part), where)
         else:
             where = {"Content-Range": f"bytes */{size}"}
-            self._begin(HTTPStatus.REQUESTED_RANGE_NOT_SATISFIABLE, "text/plain", 0, where)
+            self._send_headers(HTTPStatus.REQUESTED_RANGE_NOT_SATISFIABLE, "text/plain", 0, where)
         for offset in part[::_BLOCK]:
             self.wfile.write(os.pread(clip.fileno(), min(_BLOCK, part.stop - offset), offset))
 
-    def _say(self, status: HTTPStatus, text: str, kind: str = "text/plain") -> None:
+    def _send_text(self, status: HTTPStatus, text: str, kind: str = "text/plain") -> None:
         body = text.encode(errors="replace")
-        self._begin(status, f"{kind}; charset=utf-8", len(body), {})
+        self._send_headers(status, f"{kind}; charset=utf-8", len(body), {})
         self.wfile.write(body)
 
-    def _begin(self, status: HTTPStatus, kind: str, length: int, more: dict[str, str]) -> None:
+    def _send_headers(self, status: HTTPStatus, kind: str, length: int, more: dict[str, str]) -> None:
         self.send_response_only(status)
         for name, value in {**_HEADERS, "Content-Type": kind, "Content-Length": str(length), **more}.items():
             self.send_header(name, value)

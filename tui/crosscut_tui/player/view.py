@@ -23,10 +23,10 @@ class View:
                 self._version += 1
                 self._changed.notify_all()
 
-    def after(self, version: str, patience: float) -> dict[str, object] | None:
-        """The view once it is not `version`, or as it is after `patience` seconds. None once closed."""
+    def after(self, version: str, timeout: float) -> dict[str, object] | None:
+        """Waits up to `timeout` seconds for a version other than `version`. Returns the view, or None once closed."""
         with self._changed:
-            self._changed.wait_for(lambda: self._closed or str(self._version) != version, patience)
+            self._changed.wait_for(lambda: self._closed or str(self._version) != version, timeout)
             return None if self._closed else {"version": self._version, **self._panes}
 
     def close(self) -> None:

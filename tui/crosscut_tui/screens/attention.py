@@ -13,10 +13,10 @@ from textual.binding import BindingType
 from crosscut.store.captions import Attention, Caption
 from crosscut.vectors import Vectors
 from crosscut_tui.frames import Frame, Frames, Pictures
+from crosscut_tui.keys import CLOSE, DOWN, LEFT, RIGHT, UP
 from crosscut_tui.lines import Line, cell, plain
-from crosscut_tui.panes.pane import Drawn
+from crosscut_tui.panes.pane import Canvas
 from crosscut_tui.screens.base import BaseScreen
-from crosscut_tui.screens.notice import CLOSE, DOWN, LEFT, RIGHT, UP
 
 _DARKEST = 0.15
 
@@ -24,9 +24,9 @@ _DARKEST = 0.15
 class AttentionScreen(BaseScreen):
     BINDINGS: ClassVar[list[BindingType]] = [CLOSE, DOWN, UP, LEFT, RIGHT]
 
-    def __init__(self, looks: Sequence[tuple[Caption, Attention]], pictures: Pictures) -> None:
+    def __init__(self, captions: Sequence[tuple[Caption, Attention]], pictures: Pictures) -> None:
         super().__init__()
-        self._looks, self._frames, self._text = looks, Frames(1, pictures), Drawn(self._draw)
+        self._captions, self._frames, self._text = captions, Frames(1, pictures), Canvas(self._draw)
         self._caption = self._word = 0
         self.set_class(pictures == "none", "text-only")
 
@@ -38,18 +38,18 @@ class AttentionScreen(BaseScreen):
         self.update()
 
     def action_move(self, rows: int) -> None:
-        self._caption, self._word = max(0, min(self._caption + rows, len(self._looks) - 1)), 0
+        self._caption, self._word = max(0, min(self._caption + rows, len(self._captions) - 1)), 0
 
     def action_step(self, direction: int) -> None:
-        self._word = max(0, min(self._word + direction, len(self._looks[self._caption][1].weights) - 1))
+        self._word = max(0, min(self._word + direction, len(self._captions[self._caption][1].weights) - 1))
 
     def update(self) -> None:
-        attention = self._looks[self._caption][1]
-        self._frames.show([Frame(lit(attention.picture, attention.weights[self._word]), "")])
+        attention = self._captions[self._caption][1]
+        self._frames.show([Frame(highlighted(attention.picture, attention.weights[self._word]), "")])
         self._text.redraw()
 
     def _draw(self, width: int, height: int) -> Iterator[Line]:
-        caption = self._looks[self._caption][0]
+        caption = self._captions[self._caption][0]
         hints = self.hint_text({"left right": "words", "down up": "captions", "close_screen": "close"})
         yield cell(f" {caption.span} · {caption.origin} · {hints}", width, "reverse")
         words = enumerate(caption.text.split())
@@ -57,7 +57,8 @@ class AttentionScreen(BaseScreen):
         yield from self._text.wrapped([line], width)
 
 
-def lit(data: bytes, weights: Vectors) -> bytes:
+def highlighted(data: bytes, weights: Vectors) -> bytes:
+    """The picture, darkened except where the weights are high."""
     picture = Image.open(io.BytesIO(data)).convert("RGB")
     light = np.asarray(Image.fromarray(weights / weights.max()).resize(picture.size, Image.Resampling.BILINEAR))
     pixels = np.asarray(picture) * (_DARKEST + (1 - _DARKEST) * light[..., None])

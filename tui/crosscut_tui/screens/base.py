@@ -8,35 +8,35 @@ from textual.screen import Screen
 from crosscut import CrosscutError
 from crosscut.text import printable
 from crosscut_tui.background import Background
-from crosscut_tui.keys import shown
+from crosscut_tui.keys import key_label
 
 
 class BaseScreen(Screen[None], inherit_bindings=False):
     def __init__(self) -> None:
         super().__init__()
-        self.background = Background(self, self.complain)
+        self.background = Background(self, self.show_error)
 
     def on_unmount(self) -> None:
         self.background.cancel_all()
 
     def before_action(self) -> None:
-        pass
+        """Called before every action."""
 
     def update(self) -> None:
         """Called after every action."""
 
-    def complain(self, error: Exception) -> None:
+    def show_error(self, error: Exception) -> None:
         known = isinstance(error, CrosscutError | OSError)
         message = str(error) if known else f"unexpected {type(error).__name__}: {error}"
         self.app.notify(printable(message), severity="error", timeout=8, markup=False)
 
     def own_bindings(self) -> list[Binding]:
-        """One for each key that works now, after the user's changes."""
+        """A binding for each key that works on this screen, with the user's changes applied."""
         return [active.binding for active in self.active_bindings.values() if active.node is self and active.binding.id]
 
     def hints(self, labels: Mapping[str, str]) -> list[tuple[str, str]]:
-        """`labels` has words for the actions of these ids."""
-        keys = {binding.id: shown(binding.key) for binding in reversed(self.own_bindings())}
+        """Pairs of keys and labels. `labels` maps one or more ids of actions, separated by spaces, to a label."""
+        keys = {binding.id: key_label(binding.key) for binding in reversed(self.own_bindings())}
         return [
             (" ".join(keys[id] for id in ids.split()), what)
             for ids, what in labels.items()

@@ -10,7 +10,7 @@ from textual.binding import BindingType
 from crosscut import Collection
 from crosscut_tui.keys import key
 from crosscut_tui.lines import plain
-from crosscut_tui.panes.pane import Prose
+from crosscut_tui.panes.pane import Paragraphs
 from crosscut_tui.screens.base import BaseScreen
 
 
@@ -19,10 +19,10 @@ class EmptyScreen(BaseScreen):
 
     def __init__(self, collection: Collection, check: Callable[[], Awaitable[None]]) -> None:
         super().__init__()
-        self._collection, self._check, self._prose = collection, check, Prose()
+        self._collection, self._check, self._text = collection, check, Paragraphs()
 
     def compose(self) -> ComposeResult:
-        yield self._prose
+        yield self._text
 
     def on_mount(self) -> None:
         where = quote(str(self._collection.folder.root))
@@ -37,5 +37,5 @@ class EmptyScreen(BaseScreen):
             "",
             f"says what failed and why. {self.hint_text({'quit': 'quits.'})}",
         ]
-        self._prose.add_class("sheet").show(map(plain, lines))
+        self._text.add_class("framed").show(map(plain, lines))
         self.set_interval(1, lambda: self.app.call_later(self._check))

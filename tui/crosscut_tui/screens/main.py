@@ -1,50 +1,147 @@
-"""The main screen: the desk, with every topic's keys."""
+"""The main screen. It connects the panes, the objects that update them, and the actions that keys run."""
 
+import inspect
+from dataclasses import replace
 from typing import ClassVar
 
-from rich.text import Text
+from textual import actions, events
+from textual.app import ComposeResult
 from textual.binding import BindingType
 
-from crosscut_tui.actions import judging, moving, searching, tuning, watching
-from crosscut_tui.keys import key, keys_file
-from crosscut_tui.lines import plain
-from crosscut_tui.screens.notice import Notice, key_lines
+from crosscut_tui.actions import judging, navigation, searching, tuning, viewing
+from crosscut_tui.frames import Pictures
+from crosscut_tui.keys import key
+from crosscut_tui.panes.layout import PaneLayout
+from crosscut_tui.screens.base import BaseScreen
+from crosscut_tui.screens.help import help_screen
+from crosscut_tui.state.session import Session
+from crosscut_tui.updaters.browser import BrowserFollower
+from crosscut_tui.updaters.expansion import ExpansionLoader
+from crosscut_tui.updaters.measures import MeasuresTracker
+from crosscut_tui.updaters.place import PlaceSaver
+from crosscut_tui.updaters.prefetch import ScorePrefetcher
+from crosscut_tui.updaters.search import SearchLoader
+from crosscut_tui.updaters.training import TrainingWatcher
 
-_GENERAL = [
+_KEY_GROUPS = {
+    "Judge": judging.KEYS,
+    "Move": navigation.KEYS,
+    "Search": searching.KEYS,
+    "Rank": tuning.KEYS,
+    "Watch": viewing.KEYS,
+}
+_GENERAL_KEYS = [
     key("?", "help", "This list of keys"),
     key(": ctrl+p", "palette", "Run any command by name", "app.command_palette"),
     key("q ctrl+c", "quit", "Quit", "app.quit"),
 ]
-_TOPICS = {
-    "Judge": judging.KEYS,
-    "Move": moving.KEYS,
-    "Search": searching.KEYS,
-    "Rank": tuning.KEYS,
-    "Watch": watching.KEYS,
-    "General": _GENERAL,
+_COMMON_HINTS = {
+    "search": "search",
+    "next_pane": "panes",
+    "quit": "quit",
+    "back": "back",
+    "find": "filter",
+    "view": "view",
+    "browser": "browser",
+    "recipes": "recipes",
+    "palette": "commands",
 }
-_LEGEND = [
-    "✓  your grade, (1) other people's, ~1 inherited from nearly the same span,",
-    "   · unjudged, ? unsure, * has a note, + and - feedback marks",
-    "Δ  places gained or lost against the baseline",
-    "S V  speech and pictures: ● present, ○ absent, × failed",
-    "P@5 0.60–0.80  from none of the unjudged targets relevant to all of them",
-    "-0.20?  a change that unjudged targets could account for",
-]
 
 
-class MainScreen(moving.Moving, judging.Judging, searching.Searching, tuning.Tuning, watching.Watching):
-    BINDINGS: ClassVar[list[BindingType]] = [binding for bindings in _TOPICS.values() for binding in bindings]
+class MainScreen(BaseScreen):
+    AUTO_FOCUS = "#targets"
+    BINDINGS: ClassVar[list[BindingType]] = [
+        *(
+            replace(binding, action=f"delegate({group!r}, {binding.action!r})")
+            for group, bindings in _KEY_GROUPS.items()
+            for binding in bindings
+        ),
+        *_GENERAL_KEYS,
+    ]
+
+    def __init__(self, session: Session, pictures: Pictures, port: int, training_seen: str) -> None:
+        super().__init__()
+        self._session = session
+        self._panes = panes = PaneLayout(self, session, pictures)
+
+        self._expansion = ExpansionLoader(session, self.background, panes.expansion)
+        self._search = SearchLoader(session, self, panes.targets)
+        self._prefetcher = ScorePrefetcher(session, self.background)
+        self._measures = MeasuresTracker(session, self, panes.top_bar, panes.anchors)
+        self._training = TrainingWatcher(session, self, panes.bottom_bar, training_seen)
+        self._browser = BrowserFollower(session, port)
+        self._place = PlaceSaver(session, self, self._training)
+
+        tuning_actions = tuning.TuningActions(session, self, panes, self._training)
+        self._actions = {
+            "Judge": judging.JudgingActions(session, self, panes, self._measures, self._search),
+            "Move": navigation.NavigationActions(session, self, panes, tuning_actions.type_control),
+            "Search": searching.SearchActions(session, self, panes, self._measures),
+            "Rank": tuning_actions,
+            "Watch": viewing.ViewingActions(session, self, panes, self._browser),
+        }
+
+    def compose(self) -> ComposeResult:
+        yield from self._panes.compose()
 
     def on_mount(self) -> None:
-        if self.session.mode == "disputes":
-            self.note_agreement()
+        if self._session.mode == "disputes":
+            self._measures.update_agreement()
+        self.set_interval(1, self._training.check)
+        self._training.check()
+        self._panes.focus(self._panes.targets)
+        self.update()
+
+    def on_resize(self, event: events.Resize) -> None:
+        self._panes.fit(event.size)
+        self.update()
+
+    def on_descendant_focus(self) -> None:
+        self.update()
+
+    def on_unmount(self) -> None:
+        self._place.save_now()
+        self._browser.stop()
+
+    async def action_delegate(self, group: str, action: str) -> None:
+        """Runs an action, such as `grade(1)`, on the object that serves its group of keys."""
+        _, method, arguments = actions.parse(action)
+        result = getattr(self._actions[group], method)(*arguments)
+        if inspect.isawaitable(result):
+            await result
 
     async def action_help(self) -> None:
-        lines, active = [], self.own_bindings()
-        for topic, bindings in _TOPICS.items():
-            own = (binding for declared in bindings for binding in active if binding.id == declared.id)
-            lines += [Text(topic, "bold"), *key_lines(own), Text()]
-        lines += [Text("Signs", "bold"), *map(Text, _LEGEND), Text()]
-        lines += [plain(f'To change a key, put a line such as undo = "z" in {keys_file()}.')]
-        await self.app.push_screen(Notice("Keys", lines))
+        await self.app.push_screen(help_screen(_KEY_GROUPS | {"General": _GENERAL_KEYS}, self.own_bindings()))
+
+    def before_action(self) -> None:
+        self._search.note_keypress()
+        self._panes.bottom_bar.message = ""
+
+    def show_error(self, error: Exception) -> None:
+        super().show_error(error)
+        self._panes.bottom_bar.message = ""  # It may say that the work which failed is under way.
+        self._panes.bottom_bar.redraw()
+
+    def update(self) -> None:
+        if not self._panes.target_detail.is_attached:  # The app is closing, perhaps before it was ever drawn.
+            return
+        self._expansion.update()
+        self._search.update()
+        if self._panes.what_if_is_open:
+            self._prefetcher.update()
+        self._measures.update()
+        self._panes.top_bar.recipe_name = self._session.recipe_label()
+        self._panes.bottom_bar.hints = self._key_hints()
+        self._panes.update()
+        self._browser.update()
+        self._place.update()
+
+    def _key_hints(self) -> list[tuple[str, str]]:
+        """The keys for the bottom bar, with the most useful first because a narrow screen drops the last."""
+        if self._panes.focused is self._panes.what_if:
+            hints = {"left right": "change", "open": "type", "pin": "pin", "save_recipe": "save", "close": "close"}
+        elif self._session.mode != "ranked":
+            hints = {"grade_0 grade_1 grade_2": "judge", "undo": "undo", "next_unjudged": "next", "close": "leave"}
+        else:
+            hints = {"grade_0 grade_1 grade_2": "judge", "undo": "undo", "open": "follow", "what_if": "what if"}
+        return self.hints({"help": "help"} | hints | _COMMON_HINTS)

@@ -16,12 +16,11 @@ from crosscut.analysis.video import Video
 from crosscut.segmenting.stretches import stretch_starts
 from crosscut.spans import clock
 from crosscut_tui.frames import Frame, Frames, Pictures
-from crosscut_tui.keys import key
+from crosscut_tui.keys import CLOSE, DOWN, LEFT, PAGES, RIGHT, UP, key
 from crosscut_tui.lines import Line, cell, plain
 from crosscut_tui.panes.modalities import timelines
-from crosscut_tui.panes.pane import Drawn, cursor_line
+from crosscut_tui.panes.pane import Canvas, cursor_line
 from crosscut_tui.screens.base import BaseScreen
-from crosscut_tui.screens.notice import CLOSE, DOWN, LEFT, PAGES, RIGHT, UP
 
 _SILENCE = 5.0  # seconds without words that get a line of their own
 
@@ -33,7 +32,7 @@ class _Passage:
     text: str
 
 
-class Marker(BaseScreen):
+class MarkerScreen(BaseScreen):
     BINDINGS: ClassVar[list[BindingType]] = [
         *(CLOSE, DOWN, UP, *PAGES, LEFT, RIGHT),
         key("i", "mark_in", "Start the anchor here"),
@@ -44,9 +43,9 @@ class Marker(BaseScreen):
     def __init__(self, video: Video, span: Span, pictures: Pictures, keep: Callable[[Span, str], None]) -> None:
         super().__init__()
         self._video, self._keep, self._passages = video, keep, _passages(video)
-        self.span, self._head = Span(span.video, span.start, min(span.end, video.entry.duration)), span.start
+        self.span, self._time = Span(span.video, span.start, min(span.end, video.entry.duration)), span.start
         self._on_line = False  # whether the cursor stands for a whole line, or for one moment
-        self._frames, self._lines, self._kept = Frames(1, pictures), Drawn(self._draw), False
+        self._frames, self._lines, self._kept = Frames(1, pictures), Canvas(self._draw), False
         self.set_class(pictures == "none", "text-only")
 
     def compose(self) -> ComposeResult:
@@ -58,24 +57,24 @@ class Marker(BaseScreen):
 
     @property
     def _cursor(self) -> int:
-        return max(0, bisect_right(self._passages, self._head, key=lambda passage: passage.start) - 1)
+        return max(0, bisect_right(self._passages, self._time, key=lambda passage: passage.start) - 1)
 
     def action_move(self, rows: int) -> None:
-        self._head, self._on_line = (
+        self._time, self._on_line = (
             self._passages[max(0, min(self._cursor + rows, len(self._passages) - 1))].start,
             True,
         )
 
     def action_step(self, direction: int) -> None:
-        self._head, self._on_line = max(0, min(round(self._head) + direction, self._video.entry.duration)), False
+        self._time, self._on_line = max(0, min(round(self._time) + direction, self._video.entry.duration)), False
 
     def action_mark_in(self) -> None:
-        end = self.span.end if self.span.end > self._head else self._passages[self._cursor].end
-        self.span = Span(self.span.video, self._head, end if end > self._head else self._video.entry.duration)
+        end = self.span.end if self.span.end > self._time else self._passages[self._cursor].end
+        self.span = Span(self.span.video, self._time, end if end > self._time else self._video.entry.duration)
 
     def action_mark_out(self) -> None:
         self.span = Span(
-            self.span.video, self.span.start, self._passages[self._cursor].end if self._on_line else self._head
+            self.span.video, self.span.start, self._passages[self._cursor].end if self._on_line else self._time
         )
 
     async def action_open(self) -> None:
@@ -90,15 +89,15 @@ class Marker(BaseScreen):
             self._kept = False
             self.app.pop_screen()
             return
-        keyframe = next((one for one in self._video.keyframes if one.start <= self._head < one.end), None)
+        keyframe = next((one for one in self._video.keyframes if one.start <= self._time < one.end), None)
         self._frames.show([Frame(self._video.pictures([keyframe.picture])[0], "")] if keyframe else [], "(no picture)")
         self._lines.redraw()
 
     def _draw(self, width: int, height: int) -> Iterator[Line]:
         yield cell(
-            f" new anchor {self.span} ({self.span.length:.0f} s) · cursor at {clock(self._head)}", width, "reverse"
+            f" new anchor {self.span} ({self.span.length:.0f} s) · cursor at {clock(self._time)}", width, "reverse"
         )
-        yield from timelines(self._video, self.span, width, self._head)
+        yield from timelines(self._video, self.span, width, self._time)
         rows, cursor_row = [], 0
         first = max(0, self._cursor - height)
         for position, passage in enumerate(self._passages[first : self._cursor + height], first):

@@ -13,7 +13,7 @@ from crosscut_tui.screens.base import BaseScreen
 
 
 class Prompt(BaseScreen):
-    """If `then` raises, the prompt stays open and what was typed is kept."""
+    """`then` gets the answer. If it raises, the prompt stays open and what was typed is kept."""
 
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("enter", "submit", priority=True),
@@ -34,8 +34,16 @@ class Prompt(BaseScreen):
         self.set_focus(self._input)
         self._input.select_all()
 
-    async def take(self, event: events.Key) -> bool:
-        """Edits at once. Through the input's own queue, a quick enter would overtake the last letters."""
+    async def handle_input(self, event: events.Event) -> bool:
+        """Applies a key or a paste at once, and says whether it did.
+
+        If the edit went through the input's own message queue, a quick enter would overtake the last letters.
+        """
+        if isinstance(event, events.Paste):
+            self._input.replace(event.text, *self._input.selection)
+            return True
+        if not isinstance(event, events.Key):
+            return False
         if event.is_printable and event.character:
             self._input.replace(event.character, *self._input.selection)
             return True
@@ -50,7 +58,7 @@ class Prompt(BaseScreen):
 
 
 class LivePrompt(Prompt):
-    """Tells `typed` of each edit, and `cancelled` if it is closed without an answer."""
+    """Calls `typed` after each edit, and `cancelled` if it is closed without an answer."""
 
     def __init__(
         self,
@@ -63,10 +71,10 @@ class LivePrompt(Prompt):
         super().__init__(question, then, value)
         self._typed, self._cancelled = typed, cancelled
 
-    async def take(self, event: events.Key) -> bool:
-        if taken := await super().take(event):
+    async def handle_input(self, event: events.Event) -> bool:
+        if handled := await super().handle_input(event):
             self._typed(self._input.value)
-        return taken
+        return handled
 
     async def action_close(self) -> None:
         await super().action_close()

@@ -1,36 +1,27 @@
-"""The recipes, with the one under the cursor set beside the one in use."""
+"""Lists the recipes, and compares the one under the cursor with the one in use."""
 
-import os
 from collections.abc import Iterator
 from itertools import zip_longest
-from pathlib import Path
 from typing import ClassVar
 
 from rich.text import Text
 from textual.app import ComposeResult
 from textual.binding import BindingType
 
-from crosscut import CrosscutError, Recipe
+from crosscut import Recipe
 from crosscut.evaluation.measures import DEPTH
 from crosscut.formats.recipes import recipe_summary, recipe_toml
 from crosscut.formats.saving import saving
 from crosscut.text import counted
-from crosscut_tui.background import Wanted
-from crosscut_tui.keys import key
+from crosscut_tui.background import StillNeeded
+from crosscut_tui.keys import CLOSE, DOWN, UP, key
 from crosscut_tui.lines import Line, cell, plain
 from crosscut_tui.panes.bars import measures_line
-from crosscut_tui.panes.pane import Drawn, cursor_line
+from crosscut_tui.panes.pane import Canvas, cursor_line
+from crosscut_tui.paths import new_file, typed_path
 from crosscut_tui.screens.base import BaseScreen
-from crosscut_tui.screens.notice import CLOSE, DOWN, UP
+from crosscut_tui.state.scores import RecipeScores, score_recipe
 from crosscut_tui.state.session import Session
-from crosscut_tui.state.tally import Tally, tally_of
-
-
-def new_file(typed: str) -> Path:
-    path = Path(os.path.expanduser(typed))
-    if not typed or path.exists():
-        raise CrosscutError(f"{typed} already exists: choose another name" if typed else "type a file's name")
-    return path
 
 
 class RecipesScreen(BaseScreen):
@@ -47,8 +38,8 @@ class RecipesScreen(BaseScreen):
         self._session, self._book = session, session.collection.recipes
         self._names = self._book.names()
         self._cursor = self._names.index(session.recipe.name) if session.recipe.name in self._names else 0
-        self._lines = Drawn(self._draw).add_class("sheet")
-        self._tallies: dict[str | None, Tally] = {}  # None is the recipe in use, saved or not
+        self._lines = Canvas(self._draw).add_class("framed")
+        self._scores: dict[str | None, RecipeScores] = {}  # by name; None stands for the recipe in use
         self._message = ""
 
     def compose(self) -> ComposeResult:
@@ -85,7 +76,7 @@ class RecipesScreen(BaseScreen):
 
     async def action_import_recipe(self) -> None:
         def read(typed: str) -> None:
-            name = self._book.import_file(Path(os.path.expanduser(typed))).name
+            name = self._book.import_file(typed_path(typed)).name
             self._names = self._book.names()
             self._cursor = self._names.index(name)
 
@@ -93,19 +84,22 @@ class RecipesScreen(BaseScreen):
 
     def update(self) -> None:
         session, recipes = self._session, {None: self._session.recipe, self._names[self._cursor]: self._recipe}
-        if lacking := {name: recipe for name, recipe in recipes.items() if name not in self._tallies}:
+        if lacking := {name: recipe for name, recipe in recipes.items() if name not in self._scores}:
             collection, question, assessor = session.collection, session.anchor, session.assessor.name
 
-            def work(wanted: Wanted) -> dict[str | None, Tally]:
+            def work(still_needed: StillNeeded) -> dict[str | None, RecipeScores]:
                 for recipe in lacking.values():
                     collection.link(question, 1, recipe, assessor)
-                return {k: tally_of(collection, r, assessor, session.is_search, wanted) for k, r in lacking.items()}
+                return {
+                    k: score_recipe(collection, r, assessor, session.is_search, still_needed)
+                    for k, r in lacking.items()
+                }
 
-            self.background.start("tally", work, self._tallied, after=0.1)
+            self.background.start("scores", work, self._show_scores, after=0.1)
         self._lines.redraw()
 
-    def _tallied(self, tallies: dict[str | None, Tally]) -> None:
-        self._tallies |= tallies
+    def _show_scores(self, scores: dict[str | None, RecipeScores]) -> None:
+        self._scores |= scores
         self._lines.redraw()
 
     def _draw(self, width: int, height: int) -> Iterator[Line]:
@@ -115,16 +109,16 @@ class RecipesScreen(BaseScreen):
             line = Text.assemble(cell(one, 20), " ", cell(recipe_summary(self._book.get(one)), width - 22, "dim"))
             yield cursor_line(line, position == self._cursor, True, width)
         yield cell(self._message, width, "bold")
-        ours, theirs = (self._tallies[key].mean if key in self._tallies else None for key in (None, name))
+        ours, theirs = (self._scores[key].mean if key in self._scores else None for key in (None, name))
         for label, mean, against in (("in use", ours, None), (name[:12], theirs, ours)):
-            waiting = "…" if name not in self._tallies else "nothing is judged yet"
+            waiting = "…" if name not in self._scores else "nothing is judged yet"
             yield (
                 measures_line(label, mean, against, f"{mean.judged:.0%}", width)
                 if mean
                 else plain(f" {label:<13}{waiting}", "dim")
             )
         kind = "judged topic" if session.is_search else "judged anchor"
-        judged = counted(len(self._tallies[None].measures), kind) if None in self._tallies else f"{kind}s"
+        judged = counted(len(self._scores[None].measures), kind) if None in self._scores else f"{kind}s"
         yield plain(f" above: over {judged}. Below: {session.label}", "dim")
         half = width // 2
         yield Text.assemble(cell(" in use", half, "bold"), cell(f" {name}", half, "bold"))

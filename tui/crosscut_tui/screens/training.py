@@ -12,12 +12,11 @@ from textual.containers import Horizontal
 
 from crosscut import CrosscutError
 from crosscut.ranking.recipe import BUILT_IN, require_name
-from crosscut_tui.keys import key
+from crosscut_tui.keys import CLOSE, DOWN, LEFT, RIGHT, UP, key
 from crosscut_tui.lines import Line, plain
 from crosscut_tui.panes.controls import ControlList
-from crosscut_tui.panes.pane import Drawn
+from crosscut_tui.panes.pane import Canvas
 from crosscut_tui.screens.base import BaseScreen
-from crosscut_tui.screens.notice import CLOSE, DOWN, LEFT, RIGHT, UP
 from crosscut_tui.state.controls import TRAINING
 from crosscut_tui.state.session import Session
 from crosscut_tui.state.training_run import read_training, start_training
@@ -40,8 +39,8 @@ class TrainingScreen(BaseScreen):
             self._usual["segment_seconds"] = settings.cutting.seconds
         self._values = dict(self._usual)
         controls = [control for control in TRAINING if control.name in self._usual]
-        self._controls = ControlList(controls, self._values.__getitem__, self._usual.__getitem__).add_class("sheet")
-        self._plot = Drawn(self._draw).add_class("sheet")
+        self._controls = ControlList(controls, self._values.__getitem__, self._usual.__getitem__).add_class("framed")
+        self._plot = Canvas(self._draw).add_class("framed")
 
     def compose(self) -> ComposeResult:
         yield Horizontal(self._controls, self._plot)
@@ -67,16 +66,17 @@ class TrainingScreen(BaseScreen):
         control = self._controls.control
         kind = type(self._usual[control.name])
 
-        def take(typed: str) -> None:
+        def apply(typed: str) -> None:
             try:
                 self._values[control.name] = kind(typed)
             except ValueError:
-                raise CrosscutError(f"{typed!r} is not a {'whole ' * (kind is int)}number") from None
+                expected = "a whole number" if kind is int else "a number"
+                raise CrosscutError(f"{typed!r} is not {expected}") from None
 
         if kind in (bool, str) and control.steps:
             self.action_step(1)
         else:
-            await self.ask(control.label, take, str(self._values[control.name]))
+            await self.ask(control.label, apply, str(self._values[control.name]))
 
     def action_start_training(self) -> None:
         require_name("model", name := self._values["model"])
@@ -100,7 +100,7 @@ class TrainingScreen(BaseScreen):
 
 
 def plot(values: Sequence[float], width: int, height: int) -> Iterator[Text]:
-    """Bars from just under the lowest value to the highest, which label the axis."""
+    """A bar chart whose axis runs from the lowest value to the highest."""
     low, high, height = min(values), max(values), max(height, 1)
     columns = max(1, min(width - 10, 3 * len(values)))
     sampled = np.array(values)[np.arange(columns) * len(values) // columns]

@@ -1,4 +1,4 @@
-"""The anchors on offer. Segments stay row numbers until they are drawn, since there may be 300,000."""
+"""The anchors to choose from. Segments stay row numbers until they are drawn, since there may be 300,000."""
 
 from collections.abc import Sequence
 
@@ -14,17 +14,17 @@ from crosscut.vectors import Mask
 class AnchorList:
     """`listed` comes first, followed by the model's segments if `with_segments`."""
 
-    def __init__(self, model: Model, listed: Sequence[Question], with_segments: bool, wanted: str = "") -> None:
+    def __init__(self, model: Model, listed: Sequence[Question], with_segments: bool, anchor_filter: str = "") -> None:
         self._model = model
         rows = model.rows_by_name if with_segments else np.zeros(0, np.intp)
         anchors = [one for one in listed if isinstance(one, Anchor)]
-        on_segments = {one: row for one in anchors if with_segments and (row := self._row(one.span)) >= 0}
+        on_segments = {one: row for one in anchors if with_segments and (row := self._row_of(one.span)) >= 0}
         self._stored = {anchor.span: anchor for anchor in reversed(anchors)}
         self._listed = [one for one in listed if isinstance(one, Topic) or one.made or one not in on_segments]
         rows = rows[~np.isin(rows, [row for one, row in on_segments.items() if one.made])]
-        for word in wanted.casefold().split():
+        for word in anchor_filter.casefold().split():
             named = np.array([word in name.casefold() for name in model.names])[model.videos]
-            saying = self._saying(word)
+            saying = self._segments_saying(word)
             rows = rows[(named | saying)[rows]]
             self._listed = [one for one in self._listed if self._matches(one, word)]
         self._rows = rows
@@ -42,14 +42,14 @@ class AnchorList:
         ids = [one.id for one in self._listed]
         if anchor.id in ids:
             return ids.index(anchor.id)
-        found = np.flatnonzero(self._rows == (self._row(anchor.span) if isinstance(anchor, Anchor) else -1))
+        found = np.flatnonzero(self._rows == (self._row_of(anchor.span) if isinstance(anchor, Anchor) else -1))
         return len(ids) + int(found[0]) if len(found) else None
 
-    def _row(self, span: Span) -> int:
+    def _row_of(self, span: Span) -> int:
         row = self._model.row_at(span) if span.video in self._model else None
         return -1 if row is None else row
 
-    def _saying(self, word: str) -> Mask:
+    def _segments_saying(self, word: str) -> Mask:
         mask = np.full(len(self._model), bool(terms := keywords(word)))
         for term in terms:
             mask &= np.isin(np.arange(len(mask)), self._model.postings(term)[0])

@@ -9,15 +9,19 @@ Mode = Literal["ranked", "blind", "disputes"]
 
 
 @dataclass(frozen=True, slots=True)
-class Stop:
+class Location:
+    """An anchor, and the target under the cursor."""
+
     anchor: Anchor | Topic
     target: Span | None
 
 
 @dataclass(frozen=True, slots=True)
 class Place:
-    stop: Stop | None = None
-    trail: tuple[Stop, ...] = ()
+    """It is stored as JSON under these fields' names. `stop` is the last location, and `wanted` the anchor filter."""
+
+    stop: Location | None = None
+    trail: tuple[Location, ...] = ()
     recipe: Recipe = field(default_factory=Recipe)
     baseline: Recipe = field(default_factory=Recipe)
     mode: Mode = "ranked"
@@ -28,12 +32,12 @@ class Place:
     training_seen: str = ""
 
     @classmethod
-    def read(cls, text: str | None) -> "Place":
-        """A place is only a convenience, so one that no longer makes sense is forgotten."""
+    def from_json(cls, text: str | None) -> "Place":
+        """A place is only a convenience, so one that cannot be read gives the default place."""
         try:
             return serial.load(cls, text or "{}")
         except (ValueError, CrosscutError):
             return cls()
 
-    def written(self) -> str:
+    def to_json(self) -> str:
         return serial.dump(self).decode()

@@ -1,4 +1,4 @@
-"""The anchor, the recipe and the targets. A change that fails leaves all of them as they were."""
+"""What the main screen shows: the anchor, the recipe and the targets. A change that fails leaves them as they were."""
 
 from collections import defaultdict
 from contextlib import suppress
@@ -16,38 +16,44 @@ from crosscut.search.matching import Match
 from crosscut.store.model import Model
 from crosscut.study import shuffled
 from crosscut_tui.state.anchor_list import AnchorList
-from crosscut_tui.state.place import Mode, Place, Stop
-from crosscut_tui.state.sheet import Grades, Row
+from crosscut_tui.state.place import Location, Mode, Place
+from crosscut_tui.state.targets import Grades, Row
 
 TARGETS = 100
-_TRAIL = 100
+_LONGEST_TRAIL = 100  # how many followed links are remembered between visits
 
 
 class Session:
+    """`anchor` is a topic during a search. `trail` holds the locations from which links were followed.
+
+    In the mode `ranked` the rows are a ranking. In the other modes they come from `queue`, which lists for each
+    anchor's id the targets of a pool, or those on which assessors disagree.
+    """
+
     anchor: Question
     segment: Segment | None  # None for a search
-    model: Model  # the one that the rows came from
+    model: Model  # the model that the rows came from
     rows: list[Row]
     ranking: Ranking | None
     baseline_targets: list[Span]
     grades: Grades
     marks: dict[Span, bool]
-    provisional: bool  # whether the ranking or its baseline still waits for a model
+    provisional: bool  # whether the ranking or its baseline uses keywords alone until the encoders have loaded
 
     def __init__(self, collection: Collection, assessor: Assessor, place: Place) -> None:
         self.collection, self.assessor = collection, assessor
-        self.recipe, self.baseline = (self._workable(recipe) for recipe in (place.recipe, place.baseline))
+        self.recipe, self.baseline = (self._usable_recipe(recipe) for recipe in (place.recipe, place.baseline))
         self.mode: Mode = "ranked"
-        self.pool, self.wanted, self.all_segments = "", "", place.all_segments
+        self.pool, self.anchor_filter, self.all_segments = "", "", place.all_segments
         self.queue: dict[str, list[Span]] = {}
-        self.trail, self.cursor, self.position = list(place.trail), 0, 0
+        self.trail, self.cursor, self.anchor_index = list(place.trail), 0, 0
         self.model = collection.model(self.recipe.model)
         self._baseline_key: object = None
         self.anchors = self._anchor_list("")
         self.show(self.anchors[0])
         with suppress(CrosscutError):
             self.enter(place.mode, place.pool)
-            self.find(place.wanted)
+            self.filter_anchors(place.wanted)
         if place.stop and (self.mode == "ranked" or place.stop.anchor.id in self.queue):
             with suppress(CrosscutError):
                 self.show(place.stop.anchor, place.stop.target)
@@ -57,8 +63,8 @@ class Session:
         return self.rows[self.cursor] if self.rows else None
 
     @property
-    def stop(self) -> Stop:
-        return Stop(self.anchor, self.row.span if self.row else None)
+    def location(self) -> Location:
+        return Location(self.anchor, self.row.span if self.row else None)
 
     @property
     def is_search(self) -> bool:
@@ -68,10 +74,21 @@ class Session:
     def label(self) -> str:
         return self.anchor.text if isinstance(self.anchor, Topic) else str(self.anchor.span)
 
+    def recipe_label(self) -> str:
+        """The recipe's name, with a star if it has unsaved changes, then its model and baseline where they differ."""
+        recipe, saved = self.recipe, None
+        with suppress(CrosscutError):
+            saved = self.collection.recipes.get(recipe.name)
+        model = "" if recipe.model in ("default", recipe.name) else f" on {recipe.model}"
+        against = "" if self.baseline.name == recipe.name else f" vs {self.baseline.name}"
+        return f"{recipe.name}{'' if saved == recipe else '*'}{model}{against}"
+
     def usual_weights(self, recipe: Recipe) -> dict[str, float]:
+        """The channels' weights for a recipe that sets none."""
         return WEIGHTS if self.is_search else self.collection.model(recipe.model).learnt.weights
 
     def match(self, row: Row) -> Match | None:
+        """The words and frame by which a row matches the search. None if this is not a search."""
         if not (isinstance(self.anchor, Topic) and self.ranking and row.hit):
             return None
         if row.span not in self._matches:
@@ -80,10 +97,11 @@ class Session:
         return self._matches[row.span]
 
     def place(self) -> Place:
-        where = (self.mode, self.pool, self.wanted, self.all_segments)
-        return Place(self.stop, tuple(self.trail[-_TRAIL:]), self.recipe, self.baseline, *where)
+        where = (self.mode, self.pool, self.anchor_filter, self.all_segments)
+        return Place(self.location, tuple(self.trail[-_LONGEST_TRAIL:]), self.recipe, self.baseline, *where)
 
     def show(self, anchor: Question, target: Span | None = None, recipe: Recipe | None = None) -> None:
+        """Lists an anchor's targets, with the cursor on `target` if it is among them."""
         recipe = recipe or self.recipe
         model, ranking, before = self.collection.model(recipe.model), None, None
         if self.mode == "ranked":
@@ -103,11 +121,11 @@ class Session:
         self.cursor = next((number for number, row in enumerate(rows) if row.span == target), 0)
         if model is not self.model:
             self.model = model
-            self.anchors = self._anchor_list(self.wanted)
-        self._locate()
+            self.anchors = self._anchor_list(self.anchor_filter)
+        self._find_anchor_index()
 
     def rerank(self, recipe: Recipe | None = None) -> None:
-        """The cursor keeps its rank, so that the list does not scroll away from what was being watched."""
+        """Ranks again. The cursor stays at the same rank, so that the list does not scroll."""
         cursor = self.cursor
         self.show(self.anchor, None, recipe)
         self.move_to(cursor)
@@ -121,7 +139,7 @@ class Session:
 
     def follow(self) -> None:
         if self.row:
-            here = self.stop
+            here = self.location
             self.show(self.collection.anchor_at(self.row.span))
             self.trail.append(here)
 
@@ -132,17 +150,18 @@ class Session:
     def reload_grades(self) -> None:
         self.grades = Grades(self.collection.judgments(self.anchor.id), self.assessor.name)
 
-    def find(self, wanted: str) -> None:
-        anchors = self._anchor_list(wanted)
+    def filter_anchors(self, anchor_filter: str) -> None:
+        anchors = self._anchor_list(anchor_filter)
         if not len(anchors):
-            raise CrosscutError(f"no anchor has {wanted!r} in its name or its words")
-        self.anchors, self.wanted = anchors, wanted
+            raise CrosscutError(f"no anchor has {anchor_filter!r} in its name or its words")
+        self.anchors, self.anchor_filter = anchors, anchor_filter
         if (position := anchors.position_of(self.anchor)) is not None:
-            self.position = position
-        elif wanted:
+            self.anchor_index = position
+        elif anchor_filter:
             self.go_to(0)
 
     def enter(self, mode: Mode, pool: str = "") -> None:
+        """Switches to rankings, to a blind pool or to the disagreements."""
         queue: dict[str, list[Span]] = defaultdict(list)
         if mode == "blind":
             targets = self.collection.study.pool(pool).targets
@@ -154,26 +173,28 @@ class Session:
         kept = {anchor.id: [span for span in queue[anchor.id] if self.collection.holds(span)] for anchor in usable}
         if mode != "ranked" and not any(kept.values()):
             raise CrosscutError("assessors disagree about nothing" if mode == "disputes" else "the pool is empty")
-        self.mode, self.pool, self.wanted = mode, pool, ""
+        self.mode, self.pool, self.anchor_filter = mode, pool, ""
         self.queue = {id: spans for id, spans in kept.items() if spans}
         self.anchors = self._anchor_list("")
         self.show(self.anchor if mode == "ranked" or self.anchor.id in self.queue else self.anchors[0])
 
-    def _locate(self) -> None:
-        if not (self.position < len(self.anchors) and self.anchors[self.position].id == self.anchor.id):
+    def _find_anchor_index(self) -> None:
+        if not (self.anchor_index < len(self.anchors) and self.anchors[self.anchor_index].id == self.anchor.id):
             found = self.anchors.position_of(self.anchor)
-            self.position = max(0, min(self.position, len(self.anchors) - 1)) if found is None else found
+            self.anchor_index = max(0, min(self.anchor_index, len(self.anchors) - 1)) if found is None else found
 
-    def _anchor_list(self, wanted: str) -> AnchorList:
+    def _anchor_list(self, anchor_filter: str) -> AnchorList:
         stored = self.collection.questions()
         if self.mode != "ranked":
-            return AnchorList(self.model, [anchor for anchor in stored if anchor.id in self.queue], False, wanted)
+            return AnchorList(
+                self.model, [anchor for anchor in stored if anchor.id in self.queue], False, anchor_filter
+            )
         segments = self.all_segments or not any(isinstance(one, Anchor) and one.made for one in stored)
         stored.sort(key=lambda one: isinstance(one, Anchor) and not one.made)
-        return AnchorList(self.model, stored, segments, wanted)
+        return AnchorList(self.model, stored, segments, anchor_filter)
 
     def _baseline_ranking(self, anchor: Question) -> Ranking:
-        self.baseline = self._workable(self.baseline)
+        self.baseline = self._usable_recipe(self.baseline)
         marks = self.assessor.marks(anchor) if self.baseline.feedback else None
         key = (anchor, self.baseline, self.collection.model(self.baseline.model), marks)
         if key != self._baseline_key:
@@ -181,8 +202,8 @@ class Session:
             self._baseline_key = None if self._baseline.provisional else key
         return self._baseline
 
-    def _workable(self, recipe: Recipe) -> Recipe:
-        """A recipe from an earlier visit may need what is no longer there."""
+    def _usable_recipe(self, recipe: Recipe) -> Recipe:
+        """A recipe from an earlier visit may need a model or captions that have since been deleted."""
         if recipe.model not in self.collection.manifest().models:
             recipe = replace(recipe, model=Recipe().model)
         return recipe if self.collection.recipes.is_ready(recipe) else Recipe()

@@ -1,4 +1,4 @@
-"""Training as a process of its own, which outlives the connection. Its log is how any explorer follows it."""
+"""Runs training in a separate process, so that it survives a lost connection. Explorers follow it through its log."""
 
 import fcntl
 import json

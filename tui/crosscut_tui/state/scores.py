@@ -9,8 +9,8 @@ from crosscut.evaluation.measures import DEPTH, Measures, mean_of, measure
 
 
 @dataclass
-class Tally:
-    """`counts` has how many of each anchor's top targets are judged, and how many there are."""
+class RecipeScores:
+    """By anchor's id: its measures, and in `counts` how many of its top targets are judged, out of how many."""
 
     recipe: Recipe
     measures: dict[str, Measures] = field(default_factory=dict)
@@ -28,17 +28,19 @@ class Tally:
         return mean_of(self.measures.values()) if self.measures else None
 
 
-def tally_of(collection: Collection, recipe: Recipe, assessor: str, topics: bool, wanted: Callable[[], bool]) -> Tally:
-    """Stops early, with a result that is of no use, once it is no longer `wanted`."""
-    tally = Tally(recipe)
+def score_recipe(
+    collection: Collection, recipe: Recipe, assessor: str, topics: bool, still_needed: Callable[[], bool]
+) -> RecipeScores:
+    """Measures the judged topics, or else the judged anchors. Once it is not needed, it returns a partial result."""
+    scores = RecipeScores(recipe)
     judged = {one: grades for one, grades in collection.study.judged().items() if isinstance(one, Topic) == topics}
     for (anchor, grades), ranking in zip(
         judged.items(), collection.links(judged, DEPTH, recipe, assessor), strict=True
     ):
-        if not wanted():
+        if not still_needed():
             break
-        tally.put(anchor.id, [hit.span for hit in ranking.hits], grades)
-    return tally
+        scores.put(anchor.id, [hit.span for hit in ranking.hits], grades)
+    return scores
 
 
 def graded_counts(collection: Collection, queue: Mapping[str, list[Span]], assessor: str) -> dict[str, tuple[int, int]]:

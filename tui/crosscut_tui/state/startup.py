@@ -8,10 +8,10 @@ from crosscut_tui.state.place import Place
 from crosscut_tui.state.session import Session
 
 
-class Opening:
+class Startup:
     def __init__(self, collection: Collection, assessor: str | None, recipe: str | None, pool: str | None) -> None:
         self.collection, self._assessor = collection, collection.assessor(assessor)
-        self.place, self._recipe, self._pool = Place.read(self._assessor.place), recipe, pool
+        self.place, self._recipe, self._pool = Place.from_json(self._assessor.place), recipe, pool
 
     def session(self) -> Session | None:
         """None while the collection has no segments."""
@@ -22,7 +22,7 @@ class Opening:
             recipe = self.collection.recipes.get(self._recipe)
             self.collection.model(recipe.model)
             if not self.collection.recipes.is_ready(recipe):
-                self.collection.link(Topic.of("any"), 1, recipe, wait=False)  # says which command is needed
+                self.collection.link(Topic.of("any"), 1, recipe, wait=False)  # Its error names the missing command.
             place = replace(place, recipe=recipe, mode="ranked")
         session = Session(self.collection, self._assessor, place)
         if self._pool and (session.mode, session.pool) != ("blind", self._pool):

@@ -25,7 +25,7 @@ class Row:
 
 @dataclass(frozen=True)
 class Grades:
-    """What everybody holds for one anchor, seen by `assessor`."""
+    """All assessors' current judgments for one anchor. `assessor` is the one who is using the explorer."""
 
     judgments: Sequence[Judgment]
     assessor: str
@@ -45,14 +45,14 @@ class Grades:
         return [one for one in self.judgments if one.target == target and one.assessor != self.assessor]
 
     def label(self, target: Span, blind: bool) -> tuple[str, int | None]:
-        """`1` is the assessor's own, `(1)` other people's, and `~1` that of nearly the same span."""
+        """The text and value of a grade: `1` is the assessor's own, `(1)` other people's, and `~1` inherited."""
         if self.is_graded(target):
             grade = self.own[target].grade
-            return symbol(grade), grade
+            return grade_symbol(grade), grade
         if not blind and (known := grade_of(target, self.merged)):
             return (f"~{known.value}" if known.inherited else f"({known.value})"), known.value
         return "·", None
 
 
-def symbol(grade: int | None) -> str:
+def grade_symbol(grade: int | None) -> str:
     return "·" if grade is None else "?" if grade == UNSURE else str(grade)

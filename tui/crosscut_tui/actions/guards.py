@@ -1,0 +1,11 @@
+"""Checks that several groups of actions share."""
+
+from crosscut import CrosscutError
+from crosscut_tui.screens.base import BaseScreen
+from crosscut_tui.state.session import Session
+
+
+def require_ranking(session: Session, screen: BaseScreen) -> None:
+    """Refuses an action while a pool or the disagreements are on screen."""
+    if session.mode != "ranked":
+        raise CrosscutError(f"this list is not a ranking: {screen.hint_text({'close': 'leaves it'})}")

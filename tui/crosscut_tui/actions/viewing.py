@@ -1,0 +1,109 @@
+"""Seeing, hearing and exporting what is on screen."""
+
+import json
+from functools import partial
+
+from rich.text import Text
+
+from crosscut import CrosscutError, Span, Topic
+from crosscut.formats.results import csv_text, hit_records, ranking_record
+from crosscut.formats.saving import saving
+from crosscut_tui.keys import key
+from crosscut_tui.lines import plain
+from crosscut_tui.panes.detail import DetailPane
+from crosscut_tui.panes.layout import PaneLayout
+from crosscut_tui.paths import new_file
+from crosscut_tui.screens.attention import AttentionScreen
+from crosscut_tui.screens.base import BaseScreen
+from crosscut_tui.screens.text import TextScreen
+from crosscut_tui.screens.viewer import ViewerScreen
+from crosscut_tui.state.session import Session
+from crosscut_tui.updaters.browser import BrowserFollower
+
+KEYS = [
+    key("v", "view", "Enlarge the frame to the whole screen", "view(False)"),
+    key("space", "play", "Play the span here, with its words", "view(True)"),
+    key("C", "attention", "Where the captioner looked for each word"),
+    key("b", "browser", "Watch with sound in a browser"),
+    key("x", "export", "Export the list, or the target's clip"),
+    key("i", "pictures", "Pictures on or off"),
+    key("t", "theme", "Light or dark"),
+]
+
+
+class ViewingActions:
+    def __init__(self, session: Session, screen: BaseScreen, panes: PaneLayout, browser: BrowserFollower) -> None:
+        self._session, self._screen, self._panes, self._bar = session, screen, panes, panes.bottom_bar
+        self._browser = browser
+
+    async def view(self, playing: bool) -> None:
+        pane = self._detail_pane()
+        span, session = self._span_of(pane), self._session
+        shot = None if playing else pane.selected
+        viewer = ViewerScreen(session.collection, session.model.video(span.video), span, self._panes.pictures, shot)
+        if playing and session.row and (match := session.match(session.row)):
+            viewer.playhead = match.jump_in
+        await self._screen.app.push_screen(viewer)
+
+    async def attention(self) -> None:
+        captions = self._session.model.captions
+        own = captions.of(self._span_of(self._detail_pane()))
+        if not (
+            attended := [(one, found) for one in own if one.text and (found := captions.required().attention(one))]
+        ):
+            raise CrosscutError("only the attention captioner says where it looked: see `crosscut train-captioner`")
+        await self._screen.app.push_screen(AttentionScreen(attended, self._panes.pictures))
+
+    async def browser(self) -> None:
+        player = self._browser.start()
+        lines = [Text("On your own machine, run"), Text(), plain(player.ssh_command, "bold"), Text()]
+        lines += [Text("and open"), Text(), plain(player.url, "bold"), Text()]
+        lines += [Text("The page follows the cursor until you quit. Anybody who has the address can watch it.")]
+        await self._screen.app.push_screen(TextScreen("Watch in a browser", lines))
+
+    async def export(self) -> None:
+        session, pane = self._session, self._detail_pane()
+
+        def export(typed: str) -> None:
+            path = new_file(typed)
+            if path.suffix.lower() == ".mp4" and (segment := pane.segment):
+                self._bar.say(f"writing {path}…")
+                exchange = session.collection.exchange
+                self._screen.background.start(
+                    f"clip {path}", lambda _: exchange.export_clip(segment.span, path), self._report_written
+                )
+                return
+            if not session.ranking or path.suffix.lower() not in (".csv", ".json"):
+                raise CrosscutError("the name must end in .mp4 for a clip, or in .csv or .json for a ranking")
+            ranking, match = session.ranking, None
+            if isinstance(session.anchor, Topic):
+                match = partial(session.collection.match, session.anchor, ranking, assessor=session.assessor.name)
+            if path.suffix.lower() == ".csv":
+                text = csv_text(hit_records(session.anchor, ranking, match))
+            else:
+                text = json.dumps([ranking_record(session.anchor, ranking, match)], indent=1) + "\n"
+            with saving(path) as file:
+                file.write(text.encode())
+            self._report_written(path)
+
+        await self._screen.ask("Export to (.csv or .json: the targets; .mp4: a clip)", export, "targets.csv")
+
+    def pictures(self) -> None:
+        self._panes.toggle_pictures()
+
+    def theme(self) -> None:
+        self._screen.app.theme = "textual-light" if self._screen.app.current_theme.dark else "textual-dark"
+
+    def _report_written(self, path: object) -> None:
+        self._bar.say(f"wrote {path}")
+        self._bar.redraw()
+
+    def _detail_pane(self) -> DetailPane:
+        """The pane whose video the keys act on: the anchor's or the target's, according to the focus."""
+        on_anchor = self._panes.focused in (self._panes.anchor_detail, self._panes.anchors) or not self._session.row
+        return self._panes.anchor_detail if on_anchor and self._session.segment else self._panes.target_detail
+
+    def _span_of(self, pane: DetailPane) -> Span:
+        if not pane.segment:
+            raise CrosscutError("there is no video on screen")
+        return pane.segment.span

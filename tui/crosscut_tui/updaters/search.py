@@ -1,0 +1,62 @@
+"""Completes a search. Its first ranking uses keywords alone, because the encoders take seconds to load."""
+
+import time
+
+from crosscut import CrosscutError
+from crosscut_tui.background import StillNeeded
+from crosscut_tui.panes.targets import TargetsPane
+from crosscut_tui.screens.base import BaseScreen
+from crosscut_tui.state.session import Session
+
+_REACTION_SECONDS = 0.4
+
+
+class SearchLoader:
+    """The full ranking replaces the first one by itself only if the user has pressed no key meanwhile."""
+
+    def __init__(self, session: Session, screen: BaseScreen, pane: TargetsPane) -> None:
+        self._session, self._screen, self._pane = session, screen, pane
+        self._loading: object = None
+        self._key_was_pressed = False
+        self._reordered_at = 0.0
+
+    @property
+    def has_just_reordered(self) -> bool:
+        """Whether a key pressed now was probably meant for the row that was there before."""
+        return time.monotonic() - self._reordered_at < _REACTION_SECONDS
+
+    def note_keypress(self) -> None:
+        self._key_was_pressed = True
+
+    def update(self) -> None:
+        session = self._session
+        topic, recipes, assessor = session.anchor, (session.recipe, session.baseline), session.assessor.name
+        needed = (topic, recipes, session.model, session.marks) if session.provisional else None
+        if needed == self._loading:
+            return
+        self._loading, self._key_was_pressed = needed, False
+        self._pane.waiting_for = "the models are loading…"
+
+        def load(_: StillNeeded) -> CrosscutError | None:
+            try:
+                for recipe in recipes:
+                    session.collection.link(topic, 1, recipe, assessor)
+            except CrosscutError as error:
+                return error
+            return None
+
+        if needed:
+            self._screen.background.start("search", load, self._finish, after=0.25)
+        else:
+            self._screen.background.cancel("search")
+
+    def _finish(self, error: CrosscutError | None) -> None:
+        if error:
+            self._pane.waiting_for = str(error)
+            self._screen.show_error(error)
+        else:
+            self._pane.waiting_for = f"the full ranking is ready: {self._screen.hint_text({'rank_again': 'shows it'})}"
+            if not self._key_was_pressed:
+                self._session.rerank()
+                self._reordered_at = time.monotonic()
+        self._screen.update()

@@ -48,7 +48,8 @@ class Explorer(App[None], inherit_bindings=False):
         if isinstance(event, events.Paste) and not event.is_forwarded:
             # An input keeps only the first line of a paste, so the lines are joined before it gets them.
             event.text = one_line(event.text)
-        if isinstance(self.screen, Prompt) and await self.screen.handle_input(event):
+        is_typing = isinstance(event, events.Key | events.Paste)
+        if is_typing and isinstance(self.screen, Prompt) and await self.screen.handle_input(event):
             return
         await super().on_event(event)
 

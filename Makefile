@@ -5,9 +5,11 @@ BIN := .venv/bin
 
 setup: .venv/.installed
 
+# Built for this processor, as it is by default and may be in pip's cache, hnswlib would crash on an older one.
 .venv/.installed: pyproject.toml
 	$(PYTHON) -m venv .venv
 	$(BIN)/python -m pip install --upgrade pip
+	HNSWLIB_NO_NATIVE=1 $(BIN)/python -m pip install --no-cache-dir --no-deps hnswlib
 	$(BIN)/python -m pip install --editable '.[dev]'
 	touch $@
 

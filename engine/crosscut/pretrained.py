@@ -10,15 +10,22 @@ from crosscut.errors import CrosscutError
 
 
 @contextmanager
-def loading(name: str) -> Iterator[None]:
+def quietly() -> Iterator[None]:
     verbosity, bars = logging.get_verbosity(), logging.is_progress_bar_enabled()
     logging.set_verbosity_error()
     logging.disable_progress_bar()
     try:
         yield
-    except (OSError, ValueError, SafetensorError) as error:
-        raise CrosscutError(f"cannot load {name}: {str(error).strip().splitlines()[0]}") from error
     finally:
         logging.set_verbosity(verbosity)
         if bars:
             logging.enable_progress_bar()
+
+
+@contextmanager
+def loading(name: str) -> Iterator[None]:
+    try:
+        with quietly():
+            yield
+    except (OSError, ValueError, SafetensorError) as error:
+        raise CrosscutError(f"cannot load {name}: {str(error).strip().splitlines()[0]}") from error

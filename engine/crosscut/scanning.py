@@ -2,7 +2,7 @@
 
 import torch
 
-from crosscut.errors import CrosscutError
+from crosscut.devices import DeviceError, gpu_errors
 from crosscut.vectors import Vectors, chunks
 
 
@@ -13,6 +13,7 @@ class DeviceScan:
         self._device = device
         self._held: dict[object, tuple[Vectors, torch.Tensor]] = {}
 
+    @gpu_errors()
     def __call__(self, matrix: Vectors, vector: Vectors) -> Vectors:
         key = (matrix.ctypes.data, matrix.shape)  # the matrix is held too, so that its address stays its own
         try:
@@ -23,4 +24,4 @@ class DeviceScan:
                 self._held[key] = matrix, copy
             return (self._held[key][1] @ torch.tensor(vector, device=self._device)).cpu().numpy()
         except torch.OutOfMemoryError as error:
-            raise CrosscutError("the vectors do not fit in the GPU's memory: use --device cpu") from error
+            raise DeviceError("the vectors do not fit in the GPU's memory: use --device cpu") from error

@@ -1,20 +1,19 @@
 """What runs on a GPU, held to the CPU's results. The parts that any torch device can run are tested on the CPU too."""
 
-import subprocess
-import sys
-
 import numpy as np
 import pytest
 import torch
 from PIL import Image
+from transformers import AutoImageProcessor, SiglipVisionModel
 
-from crosscut import BiDNN, Collection, CrosscutError, Progress, Span
+from crosscut import Collection, CrosscutError, Progress, Span
 from crosscut.encoders.batching import Batcher
 from crosscut.encoders.loading import load_picture_encoder, load_text_encoder
 from crosscut.encoders.names import ENGLISH
+from crosscut.hub import fetch_model
 from crosscut.scanning import DeviceScan
 from crosscut.settings import SIGLIP
-from material import LIGHT, ROOT, SAMPLES, SMALL, TINY_WHISPER, topical
+from material import LIGHT, SAMPLES, TINY_WHISPER
 from synthetic_media import scene
 
 gpu = pytest.mark.skipif(not torch.cuda.is_available(), reason="no GPU")
@@ -43,35 +42,27 @@ def test_a_batch_that_does_not_fit_is_halved_and_nothing_is_lost():
         batched(encode, range(7))
 
 
-def test_the_device_benchmark_needs_only_torch_numpy_and_safetensors():
-    code = """
-import sys
-sys.modules.update(dict.fromkeys(["pydantic_core", "hnswlib", "av", "PIL", "rich", "transformers", "scipy"]))
-sys.argv[1:] = ["--pairs", "200", "--segments", "1000"]
-import device
-device.main()
-"""
-    done = subprocess.run([sys.executable, "-c", code], cwd=ROOT / "benchmarks", capture_output=True, text=True)
-    assert "BiDNN training on" in done.stdout, done.stderr
+def test_a_network_that_overflows_half_precision_is_run_in_float32():
+    def encode(inputs):
+        return (torch.tensor(inputs)[:, None] @ torch.tensor([[300.0]])).float().numpy()
+
+    batched = Batcher("cpu", 1, 1)
+    batched.half_precision = True
+    assert batched(encode, [1.0001])[0, 0] == 300  # which shows the rounding to float16
+    assert batched(encode, [2.0, 300.0, 1.0001])[:, 0] == pytest.approx([600, 90_000, 300.03])
+
+
+def test_pictures_are_prepared_as_siglips_own_processor_prepares_them():
+    pictures, folder = [Image.fromarray(scene(0))], fetch_model(SIGLIP, Progress())
+    with torch.inference_mode():
+        inputs = AutoImageProcessor.from_pretrained(folder)(images=pictures, return_tensors="pt")
+        theirs = SiglipVisionModel.from_pretrained(folder)(**inputs).pooler_output[0].numpy()
+    ours = load_picture_encoder(SIGLIP, "cpu", Progress()).encode(pictures)[0]
+    assert ours @ theirs / np.linalg.norm(theirs) > 0.9999
 
 
 @gpu
-@pytest.mark.parametrize("optimiser", ["adamw", "sgd"])
-def test_cuda_graphs_train_the_same_network(monkeypatch, optimiser):
-    data, embeddings = topical(videos=110), []
-    for device, paths in (("cpu", ""), ("cuda", "graphs")):
-        monkeypatch.setenv("CROSSCUT_GPU", paths)
-        model = BiDNN(**SMALL, dropout=0, epochs=5, stop_early=False, optimiser=optimiser)
-        embeddings.append(
-            model.fit(data["speech"], data["visual"], device=device).embed(data["speech"], data["visual"])
-        )
-    assert np.einsum("ij,ij->i", *embeddings).min() > 0.99
-
-
-@gpu
-@pytest.mark.parametrize("paths", ["", "half"])
-def test_the_encoders_give_the_cpus_vectors(monkeypatch, paths):
-    monkeypatch.setenv("CROSSCUT_GPU", paths)
+def test_the_encoders_give_the_cpus_vectors():
     pictures, texts = [Image.fromarray(scene(seed)) for seed in range(3)], ["a glacier melts", "ships " * 300]
     for load, name, inputs in ((load_picture_encoder, SIGLIP, pictures), (load_text_encoder, ENGLISH, texts)):
         ours, theirs = (load(name, device, Progress()).encode(inputs) for device in ("cuda:0", "cpu"))

@@ -1,6 +1,7 @@
 """Ingest on a real local Ray. It runs in a process of its own, as it does for users."""
 
 import ipaddress
+import json
 import os
 import signal
 import subprocess
@@ -55,3 +56,46 @@ def test_ray_gives_what_a_local_ingest_gives_though_a_worker_is_killed(empty, tm
     assert ours.video("birds_farm").keyframe_vectors(keys) == pytest.approx(
         local.video("birds_farm").keyframe_vectors(keys), abs=1e-4
     )
+
+
+STAND_IN_GPUS = """
+import json, os, sys, time
+from types import SimpleNamespace as Stub
+from crosscut import Collection
+from crosscut.devices import DeviceError
+from crosscut.pipeline import cluster
+
+class Worker:
+    def __init__(self, device, recogniser, encoders):
+        self.first_gpu = os.environ["CUDA_VISIBLE_DEVICES"]
+
+    def ready(self):
+        pass
+
+    def analyse(self, broken):
+        time.sleep(0.1)
+        if broken == self.first_gpu:
+            return DeviceError("it fell off the bus")
+        return (os.getpid(), self.first_gpu, os.environ["CUDA_VISIBLE_DEVICES"]), {}
+
+def run(crew, broken):
+    return {future.result() for future in [crew.submit(broken, lambda *_: None) for _ in range(8)]}
+
+cluster.Worker = Worker
+with Collection(sys.argv[1]).writing("ingest", create=True) as shop, cluster.connected("local", shop) as crew:
+    seen = set()
+    while len({gpu for _, gpu, _ in seen}) < 2:
+        seen |= run(crew, None)
+    print(json.dumps([sorted(seen | run(crew, None)), sorted(run(crew, "0"))]))
+"""
+
+
+@pytest.mark.skipif(len(os.sched_getaffinity(0)) < 2, reason="two actors need two cores")
+def test_each_gpu_has_one_actor_that_stays_on_it_and_a_failing_one_is_left_out(tmp_path):
+    environment = os.environ | {"RAY_OVERRIDE_RESOURCES": '{"GPU": 2}', "CUDA_VISIBLE_DEVICES": "0,1"}
+    command = [sys.executable, "-c", STAND_IN_GPUS, tmp_path / "made"]
+    done = subprocess.run(command, env=environment, capture_output=True, text=True, timeout=600)
+    assert done.returncode == 0, done.stderr
+    both, after_failure = json.loads(done.stdout.splitlines()[-1])
+    assert sorted(gpus for _, *gpus in both) == [["0", "0"], ["1", "1"]]
+    assert [gpus for _, *gpus in after_failure] == [["1", "1"]]

@@ -51,24 +51,53 @@ def remove(
 @app.command()
 def doctor(
     fix: Annotated[bool, typer.Option("--fix", help="First make again whatever is damaged.")] = False,
+    gpu: Annotated[
+        bool, typer.Option("--gpu", help="Instead, run every CUDA path, compare it with the CPU and time it.")
+    ] = False,
     folder: options.Folder = options.DATA,
     as_json: options.Json = False,
 ) -> int:
     """Check the collection, models, disk, GPU and terminal, and name the fix for each problem."""
+    if fix and gpu:
+        raise CrosscutError("--fix mends a collection and --gpu checks the GPU: run them one after the other")
+    findings = []
+    for finding in _gpu_findings() if gpu else _findings(folder, fix):
+        findings.append(finding)
+        if not as_json:
+            print(printable(f"{_verdict(finding):<8}{finding.area:<11}{finding.message}"), flush=True)
+            if finding.fix:
+                print(printable(f"{'':<19}fix: {finding.fix}"))
+    if as_json:
+        print_json_list(map(asdict, findings))
+    return 1 if any(finding.fix for finding in findings) else 0
+
+
+def _verdict(finding: "Finding") -> str:
+    from crosscut.gpu.diagnosis import NotRun
+
+    if finding.fix:
+        return "PROBLEM"
+    return "not run" if isinstance(finding, NotRun) else "ok"
+
+
+def _findings(folder: Path, fix: bool) -> list["Finding"]:
+    from crosscut.installation import check_hnswlib
+
+    if (installed := check_hnswlib()).fix:  # the other checks would load hnswlib, and be killed by it
+        return [installed]
     collection = options.working_on(folder)
     if fix:
         try:
             collection.repair()
         except CrosscutError as error:
             say(f"not all could be mended: {error}")
-    findings = [*collection.doctor(), *_terminal()]
-    if as_json:
-        print_json_list(map(asdict, findings))
-    for finding in () if as_json else findings:
-        print(printable(f"{'PROBLEM' if finding.fix else 'ok':<8}{finding.area:<11}{finding.message}"))
-        if finding.fix:
-            print(printable(f"{'':<19}fix: {finding.fix}"))
-    return 1 if any(finding.fix for finding in findings) else 0
+    return [*collection.doctor(), installed, *_terminal()]
+
+
+def _gpu_findings() -> Iterator["Finding"]:
+    from crosscut.gpu.diagnosis import check_cuda_paths
+
+    return check_cuda_paths()
 
 
 def _terminal() -> Iterator["Finding"]:

@@ -13,11 +13,13 @@ from torchvision.transforms.functional import normalize, to_tensor
 from crosscut.adhoc.attention import Decoder
 from crosscut.adhoc.saving import unpacked
 from crosscut.adhoc.settings import CaptionTraining
+from crosscut.devices import gpu_errors
 from crosscut.encoders.backbones import pretrained_network
 from crosscut.encoders.names import backbone
 from crosscut.errors import CrosscutError
 from crosscut.hub import fetch_model
 from crosscut.progress import Progress
+from crosscut.torch_guards import for_inference
 from crosscut.vectors import Vectors
 
 _SIDE = 224
@@ -50,7 +52,7 @@ class Grid:
         if not ((parts := backbone(name)) and name.startswith("resne")):
             raise CrosscutError(f"the captioner needs a ResNet or ResNeXt, such as resnet101, not {name!r}")
         layers = list(pretrained_network(*parts, progress).children())[:-2]
-        self._network, self._device = nn.Sequential(*layers).to(device).eval(), device
+        self._network, self._device = for_inference(nn.Sequential(*layers), device), device
 
     @torch.no_grad()
     def __call__(self, pictures: Sequence[Image]) -> Tensor:
@@ -64,9 +66,10 @@ class AttentionCaptioner:
         state, settings, vocabulary = unpacked(path, CaptionTraining)
         self._decoder = Decoder(settings, vocabulary, state["project.weight"].shape[1])
         self._decoder.load_state_dict(state)
-        self._decoder.to(device).eval()
+        for_inference(self._decoder, device)
         self._grid, self._beam = Grid(settings.backbone, device, progress), beam
 
+    @gpu_errors()
     def describe(self, picture: Image) -> Description:
         sentence = self._decoder.beam_search(self._grid([picture])[0], self._beam)
         words = self._decoder.vocabulary.words
@@ -88,8 +91,9 @@ class PretrainedCaptioner:
             )
             request = [{"role": "user", "content": [{"type": "image"}, {"type": "text", "text": _PROMPT}]}]
             self._prompt = self._processor.apply_chat_template(request, add_generation_prompt=True)
-        self._model = model.to(device).eval()
+        self._model = for_inference(model, device)
 
+    @gpu_errors()
     @torch.inference_mode()
     def describe(self, picture: Image) -> Description:
         inputs = self._processor(text=self._prompt, images=[picture], return_tensors="pt").to(self._model.device)

@@ -54,6 +54,7 @@ def train_w2vv(data: Described, settings: SearchTraining, device: str, progress:
         network = W2VV(settings, vocabulary, word2vec, torch.from_numpy(centre_of(data.features))).to(device)
         optimiser = OPTIMISERS[settings.optimiser](network.parameters(), rate := settings.rate)
         averaged = copy.deepcopy(network) if settings.averaging else network
+        averaged.gru.flatten_parameters()  # a copy loses the single block of weights that cuDNN needs
         for epoch in range(settings.epochs):
             network.train()
             optimiser.param_groups[0]["lr"] = rate

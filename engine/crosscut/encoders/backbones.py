@@ -12,11 +12,14 @@ from PIL.Image import Image
 from safetensors import SafetensorError
 from safetensors.torch import load_file
 from torchvision import models
+from torchvision.transforms.functional import center_crop, resize
 
 from crosscut.encoders.batching import Batcher
+from crosscut.encoders.pixels import Pixels, normalised, pixels_of
 from crosscut.errors import CrosscutError
 from crosscut.hub import fetch_model
 from crosscut.progress import Progress
+from crosscut.torch_guards import for_inference
 from crosscut.vectors import Vectors, unit
 
 _CONCEPTS = 10
@@ -24,16 +27,18 @@ _CONCEPTS = 10
 
 class _ImageNet:
     def __init__(self, architecture: str, weights: str | None, device: str, progress: Progress) -> None:
-        self._network = pretrained_network(architecture, weights, progress).to(device).eval()
-        self._prepare = models.get_model_weights(architecture).DEFAULT.transforms()
-        self._device, self._batched = device, Batcher(device, 8, 64 * 2**20)
+        self._network = for_inference(pretrained_network(architecture, weights, progress), device)
+        self._preset = models.get_model_weights(architecture).DEFAULT.transforms()
+        self._device, self._batched = torch.device(device), Batcher(device, 8, 64 * 2**20)
 
     def _outputs(self, pictures: Sequence[Image]) -> Vectors:
-        return self._batched(self._forward, pictures)
+        preset = self._preset
+        resized = (resize(picture, preset.resize_size, preset.interpolation) for picture in pictures)
+        return self._batched(self._forward, pixels_of([center_crop(picture, preset.crop_size) for picture in resized]))
 
-    def _forward(self, pictures: Sequence[Image]) -> Vectors:
-        pixels = torch.stack([self._prepare(picture) for picture in pictures])
-        outputs: Vectors = self._network(pixels.to(self._device)).float().cpu().numpy()
+    def _forward(self, pixels: Pixels) -> Vectors:
+        inputs = normalised(pixels, self._preset.mean, self._preset.std, self._device)
+        outputs: Vectors = self._network(inputs).float().cpu().numpy()
         return outputs
 
 

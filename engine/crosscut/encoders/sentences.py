@@ -11,6 +11,7 @@ from transformers import AutoModel, AutoTokenizer
 from crosscut.encoders.batching import Batcher
 from crosscut.errors import CrosscutError
 from crosscut.pretrained import loading
+from crosscut.torch_guards import for_inference
 from crosscut.vectors import Vectors, unit
 
 _PIECE = 128  # tokens; the shortest input that any of the usual models was trained on
@@ -26,7 +27,7 @@ class SentenceEncoder:
         config = model.config
         if model.main_input_name != "input_ids" or config.is_encoder_decoder or config.sub_configs:
             raise CrosscutError(f"{name} is not a sentence encoder")
-        self._model = model.to(device).eval()
+        self._model = for_inference(model, device)
         pooling = folder / "1_Pooling" / "config.json"
         self._first_token = pooling.exists() and json.loads(pooling.read_bytes()).get("pooling_mode_cls_token")
         self._batched = Batcher(device, 32, 16 * 2**20)

@@ -9,8 +9,10 @@ from PIL.Image import Image
 from transformers import AutoConfig, AutoImageProcessor, AutoTokenizer, SiglipTextModel, SiglipVisionModel
 
 from crosscut.encoders.batching import Batcher
+from crosscut.encoders.pixels import Pixels, normalised, pixels_of
 from crosscut.errors import CrosscutError
 from crosscut.pretrained import loading
+from crosscut.torch_guards import for_inference
 from crosscut.vectors import Vectors, unit
 
 
@@ -19,18 +21,23 @@ class Siglip:
         with loading(name):
             if AutoConfig.from_pretrained(folder, trust_remote_code=False).model_type != "siglip":
                 raise CrosscutError(f"{name} is not a SigLIP model of fixed resolution")
-            self._prepare = AutoImageProcessor.from_pretrained(folder, trust_remote_code=False)
+            processor = AutoImageProcessor.from_pretrained(folder, trust_remote_code=False)
             # The text tower is three quarters of the weights, and linking has no use for it.
             model = SiglipVisionModel.from_pretrained(folder, use_safetensors=True, dtype=torch.float32)
-        self._model = model.to(device).eval()
+        self._model = for_inference(model, device)
         self._batched = Batcher(device, 4, 32 * 2**20)
+        # The processor gives only its settings. It would normalise on the CPU, more slowly than a GPU encodes.
+        self._size, self._resample = (processor.size["width"], processor.size["height"]), processor.resample
+        self._mean, self._deviation = processor.image_mean, processor.image_std
 
     def encode(self, pictures: Sequence[Image]) -> Vectors:
-        return self._batched(self._encode, pictures)
+        resized = [picture.resize(self._size, self._resample) for picture in pictures]
+        return unit(self._batched(self._forward, pixels_of(resized)))
 
-    def _encode(self, pictures: Sequence[Image]) -> Vectors:
-        pixels = self._prepare(images=list(pictures), return_tensors="pt")["pixel_values"]
-        return unit(self._model(pixels.to(self._model.device)).pooler_output.float().cpu().numpy())
+    def _forward(self, pixels: Pixels) -> Vectors:
+        inputs = normalised(pixels, self._mean, self._deviation, self._model.device)
+        outputs: Vectors = self._model(inputs).pooler_output.float().cpu().numpy()
+        return outputs
 
 
 class SiglipText:

@@ -62,7 +62,7 @@ class BiDNN:
         pairs = Pairs(x1[paired], x2[paired], owners, np.column_stack([paired, paired + 1.0]))
         progress = progress or Progress()
         try:
-            network, self.fitted = train_network(pairs, self.settings, resolve_device(device), progress)
+            network, self.fitted = train_network(pairs, self.settings, resolve_device(device, progress), progress)
         finally:
             progress.end()
         self._space = space.with_network(network, pairs.speech, pairs.visual, self.settings.centre)

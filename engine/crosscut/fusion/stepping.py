@@ -44,7 +44,9 @@ class GraphedStepper(Stepper):
             self._rows.copy_(rows)
             if self._captured is None:
                 self._optimiser.zero_grad()
-                with torch.cuda.graph(graph := torch.cuda.CUDAGraph(), stream=self._stream):
+                graph = torch.cuda.CUDAGraph()
+                # By default, any other thread that used a GPU meanwhile would spoil the capture.
+                with torch.cuda.graph(graph, stream=self._stream, capture_error_mode="thread_local"):
                     self._captured = graph, super().__call__(self._rows)
             self._captured[0].replay()
             return self._captured[1]

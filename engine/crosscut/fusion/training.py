@@ -9,7 +9,6 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from crosscut.devices import opted_into
 from crosscut.errors import CrosscutError
 from crosscut.fusion.autoencoder import AutoencoderModule
 from crosscut.fusion.bidnn import BiDNNModule
@@ -20,7 +19,7 @@ from crosscut.fusion.stepping import GraphedStepper, Stepper
 from crosscut.fusion.trust import measure_trust, pooled
 from crosscut.progress import Progress
 from crosscut.settings import Training
-from crosscut.torch_guards import seeded, within_memory
+from crosscut.torch_guards import seeded, tensor_float_32, within_memory
 from crosscut.vectors import Mask
 
 Module = BiDNNModule | AutoencoderModule
@@ -91,7 +90,7 @@ def _epochs(speech: Tensor, visual: Tensor, training: Training) -> Iterator[tupl
         module = AutoencoderModule(*shape).to(speech.device)
     else:
         module = BiDNNModule(*shape, tied=training.fusion == "bidnn").to(speech.device)
-    graphed = speech.is_cuda and opted_into("graphs")
+    graphed = speech.is_cuda
     optimiser = (
         torch.optim.AdamW(module.parameters(), training.rate, fused=True, capturable=graphed)
         if training.optimiser == "adamw"
@@ -105,8 +104,9 @@ def _epochs(speech: Tensor, visual: Tensor, training: Training) -> Iterator[tupl
     while True:
         module.train()
         total = speech.new_zeros(())
-        for batch in torch.randperm(len(speech)).to(speech.device).split(training.batch):
-            total.add_(step(batch), alpha=len(batch))
+        with tensor_float_32():
+            for batch in torch.randperm(len(speech)).to(speech.device).split(training.batch):
+                total.add_(step(batch), alpha=len(batch))
         if not math.isfinite(mean := total.item() / len(speech)):
             raise CrosscutError("training diverged: try a lower learning rate")
         yield module.eval(), mean

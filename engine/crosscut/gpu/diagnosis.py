@@ -1,23 +1,41 @@
-"""Says whether the GPUs can be used, and if not, why."""
+"""Says whether the GPUs can be used, and if not, why and what to install."""
 
-import os
-import shutil
 from collections.abc import Iterator
 
-from crosscut.devices import load_cublas_12
+from crosscut.devices import load_cublas_12, resolve_device, try_gpus
+from crosscut.errors import CrosscutError
 from crosscut.findings import Finding, checked
-from crosscut.text import counted
+from crosscut.speech.recogniser import can_recognise_on_gpu
+
+
+class NotRun(Finding):
+    """A check that neither passed nor failed, because its library is missing."""
 
 
 def check_gpu() -> Iterator[Finding]:
-    import torch
-
-    if not torch.cuda.is_available():
-        if shutil.which("nvidia-smi") and os.environ.get("CUDA_VISIBLE_DEVICES") not in ("", "-1"):
-            fix = f"install a torch built for the CUDA that nvidia-smi shows (this one is for {torch.version.cuda})"
-            yield Finding("gpu", "there is an NVIDIA driver, but torch cannot use it", fix)
-        else:
-            yield Finding("gpu", "none; everything runs on the CPU")
+    if not (gpus := list(try_gpus())):
+        yield Finding("gpu", "none; everything runs on the CPU")
+    for gpu in gpus:
+        yield Finding("gpu", str(gpu) if gpu.problem else f"{gpu} works", gpu.fix)
+    if all(gpu.problem for gpu in gpus):
         return
-    yield Finding("gpu", f"{counted(torch.cuda.device_count(), 'GPU')}, the first a {torch.cuda.get_device_name()}")
-    yield checked("gpu", load_cublas_12, "cuBLAS 12, which recognition needs, loads")
+    if can_recognise_on_gpu():
+        yield checked("gpu", load_cublas_12, "cuBLAS 12, which recognition needs, loads")
+    else:
+        yield Finding("gpu", "recognition runs on the CPU, since this build of CTranslate2 has no CUDA")
+
+
+def check_cuda_paths() -> Iterator[Finding]:
+    """Runs every CUDA path on the first GPU that works, which takes minutes."""
+    if next(try_gpus(), None) is None:
+        raise CrosscutError("there is no GPU here to check")
+    yield from check_gpu()
+    if (device := resolve_device("auto")) == "cpu":
+        return
+    from crosscut.gpu.checks import run_checks
+
+    for outcome in run_checks(device):
+        if outcome.state == "failed":
+            yield Finding("gpu", str(outcome), "use --device cpu for this work, and report this line")
+        else:
+            yield (Finding if outcome.state == "passed" else NotRun)("gpu", str(outcome))

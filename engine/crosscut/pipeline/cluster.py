@@ -4,8 +4,9 @@ import logging
 import os
 import secrets
 import tempfile
-from collections.abc import Iterator
-from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
+import threading
+from collections.abc import Callable, Iterator
+from concurrent.futures import CancelledError, Future
 from contextlib import ExitStack, contextmanager
 from functools import cache, partial
 from pathlib import Path
@@ -14,13 +15,13 @@ from unittest.mock import patch
 
 from crosscut.analysis.analyser import Analysed, Report, Tools
 from crosscut.analysis.video import EncoderKeys
-from crosscut.devices import resolve_device
-from crosscut.encoders.kinds import PictureEncoder
+from crosscut.devices import DeviceError, resolve_device
 from crosscut.encoders.loading import load_picture_encoder
 from crosscut.encoders.names import concept_parts
 from crosscut.errors import CrosscutError, MediaError
 from crosscut.media.decoder import Decoder
 from crosscut.pipeline.crew import Job
+from crosscut.pipeline.device_pool import DevicePool, WorkerLostError
 from crosscut.pipeline.encoding import encode_pictures
 from crosscut.pipeline.workshop import Workshop
 from crosscut.progress import Progress
@@ -28,8 +29,58 @@ from crosscut.speech.recogniser import Recogniser
 from crosscut.store.folder import Folder
 from crosscut.text import printable
 
-_RETRIES = 3
 _CPUS = 4  # for each file
+
+
+class RemoteDevice:
+    """One Ray actor, which holds one GPU or a few cores for as long as it lives.
+
+    A task would not do: Ray gives a reused worker another GPU, but CUDA keeps a process on its first.
+    """
+
+    lanes = 1
+
+    def __init__(self, ray: Any, start_actor: Callable[[], Any]) -> None:
+        self._ray, self._start_actor = ray, start_actor
+        self._actor: Any = None
+
+    def prepare(self, stopped: threading.Event) -> None:
+        """Waits until the cluster has room for the actor, so that no file waits for one that may never start."""
+        if self._actor is None:
+            self._actor = self._start_actor()
+            try:
+                self._result(self._actor.ready.remote(), stopped)
+            except self._ray.exceptions.RayError as error:
+                raise DeviceError(f"a Ray worker cannot start: {_last_line(error)}") from error
+
+    def analyse(self, job: Job, stopped: threading.Event) -> tuple[Analysed, dict[str, bytes]]:
+        errors = self._ray.exceptions
+        try:
+            outcome = self._result(self._actor.analyse.remote(job), stopped)
+        except (errors.RayActorError, errors.OutOfMemoryError) as error:
+            self.close()
+            raise WorkerLostError from error
+        except errors.RayError as error:
+            raise CrosscutError(f"the Ray cluster failed: {_last_line(error)}") from error
+        if isinstance(outcome, Exception):
+            raise outcome
+        result, files = outcome
+        return result, files
+
+    def close(self) -> None:
+        actor, self._actor = self._actor, None
+        if actor is not None:
+            self._ray.kill(actor)
+
+    def _result(self, call: Any, stopped: threading.Event) -> Any:
+        while not self._ray.wait([call], timeout=0.5)[0]:
+            if stopped.is_set():
+                raise CancelledError
+        return self._ray.get(call)
+
+
+def _last_line(error: Exception) -> str:
+    return printable(str(error).strip().splitlines()[-1])
 
 
 class Cluster:
@@ -40,49 +91,42 @@ class Cluster:
         nodes = [node["Resources"] for node in ray.nodes() if node["Alive"] and node["Resources"].get("CPU")]
         if not nodes:
             raise CrosscutError("the Ray cluster has no node with a CPU")
-        self.has_gpus = shop.wanted_device != "cpu" and any(node.get("GPU") for node in nodes)
+        self.has_gpus = shop.wanted_device.lower() != "cpu" and any(node.get("GPU") for node in nodes)
         nodes = [node for node in nodes if node.get("GPU") or not self.has_gpus]
         cpus = max(
             1, min(_CPUS, *(node["CPU"] // node.get("GPU", 1) if self.has_gpus else node["CPU"] // 2 for node in nodes))
         )
         self.width = int(sum(node["GPU"] if self.has_gpus else node["CPU"] // cpus for node in nodes))
-        # Ray would end a worker after each task that used a GPU, and its models with it.
-        self._task = ray.remote(num_cpus=cpus, num_gpus=int(self.has_gpus), max_retries=_RETRIES, max_calls=0)(_analyse)
-        self._waiters, self._stopped = ThreadPoolExecutor(2 * self.width), False
+        worker = ray.remote(num_cpus=cpus, num_gpus=int(self.has_gpus))(Worker)
+        self._start_actor = partial(worker.remote, "cuda" if self.has_gpus else "cpu")
+        self._pool: DevicePool[RemoteDevice] | None = None
 
     def submit(self, job: Job, report: Report) -> Future[Analysed]:
-        manifest, folder = self._shop.manifest, self._shop.folder
-        names = (settings.visual_encoder for settings in manifest.wanted.values())
-        encoders = sorted({parts[1] if (parts := concept_parts(name)) else name for name in names})
+        if self._pool is None:  # a run with nothing new starts no actor
+            self._pool = self._start_workers()
+        folder, stopped = self._shop.folder, self._pool.stopped
 
-        def run() -> Analysed:
+        def run(device: RemoteDevice, lane: int) -> Analysed:
             report("on the cluster", 0)
-            try:
-                task = self._task.remote(job, manifest.recogniser, encoders, "auto" if self.has_gpus else "cpu")
-                while not self._ray.wait([task], timeout=0.5)[0]:
-                    if self._stopped:
-                        raise CancelledError
-                outcome = self._ray.get(task)
-            except (self._ray.exceptions.WorkerCrashedError, self._ray.exceptions.OutOfMemoryError) as error:
-                raise MediaError(f"its worker was lost {_RETRIES + 1} times") from error
-            except self._ray.exceptions.RayError as error:
-                raise CrosscutError(
-                    f"the Ray cluster failed: {printable(str(error).strip().splitlines()[-1])}"
-                ) from error
-            if isinstance(outcome, Exception):
-                raise outcome
-            result: Analysed = outcome[0]
-            for name, data in outcome[1].items():
+            result, files = device.analyse(job, stopped)
+            for name, data in files.items():
                 with folder.publishing(folder.analysis / result.entry.content / name) as draft:
                     draft.write_bytes(data)
             report("done", 1)
             return result
 
-        return self._waiters.submit(run)
+        return self._pool.submit(run)
 
     def stop(self) -> None:
-        self._stopped = True
-        self._waiters.shutdown(cancel_futures=True)
+        if self._pool:
+            self._pool.close()
+
+    def _start_workers(self) -> DevicePool[RemoteDevice]:
+        manifest = self._shop.manifest
+        names = (settings.visual_encoder for settings in manifest.wanted.values())
+        encoders = sorted({parts[1] if (parts := concept_parts(name)) else name for name in names})
+        start_actor = partial(self._start_actor, manifest.recogniser, encoders)
+        return DevicePool([RemoteDevice(self._ray, start_actor) for _ in range(self.width)], self._shop.progress)
 
 
 @contextmanager
@@ -129,29 +173,33 @@ def connected(address: str, shop: Workshop) -> Iterator[Cluster]:
             ray.shutdown()
 
 
-def _analyse(
-    job: Job, recogniser: str, encoders: list[str], device: str
-) -> tuple[Analysed, dict[str, bytes]] | Exception:
-    """Runs on a worker. Returns each stage's file, or the error as it is, which Ray would wrap if it were raised."""
-    if not job.file.path.exists():
-        return MediaError(f"the worker on {os.uname().nodename} cannot see it: mount the videos at the same path there")
-    with tempfile.TemporaryDirectory() as scratch:
-        folder, device = Folder(Path(scratch)), resolve_device(device)
-        try:
-            result = job.run(folder, _tools(recogniser, device), lambda doing, share: None)
-            for name in encoders:
-                load = partial(_picture_encoder, name)
-                encode_pictures(folder, [result.entry], EncoderKeys("", name), load, lambda: [device], Progress())
-        except (CrosscutError, OSError) as error:
-            return error if isinstance(error, MediaError) else CrosscutError(f"on {os.uname().nodename}: {error}")
-        return result, {path.name: path.read_bytes() for path in folder.analysis.glob("*/*")}
+class Worker:
+    """Runs as an actor on a node, and keeps its models loaded from one file to the next."""
 
+    def __init__(self, device: str, recogniser: str, encoders: list[str]) -> None:
+        self._device = cache(partial(resolve_device, device))
+        self._tools = Tools(Decoder(), Recogniser(recogniser, self._device, Progress()))
+        self._loaders = {name: cache(partial(load_picture_encoder, name, progress=Progress())) for name in encoders}
 
-@cache
-def _tools(recogniser: str, device: str) -> Tools:
-    return Tools(Decoder(), Recogniser(recogniser, lambda: device, Progress()))
+    def ready(self) -> None:
+        """Returns once the actor has started."""
 
-
-@cache
-def _picture_encoder(name: str, device: str) -> PictureEncoder:
-    return load_picture_encoder(name, device, Progress())
+    def analyse(self, job: Job) -> tuple[Analysed, dict[str, bytes]] | Exception:
+        """Returns each stage's file, or the error as it is, which Ray would wrap if it were raised."""
+        node = os.uname().nodename
+        if not job.file.path.exists():
+            return MediaError(f"the worker on {node} cannot see it: mount the videos at the same path there")
+        with tempfile.TemporaryDirectory() as scratch:
+            folder = Folder(Path(scratch))
+            try:
+                devices = [self._device()]
+                result = job.run(folder, self._tools, lambda doing, share: None)
+                for name, load in self._loaders.items():
+                    encode_pictures(folder, [result.entry], EncoderKeys("", name), load, lambda: devices, Progress())
+            except MediaError as error:
+                return error
+            except DeviceError as error:
+                return DeviceError(f"on {node}, GPU {os.environ.get('CUDA_VISIBLE_DEVICES')}: {error}")
+            except (CrosscutError, OSError) as error:
+                return CrosscutError(f"on {node}: {error}")
+            return result, {path.name: path.read_bytes() for path in folder.analysis.glob("*/*")}

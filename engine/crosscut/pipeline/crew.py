@@ -2,17 +2,17 @@
 
 import threading
 from collections.abc import Callable, Sequence
-from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
+from concurrent.futures import CancelledError, Future
 from dataclasses import dataclass
 from functools import partial
-from queue import SimpleQueue
 from typing import Protocol
 
 from crosscut.analysis.analyser import Analysed, Analyser, Report, Tools
 from crosscut.analysis.written import Sidecars
-from crosscut.devices import cores
+from crosscut.devices import DeviceError, cores, try_gpus
 from crosscut.errors import CrosscutError, MediaError
 from crosscut.media.decoder import Decoder
+from crosscut.pipeline.device_pool import DevicePool
 from crosscut.pipeline.workshop import Workshop
 from crosscut.progress import Progress
 from crosscut.speech.recogniser import CPU_RECOGNISER, GPU_RECOGNISER, Recogniser
@@ -50,18 +50,35 @@ class Crew(Protocol):
     def submit(self, job: Job, report: Report) -> Future[Analysed]: ...
 
 
+class LocalDevice:
+    """One device's recogniser, with a decoder for each of the lanes that share it."""
+
+    def __init__(self, folder: Folder, recogniser: Recogniser, device: Callable[[], str], lanes: int) -> None:
+        self.lanes, self.device = lanes, device
+        self.decoders = [Decoder() for _ in range(lanes)]
+        self._folder, self._recogniser = folder, recogniser
+
+    def prepare(self, stopped: threading.Event) -> None:
+        """The recogniser is loaded only when a file needs it."""
+
+    def run(self, lane: int, job: Job, report: Report) -> Analysed:
+        return job.run(self._folder, Tools(self.decoders[lane], self._recogniser), report)
+
+    def close(self) -> None:
+        for decoder in self.decoders:
+            decoder.close()
+        self._recogniser.close()
+
+
 class LocalCrew(Progress):
     """Each device has one recogniser, which a few lanes share. As their `Progress`, it notes when one downloads."""
 
-    def __init__(self, folder: Folder, recogniser: str, devices: Sequence[Callable[[], str]], lanes: int) -> None:
-        self._folder, self.width = folder, len(devices) * lanes
-        self._pool, self._stopped = ThreadPoolExecutor(self.width), threading.Event()
-        self.downloading = False
-        recognisers = [Recogniser(recogniser, device, self, lanes) for device in devices]
-        self._tools = [Tools(Decoder(), one) for _ in range(lanes) for one in recognisers]
-        self._idle: SimpleQueue[Tools] = SimpleQueue()
-        for tools in self._tools:
-            self._idle.put(tools)
+    def __init__(self, shop: Workshop, devices: Sequence[Callable[[], str]], lanes: int) -> None:
+        name = shop.manifest.recogniser
+        assert name
+        self._shop, self.width, self.downloading = shop, len(devices) * lanes, False
+        self._devices = [LocalDevice(shop.folder, Recogniser(name, one, self, lanes), one, lanes) for one in devices]
+        self._pool = DevicePool(self._devices, shop.progress)
 
     @staticmethod
     def lanes_for(files: int, devices: int) -> int:
@@ -73,39 +90,45 @@ class LocalCrew(Progress):
     def begin(self, stage: str, total: float | None = None) -> None:
         self.downloading = False
 
+    def note(self, message: str) -> None:
+        self._shop.progress.note(message)
+
     def submit(self, job: Job, report: Report) -> Future[Analysed]:
         def checked_report(doing: str, share: float) -> None:
-            if self._stopped.is_set():
+            if self._pool.stopped.is_set():
                 raise CancelledError
             report(doing, share)
 
-        def run() -> Analysed:
-            tools = self._idle.get()
-            try:
-                return job.run(self._folder, tools, checked_report)
-            finally:
-                self._idle.put(tools)
-
-        return self._pool.submit(run)
+        return self._pool.submit(lambda device, lane: device.run(lane, job, checked_report))
 
     def close(self) -> None:
         """Nothing is written once this returns, so the writer's lock can be let go."""
-        self._stopped.set()
-        for tools in self._tools:
-            tools.decoder.interrupt()
-        self._pool.shutdown(cancel_futures=True)
-        for tools in self._tools:
-            tools.decoder.close()
+        self._pool.stopped.set()
+        for device in self._devices:
+            for decoder in device.decoders:
+                decoder.interrupt()
+        self._pool.close()
+        if failed := [device.device() for device in self._pool.failed]:  # the later stages must not use them
+            self._shop.devices = [device for device in self._shop.devices if device not in failed] or failed
 
 
 def local_crew(shop: Workshop, new_files: int) -> LocalCrew:
-    assert shop.manifest.recogniser
-    count = min(len(shop.devices), new_files) if new_files else 1
+    """With no new file, the device is not chosen until something has to be recognised."""
+    count = len(shop.devices) if new_files else 1
     devices = [partial(lambda number: shop.devices[number], number) for number in range(count)]
-    return LocalCrew(shop.folder, shop.manifest.recogniser, devices, LocalCrew.lanes_for(new_files, count))
+    return LocalCrew(shop, devices, LocalCrew.lanes_for(new_files, count))
 
 
 def default_recogniser(shop: Workshop, cluster_has_gpus: bool | None) -> str:
-    """For a collection that has none yet. `cluster_has_gpus` is None without a cluster."""
-    on_gpu = shop.device != "cpu" if cluster_has_gpus is None else cluster_has_gpus
-    return GPU_RECOGNISER if on_gpu else CPU_RECOGNISER
+    """For a collection that has none yet. `cluster_has_gpus` is None without a cluster.
+
+    The collection keeps its recogniser, so a GPU that is out of order today must not decide for the weaker one.
+    """
+    if shop.device != "cpu" if cluster_has_gpus is None else cluster_has_gpus:
+        return GPU_RECOGNISER
+    if shop.wanted_device.lower() != "cpu" and shop.device == "cpu" and (gpu := next(try_gpus(), None)):
+        raise DeviceError(
+            f"{gpu}; {gpu.fix}. Or go on without it: --device cpu gives the collection the weaker "
+            f"{CPU_RECOGNISER} to keep, and --recogniser {GPU_RECOGNISER} is slow but as good"
+        )
+    return CPU_RECOGNISER

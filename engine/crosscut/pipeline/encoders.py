@@ -8,6 +8,7 @@ from functools import cache, partial
 from crosscut.analysis.ingested import IngestedVideo
 from crosscut.analysis.results import Entry
 from crosscut.analysis.video import EncoderKeys
+from crosscut.devices import release_gpu_memory
 from crosscut.encoders.kinds import TextEncoder
 from crosscut.encoders.learnt import learn_encoder, learnt_encoder
 from crosscut.encoders.loading import load_picture_encoder, load_text_encoder
@@ -64,6 +65,7 @@ class Encoders:
         """Stores the vectors that these videos lack."""
         shop, keys = self.shop, self.keys
         encode_speech(shop, entries, keys, self._text_encoder)
+        release_gpu_memory()
         if concepts := concept_parts(self.settings.visual_encoder):
             kind, classifier = concepts
             _encode_pictures(shop, entries, classifier)
@@ -88,6 +90,7 @@ def stored_keys(learnt: Learnt) -> list[EncoderKeys]:
 def _encode_pictures(shop: Workshop, entries: Sequence[Entry], name: str) -> None:
     load = partial(load_picture_encoder, name, progress=shop.progress)
     encode_pictures(shop.folder, entries, EncoderKeys("", name), load, lambda: shop.devices, shop.progress)
+    release_gpu_memory()
 
 
 def _concepts(shop: Workshop, entry: Entry, classifier: str) -> list[str]:

@@ -1,19 +1,18 @@
 """Gives ingested videos the vectors of a model's encoders. It needs only what analysis stored, no video file."""
 
-import io
-from collections import Counter, deque
-from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import Executor, ThreadPoolExecutor
-from itertools import chain, cycle, islice, pairwise
+from collections import Counter
+from collections.abc import Callable, Sequence
+from contextlib import closing
+from itertools import chain, islice, pairwise
 
 import numpy as np
-from PIL import Image
 
 from crosscut.analysis.ingested import IngestedVideo
 from crosscut.analysis.results import Entry, Modality
 from crosscut.analysis.video import EncoderKeys
 from crosscut.encoders.kinds import PictureEncoder, TextEncoder
 from crosscut.encoders.names import ENGLISH, MULTILINGUAL
+from crosscut.encoders.picture_files import encode_files
 from crosscut.errors import DamagedError
 from crosscut.pipeline.workshop import Workshop
 from crosscut.progress import Progress
@@ -62,34 +61,16 @@ def encode_pictures(
     devices: Callable[[], Sequence[str]],
     progress: Progress,
 ) -> None:
-    """Batches run across videos. Each GPU has two under way, so that one is prepared while it works on the other."""
+    """Batches run across videos."""
     if not (lacking := _lacking(folder, entries, keys, "visual")):
         return
     encoders, total = list(map(load, devices())), sum(entry.pictures for entry, _ in lacking)
-    size, lanes = (8, 1) if devices()[0] == "cpu" else (256, 2 * len(encoders))
     files = chain.from_iterable(
         Stages(folder, entry.content).members(entry.stages["keyframes"], map("{}.webp".format, range(entry.pictures)))
         for entry, _ in lacking
     )
-
-    def encode(encoder: PictureEncoder, batch: list[bytes]) -> Vectors:
-        return encoder.encode([Image.open(io.BytesIO(data)).convert("RGB") for data in batch])
-
-    def rows(pool: Executor) -> Iterator[Vectors]:
-        jobs = (
-            pool.submit(encode, encoder, list(islice(files, size)))
-            for encoder, _ in zip(cycle(encoders), range(0, total, size))
-        )
-        under_way = deque(islice(jobs, lanes))
-        for done in range(0, total, size):
-            progress.advance_to(done)
-            vectors = under_way.popleft().result()
-            under_way.extend(islice(jobs, 1))
-            yield from vectors
-
     progress.begin("encoding pictures", total)
-    with ThreadPoolExecutor(lanes) as pool:
-        vectors = rows(pool)
+    with closing(encode_files(files, encoders, devices()[0] != "cpu", progress)) as vectors:
         for entry, name in lacking:
             own = np.stack(list(islice(vectors, entry.pictures)))
             Stages(folder, entry.content).put(name, None, [("vectors.npy", array_bytes(own))])

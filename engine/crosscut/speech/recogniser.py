@@ -4,13 +4,15 @@ import re
 import threading
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
-from functools import cache, lru_cache
+from contextlib import suppress
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from crosscut.devices import cores, load_cublas_12
+from crosscut.devices import cores, gpu_errors, load_cublas_12
+from crosscut.errors import CrosscutError
 from crosscut.media.facts import SAMPLE_RATE
 from crosscut.progress import Progress
 from crosscut.speech.audio import Audio, Interval
@@ -18,6 +20,7 @@ from crosscut.speech.cues import Cue, Word
 from crosscut.speech.intervals import within
 from crosscut.speech.whisper_files import converted_whisper
 from crosscut.speech.windows import PADDING, Window, windows
+from crosscut.text import printable
 
 CPU_RECOGNISER = "openai/whisper-base"
 GPU_RECOGNISER = "openai/whisper-large-v3-turbo"
@@ -36,31 +39,53 @@ _LOOP = re.compile(r"(.{4,80}?)\1{3,}")
 
 
 class Recogniser:
-    """Up to `lanes` threads can use it at once."""
+    """Up to `lanes` threads can use it at once. A failure of its GPU is raised as `DeviceError`.
+
+    CTranslate2 keeps one CUDA stream for each thread, so a thread that has used or closed a recogniser
+    must never touch one on another GPU.
+    """
 
     def __init__(self, name: str, device: Callable[[], str], progress: Progress, lanes: int = 1) -> None:
         self.name, self._device, self._progress, self._lanes = name, device, progress, lanes
-        self._loaded = cache(self._load)
+        self._loaded: Any = None
 
     @property
     def _model(self) -> Any:
         with _LOADING:
-            return self._loaded()
+            if self._loaded is None:
+                self._loaded = self._load()
+            return self._loaded
 
     def _load(self) -> Any:
-        from faster_whisper import WhisperModel
-
         folder = str(converted_whisper(self.name, self._progress))
         self._progress.begin("loading the recogniser")
-        kind, _, number = self._device().partition(":")
-        if kind == "cpu":
-            threads = max(1, min(cores() // self._lanes, 8))
-            model = WhisperModel(folder, "cpu", compute_type="int8", cpu_threads=threads, num_workers=self._lanes)
-        else:
-            load_cublas_12()
-            model = WhisperModel(folder, "cuda", int(number), compute_type="auto", num_workers=self._lanes)
+        try:
+            with gpu_errors(self._device()):
+                model = self._open(folder)
+        except (RuntimeError, ValueError, MemoryError) as error:  # no video is to blame for these
+            raise CrosscutError(f"cannot load {self.name}: {printable(str(error)) or 'out of memory'}") from error
         model.encode = _remembering(model.encode, _REMEMBERED * self._lanes)
         return model
+
+    def _open(self, folder: str) -> Any:
+        from faster_whisper import WhisperModel
+
+        kind, _, number = self._device().partition(":")
+        if kind == "cuda" and can_recognise_on_gpu():
+            load_cublas_12()
+            return WhisperModel(folder, "cuda", int(number), compute_type="auto", num_workers=self._lanes)
+        if kind == "cuda":
+            self._progress.note("recognising on the CPU, since this build of CTranslate2 has no CUDA")
+        threads = max(1, min(cores() // self._lanes, 8))
+        return WhisperModel(folder, "cpu", compute_type="int8", cpu_threads=threads, num_workers=self._lanes)
+
+    def close(self) -> None:
+        """Frees the model's memory, for the next stage to use."""
+        model, self._loaded = self._loaded, None
+        if model is not None:
+            with suppress(RuntimeError):  # a GPU that has failed raises its error again
+                del model.encode  # it holds the remembered windows, and the model itself
+                model.model.unload_model()
 
     def languages(self, audio: Audio, speech: Sequence[Interval]) -> dict[str, float]:
         """How likely each language is to be the spoken one, from the fullest windows."""
@@ -70,7 +95,8 @@ class Recogniser:
         votes: Counter[str] = Counter()
         for window in fullest[:_LANGUAGE_SAMPLES]:
             features = model.feature_extractor(_samples(audio, window))[:, :-1]  # as `transcribe` will have them
-            _, certainty, chances = model.detect_language(features=features)
+            with gpu_errors(self._device()):
+                _, certainty, chances = model.detect_language(features=features)
             votes.update({language: chance * window.seconds for language, chance in chances})
             if certainty >= _SURE_LANGUAGE:
                 break
@@ -80,7 +106,9 @@ class Recogniser:
         self, audio: Audio, speech: Sequence[Interval], language: str, on_progress: Callable[[float], None]
     ) -> Iterator[Cue]:
         for window in windows(speech, audio.seconds):
-            for phrase in self._phrases(self._model, _samples(audio, window), language):
+            with gpu_errors(self._device()):
+                phrases = self._phrases(self._model, _samples(audio, window), language)
+            for phrase in phrases:
                 if is_credible(phrase) and (words := _placed(phrase.words, window, speech)):
                     text = "".join(word.text for word in words).strip()
                     yield Cue(words[0].start, words[-1].end, text, words)
@@ -101,6 +129,13 @@ class Recogniser:
             if len(samples) / SAMPLE_RATE - phrase.end < PADDING + _NO_WORD:
                 break
         return heard
+
+
+def can_recognise_on_gpu() -> bool:
+    """CTranslate2's wheel for ARM processors has no CUDA, and lists no GPU."""
+    import ctranslate2
+
+    return bool(ctranslate2.get_cuda_device_count())
 
 
 def _remembering(encode: Callable[[NDArray[np.float32]], Any], count: int) -> Callable[[NDArray[np.float32]], Any]:

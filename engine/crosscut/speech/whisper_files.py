@@ -20,7 +20,7 @@ def converted_whisper(name: str, progress: Progress) -> Path:
     if not target.exists():
         with tempfile.TemporaryDirectory(dir=target.parent) as scratch:
             made = Path(scratch, "model")
-            _convert(name, source, made)
+            convert_whisper(name, source, made)
             try:
                 made.rename(target)
             except OSError:
@@ -29,15 +29,17 @@ def converted_whisper(name: str, progress: Progress) -> Path:
     return target
 
 
-def _convert(name: str, source: Path, target: Path) -> None:
+def convert_whisper(name: str, source: Path, target: Path) -> None:
     from ctranslate2.converters import TransformersConverter
 
     from crosscut.pretrained import loading
 
     with loading(name):
-        from transformers import AutoConfig
+        from transformers import AutoConfig, WhisperFeatureExtractor
 
         if AutoConfig.from_pretrained(source, trust_remote_code=False).model_type != "whisper":
             raise CrosscutError(f"{name} is not a Whisper model")
-        extras = ["tokenizer.json", "preprocessor_config.json"]
-        TransformersConverter(str(source), copy_files=extras).convert(str(target), quantization="float16")
+        # transformers 5 saves these settings inside processor_config.json, where faster-whisper does not look.
+        features = WhisperFeatureExtractor.from_pretrained(source)
+        TransformersConverter(str(source), copy_files=["tokenizer.json"]).convert(str(target), quantization="float16")
+        features.to_json_file(target / "preprocessor_config.json")

@@ -11,6 +11,7 @@ import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from typing import Literal
 
 from crosscut.errors import CrosscutError
 from crosscut.progress import Progress
@@ -187,6 +188,11 @@ def cores() -> int:
     present = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
     allowed = os.environ.get("OMP_NUM_THREADS", "")
     return max(1, min(present, int(allowed))) if allowed.isdecimal() else present
+
+
+def opted_into(path: Literal["half", "graphs"]) -> bool:
+    """Paths that only a GPU can run stay off until they have run on one, unless CROSSCUT_GPU lists them."""
+    return path in os.environ.get("CROSSCUT_GPU", "").lower().replace(",", " ").split()
 
 
 def load_cublas_12() -> None:

@@ -8,7 +8,7 @@ import numpy as np
 import torch
 from numpy.typing import NDArray
 
-from crosscut.devices import DeviceError, gpu_errors
+from crosscut.devices import DeviceError, gpu_errors, opted_into
 from crosscut.vectors import Vectors
 
 Inputs = TypeVar("Inputs", bound=Sequence[Any] | NDArray[Any])
@@ -26,7 +26,7 @@ class Batcher:
         self.size, self.half_precision = on_cpu, False
         if self._kind == "cuda":
             self.size = max(1, min(torch.cuda.mem_get_info(device)[0] // 2 // item_bytes, _LARGEST))
-            self.half_precision = True
+            self.half_precision = opted_into("half")
 
     def __call__(self, encode: Callable[[Inputs], Vectors], inputs: Inputs) -> Vectors:
         parts, done = [], 0

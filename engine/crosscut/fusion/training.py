@@ -3,12 +3,14 @@
 import math
 import statistics
 from collections.abc import Iterator, Sequence
+from contextlib import nullcontext
 from itertools import islice
 
 import numpy as np
 import torch
 from torch import Tensor
 
+from crosscut.devices import opted_into
 from crosscut.errors import CrosscutError
 from crosscut.fusion.autoencoder import AutoencoderModule
 from crosscut.fusion.bidnn import BiDNNModule
@@ -90,7 +92,7 @@ def _epochs(speech: Tensor, visual: Tensor, training: Training) -> Iterator[tupl
         module = AutoencoderModule(*shape).to(speech.device)
     else:
         module = BiDNNModule(*shape, tied=training.fusion == "bidnn").to(speech.device)
-    graphed = speech.is_cuda
+    graphed = speech.is_cuda and opted_into("graphs")
     optimiser = (
         torch.optim.AdamW(module.parameters(), training.rate, fused=True, capturable=graphed)
         if training.optimiser == "adamw"
@@ -104,7 +106,7 @@ def _epochs(speech: Tensor, visual: Tensor, training: Training) -> Iterator[tupl
     while True:
         module.train()
         total = speech.new_zeros(())
-        with tensor_float_32():
+        with tensor_float_32() if graphed else nullcontext():
             for batch in torch.randperm(len(speech)).to(speech.device).split(training.batch):
                 total.add_(step(batch), alpha=len(batch))
         if not math.isfinite(mean := total.item() / len(speech)):

@@ -1,5 +1,6 @@
 """Runs every CUDA path, compares its result with the CPU's, and times it."""
 
+import os
 import tempfile
 import time
 from collections.abc import Callable, Iterable, Iterator
@@ -7,6 +8,7 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 from typing import Literal
+from unittest.mock import patch
 
 import torch
 
@@ -56,7 +58,7 @@ def run_checks(device: str, names: Iterable[str] = CHECKS, small: bool = False) 
 def _run(name: str, setup: Setup) -> Outcome:
     began = time.perf_counter()
     try:
-        with quietly(), seeded(0, torch.device(setup.device)):
+        with quietly(), seeded(0, torch.device(setup.device)), patch.dict(os.environ, CROSSCUT_GPU="half,graphs"):
             result = CHECKS[name](setup)
     except ModuleNotFoundError as error:
         return Outcome(name, "not run", f"{error.name} is not installed", time.perf_counter() - began)

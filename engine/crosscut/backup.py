@@ -1,8 +1,10 @@
-"""Merges a backup from `export judgments` into a collection, or makes a lost people.sqlite again from it."""
+"""The backup that `export judgments` writes: making it, merging it, and restoring a lost people.sqlite from it."""
 
+import shutil
 from collections.abc import Mapping, Sequence
 from contextlib import closing, suppress
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING
 
 from crosscut.errors import DamagedError
@@ -12,13 +14,30 @@ from crosscut.store.decisions import Decisions
 from crosscut.store.folder import Folder, new_id
 from crosscut.store.lock import writer_lock
 from crosscut.store.manifest import read_manifest
+from crosscut.store.migrations import migrate_collection
 from crosscut.store.people import People
-from crosscut.store.people.archiving import archive_rows
+from crosscut.store.people.archiving import archive_rows, to_archive
 from crosscut.store.people.merging import Merge
 from crosscut.text import printable
 
 if TYPE_CHECKING:
     from crosscut.collection import Collection
+
+
+def make_backup(collection: "Collection") -> Archive:
+    if not collection.people.database.is_copy:
+        return to_archive(collection.people)
+    # A collection of format 1 that cannot be written still has people's work in other files, so a copy is migrated.
+    folder = collection.folder
+    with TemporaryDirectory(prefix="crosscut-") as temporary:
+        copy = Folder(Path(temporary))
+        for path in (folder.people, folder.manifest, folder.catalog, folder.captions):
+            if path.exists():
+                shutil.copyfile(path, copy.root / path.name)
+        people = People(copy)
+        with closing(people.database):
+            migrate_collection(copy, people)
+            return to_archive(people)
 
 
 def import_backup(collection: "Collection", path: Path) -> int:

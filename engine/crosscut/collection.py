@@ -75,7 +75,10 @@ class Collection(Writer):
 
     @cached_property
     def recipes(self) -> RecipeBook:
-        return RecipeBook(self.people, self.manifest, self.folder.captions.exists)
+        return RecipeBook(self.people, self.manifest, self._has_captions)
+
+    def _has_captions(self) -> bool:
+        return self.folder.captions.exists() or bool(self.people.captions.names())
 
     @property
     def study(self) -> "Study":

@@ -8,13 +8,13 @@ from typing import IO, TYPE_CHECKING
 
 from crosscut import serial
 from crosscut.assessor import checked_name
-from crosscut.backup import import_backup
+from crosscut.backup import import_backup, make_backup
 from crosscut.errors import CrosscutError
 from crosscut.evaluation.grades import merged_grades
 from crosscut.formats.anchors import write_anchors
 from crosscut.formats.features import Features, write_features
 from crosscut.formats.fields import Target
-from crosscut.formats.judgments import SavedRun
+from crosscut.formats.judgments import Pool, SavedRun
 from crosscut.formats.qrels import Qrel
 from crosscut.formats.saving import replacing_clip
 from crosscut.incoming import Incoming
@@ -23,8 +23,7 @@ from crosscut.media.decoder import Decoder
 from crosscut.ranking.recipe import require_name
 from crosscut.settings import DEFAULT_MODEL
 from crosscut.spans import Span
-from crosscut.store.people.archiving import to_archive
-from crosscut.store.people.editing import correction, pools_fed_by
+from crosscut.store.people.editing import correction
 from crosscut.store.people.effects import listed
 from crosscut.store.people.qrels import QrelsImport
 from crosscut.vectors import stack
@@ -102,7 +101,10 @@ class Exchange:
                 )
             people.runs.put(name, text)
         if differs:
-            self._say_replaced(f"the run {name}", pools_fed_by(people.rows, [name]))
+            pooled = any(name in serial.load(Pool, pool).sources for pool in people.pools.all().values())
+            self._say_replaced(
+                f"the run {name}", ["a pool keeps what it took from the earlier version"] if pooled else []
+            )
         return name
 
     def read_run(self, path: AnyPath, seconds: bool = False) -> SavedRun:
@@ -118,7 +120,7 @@ class Exchange:
         return import_backup(self.collection, Path(path))
 
     def export_judgments(self) -> str:
-        return serial.dump(to_archive(self.collection.people), indent=1).decode() + "\n"
+        return serial.dump(make_backup(self.collection), indent=1).decode() + "\n"
 
     def export_anchors(self) -> str:
         return write_anchors({anchor.id: anchor.span for anchor in self.collection.anchors()})

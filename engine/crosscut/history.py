@@ -19,6 +19,7 @@ from crosscut.store.people.changes import Change, Draft, sentence
 from crosscut.store.people.effects import listed
 from crosscut.store.people.undoing import present_edits, undoing
 from crosscut.text import printable
+from crosscut.unpooling import Unpooling
 
 if TYPE_CHECKING:
     from crosscut.collection import Collection
@@ -99,9 +100,16 @@ class History:
         return self.apply(self.plan_undo(id))
 
     def _plan(self, make_draft: Callable[[], Draft]) -> Plan:
-        with self._people.database.snapshot():
-            draft = make_draft()
-            return Plan(draft.summary, draft.effect, draft, make_draft, self._people.database.version)
+        unpooling, version = Unpooling(self._collection), self._people.database.version
+
+        def whole_draft() -> Draft:
+            with self._people.database.snapshot():
+                draft = make_draft()
+            unpooling.extend(draft)  # outside the snapshot, since it may rank, and others would wait to save a grade
+            return draft
+
+        draft = whole_draft()
+        return Plan(draft.summary, draft.effect, draft, whole_draft, version)
 
     def _delete(self, kind: str, given: Sequence[str]) -> Draft:
         if not given:

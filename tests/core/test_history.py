@@ -1,5 +1,6 @@
 """Deleting, renaming, correcting and moving what people made, and undoing it."""
 
+import json
 import random
 import sqlite3
 from contextlib import suppress
@@ -57,6 +58,24 @@ def test_deletions_from_one_pool_are_undone_in_any_order(collection):
     assert set(collection.study.pool("first").targets) == {"a1", "t1"}
     collection.history.undo(second.id)
     assert collection.study.pool("first") == before
+
+
+def test_a_withdrawn_run_takes_from_a_pool_what_no_other_source_gives(stored, tmp_path):
+    anchor = stored.anchors()[1]
+    best, own = stored.link(anchor, 1).hits[0].span, Span("fruit_orchard", 1, 2)
+    lines = [
+        f"{anchor.id} Q0 {one.video} 0.{round(one.start):02} 0.{round(one.end):02} 1 1 theirs" for one in (best, own)
+    ]
+    stored.exchange.import_run(write(tmp_path / "theirs.run", lines))
+    expected = stored.study.make_pool("without", ["default"], 2)
+    pools = {
+        name: stored.study.make_pool(name, [*more, "theirs"], 2) for name, more in [("both", ["default"]), ("one", [])]
+    }
+    assert own in pools["both"].targets[anchor.id] and best in pools["one"].targets[anchor.id]
+    assert "takes 1 target that no other source gives" in do(stored, "delete", "import", "theirs.run").effect
+    assert stored.study.pool("both") == expected and "one" not in names(stored, "pool")
+    stored.history.undo()
+    assert {name: stored.study.pool(name) for name in pools} == pools
 
 
 def test_an_unknown_name_gets_the_nearest(collection):
@@ -270,11 +289,16 @@ def test_a_recording_is_one_step_and_what_is_forgotten_leaves_the_file(tmp_path)
 
 def test_a_format_1_file_that_cannot_be_written_is_read_and_left_alone(stored, monkeypatch):
     connect, before = sqlite3.connect, stored.folder.people.read_bytes()
-    # This is how SQLite opens a file without write permission. The tests may run as root, whom no mode stops.
-    monkeypatch.setattr(sqlite3, "connect", lambda address, **how: connect(address.replace("=rw", "=ro"), **how))
+
+    def read_only(address, **options):
+        """As SQLite opens a file without write permission. The tests may run as root, whom no mode stops."""
+        return connect(address.replace("=rw", "=ro") if stored.folder.root.as_uri() in address else address, **options)
+
+    monkeypatch.setattr(sqlite3, "connect", read_only)
     assert stored.judgments() and stored.history.changes() == [] and names(stored, "pool") == ["pool"]
     with pytest.raises(CrosscutError, match="readonly"):
         stored.assessor("first").judge(Span("a", 0, 5), TARGETS[0], 1)
+    assert list(json.loads(stored.exchange.export_judgments())["models"]) == ["default"]
     assert stored.folder.people.read_bytes() == before
 
 

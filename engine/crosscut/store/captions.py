@@ -125,6 +125,7 @@ class Captions:
             for video in people.captions.names():
                 if video in videos:
                     people.captions.delete(video)
+            people.changes.forget("captions", videos)
             for (video,) in self.database.rows("SELECT DISTINCT video FROM captions"):
                 if video in videos:
                     self.database.rows("DELETE FROM captions WHERE video = ?", video)

@@ -22,6 +22,7 @@ class Database:
         """With no migrations, the file is one that never changes, and is read without locks."""
         self._path, self._remedy = path, remedy
         self._lock = threading.RLock()
+        self.is_copy = False  # see `_read_from_a_copy`
         with self._errors():
             address = f"{path.absolute().as_uri()}?{'mode=rw' if migrations else 'immutable=1&mode=ro'}"
             self._connection = sqlite3.connect(
@@ -130,7 +131,7 @@ class Database:
             copy = sqlite3.connect(":memory:", isolation_level=None, check_same_thread=False)
             self._connection.backup(copy)
             self._connection.close()
-            self._connection = copy
+            self._connection, self.is_copy = copy, True
         self._migrate(migrations)
         self.rows("PRAGMA query_only = ON")
 

@@ -3,7 +3,7 @@
 import time
 import uuid
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -150,7 +150,7 @@ class Changes:
         for table, edits in by_table.items():
             self._database.rows("INSERT INTO change_edits VALUES (?, ?, ?)", id, table, json_text(edits))
 
-    def forget(self, table: str, names: Collection[str]) -> None:
+    def forget(self, table: str, names: Container[str]) -> None:
         """Erases these entries of a shelf from every step, so that no undo and no backup can bring them back."""
         with self._database.transaction():
             for (id,) in self._database.rows("SELECT change FROM change_edits WHERE part = ?", table):

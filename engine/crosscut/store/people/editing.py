@@ -1,6 +1,5 @@
 """Drafts of the changes that people ask for: deleting, renaming, correcting and moving. Nothing is written here."""
 
-import json
 from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
 
@@ -9,7 +8,7 @@ from crosscut.formats.judgments import Edit, Rename, Row
 from crosscut.judging import Anchor, Question, Topic
 from crosscut.spans import Span
 from crosscut.store.people.changes import Draft
-from crosscut.store.people.effects import describe_edits, describe_rows, latest_steps, listed, says_something
+from crosscut.store.people.effects import describe_edits, describe_rows, latest_steps, says_something
 from crosscut.store.people.rows import HEADER, QUESTION_TABLES, Rows, edited_row, key_of
 from crosscut.text import counted
 
@@ -31,22 +30,10 @@ def emptied_pools(rows: Rows, edits: Sequence[Edit]) -> list[Edit]:
     return [Edit("pool", pool[0], None) for name, pool in pools.items() if len(pool) + growth[name] == 1]
 
 
-def pools_fed_by(rows: Rows, runs: Collection[str]) -> list[str]:
-    """A clause for the pools that took targets from these runs, if there are any."""
-    headers = [row for row in rows.all("pool") if row[1] == HEADER] if runs else []
-    pools = [name for name, _, text in headers if set(runs).intersection(json.loads(text)["sources"])]
-    return [f"what was pooled from it stays in {listed(pools)} until that pool is deleted"] if pools else []
-
-
-def effect_of(rows: Rows, edits: Sequence[Edit]) -> list[str]:
-    runs = {edit.before[0] for edit in edits if edit.table == "run" and edit.before and edit.before[1] == HEADER}
-    return describe_edits(edits) + pools_fed_by(rows, runs)
-
-
 def deletion(rows: Rows, summary: str, found: RowsByTable) -> Draft:
     edits = removals(found)
     edits += emptied_pools(rows, edits)
-    return Draft(summary, "delete", edits, clauses=effect_of(rows, edits))
+    return Draft(summary, "delete", edits, clauses=describe_edits(edits))
 
 
 def require_free(rows: Rows, kind: str, name: str) -> None:

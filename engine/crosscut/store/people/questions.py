@@ -43,6 +43,8 @@ class Questions:
 
     def keep_judged(self, question: Question) -> str:
         """Stores a question that is being judged, and returns the id that its grades go to."""
+        if self.stored(question.id) == question:
+            return question.id
         id = self.present_id(question)
         if id == question.id:
             self.keep(question)

@@ -8,8 +8,8 @@ from crosscut.errors import CrosscutError
 from crosscut.formats.judgments import Edit, Rename, Row
 from crosscut.store.people import People
 from crosscut.store.people.changes import Change, Draft
-from crosscut.store.people.editing import effect_of, emptied_pools, removals, require_free
-from crosscut.store.people.effects import describe_rows, latest_steps, listed
+from crosscut.store.people.editing import emptied_pools, removals, require_free
+from crosscut.store.people.effects import describe_edits, describe_rows, latest_steps, listed
 from crosscut.store.people.rows import (
     HEADER,
     QUESTION_TABLES,
@@ -83,7 +83,7 @@ class _Undoing:
         renames = self._reversed_renames()
         if not edits and not renames:
             raise CrosscutError("; ".join(self._kept) or "later changes have left nothing of it")
-        clauses = [*effect_of(rows, edits), *(f"renames {one.old} to {one.new}" for one in renames), *self._kept]
+        clauses = [*describe_edits(edits), *(f"renames {one.old} to {one.new}" for one in renames), *self._kept]
         return Draft(self._summary(), "undo", edits, renames, clauses, undoes=change.id)
 
     def _summary(self) -> str:

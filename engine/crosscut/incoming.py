@@ -1,21 +1,26 @@
 """Reads a benchmark's files in the collection's own terms, and checks them against it. It stores nothing."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from crosscut.errors import CrosscutError
 from crosscut.formats.anchors import read_anchors
-from crosscut.formats.fields import rounded
+from crosscut.formats.fields import shown
 from crosscut.formats.judgments import SavedRun
+from crosscut.formats.places import HeldNotes, in_file
 from crosscut.formats.qrels import read_qrels
 from crosscut.formats.runs import read_run
-from crosscut.formats.shots import read_shots
+from crosscut.formats.shots import NO_SHOT, ShotTimes, read_shots
 from crosscut.formats.topics import read_topics
 from crosscut.judging import UNSURE, Anchor
-from crosscut.localising import Localiser, local_span
-from crosscut.spans import Span, clock
-from crosscut.store.people.identities import plain_name
+from crosscut.localising import Localiser
+from crosscut.progress import Progress
+from crosscut.search.syntax import parse
+from crosscut.spans import Span
+from crosscut.text import counted
 
 if TYPE_CHECKING:
     from crosscut.collection import Collection
@@ -28,39 +33,69 @@ class Incoming:
     collection: "Collection"
 
     def anchors(self, path: Path, seconds: bool) -> list[Anchor]:
-        anchors = []
-        for id, given in read_anchors(path).items():
-            span, own = local_span(given), Anchor.from_id(id)
-            # The file has whole seconds, but an id that Crosscut made still tells the exact times.
-            exact = own and own.span.video == span.video and rounded(own.span) == rounded(span)
-            anchors.append(Anchor(id, own.span if own and exact else span, made=True))
-        return anchors
+        with HeldNotes(self.collection.progress) as progress:
+            given = read_anchors(path, progress, seconds=seconds)
+            with self._checking(path, progress, seconds) as local:
+                return [local.anchor(id, span) for id, span in given.items()]
 
     def topics(self, path: Path) -> dict[str, str]:
-        return read_topics(path)
+        with HeldNotes(self.collection.progress) as progress:
+            topics = read_topics(path, progress)
+            with in_file(path):
+                for id, text in topics.items():
+                    try:
+                        parse(text)
+                    except CrosscutError as error:
+                        raise CrosscutError(f"the topic {shown(id)} cannot be searched for: {error}") from error
+        return topics
 
-    def shots(self, path: Path) -> dict[str, list[tuple[float, float]]]:
-        reference = {plain_name(video): shots for video, shots in read_shots(path).items()}
-        for video, shots in reference.items() if self.collection.folder.is_collection() else ():
-            if (length := self.collection.people.identities.duration(video)) and shots[-1][1] > 1.1 * length + 5:
-                raise CrosscutError(
-                    f"the shots of {video} run to {clock(shots[-1][1])}, but it ends at {clock(length)}"
-                )
+    def shots(self, path: Path) -> dict[str, ShotTimes]:
+        reference: dict[str, ShotTimes] = {}
+        with HeldNotes(self.collection.progress) as progress:
+            given = read_shots(path, progress)
+            with self._checking(path, progress, seconds=True) as local:
+                for video, shots in given.items():
+                    if NO_SHOT in shots:
+                        raise CrosscutError(f"{video} has no shot {shots.index(NO_SHOT) + 1}: add a row for it")
+                    name = local.named(Span(video, *max(shots, key=lambda shot: shot[1]))).video
+                    if reference.setdefault(name, shots) is not shots:
+                        raise CrosscutError(f"two tables are for the video {name}")
         return reference
 
     def grades(self, path: Path, seconds: bool) -> dict[tuple[str, Span], int]:
         """By query id and target."""
         grades = dict[tuple[str, Span], int]()
-        local = Localiser(self.collection, path)
-        for qrel in read_qrels(path):
-            if qrel.stratum is not None and qrel.grade < 0:
-                continue  # pooled, but never looked at
-            pair = local.query(qrel.query), local.span(qrel.target)
-            # The official scorer counts a span as relevant if any of its lines says so.
-            grades[pair] = max(qrel.grade, grades.get(pair, UNSURE))
+        with HeldNotes(self.collection.progress) as progress:
+            qrels = read_qrels(path, progress, seconds=seconds)
+            # With a stratum, a grade below 0 means that the shot was pooled but never looked at.
+            judged = [qrel for qrel in qrels if qrel.stratum is None or qrel.grade >= 0]
+            with self._checking(path, progress, seconds) as local:
+                for qrel in judged:
+                    pair = local.query(qrel.query), local.target(qrel.target)
+                    # The official scorer counts a span as relevant if any of its lines says so.
+                    grades[pair] = max(qrel.grade, grades.get(pair, UNSURE))
+            if unjudged := len(qrels) - len(judged):
+                progress.note(f"left out {counted(unjudged, 'line')} for shots that were pooled but not judged")
+            if repeats := len(judged) - len(grades):
+                progress.note(f"merged {counted(repeats, 'line')} that repeat a target, and kept the highest grade")
         return grades
 
     def run(self, path: Path, seconds: bool) -> SavedRun:
-        run, local = read_run(path), Localiser(self.collection, path)
-        results = {local.query(id): [local.span(one.target) for one in hits] for id, hits in run.results.items()}
+        results: dict[str, list[Span]] = {}
+        with HeldNotes(self.collection.progress) as progress:
+            run = read_run(path, progress, seconds=seconds)
+            with self._checking(path, progress, seconds) as local:
+                for id, hits in run.results.items():
+                    if (query := local.query(id)) in results:
+                        raise CrosscutError(f"two of its ids are for the query {query}")
+                    results[query] = [local.target(hit.target) for hit in hits]
         return SavedRun(results, run.name)
+
+    @contextmanager
+    def _checking(self, path: Path, progress: Progress, seconds: bool) -> Iterator[Localiser]:
+        """Checks the times of every span that goes through the localiser, and says what the collection lacks."""
+        local = Localiser(self.collection)
+        with in_file(path, progress) as notes:
+            yield local
+            local.videos.refuse_late(local.spans, seconds=seconds)
+            notes += local.notes()

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from crosscut.analysis.written import read_sidecars
 from crosscut.errors import CrosscutError
+from crosscut.formats.text import legacy_encoding
 from crosscut.media.decoder import Decoder
 from crosscut.media.facts import Probe
 from crosscut.speech.cues import Transcript
@@ -15,15 +16,21 @@ from crosscut.text import printable
 
 @dataclass(frozen=True, slots=True)
 class MediaFile:
+    """`encodings` has those of its transcripts that are not in Unicode."""
+
     probe: Probe
     transcripts: tuple[Path, ...]
     problems: tuple[str, ...]
+    encodings: dict[Path, str]
 
 
 @dataclass(frozen=True, slots=True)
 class TranscriptFile:
+    """`encoding` is None for a file in Unicode."""
+
     transcript: Transcript
     recordings: tuple[str, ...]
+    encoding: str | None
 
 
 def inspect_file(path: Path, recording: str | None = None) -> MediaFile | TranscriptFile:
@@ -31,10 +38,11 @@ def inspect_file(path: Path, recording: str | None = None) -> MediaFile | Transc
         if not path.is_file():
             raise CrosscutError("not a file" if path.exists() else "no such file")
         if path.suffix.lower() in SUFFIXES:
-            return TranscriptFile(read_transcript(path, recording), tuple(recordings(path)))
+            return TranscriptFile(read_transcript(path, recording), tuple(recordings(path)), legacy_encoding(path))
         with Decoder() as decoder:
             probe = decoder.probe(path)
     except CrosscutError as error:
         raise CrosscutError(f"{printable(path)}: {error}") from error
     sidecars = read_sidecars(TranscriptFinder(), [path])
-    return MediaFile(probe, sidecars.paths, sidecars.problems)
+    encodings = {file: encoding for file in sidecars.paths if (encoding := legacy_encoding(file))}
+    return MediaFile(probe, sidecars.paths, sidecars.problems, encodings)

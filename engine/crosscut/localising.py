@@ -1,21 +1,23 @@
 """From the names, ids and whole seconds of a benchmark's file to the collection's own."""
 
-import os
+import re
 from collections import defaultdict
 from collections.abc import Sequence
 from functools import cache, cached_property
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 from crosscut.analysis.results import Entry
 from crosscut.errors import CrosscutError
 from crosscut.formats.captions import CaptionLine
-from crosscut.formats.fields import Target, rounded
+from crosscut.formats.fields import Target, rounded, shown
+from crosscut.formats.places import LineError, listed
+from crosscut.formats.shots import NO_SHOT
+from crosscut.judging import Anchor
+from crosscut.known_videos import KnownVideos
 from crosscut.progress import Progress
 from crosscut.spans import Span
 from crosscut.store.captions import IMPORTED, Caption
 from crosscut.store.people.archiving import shot_reference
-from crosscut.store.people.identities import plain_name
 from crosscut.store.shots import shot_id
 from crosscut.text import counted, printable
 
@@ -23,25 +25,69 @@ if TYPE_CHECKING:
     from crosscut.collection import Collection
 
 
+_GENERATED = re.compile(r"(?i)(?:auto|machine)?[ -]?generated(?: by (.+))?")
+
+
 class Localiser:
-    def __init__(self, collection: "Collection", path: str | os.PathLike[str]) -> None:
-        self._collection, self._path, self._exists = collection, path, collection.folder.is_collection()
+    """Serves one file. `spans` collects the spans whose times the file gave, to be checked together."""
+
+    def __init__(self, collection: "Collection") -> None:
+        self._collection, self._exists = collection, collection.folder.is_collection()
+        self.videos = KnownVideos({})
+        if self._exists:
+            identities = collection.people.identities
+            durations = {name: length for name in identities.names() if (length := identities.duration(name))}
+            self.videos = KnownVideos(durations, lambda: collection.catalog.paths())
+        self.spans: list[Span] = []
         self._topics = set(collection.people.topics.names()) if self._exists else set()
+        self._anchors = {anchor.id for anchor in collection.anchors()} if self._exists else set()
+        self._unknown_queries: list[str] = []
         self._by_rounded = cache(self._known_spans)
+        self.query = cache(self._query)
 
-    def query(self, id: str) -> str:
-        """NIST's qrels write the topic 661 as 1661."""
-        return id[1:] if id not in self._topics and id[0] == "1" and len(id) == 4 and id[1:] in self._topics else id
+    def named(self, span: Span) -> Span:
+        """The span under the collection's name for its video."""
+        self.spans.append(self.videos.span(span))
+        return self.spans[-1]
 
-    def span(self, target: Target) -> Span:
+    def anchor(self, id: str, given: Span) -> Anchor:
+        span, own = self.named(given), Anchor.from_id(id)
+        # The file has whole seconds, but an id that Crosscut made still tells the exact times.
+        if own and self.videos.name(own.span.video) == span.video and rounded(own.span) == rounded(span):
+            span = self.videos.span(own.span)
+        return Anchor(id, span, made=True)
+
+    def target(self, target: Target) -> Span:
         if isinstance(target, Span):
             # The file has whole seconds. Left so, a segment or a judged span would count as a second target.
-            span = local_span(target)
+            span = self.named(target)
             return self._by_rounded(span.video).get(rounded(span), span)
         if target not in self._shots:
-            cause = f"{printable(self._path)} names {printable(target)}, which is not a known shot"
-            raise CrosscutError(f"{cause}: `crosscut import shots` brings in a master shot reference")
+            raise CrosscutError(
+                f"{printable(target)} is not a known shot: `crosscut import shots` brings in a master shot reference"
+            )
         return self._shots[target]
+
+    def notes(self) -> list[str]:
+        notes = self.videos.renaming_notes()
+        if videos := self.videos.unknown():
+            notes.append(f"names {counted(len(videos), 'video')} not yet in the collection: {listed(videos)}")
+        if ids := self._unknown_queries:
+            notes.append(
+                f"names {counted(len(ids), 'unknown anchor or topic id')}: {listed(ids)}; "
+                "such ids are scored only after `crosscut import anchors` or `import topics`"
+            )
+        return notes
+
+    def _query(self, id: str) -> str:
+        if id in self._topics or id in self._anchors:
+            return id
+        if len(id) == 4 and id[0] == "1" and id[1:] in self._topics:
+            return id[1:]  # NIST's qrels write the topic 661 as 1661
+        if own := Anchor.from_id(id):
+            return Anchor.of(self.videos.span(own.span)).id
+        self._unknown_queries.append(id)
+        return id
 
     def _known_spans(self, video: str) -> dict[tuple[int, int], Span]:
         models = map(self._collection.model, self._collection.manifest().models if self._exists else ())
@@ -64,29 +110,37 @@ class Localiser:
         if self._collection.manifest().models:
             shots = self._collection.searcher().shots()
             spans = {shots.id(row): shots.span(row) for row in range(len(shots))}
-        return spans | {
-            shot_id(v, n): Span(v, *times) for v, own in reference.items() for n, times in enumerate(own, 1)
-        }
-
-
-def local_span(span: Span) -> Span:
-    """Benchmark files name a video by its stem, which is what Crosscut's own names are made from."""
-    return Span(plain_name(span.video), span.start, span.end)
+        for video, own in reference.items():
+            numbered = enumerate(own, 1)
+            spans |= {shot_id(video, number): Span(video, *times) for number, times in numbered if times != NO_SHOT}
+        return spans
 
 
 def captions_for(lines: Sequence[CaptionLine], entries: Sequence[Entry], progress: Progress) -> list[Caption]:
-    """A line names its video as Crosscut does, or by its file."""
-    durations, captions, strangers = {entry.name: entry.duration for entry in entries}, [], []
+    """A line names its video as Crosscut does, or by its file. Lines about other videos are left out."""
+    videos, captions = KnownVideos({entry.name: entry.duration for entry in entries}), {}
     for line in lines:
-        name = next((name for name in map(plain_name, (line.name, Path(line.name).stem)) if name in durations), None)
-        if name is None:
-            strangers.append(line.name)
-        elif line.times and line.times[0] >= durations[name]:
-            raise CrosscutError(f"line {line.line}: the caption starts after the end of {name}; times are seconds")
-        else:
-            captions.append(Caption(Span(name, *(line.times or (0, durations[name]))), IMPORTED, line.text))
+        if (name := videos.name(line.name)) in videos.durations:
+            span = Span(name, *(line.times or (0, videos.durations[name])))
+            captions[line] = Caption(span, _origin(line.origin), line.text)
     if not captions:
-        raise CrosscutError(f"no caption is of a video in this collection: the first is of {printable(strangers[0])}")
-    if strangers:
-        progress.note(f"left out {counted(len(strangers), 'caption')} of other videos, such as {strangers[0]}")
-    return captions
+        raise CrosscutError(f"no caption is of a video in this collection: the file names {listed(videos.unknown())}")
+    videos.refuse_late((caption.span for caption in captions.values()), seconds=True)
+    for line, caption in captions.items():
+        if caption.span.start >= videos.durations[caption.span.video]:
+            raise LineError(line.line, f"the caption starts after the end of {caption.span.video}; times are seconds")
+    for note in videos.renaming_notes():
+        progress.note(note)
+    if others := videos.unknown():
+        left_out = counted(sum(line not in captions for line in lines), "caption")
+        progress.note(f"left out {left_out} of {counted(len(others), 'other video')}: {listed(others)}")
+    if origins := {line.origin for line, one in captions.items() if one.origin == IMPORTED} - {"", IMPORTED}:
+        progress.note(f"labelled as imported the captions whose origin is {listed(sorted(map(shown, origins)))}")
+    return list(captions.values())
+
+
+def _origin(claimed: str) -> str:
+    """A file can say that a caption was generated. Whatever else it says, such as "speech", it was imported."""
+    if generated := _GENERATED.fullmatch(claimed):
+        return f"generated by {generated[1] or 'an unnamed model'}"
+    return IMPORTED

@@ -4,6 +4,7 @@ import math
 import re
 from dataclasses import dataclass
 
+from crosscut import limits
 from crosscut.errors import CrosscutError
 
 _TIME = re.compile(r"(?:(?:(\d+):)?(\d+):)?(\d+(?:\.\d*)?|\.\d+)")
@@ -61,8 +62,11 @@ def clock(seconds: float) -> str:
 
 def parse_time(text: str) -> float:
     """Seconds from `83.5`, `1:23.5` or `0:01:23.5`."""
+    shown = repr(text if len(text) <= 60 else f"{text[:60]}...")
     if match := _TIME.fullmatch(text.strip()):
         hours, minutes, seconds = (float(part or 0) for part in match.groups())
         if not (match[2] and seconds >= 60) and not (match[1] and minutes >= 60):
-            return hours * 3600 + minutes * 60 + seconds
-    raise CrosscutError(f"{text!r} is not a time: type seconds (83.5) or a clock (1:23.5)")
+            if (total := hours * 3600 + minutes * 60 + seconds) > limits.MAX_SECONDS:
+                raise CrosscutError(f"{shown} is past the limit of {limits.MAX_SECONDS // 3600} hours")
+            return total
+    raise CrosscutError(f"{shown} is not a time: type seconds (83.5) or a clock (1:23.5)")

@@ -66,6 +66,10 @@ def test_qrels_read_the_same_however_saved(saved, form):
     assert read_qrels(saved(SAVED_QRELS[form])) == JUDGED
 
 
+def test_a_file_name_with_spaces_is_the_video_with_underscores(saved):
+    assert read_qrels(saved("a,Q0,my video,1.00,2.00,1")) == [Qrel("a", Span("my_video", 60, 120), 1)]
+
+
 def test_qrels_of_shots(saved):
     assert read_qrels(saved("1 0 d1 2\n")) == [Qrel("1", "d1", 2)]
     assert read_qrels(saved("topic 0 shot stratum grade\n1661 0 s1 3 -1\n")) == [Qrel("1661", "s1", -1, "3")]
@@ -139,7 +143,7 @@ def test_topics_read_the_same_however_saved(saved, text):
         (read_qrels, "a Q0 v 90 120 1", "line 1: the start '90' is not minutes.seconds"),
         (read_qrels, "a Q0 v 1.500 2.00 1", "line 1: the start '1.500' is not minutes.seconds"),
         (read_qrels, "a Q0 v 1.00 99999.00 1", "line 1: .* past the limit of 48 hours"),
-        (read_qrels, "a,Q0,my video,1.00,2.00,1", "line 1: .* contains whitespace"),
+        (read_qrels, "my query,Q0,v,1.00,2.00,1", "line 1: .* contains whitespace"),
         (read_qrels, "1 0 d 0.5", "line 1: the grade '0.5' is not a whole number"),
         (read_qrels, "1 0 d 99999999", "line 1: the grade 99999999 is not between"),
         (read_qrels, "1 0 d 1\n1 0 d 0", "line 2: 'd' is judged differently"),

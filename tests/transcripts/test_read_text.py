@@ -45,3 +45,10 @@ def test_refusals(tmp_path):
     for name, reason in reasons.items():
         with pytest.raises(CrosscutError, match=reason):
             read_text(tmp_path / name)
+
+
+@pytest.mark.parametrize(("encoding", "named"), [("cp1251", "Windows-1251"), ("utf-8", None), ("utf-16", None)])
+def test_inspect_names_an_encoding_that_is_not_unicode(cli, tmp_path, encoding, named):
+    (tmp_path / "a.srt").write_text(f"1\n00:00:01,000 --> 00:00:02,000\n{RUSSIAN}", encoding=encoding)
+    assert cli("inspect", tmp_path / "a.srt", "--json")["encoding"] == named
+    assert ("read as Windows-1251" in cli("inspect", tmp_path / "a.srt").out) == bool(named)

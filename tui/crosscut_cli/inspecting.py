@@ -26,7 +26,9 @@ def inspect(
     found = inspect_file(file, recording)
     if isinstance(found, MediaFile):
         if as_json:
-            print_json(asdict(found.probe) | {"transcripts": found.transcripts, "problems": found.problems})
+            encodings = {str(path): encoding for path, encoding in found.encodings.items()}
+            sidecars = {"transcripts": found.transcripts, "encodings": encodings, "problems": found.problems}
+            print_json(asdict(found.probe) | sidecars)
             return
         probe, shown = found.probe, found.probe.pictures
         rows = [("length", clock(probe.duration) if probe.duration else "not stated")]
@@ -35,16 +37,22 @@ def inspect(
             rows += [(f"{kind} {one.number}", f"{one.codec} {one.language or ''}") for one in tracks] or [
                 (kind, "none")
             ]
-        rows += [("transcript", printable(path)) for path in found.transcripts]
+        for path in found.transcripts:
+            encoding = f", read as {found.encodings[path]}" if path in found.encodings else ""
+            rows.append(("transcript", printable(path) + encoding))
         print_table(["container", probe.container], rows + [("problem", problem) for problem in found.problems])
         return
     transcript = found.transcript
     if as_json:
-        print_json({"text": transcript.text, "recordings": found.recordings} | asdict(transcript))
+        print_json(
+            {"text": transcript.text, "recordings": found.recordings, "encoding": found.encoding} | asdict(transcript)
+        )
         return
     timed = sum(len(cue.words) for cue in transcript.cues)
     facts = [transcript.format, counted(len(transcript.cues), "cue"), counted(timed, "timed word")]
     facts += [f"recordings {', '.join(found.recordings)}"] if len(found.recordings) > 1 else []
+    if found.encoding:
+        facts.append(f"read as {found.encoding}")
     print(printable(", ".join(facts)))
     rows = [(f"{cue.start:.2f}-{cue.end:.2f}", cue.text or "(not speech)") for cue in transcript.cues]
     print_table(["seconds", "text"], rows)

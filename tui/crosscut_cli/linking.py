@@ -26,6 +26,7 @@ Linked = Iterable[tuple[Anchor, "Ranking"]]
 def link(
     span: Annotated[list[str] | None, typer.Argument(metavar="[VIDEO START END]", help="The anchor.")] = None,
     anchors: Annotated[Path | None, typer.Option(metavar="FILE", help="Link each anchor of an XML file.")] = None,
+    seconds: options.Seconds = False,
     everything: Annotated[bool, typer.Option("--all", help="Every segment is an anchor.")] = False,
     stored: Annotated[bool, typer.Option("--stored", help="The anchors that were made, imported or judged.")] = False,
     k: Annotated[int, typer.Option("-k", min=1, help="Targets for each anchor.")] = 10,
@@ -44,9 +45,15 @@ def link(
 
     if sum(map(bool, (span, anchors, everything, stored))) != 1 or len(span or "...") != 3:
         raise CrosscutError("give VIDEO START END, or one of --anchors FILE, --all and --stored")
-    collection = options.reading(folder, device)
+    if seconds and not anchors:
+        raise CrosscutError("--seconds goes with --anchors FILE")
+    collection = options.working_on(folder, device) if anchors else options.reading(folder, device)
     recipe = adjusted(collection, recipe_name, settings)
-    wanted = _anchors(collection, recipe, span, anchors, everything)
+    wanted = (
+        collection.exchange.read_anchors(anchors, seconds)
+        if anchors
+        else _anchors(collection, recipe, span, everything)
+    )
     usable = collection.usable(wanted) if anchors or stored else wanted
     if not usable:
         raise CrosscutError("no anchor lies in a video of this collection")
@@ -69,17 +76,9 @@ def link(
     return 1 if lost else 0
 
 
-def _anchors(
-    collection: "Collection",
-    recipe: "Recipe",
-    span: Sequence[str] | None,
-    file: Path | None,
-    everything: bool,
-) -> list[Anchor]:
+def _anchors(collection: "Collection", recipe: "Recipe", span: Sequence[str] | None, everything: bool) -> list[Anchor]:
     if span:
         return [collection.anchor_at(Span(collection.name_of(span[0]), *map(parse_time, span[1:])))]
-    if file:
-        return collection.exchange.read_anchors(file)
     if everything:
         return collection.segment_anchors(recipe.model)
     return collection.anchors()

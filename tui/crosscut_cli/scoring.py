@@ -16,16 +16,23 @@ def evaluate_run(
     qrels: Path,
     run: Path,
     per_query: Annotated[bool, typer.Option("-q", "--per-query", help="Print each query's values too.")] = False,
+    seconds: Annotated[bool, typer.Option("--seconds", help="Both files' times are seconds.")] = False,
+    qrels_seconds: Annotated[bool, typer.Option("--qrels-seconds", help="Only the qrels' times are seconds.")] = False,
+    run_seconds: Annotated[bool, typer.Option("--run-seconds", help="Only the run's times are seconds.")] = False,
     as_json: options.Json = False,
 ) -> None:
     """Score a run as the official scorers do. It needs no collection."""
     from dataclasses import asdict
 
     from crosscut.evaluation.official import evaluate
+    from crosscut.formats.places import HeldNotes
     from crosscut.formats.qrels import read_qrels
     from crosscut.formats.runs import read_run
+    from crosscut_cli.progress import ProgressBar
 
-    result = evaluate(read_qrels(qrels), read_run(run))
+    with HeldNotes(ProgressBar()) as progress:
+        judged = read_qrels(qrels, progress, seconds=seconds or qrels_seconds)
+        result = evaluate(judged, read_run(run, progress, seconds=seconds or run_seconds))
     for where, queries in (("run", result.missing_from_run), ("qrels", result.missing_from_qrels)):
         if queries:
             say(f"not in the {where}: {' '.join(queries)}")

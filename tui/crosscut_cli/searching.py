@@ -1,5 +1,6 @@
 """`search`."""
 
+import os
 import time
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -63,7 +64,7 @@ def search(
 ) -> None:
     """Find moments by what is shown or said. Put the whole query in quotes: 'harbour -night "cast off"'."""
     from crosscut.formats.results import csv_text, hit_records, ranking_record
-    from crosscut.formats.topics import read_topics
+    from crosscut.incoming import Incoming
     from crosscut.search.asking import WEIGHTS
 
     if sum(map(bool, (words or image, topics, stored))) != 1 or (save and (topics or stored)):
@@ -73,9 +74,10 @@ def search(
     if xml or shots is not None or (run and (topics or stored)):
         recipe = replace(recipe, unit="shots" if xml or shots is not False else "segments")
     if topics:
-        asked = [Topic(id, text) for id, text in read_topics(topics).items()]
+        asked = [Topic(id, text) for id, text in Incoming(collection).topics(topics).items()]
     elif not stored:
         text = " ".join([*(words or ()), *([f'image:"{image.absolute()}"'] if image else ())])
+        _check_pictures(text)
         asked = [collection.save_topic(text, save) if save else collection.topic_for(text)]
     elif not (asked := collection.topics()):
         raise CrosscutError("there are no topics yet: `crosscut import topics` or `search --save` makes them")
@@ -94,6 +96,17 @@ def search(
             print_table(
                 ["#", "score", "video", "time", "jump in", "says"], (_row(answer, h) for h in answer.ranking.hits)
             )
+
+
+def _check_pictures(query: str) -> None:
+    """Refuses a picture that cannot be used before any model is loaded, which takes seconds."""
+    from crosscut.search.syntax import parse
+
+    if pictures := [part.text for step in parse(query) for part in step.parts if part.picture]:
+        from crosscut.encoders.loading import check_picture
+
+        for picture in pictures:
+            check_picture(Path(os.path.expanduser(picture)))
 
 
 def _answers(

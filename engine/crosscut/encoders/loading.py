@@ -1,9 +1,13 @@
 """Loads a pretrained encoder by its settled name."""
 
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from PIL import Image, ImageOps
 
+from crosscut import limits
 from crosscut.encoders.kinds import PictureEncoder, TextEncoder
 from crosscut.encoders.names import CLASSIFIER, WORD_VECTORS, backbone
 from crosscut.encoders.word2vec import WordVectors
@@ -32,14 +36,40 @@ def load_description_encoder(name: str, progress: Progress) -> TextEncoder:
     return SiglipText(name, folder)
 
 
+def check_picture(path: Path) -> None:
+    """Refuses what `open_picture` would refuse by its header, without decoding the picture."""
+    with _opened(path):
+        pass
+
+
 def open_picture(path: Path) -> Image.Image:
+    """The picture upright and in RGB, with white behind any transparency."""
+    with _opened(path) as picture:
+        ImageOps.exif_transpose(picture, in_place=True)
+        if not picture.has_transparency_data:
+            return picture.convert("RGB")
+        front, flat = picture.convert("RGBA"), Image.new("RGB", picture.size, "white")
+        flat.paste(front, mask=front)
+        return flat
+
+
+@contextmanager
+def _opened(path: Path) -> Iterator[Image.Image]:
+    too_large = f"{printable(path)}: larger than the limit of {limits.MAX_PIXELS:,} pixels for a picture"
     try:
-        with Image.open(path, formats=["JPEG", "PNG", "WEBP", "GIF", "BMP", "TIFF"]) as picture:
-            upright = ImageOps.exif_transpose(picture).convert("RGBA")
-    except (OSError, ValueError, Image.DecompressionBombError) as error:
-        cause = getattr(error, "strerror", None) or "not a JPEG, PNG, WebP, GIF, BMP or TIFF picture of a usual size"
+        # Pillow warns from 89 million pixels, which is below our limit, and refuses from twice that, which is above it.
+        with (
+            warnings.catch_warnings(action="ignore", category=Image.DecompressionBombWarning),
+            Image.open(path, formats=["JPEG", "PNG", "WEBP", "GIF", "BMP", "TIFF"]) as picture,
+        ):
+            if picture.width * picture.height > limits.MAX_PIXELS:
+                raise CrosscutError(too_large)
+            yield picture
+    except Image.DecompressionBombError as error:
+        raise CrosscutError(too_large) from error
+    except (OSError, ValueError) as error:
+        cause = getattr(error, "strerror", None) or "not a JPEG, PNG, WebP, GIF, BMP or TIFF picture"
         raise CrosscutError(f"{printable(path)}: {cause}") from error
-    return Image.alpha_composite(Image.new("RGBA", upright.size, "white"), upright).convert("RGB")
 
 
 def load_picture_encoder(name: str, device: str, progress: Progress) -> PictureEncoder:

@@ -9,23 +9,30 @@ from crosscut.formats import fields
 from crosscut.formats.places import LineError, in_file
 from crosscut.formats.records import read_records
 from crosscut.formats.text import read_text
+from crosscut.formats.times import Times
+from crosscut.progress import Progress
 from crosscut.spans import Span
 
 
-def read_anchors(path: Path) -> dict[str, Span]:
+def read_anchors(path: Path, progress: Progress | None = None, *, seconds: bool = False) -> dict[str, Span]:
+    """With `seconds`, the times are seconds and not minutes.seconds."""
     anchors: dict[str, Span] = {}
-    with in_file(path):
-        for record in read_records(read_text(path), "anchor"):
+    with in_file(path, progress) as notes:
+        records = read_records(read_text(path, notes=notes), "anchor")
+        written = (text for one in records for tag in ("starttime", "endtime") for text in one.values.get(tag, ()))
+        times = Times(written, seconds=seconds)
+        for record in records:
             try:
                 name = fields.query_id(record.get("anchorId", "id"), "anchor id")
                 start, end = record.get("startTime"), record.get("endTime")
-                span = fields.read_span(record.get("video", "fileName"), start, end)
-                if fields.read_time(start, "start") == fields.read_time(end, "end"):
+                span = times.span(record.get("video", "fileName"), start, end)
+                if times.read(start, "start") == times.read(end, "end"):
                     raise CrosscutError(f"the anchor {fields.shown(name)} ends where it starts")
                 if anchors.setdefault(name, span) != span:
                     raise CrosscutError(f"the anchor id {fields.shown(name)} already names another span")
             except CrosscutError as error:
                 raise LineError(record.line, error) from error
+        notes.append(times.note())
     return anchors
 
 

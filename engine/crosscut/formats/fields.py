@@ -2,21 +2,17 @@
 
 import math
 import re
-from collections.abc import Mapping
 
-from crosscut import limits
 from crosscut.errors import CrosscutError
-from crosscut.spans import Span, parse_time, whole_seconds
+from crosscut.spans import Span, whole_seconds
 from crosscut.text import printable
 
 Target = Span | str
 """A span, or the id of a TREC document or shot."""
 
 # A decimal comma is what spreadsheets write in much of the world.
-_TIME = re.compile(r"([0-9]{1,9})[.,]([0-9]{1,2})")
 _INTEGER = re.compile(r"([+-]?[0-9]{1,18})(?:[.,]0)?")
 _NUMBER = re.compile(r"[+-]?(?:[0-9]+(?:[.,][0-9]*)?|[.,][0-9]+)(?:[eE][+-]?[0-9]+)?")
-_INSTANT = 0.001
 
 
 def shown(value: str) -> str:
@@ -47,10 +43,6 @@ def is_number(text: str) -> bool:
     return _NUMBER.fullmatch(text) is not None
 
 
-def is_time(text: str) -> bool:
-    return ":" in text or _TIME.fullmatch(text) is not None
-
-
 def number(text: str, what: str) -> float:
     if is_number(text) and math.isfinite(value := float(text.replace(",", "."))):
         return value
@@ -61,35 +53,6 @@ def integer(text: str, what: str) -> int:
     if match := _INTEGER.fullmatch(text):
         return int(match[1])
     raise CrosscutError(f"the {what} {shown(text)} is not a whole number")
-
-
-def read_time(text: str, what: str) -> float:
-    """Seconds. As in the official scorer, `1.5` is 65 s and `1.75` is 135 s."""
-    seconds: float
-    if match := _TIME.fullmatch(text):
-        seconds = int(match[1]) * 60 + int(match[2])
-    elif text == "0" or (":" in text and len(text) < 20):
-        seconds = parse_time(text)
-    else:
-        # A bare 90 may be seconds, or 90.00 after a spreadsheet has dropped its zeros.
-        raise CrosscutError(f"the {what} {shown(text)} is not minutes.seconds, such as 16.38 or 2.00")
-    if seconds > limits.MAX_SECONDS:
-        raise CrosscutError(f"the {what} {shown(text)} is past the limit of {limits.MAX_SECONDS // 3600} hours")
-    return seconds
-
-
-def read_span(video: str, start: str, end: str) -> Span:
-    first, last = read_time(start, "start"), read_time(end, "end")
-    if last < first:
-        raise CrosscutError(f"the end {shown(end)} is before the start {shown(start)} (minutes.seconds)")
-    # The official scorer takes spans of no length. A millisecond is a Span, and rounds back to none.
-    return Span(identifier(video, "video name"), first, max(last, first + _INSTANT))
-
-
-def read_target(row: Mapping[str, str]) -> Target:
-    if "start" in row:
-        return read_span(row["target"], row["start"], row["end"])
-    return identifier(row["target"], "shot id")
 
 
 def rounded(span: Span) -> tuple[int, int]:

@@ -7,9 +7,11 @@ from pathlib import Path
 from crosscut.errors import CrosscutError
 from crosscut.formats import fields
 from crosscut.formats.fields import Target
+from crosscut.formats.layouts import Layout, Row, read_rows
 from crosscut.formats.places import in_file
-from crosscut.formats.table import Layout, Row, read_table
 from crosscut.formats.text import read_text
+from crosscut.formats.times import Times, is_time
+from crosscut.progress import Progress
 from crosscut.spans import Span
 
 # trec_eval allocates a counter for every grade up to the highest.
@@ -30,18 +32,19 @@ class Qrel:
     stratum: str | None = None
 
 
-def read_qrels(path: Path) -> list[Qrel]:
+def read_qrels(path: Path, progress: Progress | None = None, *, seconds: bool = False) -> list[Qrel]:
+    """With `seconds`, the times are seconds and not minutes.seconds."""
     qrels: list[Qrel] = []
     shots: dict[tuple[str, str], Qrel] = {}
 
-    def take(row: Row) -> None:
-        qrel = _qrel(row)
+    def take(row: Row, target: Target, _: Times) -> None:
+        qrel = _qrel(row, target)
         if isinstance(qrel.target, str) and shots.setdefault((qrel.query, qrel.target), qrel) != qrel:
             raise CrosscutError(f"{fields.shown(qrel.target)} is judged differently on an earlier line")
         qrels.append(qrel)
 
-    with in_file(path):
-        read_table(read_text(path), (_SPANS, _SAMPLED, _TREC), _guess, take)
+    with in_file(path, progress) as notes:
+        read_rows(read_text(path, notes=notes), (_SPANS, _SAMPLED, _TREC), _guess, take, seconds, notes)
     return qrels
 
 
@@ -56,11 +59,10 @@ def qrels_lines(qrels: Iterable[Qrel]) -> list[str]:
 def _guess(cells: Sequence[str]) -> Layout:
     if len(cells) <= len(_TREC.columns):
         return _TREC
-    return _SAMPLED if len(cells) == len(_SAMPLED.columns) and not fields.is_time(cells[3]) else _SPANS
+    return _SAMPLED if len(cells) == len(_SAMPLED.columns) and not is_time(cells[3]) else _SPANS
 
 
-def _qrel(row: Row) -> Qrel:
-    target = fields.read_target(row)
+def _qrel(row: Row, target: Target) -> Qrel:
     grade = fields.integer(row["grade"], "grade")
     if abs(grade) > MAX_GRADE:
         raise CrosscutError(f"the grade {grade} is not between -{MAX_GRADE} and {MAX_GRADE}")

@@ -7,9 +7,11 @@ from pathlib import Path
 from crosscut.errors import CrosscutError
 from crosscut.formats import fields, submission
 from crosscut.formats.fields import Target
+from crosscut.formats.layouts import Layout, Row, read_rows
 from crosscut.formats.places import in_file
-from crosscut.formats.table import Layout, Row, read_table
 from crosscut.formats.text import read_text
+from crosscut.formats.times import Times, is_time
+from crosscut.progress import Progress
 from crosscut.spans import Span, whole_seconds
 from crosscut.text import printable
 
@@ -35,15 +37,16 @@ class Run:
     results: dict[str, tuple[Result, ...]]
 
 
-def read_run(path: Path) -> Run:
-    """The run takes the first name in the file, or else the file's own."""
+def read_run(path: Path, progress: Progress | None = None, *, seconds: bool = False) -> Run:
+    """The run takes the first name in the file, or else the file's own. `seconds` is as for qrels."""
     ranked: dict[str, list[tuple[int, Result]]] = {}
     shots: set[tuple[str, str]] = set()
     name = ""
 
-    def take(row: Row) -> None:
+    def take(row: Row, target: Target, times: Times) -> None:
         nonlocal name
-        query, result = fields.query_id(row["query"]), _result(row)
+        jump_in = times.read(row["jump-in"], "jump-in time") if "jump-in" in row else None
+        query, result = fields.query_id(row["query"]), Result(target, fields.number(row["score"], "score"), jump_in)
         ranked.setdefault(query, []).append((fields.integer(row["rank"], "rank"), result))
         if isinstance(result.target, str):
             if (query, result.target) in shots:
@@ -51,8 +54,8 @@ def read_run(path: Path) -> Run:
             shots.add((query, result.target))
         name = name or row.get("name", "")
 
-    with in_file(path):
-        read_table(read_text(path), (_LINKING, _SEARCH, _TREC), _guess, take)
+    with in_file(path, progress) as notes:
+        read_rows(read_text(path, notes=notes), (_LINKING, _SEARCH, _TREC), _guess, take, seconds, notes)
     results = {}
     for query, pairs in ranked.items():
         by_rank = tuple(result for _, result in sorted(pairs, key=lambda pair: pair[0]))
@@ -107,14 +110,9 @@ def _allowed(results: Sequence[Result], anchor: Span | None) -> Iterator[tuple[s
 
 def _guess(cells: Sequence[str]) -> Layout:
     if len(cells) <= len(_TREC.columns):
-        is_span = len(cells) > 4 and fields.is_time(cells[3]) and not cells[3].endswith((".0", ",0"))
+        is_span = len(cells) > 4 and is_time(cells[3]) and not cells[3].endswith((".0", ",0"))
         return _LINKING if is_span else _TREC
     # A search run without its name has as many columns as a linking run with one.
-    jumps_in = fields.is_time(cells[5]) or (cells[5] == "0" and len(cells) == len(_SEARCH.columns))
+    is_whole_jump = cells[5].isdigit() and len(cells) > 7 and cells[6].isdigit() and not cells[7].isdigit()
+    jumps_in = is_time(cells[5]) or is_whole_jump or (cells[5].isdigit() and len(cells) == len(_SEARCH.columns))
     return _SEARCH if jumps_in and len(cells) > 7 and fields.is_number(cells[7]) else _LINKING
-
-
-def _result(row: Row) -> Result:
-    target = fields.read_target(row)
-    jump_in = fields.read_time(row["jump-in"], "jump-in time") if "jump-in" in row else None
-    return Result(target, fields.number(row["score"], "score"), jump_in)

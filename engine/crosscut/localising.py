@@ -59,8 +59,10 @@ class Localiser:
 
     def target(self, target: Target) -> Span:
         if isinstance(target, Span):
-            # The file has whole seconds. Left so, a segment or a judged span would count as a second target.
             span = self.named(target)
+            if not (span.start.is_integer() and span.end.is_integer()):
+                return span
+            # Whole seconds may be rounded. Left so, a segment or a judged span would count as a second target.
             return self._by_rounded(span.video).get(rounded(span), span)
         if target not in self._shots:
             raise CrosscutError(

@@ -36,7 +36,7 @@ def test_real_qrels_in_the_demo(samples, shared, cli):
     assert "add --seconds" in cli(*seconds, status=2).err and not graded("seconds")
     cli(*seconds, "--seconds")
     times = [time for span in graded("seconds") for time in (span.start, span.end)]
-    assert times == pytest.approx([4.2, 39.3, 33.6, 56.1], abs=0.5)
+    assert times == [4.2, 39.3, 33.6, 56.1]
 
 
 @pytest.mark.parametrize(

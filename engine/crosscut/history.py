@@ -13,7 +13,7 @@ from crosscut.formats.judgments import Edit, Rename, Row
 from crosscut.inventory import Item, list_items, parse_kind, standing_imports
 from crosscut.judging import Anchor, Question, Topic
 from crosscut.ranking.recipe import require_name
-from crosscut.spans import Span
+from crosscut.spans import Span, clock
 from crosscut.store.people import editing
 from crosscut.store.people.changes import Change, Draft, sentence
 from crosscut.store.people.effects import listed
@@ -149,7 +149,10 @@ class History:
             id = self._find("anchor", name)
             (anchor,) = (anchor for anchor in self._people.anchors.all() if anchor.id == id)
             if self._collection.manifest().models:
-                self._collection.describe(corrected)
+                self._collection.describe(corrected)  # refuses a video that is not here
+            length = self._people.identities.duration(corrected.video)
+            if length and corrected.end > length + 1:  # lengths are shown to the second
+                raise CrosscutError(f"{corrected.video} ends at {clock(length)}")
             question, unchanged = replace(anchor, span=corrected), anchor.span == corrected
             summary = f"replace the anchor {id}, {anchor.span}, with {corrected}"
         else:

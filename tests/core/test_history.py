@@ -9,6 +9,7 @@ import pytest
 
 from crosscut import Anchor, Collection, CrosscutError, Span
 from crosscut.evaluation.agreement import agreements
+from crosscut.store.captions import IMPORTED, Caption, Captions, shelve_captions
 from people_files import TARGETS, anchors_file, backup, benchmark, empty, grades, qrels_file, run_file, state, write
 
 
@@ -194,6 +195,25 @@ def test_a_correction_keeps_or_drops_the_grades_and_an_automatic_id_follows(coll
     assert collection.topics()[0].text == "a lime" and not collection.judgments("t1")
     collection.history.undo()
     assert state(collection) == before
+
+
+@pytest.mark.parametrize(
+    ("span", "cause"), [(Span("fruit_citrus", 0, 500), "ends at 0:56"), (Span("x", 0, 5), "no video")]
+)
+def test_a_corrected_span_must_lie_in_a_video(stored, span, cause):
+    with pytest.raises(CrosscutError, match=cause):
+        stored.history.plan_replace("violins", span)
+
+
+def test_a_removed_videos_captions_leave_the_history_even_after_they_were_withdrawn(topics):
+    video, people = topics.status()[0].name, topics.people
+    Captions(topics.folder).database.close()
+    with people.changes.recording("import captions"):
+        shelve_captions(people, [Caption(Span(video, 0, 5), IMPORTED, "a secret")])
+    topics.history.undo()
+    assert "a secret" in topics.exchange.export_judgments()
+    topics.remove(video)
+    assert b"a secret" not in topics.folder.people.read_bytes()
 
 
 def test_a_corrected_file_is_refused_unless_it_is_to_replace(collection, tmp_path):

@@ -113,9 +113,7 @@ class Merge:
             present = self._people.rows.by_key(table) if rows else {}
             missing[table] = [row for key, row in rows.items() if key not in present]
         if things := describe_rows(missing):
-            self.notes.append(
-                f"left out what was deleted or moved here: {things}; `crosscut history` can bring it back"
-            )
+            self.notes.append(f"left out what was deleted or moved here: {things}; see `crosscut history`")
 
     def _changes_since_backup(self) -> Iterator[Change]:
         """Withdrawing an import that the backup does not know of says nothing about the backup's own rows."""

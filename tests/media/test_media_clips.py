@@ -151,7 +151,7 @@ def test_what_comes_before_is_not_decoded(tmp_path, name, seeks):
     path = write_media(tmp_path / name, Video([(30, scene(1))], options={"g": "10"}))
     read = []
     with open_source(path, read.append) as source:
-        frames = list(Frames(source, source.container.streams.video[0], since=28.5, every=True))
+        frames = list(Frames(source, source.container.streams.video[0], since=28.5, every_frame=True))
     assert (frames[0][0], len(frames)) == (approx(28), 20)
     assert (min(filter(None, read)) > 25) == seeks
 

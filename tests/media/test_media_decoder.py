@@ -23,10 +23,10 @@ def stuck(tmp_path):
 
 def test_a_hang_fails_alone(stuck):
     path, out = stuck
-    with Decoder(patience=1) as decoder:
+    with Decoder(timeout=1) as decoder:
         with pytest.raises(MediaError, match="hung"):
             decoder.audio(path, 1, out)
-        decoder._patience = 60
+        decoder._timeout = 60
         assert decoder.probe(path).duration == 1
 
 

@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from crosscut.errors import CrosscutError
-from crosscut.media.walk import Found, walk
+from crosscut.media.walk import FoundFiles, walk
 
 
 def make(root, *names):
@@ -23,12 +23,12 @@ def test_files_are_sorted_by_kind(tmp_path, monkeypatch):
     os.mkfifo(tmp_path / "pipe.mp4")
     monkeypatch.chdir(tmp_path)
     paths = [Path(), Path("b"), Path("b/../A.MP4")]
-    assert walk(paths, exclude=Path("data")) == Found(media, ignored, (), unknown)
+    assert walk(paths, exclude=Path("data")) == FoundFiles(media, ignored, (), unknown)
 
 
 def test_a_named_file_is_media_unless_it_is_a_transcript(tmp_path):
     paths = make(tmp_path, "a.txt", "reel", "a.VTT")
-    assert walk([tmp_path, *paths]) == Found(paths[:2], paths[2:], (), ())
+    assert walk([tmp_path, *paths]) == FoundFiles(paths[:2], paths[2:], (), ())
 
 
 def test_links_are_followed_once(tmp_path):
@@ -50,7 +50,7 @@ def test_a_folder_that_cannot_be_listed_is_reported(tmp_path, monkeypatch):
 
     readable, _ = make(tmp_path, "a.mp4", "locked/b.mp4")
     monkeypatch.setattr(Path, "iterdir", iterdir)
-    assert walk([tmp_path]) == Found((readable,), (), ((tmp_path / "locked", "Permission denied"),), ())
+    assert walk([tmp_path]) == FoundFiles((readable,), (), ((tmp_path / "locked", "Permission denied"),), ())
 
 
 def test_a_missing_path_is_an_error(tmp_path):

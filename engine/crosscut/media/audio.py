@@ -1,4 +1,4 @@
-"""An audio track as a file of mono samples, each at its time of playback."""
+"""Decodes an audio track to a file of mono samples, in which each sample lies at its playback time."""
 
 import math
 from collections.abc import Iterable
@@ -13,22 +13,26 @@ from crosscut.media.facts import SAMPLE_RATE, Decoded
 from crosscut.media.frames import Frames
 from crosscut.media.mixing import Mixer, Samples
 from crosscut.media.source import Source, refuse_too_long
-from crosscut.media.tracks import audio_streams, numbered
+from crosscut.media.tracks import audio_streams, stream_by_number
 
-_JITTER = 0.06
-_LONGEST_OVERLAP = 1.0
+_MAX_JITTER = 0.06  # seconds that a timestamp may be off while its frame still counts as following the last
+_MAX_OVERLAP = 1.0  # seconds that time may go backwards before it is reported as damage
 SAMPLE_BYTES = 2
 
 
 def write_audio(source: Source, track: int, out: Path) -> Decoded:
-    frames = Frames[av.AudioFrame](source, numbered(audio_streams(source.container), track, "audio"))
+    """Write audio track number `track` to `out` as raw mono s16le at SAMPLE_RATE."""
+    frames = Frames[av.AudioFrame](source, stream_by_number(audio_streams(source.container), track, "audio"))
     with out.open("wb") as file:
         seconds = write_samples(source, frames, frames.damage, file, SAMPLE_RATE)
     return Decoded(seconds, frames.damage.problems())
 
 
 def has_timestamps(source: Source) -> bool:
-    """Raw AAC has none, and those that FFmpeg makes up go wrong when the sample rate changes."""
+    """Return whether the file's audio timestamps can be trusted.
+
+    Raw AAC has none, and those that FFmpeg makes up go wrong when the sample rate changes.
+    """
     return source.container.format.name != "aac"
 
 
@@ -41,42 +45,48 @@ def write_samples(
     start: float = 0.0,
     end: float = math.inf,
 ) -> float:
-    """Write s16le from `start` to at least `end`, or until the track ends. Returns the seconds written."""
+    """Write mono s16le from `start` until at least `end` or the track's end, and return the seconds written.
+
+    A gap between frames becomes silence. Where frames overlap, the samples that were written first are kept.
+    """
     timed = has_timestamps(source)
-    run: _Run | None = None
-    reach = 0.0
+    run: _ContinuousRun | None = None
+    decoded_until = 0.0
     for time, frame in frames:
         if time is None or not timed:
             time = run.end if run else 0.0
         if run is None or not run.continues_with(time, frame):
             if run:
                 run.finish()
-                if time < reach - _LONGEST_OVERLAP:
-                    damage.note(reach, reach)
-            run = _Run(file, rate, start, time, frame)
+                if time < decoded_until - _MAX_OVERLAP:
+                    damage.note(decoded_until, decoded_until)
+            run = _ContinuousRun(file, rate, start, time, frame)
         run.add(frame)
-        reach = max(reach, run.end)
-        refuse_too_long(reach)
-        if reach >= end:
+        decoded_until = max(decoded_until, run.end)
+        refuse_too_long(decoded_until)
+        if decoded_until >= end:
             break
     if run:
         run.finish()
     return file.tell() / SAMPLE_BYTES / rate
 
 
-def _shape(frame: av.AudioFrame) -> tuple[str, str, int]:
+def _audio_format(frame: av.AudioFrame) -> tuple[str, str, int]:
     return frame.format.name, frame.layout.name, frame.sample_rate
 
 
-class _Run:
-    """Frames of one format, rate and layout that follow each other without a gap."""
+class _ContinuousRun:
+    """Resamples, downmixes and writes frames that have one format, rate and layout, and no gaps between them.
+
+    `origin` is the playback time of the file's first sample, and `start` is that of the frame `first`.
+    """
 
     def __init__(self, file: IO[bytes], rate: int, origin: float, start: float, first: av.AudioFrame) -> None:
         self.end = start
         self._file = file
-        self._position = round((start - origin) * rate)
-        self._block = rate // 2
-        self._shape = _shape(first)
+        self._position = round((start - origin) * rate)  # in samples; negative before `origin`
+        self._block_samples = rate // 2
+        self._audio_format = _audio_format(first)
         self._channels = first.layout.nb_channels
         self._resampler = av.AudioResampler("flt", rate=rate, threads=1)
         self._mixer = Mixer(self._channels)
@@ -84,12 +94,12 @@ class _Run:
         self._pending_samples = 0
 
     def continues_with(self, time: float, frame: av.AudioFrame) -> bool:
-        return abs(time - self.end) <= _JITTER and _shape(frame) == self._shape
+        return abs(time - self.end) <= _MAX_JITTER and _audio_format(frame) == self._audio_format
 
     def add(self, frame: av.AudioFrame) -> None:
         self.end += frame.samples / frame.sample_rate
         self._resample(frame)
-        if self._pending_samples >= self._block:
+        if self._pending_samples >= self._block_samples:
             self._write()
 
     def finish(self) -> None:
@@ -99,7 +109,7 @@ class _Run:
 
     def _resample(self, frame: av.AudioFrame | None) -> None:
         for piece in self._resampler.resample(frame):
-            if piece is not None:  # a resampler with nothing to do hands back even the None that ends it
+            if piece is not None:  # a resampler with nothing to convert returns its input, even the final None
                 self._pending.append(np.asarray(piece.to_ndarray(), np.float32).reshape(-1, self._channels))
                 self._pending_samples += piece.samples
 
@@ -108,6 +118,6 @@ class _Run:
         self._pending, self._pending_samples = [], 0
         written = self._file.tell() // SAMPLE_BYTES
         if self._position > written:
-            self._file.seek(self._position * SAMPLE_BYTES)  # the hole reads as silence
+            self._file.seek(self._position * SAMPLE_BYTES)  # the skipped bytes read as zeros, which is silence
         self._file.write(mono[max(written - self._position, 0) :].astype("<i2").tobytes())
         self._position += len(mono)

@@ -1,4 +1,4 @@
-"""A span of a file as an MP4 that any browser plays."""
+"""Exports a span of a media file as an MP4 that any browser plays."""
 
 import math
 import tempfile
@@ -14,114 +14,120 @@ import numpy as np
 from crosscut.errors import MediaError
 from crosscut.media import tracks
 from crosscut.media.audio import has_timestamps, write_samples
+from crosscut.media.clip_frames import ClipFrames
 from crosscut.media.facts import Clip
-from crosscut.media.fitting import even_size, fitted
 from crosscut.media.frames import Frames
-from crosscut.media.mp4 import RATE, PictureWriter, SoundWriter, open_mp4
+from crosscut.media.mp4 import CLIP_SAMPLE_RATE, AudioWriter, VideoWriter, open_mp4
 from crosscut.media.pictures import Renderer
 from crosscut.media.probing import probe
-from crosscut.media.seeking import reading_from
-from crosscut.media.showing import Showing
+from crosscut.media.scaling import even_size, scale_frames
+from crosscut.media.seeking import decode_from
 from crosscut.media.source import Source, open_source
 from crosscut.spans import clock
 
 Report = Callable[[float], None]
-Stretch = tuple[float, float, av.VideoFrame | None]
+TimedFrame = tuple[float, float, av.VideoFrame | None]  # start, end and frame, which is None if there is no video
 
-_WARM_UP = 0.5  # sound decoders need the packets before the first that is heard
-_LONGEST_HOLD = 0.5  # browsers stall and seek badly where a picture is not repeated
-_UNNOTICED_DELAY = 0.25
-_SHORTEST = 0.0005
+_AUDIO_PREROLL = 0.5  # seconds; audio decoders need the packets before the first one that is played
+_MAX_FRAME_SECONDS = 0.5  # browsers stall and seek badly unless a frame is repeated this often
+_MAX_IGNORED_DELAY = 0.25  # seconds; video that starts later than this is preceded by black
+_MIN_FRAME_SECONDS = 0.0005
 
 
 def write_clip(path: Path, clip: Clip, out: Path, report: Report) -> None:
+    """Write `clip` to `out`. `report` is called with the position reached in the source, in seconds."""
     with open_source(path, report) as source:
         if clip.audio_track:
-            tracks.numbered(tracks.audio_streams(source.container), clip.audio_track, "audio")
-        held = probe(source)
-    usual = max(held.audio, key=lambda one: one.default, default=None)
-    track = clip.audio_track or (usual.number if usual else None)
+            tracks.stream_by_number(tracks.audio_streams(source.container), clip.audio_track, "audio")
+        contents = probe(source)
+    default_track = max(contents.audio, key=lambda one: one.default, default=None)
+    track = clip.audio_track or (default_track.number if default_track else None)
     with ExitStack() as stack:
         samples = stack.enter_context(tempfile.TemporaryFile())
-        heard = 0.0
-        showing: Showing | None = None
-        # As in analysis, one track that does not decode leaves the other of use.
-        faults: list[MediaError] = []
+        audio_seconds = 0.0
+        video: ClipFrames | None = None
+        # As in analysis, if one track does not decode, the other is still used.
+        errors: list[MediaError] = []
         try:
-            heard = _hear(path, clip, track, samples, report) if track else 0.0
+            audio_seconds = _decode_audio(path, clip, track, samples, report) if track else 0.0
         except MediaError as error:
-            faults.append(error)
+            errors.append(error)
         try:
-            showing = _see(path, clip, stack, report) if held.pictures else None
+            video = _open_video(path, clip, stack, report) if contents.pictures else None
         except MediaError as error:
-            faults.append(error)
-        if faults and not (heard or showing):
-            raise faults[0]
-        stretches = _stretches(showing, clip, heard) if showing else _steps(0.0, heard, None)
-        first = next(stretches, None)
+            errors.append(error)
+        if errors and not (audio_seconds or video):
+            raise errors[0]
+        output_frames = _output_frames(video, clip, audio_seconds) if video else _repeat_frame(0.0, audio_seconds, None)
+        first = next(output_frames, None)
         if first is None:
             raise MediaError(f"has nothing to play from {clock(clip.start)}")
+        _, _, first_frame = first
         with open_mp4(out) as container:
-            pictures = PictureWriter(container, first[2], clip.quick) if first[2] else None
-            sound = SoundWriter(container, samples) if track else None
-            for start, end, frame in chain([first], stretches):
-                if pictures and frame:
-                    pictures.write(frame, start, end)
-                if sound:
-                    sound.write_until(end)
+            video_writer = VideoWriter(container, first_frame, clip.quick) if first_frame else None
+            audio_writer = AudioWriter(container, samples) if track else None
+            for start, end, frame in chain([first], output_frames):
+                if video_writer and frame:
+                    video_writer.write(frame, start, end)
+                if audio_writer:
+                    audio_writer.write_until(end)
                 report(clip.start + end)
-            if pictures:
-                pictures.finish()
-            if sound:
-                sound.finish()
+            if video_writer:
+                video_writer.finish()
+            if audio_writer:
+                audio_writer.finish()
 
 
-def _hear(path: Path, clip: Clip, track: int, samples: IO[bytes], report: Report) -> float:
-    def track_of(source: Source, since: float) -> Frames[av.AudioFrame]:
-        stream = tracks.numbered(tracks.audio_streams(source.container), track, "audio")
+def _decode_audio(path: Path, clip: Clip, track: int, samples: IO[bytes], report: Report) -> float:
+    """Write the clip's audio to `samples`, and return its length in seconds."""
+
+    def open_track(source: Source, since: float) -> Frames[av.AudioFrame]:
+        stream = tracks.stream_by_number(tracks.audio_streams(source.container), track, "audio")
         return Frames(source, stream, since if has_timestamps(source) else 0.0)
 
-    with reading_from(path, clip.start - _WARM_UP, report, track_of) as reading:
+    with decode_from(path, clip.start - _AUDIO_PREROLL, report, open_track) as decoding:
         seconds = write_samples(
-            reading.source, reading.frames, reading.track.damage, samples, RATE, clip.start, clip.end
+            decoding.source, decoding.frames, decoding.track.damage, samples, CLIP_SAMPLE_RATE, clip.start, clip.end
         )
     return min(seconds, clip.end - clip.start)
 
 
-def _see(path: Path, clip: Clip, stack: ExitStack, report: Report) -> Showing:
+def _open_video(path: Path, clip: Clip, stack: ExitStack, report: Report) -> ClipFrames:
+    """Seek to the start of the clip's video. The file stays open until `stack` is closed."""
     renderer: Renderer | None = None
 
-    def track_of(source: Source, since: float) -> Frames[av.VideoFrame]:
+    def open_track(source: Source, since: float) -> Frames[av.VideoFrame]:
         nonlocal renderer
-        stream = tracks.picture_stream(source.container)
+        stream = tracks.video_stream(source.container)
         assert stream
-        frames = Frames[av.VideoFrame](source, stream, since, every=True)
+        frames = Frames[av.VideoFrame](source, stream, since, every_frame=True)
         renderer = Renderer(stream)
         return frames
 
-    reading = stack.enter_context(reading_from(path, clip.start, report, track_of))
+    decoding = stack.enter_context(decode_from(path, clip.start, report, open_track))
     assert renderer
-    return Showing(reading, renderer, clip.start, clip.end)
+    return ClipFrames(decoding, renderer, clip.start, clip.end)
 
 
-def _stretches(showing: Showing, clip: Clip, heard: float) -> Iterator[Stretch]:
-    """Frames whose times join up from 0 to where both sound and pictures have ended."""
-    stills = iter(showing)
-    first = next(stills)
-    frames = fitted(chain([first], stills), even_size(first[1], clip.max_height))
+def _output_frames(video: ClipFrames, clip: Clip, audio_seconds: float) -> Iterator[TimedFrame]:
+    """Yield the frames to encode. Their times run without gaps from 0 until both audio and video have ended."""
+    stills = iter(video)
+    first_time, first = next(stills)
+    frames = scale_frames(chain([(first_time, first)], stills), even_size(first, clip.max_height))
     since, shown = next(frames)
-    if since > _UNNOTICED_DELAY:
+    if since > _MAX_IGNORED_DELAY:
         black = av.VideoFrame.from_ndarray(np.zeros((shown.height, shown.width, 3), np.uint8))
-        yield from _steps(0.0, min(since, clip.end - clip.start), black.reformat(format="yuv420p"))
+        yield from _repeat_frame(0.0, min(since, clip.end - clip.start), black.reformat(format="yuv420p"))
     else:
         since = 0.0
     for time, frame in frames:
-        yield from _steps(since, time, shown)
+        yield from _repeat_frame(since, time, shown)
         since, shown = time, frame
-    yield from _steps(since, max(showing.length, heard), shown)
+    yield from _repeat_frame(since, max(video.length, audio_seconds), shown)
 
 
-def _steps(start: float, end: float, frame: av.VideoFrame | None) -> Iterator[Stretch]:
-    if end - start > _SHORTEST:
-        times = np.linspace(start, end, math.ceil((end - start) / _LONGEST_HOLD) + 1).tolist()
+def _repeat_frame(start: float, end: float, frame: av.VideoFrame | None) -> Iterator[TimedFrame]:
+    """Show `frame` from `start` to `end`, in equal steps of at most _MAX_FRAME_SECONDS."""
+    if end - start > _MIN_FRAME_SECONDS:
+        times = np.linspace(start, end, math.ceil((end - start) / _MAX_FRAME_SECONDS) + 1).tolist()
         yield from ((since, until, frame) for since, until in pairwise(times))

@@ -1,36 +1,40 @@
-"""A short account of where a track was damaged."""
+"""Records where a track is damaged, and summarises it for the user."""
 
-_SAME_PLACE = 2.0
-_MOST_NAMED = 5
+_MERGE_SECONDS = 2.0
+_MAX_LISTED = 5
 
 
 class Damage:
-    """Merges nearby faults into stretches, and names only the first few."""
+    """Collects the damaged time ranges of one track. Nearby ranges are merged, and only the first few are listed.
+
+    `subject` is what the message calls the track, such as "sound".
+    """
 
     def __init__(self, subject: str) -> None:
         self._subject = subject
-        self._named: list[tuple[float, float]] = []
-        self._places = 0
-        self._reach = 0.0
+        self._listed: list[tuple[float, float]] = []
+        self._range_count = 0
+        self._latest_end = 0.0
 
     def note(self, start: float, end: float) -> None:
         start = max(start, 0.0)
-        if not self._places or start > self._reach + _SAME_PLACE:
-            self._places += 1
-            if self._places <= _MOST_NAMED:
-                self._named.append((start, start))
-        self._reach = max(self._reach, start, end)
-        if self._places <= _MOST_NAMED:
-            self._named[-1] = (min(self._named[-1][0], start), self._reach)
+        if not self._range_count or start > self._latest_end + _MERGE_SECONDS:
+            self._range_count += 1
+            if self._range_count <= _MAX_LISTED:
+                self._listed.append((start, start))
+        self._latest_end = max(self._latest_end, start, end)
+        if self._range_count <= _MAX_LISTED:
+            self._listed[-1] = (min(self._listed[-1][0], start), self._latest_end)
 
     def problems(self) -> tuple[str, ...]:
-        if not self._places:
+        """Return one message that describes all the damage, or no message if there was none."""
+        if not self._range_count:
             return ()
         places = ", ".join(
             f"at {_clock(start)}" if end - start < 1 else f"from {_clock(start)} to {_clock(end)}"
-            for start, end in self._named
+            for start, end in self._listed
         )
-        more = f" and in {self._places - _MOST_NAMED} more places" if self._places > _MOST_NAMED else ""
+        more = f" and in {self._range_count - _MAX_LISTED} more places" if self._range_count > _MAX_LISTED else ""
         return (f"the {self._subject} is damaged {places}{more}",)
 
 

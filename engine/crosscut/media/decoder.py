@@ -1,4 +1,4 @@
-"""Decoding in a child process, so that a file which hangs or crashes FFmpeg fails alone."""
+"""Decodes media in a child process, so that a file which hangs or crashes FFmpeg does not stop the program."""
 
 import json
 import os
@@ -20,8 +20,8 @@ from crosscut.media.facts import Clip, Decoded, Keyframes, Probe
 
 OnProgress = Callable[[float], None]
 
-_START_SECONDS = 300.0  # importing from a cold network disk is slow, and no fault of the file
-_EXIT_SECONDS = 5.0
+_START_TIMEOUT = 300.0  # seconds; importing from a cold network disk is slow, and is not the file's fault
+_EXIT_TIMEOUT = 5.0
 
 _PROBE = TypeAdapter(Probe)
 _DECODED = TypeAdapter(Decoded)
@@ -33,11 +33,11 @@ class Decoder:
     """Reads media files, one call at a time. `on_progress` is given the seconds decoded so far.
 
     A method raises MediaError if the file yields nothing usable, crashes the decoder, or makes no progress
-    for `patience` seconds; and OSError if `out` cannot be written.
+    for `timeout` seconds. It raises OSError if `out` cannot be written.
     """
 
-    def __init__(self, patience: float = 120.0) -> None:
-        self._patience = patience
+    def __init__(self, timeout: float = 120.0) -> None:
+        self._timeout = timeout
         self._child: _Child | None = None
         self._interrupted = False
 
@@ -53,26 +53,26 @@ class Decoder:
             child.stop()
 
     def interrupt(self) -> None:
-        """From another thread: the call under way, and any later one, raises CancelledError."""
+        """Make the current call, and any later one, raise CancelledError. Call this from another thread."""
         self._interrupted = True
         if child := self._child:
             child.process.kill()
 
     def probe(self, path: Path) -> Probe:
-        return _PROBE.validate_python(self._ask("probe", path))
+        return _PROBE.validate_python(self._request("probe", path))
 
     def audio(self, path: Path, track: int, out: Path, on_progress: OnProgress | None = None) -> Decoded:
         """Write a track to `out` as raw 16 kHz mono s16le, whose sample 0 is the start of playback."""
-        reply = self._ask("audio", path, on_progress, track=track, out=str(out.absolute()))
+        reply = self._request("audio", path, on_progress, track=track, out=str(out.absolute()))
         return _DECODED.validate_python(reply)
 
     def keyframes(self, path: Path, out: Path, on_progress: OnProgress | None = None) -> Keyframes:
         """Choose keyframes, and write their pictures to the existing folder `out` as `<picture>.webp`."""
-        return _KEYFRAMES.validate_python(self._ask("keyframes", path, on_progress, out=str(out.absolute())))
+        return _KEYFRAMES.validate_python(self._request("keyframes", path, on_progress, out=str(out.absolute())))
 
     def subtitles(self, path: Path, track: int) -> list[tuple[float, float, str]]:
-        """The start, end and plain text of each cue of an embedded track."""
-        return _CUES.validate_python(self._ask("subtitles", path, track=track))
+        """Return the start, end and plain text of each cue of an embedded subtitle track."""
+        return _CUES.validate_python(self._request("subtitles", path, track=track))
 
     def clip(
         self,
@@ -91,15 +91,16 @@ class Decoder:
         With no `audio_track`, the sound is the default track's. `quick` trades quality for speed.
         """
         clip = Clip(start, end, audio_track, max_height, quick)
-        self._ask("clip", path, on_progress, clip=asdict(clip), out=str(out.absolute()))
+        self._request("clip", path, on_progress, clip=asdict(clip), out=str(out.absolute()))
 
-    def _ask(self, job: str, path: Path, on_progress: OnProgress | None = None, **more: object) -> object:
+    def _request(self, job: str, path: Path, on_progress: OnProgress | None = None, **arguments: object) -> object:
+        """Send one job to the child and return its result. `worker` describes the messages."""
         try:
             child = self._running_child()
             if self._interrupted:
                 raise CancelledError
-            child.send({"job": job, "path": str(path.absolute()), **more})
-            while "progress" in (reply := child.receive(self._patience)):
+            child.send({"job": job, "path": str(path.absolute()), **arguments})
+            while "progress" in (reply := child.receive(self._timeout)):
                 if on_progress:
                     on_progress(reply["progress"])
         except BaseException:
@@ -109,17 +110,18 @@ class Decoder:
                 raise CancelledError from None
             raise
         if "errno" in reply:
-            raise OSError(reply["errno"], os.strerror(reply["errno"]), more.get("out"))
-        if "refusal" in reply:
-            raise MediaError(reply["refusal"])
+            raise OSError(reply["errno"], os.strerror(reply["errno"]), arguments.get("out"))
+        if "media_error" in reply:
+            raise MediaError(reply["media_error"])
         return reply["result"]
 
     def _running_child(self) -> "_Child":
+        """Return the child process, after starting a new one if there is none or it has exited."""
         if self._child is None or self._child.process.poll() is not None:
             self.close()
             self._child = _Child()
             try:
-                self._child.receive(_START_SECONDS)
+                self._child.receive(_START_TIMEOUT)
             except MediaError as error:
                 command = " ".join(_Child.COMMAND)
                 raise CrosscutError(f"the decoder does not start; `{command}` shows why") from error
@@ -127,7 +129,7 @@ class Decoder:
 
 
 class _Child:
-    """The worker process, and lines of JSON to and from it."""
+    """Runs the worker process, and exchanges lines of JSON with it."""
 
     COMMAND = (sys.executable, "-P", "-m", "crosscut.media.worker")
 
@@ -138,11 +140,11 @@ class _Child:
             stdout=subprocess.PIPE,
             stderr=subprocess.DEVNULL,
             start_new_session=True,  # Ctrl-C is for the parent, which would otherwise blame the file
-            env={**os.environ, "OPENBLAS_NUM_THREADS": "1"},  # its idle threads spin, and slow FFmpeg's
+            env={**os.environ, "OPENBLAS_NUM_THREADS": "1"},  # idle OpenBLAS threads spin and slow FFmpeg
         )
         assert self.process.stdin and self.process.stdout
         self._requests, self._replies = self.process.stdin, self.process.stdout
-        self._unread = bytearray()
+        self._buffer = bytearray()
         self._selector = selectors.DefaultSelector()
         self._selector.register(self._replies, selectors.EVENT_READ)
 
@@ -151,17 +153,17 @@ class _Child:
             self._requests.write(json.dumps(request).encode() + b"\n")
             self._requests.flush()
 
-    def receive(self, patience: float) -> dict[str, Any]:
-        while b"\n" not in self._unread:
-            if not self._selector.select(patience):
-                raise MediaError(f"the decoder hung: no progress for {patience:g} s")
+    def receive(self, timeout: float) -> dict[str, Any]:
+        while b"\n" not in self._buffer:
+            if not self._selector.select(timeout):
+                raise MediaError(f"the decoder hung: no progress for {timeout:g} s")
             chunk = os.read(self._replies.fileno(), 1 << 16)
             if not chunk:
                 code = self.process.wait()
                 cause = signal.strsignal(-code) if code < 0 else f"exit status {code}"
                 raise MediaError(f"the decoder crashed ({cause})")
-            self._unread += chunk
-        line, _, self._unread = self._unread.partition(b"\n")
+            self._buffer += chunk
+        line, _, self._buffer = self._buffer.partition(b"\n")
         reply: dict[str, Any] = json.loads(line)
         return reply
 
@@ -169,7 +171,7 @@ class _Child:
         self.process.kill()
         # A process that is stuck on a dead network share cannot be reaped until the share is back.
         with suppress(subprocess.TimeoutExpired):
-            self.process.wait(_EXIT_SECONDS)
+            self.process.wait(_EXIT_TIMEOUT)
         self._selector.close()
         self._replies.close()
         with suppress(BrokenPipeError):

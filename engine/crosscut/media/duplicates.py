@@ -1,32 +1,32 @@
-"""Giving near-identical pictures one number, so that each is stored and encoded once."""
+"""Detects near-duplicate pictures, so that each distinct picture is stored and encoded once."""
 
 from collections import OrderedDict
 
 import numpy as np
 from numpy.typing import NDArray
 
-LOOK_BACK = 64
+LOOK_BACK = 64  # how many distinct pictures are remembered
 
-_MEAN_CHANGE = 3.0
-_VISIBLE_CHANGE = 40
-_CHANGED_SHARE = 0.004
+_MAX_MEAN_DIFFERENCE = 3.0  # in levels of 0 to 255
+_VISIBLE_DIFFERENCE = 40  # a value has changed visibly if it differs by more levels than this
+_MAX_CHANGED_SHARE = 0.004  # visibly changed values, as a share of the picture's edges
 
 Picture = NDArray[np.uint8]
 
 
 class Gallery:
-    """Numbers RGB pictures from 0, remembering the LOOK_BACK that were seen last."""
+    """Numbers RGB pictures from 0. A near-duplicate of a recently seen picture gets that picture's number."""
 
     def __init__(self) -> None:
         self.count = 0
         self._recent: OrderedDict[int, Picture] = OrderedDict()
 
     def number(self, picture: Picture) -> int:
-        # A share of the detail and not of the area: a pointer on a full page is nothing, but one digit on
-        # an empty slide is everything.
-        allowance = _CHANGED_SHARE * _count_visible(_difference(picture[:, 1:], picture[:, :-1]))
+        # The limit depends on the amount of detail (edges between neighbouring pixels), not on the area. A mouse
+        # pointer on a full page does not make a new picture, but one digit on an empty slide does.
+        max_changed = _MAX_CHANGED_SHARE * _count_visible(_difference(picture[:, 1:], picture[:, :-1]))
         for number, known in reversed(self._recent.items()):
-            if _alike(picture, known, allowance):
+            if _is_duplicate(picture, known, max_changed):
                 self._recent.move_to_end(number)
                 return number
         self._recent[self.count] = picture
@@ -36,17 +36,18 @@ class Gallery:
         return self.count - 1
 
 
-def _alike(one: Picture, other: Picture, allowance: float) -> bool:
+def _is_duplicate(one: Picture, other: Picture, max_changed: float) -> bool:
     return (
         one.shape == other.shape
-        and _difference(one[::7], other[::7]).mean() <= _MEAN_CHANGE
-        and _count_visible(_difference(one, other)) <= allowance
+        and _difference(one[::7], other[::7]).mean() <= _MAX_MEAN_DIFFERENCE  # a quick test on every 7th row
+        and _count_visible(_difference(one, other)) <= max_changed
     )
 
 
 def _difference(one: Picture, other: Picture) -> Picture:
+    """Return the absolute difference. Plain subtraction would wrap round in uint8."""
     return np.maximum(one, other) - np.minimum(one, other)
 
 
 def _count_visible(difference: Picture) -> int:
-    return int(np.count_nonzero(difference > _VISIBLE_CHANGE))
+    return int(np.count_nonzero(difference > _VISIBLE_DIFFERENCE))

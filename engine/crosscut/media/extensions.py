@@ -1,4 +1,4 @@
-"""What a file's extension says about it. All are lower case, with the dot."""
+"""The file extensions of media, of transcripts and of other known files, in lower case and with the dot."""
 
 
 def _dotted(names: str) -> frozenset[str]:

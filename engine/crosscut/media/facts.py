@@ -1,9 +1,10 @@
-"""What decoding a media file yields. Times are seconds from the start of playback."""
+"""The results of probing and decoding a media file. Times are seconds from the start of playback."""
 
 from dataclasses import dataclass
 
 SAMPLE_RATE = 16_000
-CLIP_ENCODER = "Crosscut"  # the "encoder" tag of exported clips. An editor that saves one again puts its own there.
+# The "encoder" tag that marks an exported clip. An editor that saves the clip again replaces it with its own.
+CLIP_ENCODER = "Crosscut"
 
 
 @dataclass(frozen=True, slots=True)
@@ -18,7 +19,7 @@ class Track:
 
 @dataclass(frozen=True, slots=True)
 class PictureTrack:
-    """`width` and `height` are as displayed: upright, with square pixels."""
+    """A video track. `width` and `height` are as displayed: upright, with square pixels."""
 
     codec: str
     width: int
@@ -27,6 +28,8 @@ class PictureTrack:
 
 @dataclass(frozen=True, slots=True)
 class Probe:
+    """A file's container format, duration and tracks."""
+
     container: str
     duration: float | None  # None unless the file states it; never a guess from the bit rate
     pictures: PictureTrack | None
@@ -38,7 +41,7 @@ class Probe:
 
 @dataclass(frozen=True, slots=True)
 class Decoded:
-    """How far a track decoded, and in plain words what was lost on the way."""
+    """The time up to which a track was decoded, with messages for the user about any damage."""
 
     end: float
     problems: tuple[str, ...] = ()
@@ -46,7 +49,10 @@ class Decoded:
 
 @dataclass(frozen=True, slots=True)
 class Keyframe:
-    """A picture that stands for `start` to `end`. Near-duplicates share one `picture` number."""
+    """A picture that represents `start` to `end`. Near-duplicates share one `picture` number.
+
+    This is a keyframe in the sense of video retrieval, not a codec's I-frame.
+    """
 
     start: float
     end: float
@@ -55,7 +61,7 @@ class Keyframe:
 
 @dataclass(frozen=True, slots=True)
 class Keyframes:
-    """Keyframes in time order. Blank stretches have none."""
+    """A video's keyframes and shot changes, in time order. Where the video is blank there are no keyframes."""
 
     frames: tuple[Keyframe, ...]
     shot_changes: tuple[float, ...]
@@ -64,7 +70,7 @@ class Keyframes:
 
 @dataclass(frozen=True, slots=True)
 class Clip:
-    """What to cut from a file, and how: see `Decoder.clip`."""
+    """A request to export a span of a file. `Decoder.clip` explains the fields."""
 
     start: float
     end: float

@@ -1,4 +1,4 @@
-"""A picture track as keyframes, with one small WebP file for each distinct picture."""
+"""Extracts a video's keyframes, and writes one small WebP file for each distinct picture."""
 
 from collections.abc import Iterator
 from pathlib import Path
@@ -11,42 +11,45 @@ from crosscut.media.duplicates import Gallery
 from crosscut.media.facts import Decoded, Keyframe, Keyframes
 from crosscut.media.frames import Frames
 from crosscut.media.pictures import Renderer, Still
-from crosscut.media.shots import Choice, Chooser
+from crosscut.media.shots import KeyframeSelector, SelectedFrame
 from crosscut.media.source import Source
 from crosscut.media.thumbnails import webp_bytes
-from crosscut.media.tracks import picture_stream
+from crosscut.media.tracks import video_stream
 
-_GLANCE_EVERY = 0.11
+_SAMPLE_SECONDS = 0.11  # roughly how often a frame is passed to shot detection
 
 
 def write_keyframes(source: Source, out: Path) -> Keyframes:
-    stream = picture_stream(source.container)
+    stream = video_stream(source.container)
     if stream is None:
         raise MediaError("has no picture track")
     frames = Frames[av.VideoFrame](source, stream)
     renderer = Renderer(stream)
-    chooser = Chooser[Still]()
-    album = _Album(renderer, out)
-    for start, end, still in _samples(frames, renderer):
-        album.add(chooser.add(start, end, renderer.glance(still), still))
-    album.add(chooser.finish())
+    selector = KeyframeSelector[Still]()
+    writer = _KeyframeWriter(renderer, out)
+    for start, end, still in _sampled_frames(frames, renderer):
+        writer.add(selector.add(start, end, renderer.downscaled(still), still))
+    writer.add(selector.finish())
     decoded = Decoded(frames.end, frames.damage.problems())
-    return Keyframes(tuple(album.keyframes), tuple(chooser.shot_changes), decoded)
+    return Keyframes(tuple(writer.keyframes), tuple(selector.shot_changes), decoded)
 
 
-def _samples(frames: Frames[av.VideoFrame], renderer: Renderer) -> Iterator[tuple[float, float, Still]]:
-    """About ten frames a second, whose times join up. No frame that is held for longer is left out."""
-    start = 0.0
-    shown: Still | None = None
+def _sampled_frames(frames: Frames[av.VideoFrame], renderer: Renderer) -> Iterator[tuple[float, float, Still]]:
+    """Yield (start, end, frame) about ten times a second, with no gaps between the times.
+
+    A frame that stays on screen for longer than that is never left out.
+    """
+    start = 0.0  # of the interval that is yielded next
+    shown: Still | None = None  # the latest frame; how long it lasts is known only when the next one arrives
     shown_since = 0.0
-    sample: Still | None = None
+    sample: Still | None = None  # the frame that represents the interval
     for time, frame in frames:
         time = max(shown_since, frames.end if time is None else time)
         if shown is None:
             start = time
         elif sample is None:
             sample = shown
-        elif time - start > _GLANCE_EVERY and shown_since > start:
+        elif time - start > _SAMPLE_SECONDS and shown_since > start:
             yield start, shown_since, sample
             start, sample = shown_since, shown
         shown, shown_since = renderer.still(frame), time
@@ -57,25 +60,28 @@ def _samples(frames: Frames[av.VideoFrame], renderer: Renderer) -> Iterator[tupl
         yield start, frames.end, shown
 
 
-class _Album:
+class _KeyframeWriter:
+    """Collects keyframes, and writes the picture of each unless it is a near-duplicate of a recent one."""
+
     def __init__(self, renderer: Renderer, folder: Path) -> None:
         self.keyframes: list[Keyframe] = []
         self._renderer = renderer
         self._folder = folder
-        self._gallery = Gallery()
+        self._duplicates = Gallery()
 
-    def add(self, choices: list[Choice[Still]]) -> None:
+    def add(self, selected: list[SelectedFrame[Still]]) -> None:
         previous: Still | None = None
-        for choice in choices:
-            # A frame that is held for an hour fills hundreds of spans at once.
-            number = self.keyframes[-1].picture if choice.frame is previous else self._store(choice.frame)
-            self.keyframes.append(Keyframe(choice.start, choice.end, number))
-            previous = choice.frame
+        for keyframe in selected:
+            # A frame that is held for an hour is selected hundreds of times in a row. Render it only once.
+            number = self.keyframes[-1].picture if keyframe.frame is previous else self._store(keyframe.frame)
+            self.keyframes.append(Keyframe(keyframe.start, keyframe.end, number))
+            previous = keyframe.frame
 
     def _store(self, still: Still) -> int:
+        """Return the number of the frame's picture, and write its file if the picture is new."""
         image = self._renderer.picture(still)
-        known = self._gallery.count
-        number = self._gallery.number(np.asarray(image))
-        if number == known:
+        next_number = self._duplicates.count
+        number = self._duplicates.number(np.asarray(image))
+        if number == next_number:
             (self._folder / f"{number}.webp").write_bytes(webp_bytes(image))
         return number

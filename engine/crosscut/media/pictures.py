@@ -1,4 +1,4 @@
-"""Turning decoded frames into pictures as a viewer would see them."""
+"""Renders decoded frames as a player would show them: upright, deinterlaced and with square pixels."""
 
 import struct
 from dataclasses import dataclass
@@ -15,19 +15,19 @@ from crosscut.errors import MediaError
 from crosscut.limits import MAX_PIXELS
 from crosscut.media.thumbnails import thumbnail_size
 
-_GLANCE_WIDTH, _GLANCE_HEIGHT = 128, 72
+_DOWNSCALED_WIDTH, _DOWNSCALED_HEIGHT = 128, 72
 
 
 @dataclass(frozen=True, slots=True)
 class Still:
-    """A frame, with the shape that its pixels had when it was decoded."""
+    """A decoded frame, with the pixel aspect ratio that applied when it was decoded."""
 
     frame: av.VideoFrame
     pixel_aspect: float
 
     def displayed_size(self) -> tuple[int, int]:
         width, height = max(round(self.frame.width * self.pixel_aspect), 1), self.frame.height
-        return (height, width) if Image.Transpose.TRANSPOSE in turns(self.frame) else (width, height)
+        return (height, width) if Image.Transpose.TRANSPOSE in orientation_steps(self.frame) else (width, height)
 
 
 def refuse_too_large(width: int, height: int) -> None:
@@ -36,19 +36,21 @@ def refuse_too_large(width: int, height: int) -> None:
 
 
 class Renderer:
-    """Scales the frames of one stream. Make it before the first is decoded."""
+    """Scales the frames of one video stream. Create it before the first frame is decoded."""
 
     def __init__(self, stream: av.VideoStream) -> None:
         refuse_too_large(stream.width, stream.height)
         self._stream = stream
         self._stated_aspect = stream.sample_aspect_ratio
         self._first_shape: tuple[int, int, Fraction | None] | None = None
-        self._glancer = VideoReformatter()
+        self._downscaler = VideoReformatter()
         self._scaler = VideoReformatter()
 
     def still(self, frame: av.VideoFrame) -> Still:
+        """Pair a frame with its pixel aspect ratio. Call this as soon as the frame is decoded."""
         refuse_too_large(frame.width, frame.height)
-        # The container's word overrides the codec's, but says nothing of a change midway.
+        # The container's aspect ratio overrides the codec's, but only while the frames are like the first: the
+        # container cannot describe a change midway.
         aspect = self._stream.codec_context.sample_aspect_ratio
         shape = (frame.width, frame.height, aspect)
         self._first_shape = self._first_shape or shape
@@ -56,23 +58,25 @@ class Renderer:
             aspect = self._stated_aspect or aspect
         return Still(frame, float(aspect or 1))
 
-    def glance(self, still: Still) -> NDArray[np.uint8]:
-        small = self._glancer.reformat(
-            still.frame, _GLANCE_WIDTH, _GLANCE_HEIGHT, "yuv444p", interpolation="AREA", threads=1
+    def downscaled(self, still: Still) -> NDArray[np.uint8]:
+        """Return a tiny YUV copy for shot detection, shaped (planes, height, width)."""
+        small = self._downscaler.reformat(
+            still.frame, _DOWNSCALED_WIDTH, _DOWNSCALED_HEIGHT, "yuv444p", interpolation="AREA", threads=1
         )
         return np.asarray(small.to_ndarray(), np.uint8)
 
     def picture(self, still: Still) -> Image.Image:
+        """Return the frame as an upright RGB thumbnail."""
         frame = still.frame
         width, height = thumbnail_size(frame.width * still.pixel_aspect, frame.height)
         if frame.interlaced_frame:
-            # FFmpeg scales the two fields apart, which keeps their combing; one field has none.
+            # FFmpeg scales the two fields separately, which keeps the combing. Using one field removes it.
             field = self._rgb(frame, width, frame.height)[::2]
             image = Image.fromarray(field).resize((width, height), Image.Resampling.BICUBIC)
         else:
             image = Image.fromarray(self._rgb(frame, width, height))
-        for turn in turns(frame):
-            image = image.transpose(turn)
+        for step in orientation_steps(frame):
+            image = image.transpose(step)
         return image
 
     def _rgb(self, frame: av.VideoFrame, width: int, height: int) -> NDArray[np.uint8]:
@@ -80,13 +84,16 @@ class Renderer:
         return np.asarray(scaled.to_ndarray(), np.uint8)
 
 
-def turns(frame: av.VideoFrame) -> list[Image.Transpose]:
-    """The steps that the display matrix asks for. `frame.rotation` cannot tell a flip from a turn."""
+def orientation_steps(frame: av.VideoFrame) -> list[Image.Transpose]:
+    """Return the transposition and flips, in order, that the frame's display matrix asks for.
+
+    `frame.rotation` is not enough, since it cannot tell a flip from a rotation.
+    """
     # `frame.side_data` makes a reference cycle, which would keep whole frames in memory.
     matrix = SideDataContainer(frame).get("DISPLAYMATRIX")  # type: ignore[call-arg]
     if matrix is None:
         return []
-    a, b, _, c, d = struct.unpack_from("=5i", bytes(matrix))
+    a, b, _, c, d = struct.unpack_from("=5i", bytes(matrix))  # the top left 2x2 of a 3x3 matrix
     sideways = abs(b) > abs(a)
     across, down = (c, b) if sideways else (a, d)
     steps = {

@@ -1,4 +1,4 @@
-"""Decoding a track from a time midway."""
+"""Starts decoding a track at a given time, even if the file's index is wrong."""
 
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
@@ -13,29 +13,35 @@ from crosscut.errors import MediaError
 from crosscut.media.frames import Frames
 from crosscut.media.source import Source, open_source
 
-_STEPS_BACK = (0.0, 2.0, 30.0)
+_SEEK_MARGINS = (0.0, 2.0, 30.0)  # seconds before the wanted time, tried in turn
 
 _F = TypeVar("_F", av.AudioFrame, av.VideoFrame)
 
 
 @dataclass(frozen=True)
-class Reading(Generic[_F]):
+class OpenTrack(Generic[_F]):
+    """A track that is being decoded. Read from `frames`; `track` gives the damage and the time reached."""
+
     source: Source
     track: Frames[_F]
     frames: Iterator[tuple[float | None, _F]]
 
 
 @contextmanager
-def reading_from(
-    path: Path, time: float, report: Callable[[float], None], track_of: Callable[[Source, float], Frames[_F]]
-) -> Iterator[Reading[_F]]:
-    """Frames that begin at or before `time`, or else with the track's first.
+def decode_from(
+    path: Path, time: float, report: Callable[[float], None], open_track: Callable[[Source, float], Frames[_F]]
+) -> Iterator[OpenTrack[_F]]:
+    """Open a track so that its frames begin at or before `time`, or else with the track's first frame.
 
-    An index or a key flag may be wrong, so a start counts only once a frame has decoded early enough.
+    An index or an I-frame flag may be wrong, so a seek is accepted only if the first frame that decodes is early
+    enough. Otherwise the file is opened again and an earlier time is tried. `open_track(source, since)` returns the
+    track's frames from `since`.
     """
-    for since in [*(time - step for step in _STEPS_BACK if step < time), 0.0]:
+    attempts = [time - margin for margin in _SEEK_MARGINS if margin < time]
+    attempts.append(0.0)
+    for since in attempts:
         with open_source(path, report) as source:
-            track = track_of(source, since)
+            track = open_track(source, since)
             with closing(iter(track)) as frames:
                 try:
                     first = next(frames)
@@ -43,6 +49,7 @@ def reading_from(
                     if since:
                         continue
                     raise
-                if not since or (first[0] is not None and first[0] <= time):
-                    yield Reading(source, track, chain([first], frames))
+                first_time, _ = first
+                if not since or (first_time is not None and first_time <= time):
+                    yield OpenTrack(source, track, chain([first], frames))
                     return

@@ -1,4 +1,4 @@
-"""Opening one local file with FFmpeg, and nothing else."""
+"""Opens one local media file with FFmpeg, and stops FFmpeg from opening any other file or address."""
 
 import io
 import os
@@ -18,50 +18,56 @@ from crosscut.media import extensions
 from crosscut.media.duration import stated_duration
 
 _PLAYLISTS = {"concat", "dash", "hls", "imf", "rtp", "rtsp", "sap", "sdp", "vobsub", "webm_dash_manifest"}
-_TEXT_AS_MEDIA = {"adf", "bin", "idf", "sbg", "tty", "xbin"}
+_TEXT_AS_MEDIA = {"adf", "bin", "idf", "sbg", "tty", "xbin"}  # demuxers that would play a text file
 _OPTIONS = {
     "format_whitelist": ",".join(sorted(av.formats_available - _PLAYLISTS - _TEXT_AS_MEDIA)),
     # FFmpeg reads the file through Python, so any protocol could only serve to open something else.
     "protocol_whitelist": "none",
-    # A transport stream whose tracks are renumbered midway then goes on in the same tracks.
+    # If a transport stream renumbers its tracks midway, continue in the same tracks.
     "merge_pmt_versions": "1",
 }
-_MOST_PASSES = 4
+_MAX_READ_PASSES = 4  # reads stop counting as progress once this many times the file's size has been read
 
 
 @dataclass(frozen=True, slots=True)
 class Source:
+    """An open media file."""
+
     container: InputContainer
     origin: float  # the timestamp at which playback starts
     duration: float | None
-    report: Callable[[float], None]  # takes the seconds decoded; any call is a sign of life
+    report: Callable[[float], None]  # takes the seconds decoded; any call shows that decoding has not hung
 
 
 class _Reader:
-    """The file as PyAV sees it. Keeps a read error for later, as many demuxers take one for the end."""
+    """The file object that PyAV reads from.
+
+    A read error is kept and raised later, because many demuxers would take it for the end of the file.
+    """
 
     def __init__(self, file: io.FileIO, suffix: str, report: Callable[[float], None]) -> None:
-        # FFmpeg finds protocols and patterns in names, and takes any bytes for audio under some extensions.
+        # The real name is hidden because FFmpeg finds protocols and patterns in names, and under some extensions
+        # accepts any bytes as audio.
         self.name = "input" + (suffix if suffix in extensions.MEDIA else "")
         self.size = os.fstat(file.fileno()).st_size
         self._file = file
         self._report = report
         self._bytes_read = 0
-        self._fault: str | None = None
+        self._error: str | None = None
 
     def read(self, size: int) -> bytes:
-        if self._fault:
+        if self._error:
             return b""
         try:
             data = self._file.read(size)
         except OSError as error:
-            self._fault = error.strerror
+            self._error = error.strerror
             return b""
         if not data and self.tell() < self.size:
-            self._fault = "it shrank while it was read"
+            self._error = "it shrank while it was read"
         self._bytes_read += len(data)
-        # A demuxer that goes round in circles reads for ever, which is not progress.
-        if data and self._bytes_read <= _MOST_PASSES * self.size:
+        # A demuxer that is stuck in a loop reads for ever, which must not count as progress.
+        if data and self._bytes_read <= _MAX_READ_PASSES * self.size:
             self._report(0.0)
         return data
 
@@ -74,9 +80,9 @@ class _Reader:
     def tell(self) -> int:
         return self._file.tell()
 
-    def raise_fault(self) -> None:
-        if self._fault:
-            raise MediaError(f"cannot be read: {self._fault}")
+    def raise_if_failed(self) -> None:
+        if self._error:
+            raise MediaError(f"cannot be read: {self._error}")
 
 
 @contextmanager
@@ -92,7 +98,7 @@ def open_source(path: Path, report: Callable[[float], None]) -> Iterator[Source]
                 refuse_too_long(duration or 0.0)
                 yield Source(container, origin, duration, report)
         finally:
-            reader.raise_fault()
+            reader.raise_if_failed()
 
 
 def refuse_too_long(seconds: float) -> None:
@@ -102,7 +108,7 @@ def refuse_too_long(seconds: float) -> None:
 
 @contextmanager
 def ffmpeg_log(level: int) -> Iterator[list[tuple[int, str, str]]]:
-    """Collect this thread's (level, component, message): FFmpeg tells some things in no other way."""
+    """Collect this thread's FFmpeg log as (level, component, message). FFmpeg reports some things only there."""
     av.logging.set_skip_repeated(False)
     av.logging.set_level(level)
     try:
@@ -125,7 +131,7 @@ def _open_file(path: Path) -> io.FileIO:
 
 
 def _open_container(reader: _Reader) -> tuple[InputContainer, bool]:
-    """The container, and whether its duration is a guess from the bit rate."""
+    """Return the container, and whether its duration is only an estimate from the bit rate."""
     with ffmpeg_log(av.logging.WARNING) as log:
         try:
             container = av.open(reader, "r", container_options=_OPTIONS, metadata_errors="replace")

@@ -1,4 +1,4 @@
-"""The cues of an embedded text subtitle track."""
+"""Reads the cues of an embedded text subtitle track."""
 
 import re
 
@@ -10,13 +10,15 @@ from crosscut.limits import MAX_TEXT_BYTES
 from crosscut.media.damage import Damage
 from crosscut.media.packets import Packets
 from crosscut.media.source import Source
-from crosscut.media.tracks import numbered, subtitle_streams
+from crosscut.media.tracks import stream_by_number, subtitle_streams
 
+# The ASS tag that starts a vector drawing, whose text is coordinates and not words.
 _DRAWING = re.compile(rb"\{[^{}]*\\p[1-9]")
 
 
 def read_subtitles(source: Source, track: int) -> list[tuple[float, float, str]]:
-    stream = numbered(subtitle_streams(source.container), track, "text subtitle")
+    """Return the start, end and plain text of each cue, in time order."""
+    stream = stream_by_number(subtitle_streams(source.container), track, "text subtitle")
     # Otherwise one byte that is not UTF-8 loses its whole cue.
     stream.codec_context.options = {"sub_charenc_mode": "ignore"}
     packets = Packets(source, stream, Damage("subtitle track"))

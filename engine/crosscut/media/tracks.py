@@ -1,4 +1,4 @@
-"""Which of a container's streams count as tracks, and how they are numbered."""
+"""Selects the streams of a container that Crosscut uses as tracks, and numbers them."""
 
 from collections.abc import Sequence
 from typing import TypeVar
@@ -23,15 +23,15 @@ def codec_name(stream: Stream) -> str:
     return stream.codec_context.codec.canonical_name if stream.codec_context else "unknown"
 
 
-def picture_stream(container: InputContainer) -> VideoStream | None:
-    """The main picture track: never cover art, and rather the film than its preview."""
+def video_stream(container: InputContainer) -> VideoStream | None:
+    """Return the main video stream. Cover art is never chosen, and a film is preferred to its preview."""
 
-    def merit(stream: VideoStream) -> tuple[bool, bool, bool, int]:
+    def preference(stream: VideoStream) -> tuple[bool, bool, bool, int]:
         pixels = stream.width * stream.height if stream.codec_context else 0
         return pixels > 0, codec_name(stream) not in PHOTO_CODECS, _is_default(stream), pixels
 
-    moving = [stream for stream in container.streams.video if not stream.disposition & _ARTWORK]
-    return max(moving, key=merit, default=None)
+    candidates = [stream for stream in container.streams.video if not stream.disposition & _ARTWORK]
+    return max(candidates, key=preference, default=None)
 
 
 def audio_streams(container: InputContainer) -> list[AudioStream]:
@@ -39,7 +39,7 @@ def audio_streams(container: InputContainer) -> list[AudioStream]:
 
 
 def subtitle_streams(container: InputContainer) -> list[SubtitleStream]:
-    """Text tracks, less the forced ones, which only translate signs and the odd foreign line."""
+    """Return the text subtitle streams, except forced ones, which translate only signs and a few foreign lines."""
     return [
         stream
         for stream in container.streams.subtitles
@@ -48,8 +48,12 @@ def subtitle_streams(container: InputContainer) -> list[SubtitleStream]:
 
 
 def played_streams(container: InputContainer) -> list[Stream]:
-    pictures = picture_stream(container)
-    return [*([pictures] if pictures else []), *audio_streams(container)]
+    """Return the main video stream, if there is one, and all the audio streams."""
+    streams: list[Stream] = []
+    if video := video_stream(container):
+        streams.append(video)
+    streams.extend(audio_streams(container))
+    return streams
 
 
 def describe(streams: Sequence[Stream]) -> tuple[Track, ...]:
@@ -59,7 +63,8 @@ def describe(streams: Sequence[Stream]) -> tuple[Track, ...]:
     )
 
 
-def numbered(streams: Sequence[_S], number: int, kind: str) -> _S:
+def stream_by_number(streams: Sequence[_S], number: int, kind: str) -> _S:
+    """Return the stream with this track number, counting from 1. `kind` names the tracks in the error."""
     if not 1 <= number <= len(streams):
         raise MediaError(f"has no {kind} track {number} (it has {len(streams)})")
     return streams[number - 1]

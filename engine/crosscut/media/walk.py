@@ -1,4 +1,4 @@
-"""Finding the media files under the paths that the user names."""
+"""Finds the media files under the paths that the user names."""
 
 import errno
 import os
@@ -11,6 +11,7 @@ from pathlib import Path
 from crosscut.errors import CrosscutError
 from crosscut.media import extensions
 
+# Wastebaskets, snapshots and metadata that operating systems, file servers and tools leave among users' files.
 _SYSTEM_NAMES = frozenset(
     {
         "#recycle",
@@ -40,8 +41,12 @@ _SYSTEM_PREFIXES = ("._", ".trash-")
 
 
 @dataclass(frozen=True, slots=True)
-class Found:
-    """Absolute paths, sorted. Only probing can tell whether a file in `unknown` is media."""
+class FoundFiles:
+    """The files that `walk` found, as sorted absolute paths.
+
+    Each path in `unreadable` comes with the reason. Files in `unknown` have an unfamiliar extension, so only probing
+    can tell whether they are media.
+    """
 
     media: tuple[Path, ...]
     ignored: tuple[Path, ...]
@@ -49,24 +54,28 @@ class Found:
     unknown: tuple[Path, ...]
 
 
-def walk(paths: Iterable[Path], exclude: Path | None = None) -> Found:
-    """Sort the files under `paths` by kind, leaving out the folder `exclude`.
+def walk(paths: Iterable[Path], exclude: Path | None = None) -> FoundFiles:
+    """Classify the files under `paths`, leaving out the folder `exclude`.
 
-    A folder that can be reached in several ways is listed once, by a way without links if there is one.
+    A folder that can be reached by several paths is listed once, under a path without symbolic links if it has one.
     """
-    search = _Search(exclude)
+    walker = _Walker(exclude)
     for path in sorted({_absolute(path) for path in paths}):
-        search.add_named(path)
-    return search.finish()
+        walker.add_named(path)
+    return walker.finish()
 
 
 def _absolute(path: Path) -> Path:
-    # A link keeps its own name, beside which its transcripts lie; but ".." after a link is not lexical.
+    """Make a path absolute, and resolve symbolic links only as far as its last "..".
+
+    A link must keep its own name, because its transcripts lie beside it. But ".." after a link means the parent of
+    the link's target, so that part cannot be simplified as text.
+    """
     path = path.absolute()
     if ".." not in path.parts:
         return path
-    rest = len(path.parts) - path.parts[::-1].index("..")
-    return Path(os.path.realpath(Path(*path.parts[:rest])), *path.parts[rest:])
+    split = len(path.parts) - path.parts[::-1].index("..")
+    return Path(os.path.realpath(Path(*path.parts[:split])), *path.parts[split:])
 
 
 def _is_system(path: Path) -> bool:
@@ -74,7 +83,7 @@ def _is_system(path: Path) -> bool:
     return name in _SYSTEM_NAMES or name.startswith(_SYSTEM_PREFIXES)
 
 
-class _Search:
+class _Walker:
     def __init__(self, exclude: Path | None) -> None:
         self._exclude = Path(os.path.realpath(exclude)) if exclude else None
         self._folders: deque[Path] = deque()
@@ -85,6 +94,7 @@ class _Search:
         self._unreadable: dict[Path, str] = {}
 
     def add_named(self, path: Path) -> None:
+        """Add a path that the user named. Such a file is taken for media unless it has a transcript's extension."""
         try:
             mode = path.stat().st_mode
         except OSError as error:
@@ -101,10 +111,10 @@ class _Search:
         else:
             self._media.add(path)
 
-    def finish(self) -> Found:
+    def finish(self) -> FoundFiles:
         while self._folders:
             self._list(self._folders.popleft())
-        return Found(
+        return FoundFiles(
             media=tuple(sorted(self._media)),
             ignored=tuple(sorted(self._ignored - self._media)),
             unreadable=tuple(sorted(self._unreadable.items())),
@@ -112,6 +122,7 @@ class _Search:
         )
 
     def _add_folder(self, folder: Path) -> None:
+        # Links go to the back of the queue, so that a folder is first reached by its real path.
         if folder.is_symlink():
             self._folders.append(folder)
         else:
@@ -136,8 +147,8 @@ class _Search:
         try:
             mode = path.stat().st_mode
         except OSError as error:
-            leads_nowhere = error.errno in (errno.ENOENT, errno.ELOOP)
-            if suffix in extensions.MEDIA or not (leads_nowhere or suffix in extensions.NOT_MEDIA):
+            is_broken_link = error.errno in (errno.ENOENT, errno.ELOOP)
+            if suffix in extensions.MEDIA or not (is_broken_link or suffix in extensions.NOT_MEDIA):
                 self._note_unreadable(path, error)
             return
         if stat.S_ISDIR(mode):

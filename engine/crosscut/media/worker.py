@@ -1,4 +1,9 @@
-"""The child process of `Decoder`: answers each line of JSON on stdin with progress lines and one reply."""
+"""The child process of `Decoder`.
+
+It writes {"ready": true}, then reads one JSON request from each line of stdin. For each it writes any number of
+{"progress": seconds} lines, and then one reply. The reply's key is "result", "media_error" (a message about the
+source file) or "errno" (the output could not be written).
+"""
 
 import json
 import os
@@ -21,20 +26,20 @@ from crosscut.media.probing import probe
 from crosscut.media.source import Source, open_source
 from crosscut.media.subtitles import read_subtitles
 
-_REPORT_EVERY = 0.1
+_REPORT_SECONDS = 0.1
 
 
 class _Progress:
-    """Tells the parent how far the job is, and thereby that it has not hung."""
+    """Reports the seconds decoded to the parent, which also shows that the job has not hung."""
 
     def __init__(self) -> None:
         self._seconds = 0.0
-        self._due = 0.0
+        self._next_report = 0.0
 
     def __call__(self, seconds: float) -> None:
         self._seconds = max(self._seconds, seconds)
-        if (now := time.monotonic()) >= self._due:
-            self._due = now + _REPORT_EVERY
+        if (now := time.monotonic()) >= self._next_report:
+            self._next_report = now + _REPORT_SECONDS
             _send({"progress": self._seconds})
 
 
@@ -55,7 +60,7 @@ def _run(request: dict[str, Any], source: Source) -> object:
             return probe(source)
 
 
-def _answer(request: dict[str, Any]) -> dict[str, Any]:
+def _handle(request: dict[str, Any]) -> dict[str, Any]:
     path = Path(request["path"])
     try:
         if request["job"] == "clip":
@@ -64,29 +69,29 @@ def _answer(request: dict[str, Any]) -> dict[str, Any]:
         with open_source(path, _Progress()) as source:
             return {"result": _run(request, source)}
     except MediaError as error:
-        return {"refusal": str(error)}
+        return {"media_error": str(error)}
     except av.FFmpegError as error:  # before OSError, which some of these also are
-        return {"refusal": f"cannot be decoded: {error.strerror}"}
+        return {"media_error": f"cannot be decoded: {error.strerror}"}
     except Exception as error:
         # Failures to read the source are MediaErrors by now, so an errno comes from writing.
         if isinstance(error, OSError) and error.errno:
             return {"errno": error.errno}
-        return {"refusal": f"the decoder failed: {error!r}"}
+        return {"media_error": f"the decoder failed: {error!r}"}
 
 
-def _listen(requests: SimpleQueue[str]) -> None:
+def _read_requests(requests: SimpleQueue[str]) -> None:
     for line in sys.stdin:
         requests.put(line)
-    # The pipe closes however the parent ends, and the main thread may be stuck inside FFmpeg.
+    # Stdin closes whenever the parent ends. Exit at once, since the main thread may be stuck inside FFmpeg.
     os._exit(0)
 
 
 def main() -> None:
     requests: SimpleQueue[str] = SimpleQueue()
-    threading.Thread(target=_listen, args=(requests,), daemon=True).start()
+    threading.Thread(target=_read_requests, args=(requests,), daemon=True).start()
     _send({"ready": True})
     while True:
-        _send(_answer(json.loads(requests.get())))
+        _send(_handle(json.loads(requests.get())))
 
 
 if __name__ == "__main__":

@@ -6,56 +6,56 @@ from hypothesis import strategies as st
 from pytest import approx
 
 from crosscut.media.duplicates import LOOK_BACK, Gallery
-from crosscut.media.shots import LONGEST_SPAN, SHORTEST_SHOT, Chooser
+from crosscut.media.shots import LONGEST_SPAN, SHORTEST_SHOT, KeyframeSelector
 from crosscut.media.timeline import Timeline
 from synthetic_media import scene, slide
 
 BLANK = 0
-GLANCES = [np.zeros((3, 8, 12), np.uint8), *(scene(seed, (12, 8)).transpose(2, 0, 1) for seed in range(4))]
+DOWNSCALED = [np.zeros((3, 8, 12), np.uint8), *(scene(seed, (12, 8)).transpose(2, 0, 1) for seed in range(4))]
 
 
-def choose(frames):
-    """Run a chooser over (seconds, glance). Each frame is known by its index."""
-    chooser, chosen, time = Chooser(), [], 0.0
-    for index, (seconds, glance) in enumerate(frames):
-        chosen += chooser.add(time, time + seconds, glance, index)
+def select(frames):
+    """Run a selector over (seconds, downscaled frame). Each frame is known by its index."""
+    selector, selected, time = KeyframeSelector(), [], 0.0
+    for index, (seconds, downscaled) in enumerate(frames):
+        selected += selector.add(time, time + seconds, downscaled, index)
         time += seconds
-    return chosen + chooser.finish(), chooser.shot_changes
+    return selected + selector.finish(), selector.shot_changes
 
 
 @given(st.lists(st.tuples(st.sampled_from([0.04, 0.1, 0.3, 1, 5, 17]), st.integers(0, 4)), max_size=60))
 def test_rules_hold_for_any_video(frames):
-    chosen, cuts = choose([(seconds, GLANCES[kind]) for seconds, kind in frames])
+    selected, cuts = select([(seconds, DOWNSCALED[kind]) for seconds, kind in frames])
     times = np.cumsum([0, *(seconds for seconds, _ in frames)])
     assert all(later - earlier >= SHORTEST_SHOT - 1e-6 for earlier, later in pairwise(cuts))
-    assert all(earlier.end <= later.start for earlier, later in pairwise(chosen))
-    assert len(chosen) <= 1 + len(cuts) + times[-1] / LONGEST_SPAN
-    for choice in chosen:
-        assert 0 < choice.end - choice.start <= LONGEST_SPAN + 1e-5
-        assert frames[choice.frame][1] != BLANK
-        assert times[choice.frame] <= choice.end and times[choice.frame + 1] >= choice.start
+    assert all(earlier.end <= later.start for earlier, later in pairwise(selected))
+    assert len(selected) <= 1 + len(cuts) + times[-1] / LONGEST_SPAN
+    for keyframe in selected:
+        assert 0 < keyframe.end - keyframe.start <= LONGEST_SPAN + 1e-5
+        assert frames[keyframe.frame][1] != BLANK
+        assert times[keyframe.frame] <= keyframe.end and times[keyframe.frame + 1] >= keyframe.start
     for (seconds, kind), end in zip(frames, times[1:], strict=True):
         if kind != BLANK and seconds >= 1:
-            assert any(choice.start <= end - 0.25 <= choice.end for choice in chosen)
+            assert any(keyframe.start <= end - 0.25 <= keyframe.end for keyframe in selected)
 
 
 def test_strobing_gives_at_most_two_keyframes_a_second():
-    for pair in (GLANCES[:2], GLANCES[1:3]):
-        chosen, _ = choose([(0.02, glance) for glance in pair] * 250)
-        assert 2 <= len(chosen) <= 21
+    for pair in (DOWNSCALED[:2], DOWNSCALED[1:3]):
+        selected, _ = select([(0.02, downscaled) for downscaled in pair] * 250)
+        assert 2 <= len(selected) <= 21
 
 
 def test_a_pan_is_not_a_run_of_cuts_but_a_cut_in_it_is_found():
     def pan(seed):
         return [(0.1, np.roll(scene(seed), step, axis=1).transpose(2, 0, 1)) for step in range(30)]
 
-    _, cuts = choose(pan(1) + pan(2))
+    _, cuts = select(pan(1) + pan(2))
     assert cuts == approx([3])
 
 
 def test_the_picture_comes_from_the_middle():
-    chosen, _ = choose([(0.1, GLANCES[1])] * 40)
-    assert [choice.frame for choice in chosen] == [approx(20, abs=5)]
+    selected, _ = select([(0.1, DOWNSCALED[1])] * 40)
+    assert [keyframe.frame for keyframe in selected] == [approx(20, abs=5)]
 
 
 def test_a_pointer_is_no_new_picture_but_a_word_is():
@@ -76,10 +76,10 @@ def test_the_look_back_is_bounded():
 def test_tracks_stay_in_step_across_a_join_that_they_meet_apart():
     timeline = Timeline(origin=100)
     packets = [(0, 100), (1, 100), (0, 101), (0, 7), (1, 101), (0, 8), (1, 7)]
-    assert [stamp + timeline.shift(track, stamp, 1) for track, stamp in packets] == [0, 0, 1, 2, 1, 3, 2]
+    assert [timestamp + timeline.offset(track, timestamp, 1) for track, timestamp in packets] == [0, 0, 1, 2, 1, 3, 2]
 
 
 def test_a_pause_in_one_track_is_not_a_join():
     timeline = Timeline(origin=0)
     packets = [(1, 0), *((0, second) for second in range(60)), (1, 59)]
-    assert {timeline.shift(track, stamp, 1) for track, stamp in packets} == {0}
+    assert {timeline.offset(track, timestamp, 1) for track, timestamp in packets} == {0}

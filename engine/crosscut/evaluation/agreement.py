@@ -1,4 +1,4 @@
-"""How far assessors agree."""
+"""Measures agreement between assessors."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
@@ -8,12 +8,15 @@ from itertools import combinations
 from crosscut.judging import UNSURE, Judgment
 from crosscut.spans import Span
 
-_Pair = tuple[str, Span]
+_QueryTarget = tuple[str, Span]
 
 
 @dataclass(frozen=True, slots=True)
 class Agreement:
-    """Over the targets that both graded. `kappa` is None if both only ever gave one and the same grade."""
+    """The agreement of two assessors: both graded `shared` targets, and gave `agreed` of them the same grade.
+
+    `kappa` is Cohen's kappa. It is None if both gave one and the same grade to every target.
+    """
 
     assessors: tuple[str, str]
     shared: int
@@ -23,6 +26,8 @@ class Agreement:
 
 @dataclass(frozen=True, slots=True)
 class Disagreement:
+    """A target that assessors graded differently. `grades` has each assessor's grade."""
+
     query: str
     target: Span
     grades: dict[str, int]
@@ -36,8 +41,9 @@ def cohens_kappa(grades: Sequence[tuple[int, int]]) -> float | None:
 
 
 def agreements(judgments: Iterable[Judgment]) -> list[Agreement]:
+    """Return the agreement of each pair of assessors who graded a target in common."""
     shared: dict[tuple[str, str], list[tuple[int, int]]] = defaultdict(list)
-    for grades in _by_target(judgments).values():
+    for grades in _grades_by_target(judgments).values():
         for a, b in combinations(sorted(grades), 2):
             shared[a, b].append((grades[a], grades[b]))
     return [
@@ -47,12 +53,13 @@ def agreements(judgments: Iterable[Judgment]) -> list[Agreement]:
 
 
 def disagreements(judgments: Iterable[Judgment]) -> list[Disagreement]:
-    targets = sorted(_by_target(judgments).items(), key=lambda item: item[0])
+    targets = sorted(_grades_by_target(judgments).items(), key=lambda item: item[0])
     return [Disagreement(*pair, grades) for pair, grades in targets if len(set(grades.values())) > 1]
 
 
-def _by_target(judgments: Iterable[Judgment]) -> dict[_Pair, dict[str, int]]:
-    grades: dict[_Pair, dict[str, int]] = defaultdict(dict)
+def _grades_by_target(judgments: Iterable[Judgment]) -> dict[_QueryTarget, dict[str, int]]:
+    """Return each assessor's grade for each query and target, leaving out unsure and ungraded judgments."""
+    grades: dict[_QueryTarget, dict[str, int]] = defaultdict(dict)
     for judgment in judgments:
         if judgment.grade is not None and judgment.grade != UNSURE:
             grades[judgment.query, judgment.target][judgment.assessor] = judgment.grade

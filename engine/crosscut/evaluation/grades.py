@@ -1,4 +1,4 @@
-"""From assessors' judgments to the grade of a target."""
+"""Turns assessors' judgments into one relevance grade for each target."""
 
 import statistics
 from collections import defaultdict
@@ -9,14 +9,14 @@ from crosscut.judging import UNSURE, Judgment
 from crosscut.spans import Span
 
 MERGING_RULE = "several assessors' grades become their median (the lower of two), with unsure ones left out"
-_INHERITS = 0.5
+_MIN_IOU = 0.5  # an unjudged target inherits the grade of a judged span with this intersection over union
 
-Judged = Mapping[Span, int]
+Judged = Mapping[Span, int]  # the grades for one query
 
 
 @dataclass(frozen=True, slots=True)
 class Grade:
-    """`source` is the span that was judged."""
+    """A target's grade. `source` is the span that was judged, which is not the target if the grade is `inherited`."""
 
     value: int
     source: Span
@@ -24,7 +24,7 @@ class Grade:
 
 
 def merged_grades(judgments: Iterable[Judgment]) -> dict[str, dict[Span, int]]:
-    """For each query, one grade for each span that somebody is sure of."""
+    """Return, for each query, one grade for each judged span, by MERGING_RULE."""
     votes: dict[tuple[str, Span], list[int]] = defaultdict(list)
     for judgment in judgments:
         if judgment.grade is not None and judgment.grade != UNSURE:
@@ -36,11 +36,11 @@ def merged_grades(judgments: Iterable[Judgment]) -> dict[str, dict[Span, int]]:
 
 
 def grade_of(target: Span, judged: Judged) -> Grade | None:
-    """The target's own grade, or else that of the judged span which is most nearly the same."""
+    """Return the target's own grade, or else that of the judged span that overlaps it most, if by enough."""
     if target in judged:
         return Grade(judged[target], target, False)
-    near = sorted(span for span in judged if span.video == target.video)
-    closest = max(near, key=target.iou, default=None)
-    if closest and round(target.iou(closest), 9) >= _INHERITS:
+    same_video = sorted(span for span in judged if span.video == target.video)
+    closest = max(same_video, key=target.iou, default=None)
+    if closest and round(target.iou(closest), 9) >= _MIN_IOU:
         return Grade(judged[closest], closest, True)
     return None

@@ -1,4 +1,4 @@
-"""How good a ranking is by a collection's own judgments."""
+"""Computes precision and nDCG for a ranking, from a collection's own judgments."""
 
 import math
 import statistics
@@ -8,12 +8,15 @@ from dataclasses import astuple, dataclass
 from crosscut.evaluation.grades import Judged, grade_of
 from crosscut.spans import Span
 
-DEPTH = 10
+DEPTH = 10  # how many ranks are measured
 
 
 @dataclass(frozen=True, slots=True)
 class Measures:
-    """Precision counts only what is known to be relevant. `open5` is what the unjudged could still add."""
+    """P@5, P@10, nDCG@10 and the share of the top 10 that is judged. Unjudged targets count as not relevant.
+
+    `open5` and `open10` are the residuals: how much P@5 and P@10 would rise if every unjudged target were relevant.
+    """
 
     p5: float
     p10: float
@@ -24,17 +27,23 @@ class Measures:
 
 
 def measure(targets: Sequence[Span], judged: Judged) -> Measures:
-    gains: list[int | None] = []
+    """Measure one ranking. A judged span earns its gain once, however many targets inherit its grade."""
+    gains: list[int | None] = []  # None for an unjudged target
     credited: set[Span] = set()
     for target in targets[:DEPTH]:
         grade = grade_of(target, judged)
-        gains.append(None if grade is None else 0 if grade.source in credited else max(grade.value, 0))
-        credited |= {grade.source} if grade else set()
-    ideal = _discounted(sorted((max(grade, 0) for grade in judged.values()), reverse=True)[:DEPTH])
+        if grade is None:
+            gains.append(None)
+        elif grade.source in credited:
+            gains.append(0)
+        else:
+            gains.append(max(grade.value, 0))
+            credited.add(grade.source)
+    ideal = dcg(sorted((max(grade, 0) for grade in judged.values()), reverse=True)[:DEPTH])
     return Measures(
         p5=sum(map(bool, gains[:5])) / 5,
         p10=sum(map(bool, gains)) / DEPTH,
-        ndcg=_discounted(gain or 0 for gain in gains) / ideal if ideal else 0.0,
+        ndcg=dcg(gain or 0 for gain in gains) / ideal if ideal else 0.0,
         judged=1 - gains.count(None) / len(gains) if gains else 1.0,
         open5=gains[:5].count(None) / 5,
         open10=gains.count(None) / DEPTH,
@@ -42,8 +51,10 @@ def measure(targets: Sequence[Span], judged: Judged) -> Measures:
 
 
 def mean_of(measures: Iterable[Measures]) -> Measures:
-    return Measures(*map(statistics.fmean, zip(*map(astuple, measures), strict=True)))
+    columns = zip(*map(astuple, measures), strict=True)
+    return Measures(*(statistics.fmean(column) for column in columns))
 
 
-def _discounted(gains: Iterable[int]) -> float:
+def dcg(gains: Iterable[int]) -> float:
+    """Return the discounted cumulative gain of gains that are in rank order."""
     return sum(gain / math.log2(rank + 1) for rank, gain in enumerate(gains, 1))

@@ -1,30 +1,30 @@
-"""Groups words into the short stretches of speech that each get one vector."""
+"""Groups a transcript's words into short, sentence-like passages, each of which is encoded as one vector."""
 
 from collections.abc import Sequence
 
 from crosscut.speech.cues import Word
 
-_FEWEST = 10  # words; an encoder makes little of fewer
-_MOST = 48
-_PAUSE = 0.3
-_LONG_PAUSE = 2.0
-_LONGEST = 20.0
-_STOPS = tuple(".?!。？！؟।")
+_MIN_WORDS = 10  # a text encoder gives poor vectors for fewer
+_MAX_WORDS = 48
+_PAUSE = 0.3  # seconds; ends a passage that has twice _MIN_WORDS, as in a transcript without punctuation
+_LONG_PAUSE = 2.0  # seconds; ends a passage of any length
+_MAX_SECONDS = 20.0
+_SENTENCE_ENDS = tuple(".?!。？！؟।")
 
 
 def stretch_starts(words: Sequence[Word]) -> list[int]:
-    """The position of each stretch's first word."""
+    """Return the index of the first word of each passage."""
     starts = [0] if words else []
     for position in range(1, len(words)):
-        before, word = words[position - 1], words[position]
-        count, pause = position - starts[-1], word.start - before.end
-        ends_sentence = before.text.rstrip("\"'”)").endswith(_STOPS)
+        previous, word = words[position - 1], words[position]
+        count, pause = position - starts[-1], word.start - previous.end
+        ends_sentence = previous.text.rstrip("\"'”)").endswith(_SENTENCE_ENDS)
         if (
             pause >= _LONG_PAUSE
-            or count >= _MOST
-            or word.end - words[starts[-1]].start > _LONGEST
-            or (count >= _FEWEST and ends_sentence)
-            or (count >= 2 * _FEWEST and pause >= _PAUSE)
+            or count >= _MAX_WORDS
+            or word.end - words[starts[-1]].start > _MAX_SECONDS
+            or (count >= _MIN_WORDS and ends_sentence)
+            or (count >= 2 * _MIN_WORDS and pause >= _PAUSE)
         ):
             starts.append(position)
     return starts

@@ -1,4 +1,4 @@
-"""Reads stretches of decoded sound from disk, so that memory does not grow with a video's length."""
+"""Reads parts of a decoded audio track from disk, so that memory use does not grow with a video's length."""
 
 from dataclasses import dataclass
 from pathlib import Path
@@ -8,12 +8,12 @@ from numpy.typing import NDArray
 
 from crosscut.media.facts import SAMPLE_RATE
 
-Interval = tuple[float, float]
+Interval = tuple[float, float]  # start and end in seconds
 
 
 @dataclass(frozen=True, slots=True)
 class Audio:
-    """A file of 16-bit mono samples whose first is at time 0."""
+    """A raw file of 16-bit mono samples at SAMPLE_RATE. Its first sample is at time 0."""
 
     path: Path
 
@@ -22,6 +22,7 @@ class Audio:
         return self.path.stat().st_size / 2 / SAMPLE_RATE
 
     def read(self, start: float, end: float) -> NDArray[np.float32]:
+        """Return the samples from `start` to `end` seconds, scaled to between -1 and 1."""
         first, last = round(start * SAMPLE_RATE), round(end * SAMPLE_RATE)
         samples = np.fromfile(self.path, "<i2", count=last - first, offset=2 * first)
         return np.asarray(samples / 32768, np.float32)

@@ -1,11 +1,11 @@
-"""Tells a transcript in the spoken language from a translation."""
+"""Identifies a transcript's language, and whether it is a translation of what is spoken."""
 
 from collections.abc import Mapping
 from functools import cache
 from typing import Any
 
 # Neither Whisper nor the text identifier tells the members of a group apart reliably.
-_GROUPS = [
+_CONFUSABLE_LANGUAGES = [
     {"bs", "hr", "sr"},
     {"no", "nn", "nb"},
     {"id", "ms"},
@@ -15,9 +15,10 @@ _GROUPS = [
     {"en", "pcm"},
     {"jv", "jw"},
 ]
-_SURE_TEXT = 0.8
-_SURE_SPEECH = 0.7
-_RULED_OUT = 0.05
+_MIN_TEXT_PROBABILITY = 0.8
+_MIN_SPEECH_PROBABILITY = 0.7
+_RULED_OUT_PROBABILITY = 0.05
+_SAMPLE_CHARACTERS = 5000  # taken from the middle of the text
 
 
 @cache
@@ -28,24 +29,30 @@ def _identifier() -> Any:
 
 
 def _group(language: str) -> set[str]:
-    return next((group for group in _GROUPS if language in group), {language})
+    """Return the language together with those that it is easily confused with."""
+    return next((group for group in _CONFUSABLE_LANGUAGES if language in group), {language})
 
 
 def written_language(text: str) -> str | None:
-    """The language of a text, where there is enough of it to be sure."""
-    middle = max(0, len(text) // 2 - 2500)
-    chances = dict(_identifier().rank(text[middle : middle + 5000]))
-    best = max(chances, key=chances.__getitem__)
-    sure = sum(chances.get(language, 0) for language in _group(best)) >= _SURE_TEXT
-    return min(_group(best) & chances.keys(), key=lambda code: (len(code), -chances[code])) if sure else None
+    """Return the code of the text's language, or None if it cannot be identified with confidence."""
+    start = max(0, len(text) // 2 - _SAMPLE_CHARACTERS // 2)
+    probabilities = dict(_identifier().rank(text[start : start + _SAMPLE_CHARACTERS]))
+    group = _group(max(probabilities, key=probabilities.__getitem__))
+    if sum(probabilities.get(language, 0) for language in group) >= _MIN_TEXT_PROBABILITY:
+        # Within a group, prefer a two-letter code ("ar" to "arz"), and then the likeliest.
+        return min(group & probabilities.keys(), key=lambda code: (len(code), -probabilities[code]))
+    return None
 
 
 def is_translation(written: str | None, spoken: Mapping[str, float]) -> bool:
-    """Only when the speech is clearly in one language and clearly not in the written one."""
+    """Return True only if the speech is clearly in one language, and clearly not in the `written` one.
+
+    `spoken` has the probability of each language in the audio.
+    """
     if written is None or not spoken:
         return False
 
-    def chance(language: str) -> float:
+    def probability(language: str) -> float:
         return sum(spoken.get(member, 0) for member in _group(language))
 
-    return max(map(chance, spoken)) >= _SURE_SPEECH and chance(written) < _RULED_OUT
+    return max(map(probability, spoken)) >= _MIN_SPEECH_PROBABILITY and probability(written) < _RULED_OUT_PROBABILITY

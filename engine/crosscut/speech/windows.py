@@ -1,4 +1,4 @@
-"""Packs speech into the 30 s that Whisper hears at a time, leaving out what lies between."""
+"""Packs detected speech into the 30-second windows that Whisper takes as input, leaving out what is not speech."""
 
 import math
 from collections.abc import Iterator, Sequence
@@ -7,15 +7,16 @@ from dataclasses import dataclass
 from crosscut.speech.audio import Interval
 from crosscut.speech.intervals import merged, total
 
-PADDING = 0.25  # Silero starts and stops a little inside the first and last syllable
-_WINDOW = 29.5
-_KEPT_PAUSE = 1.0  # shorter pauses stay in, because Whisper punctuates by them
-_FULL = 15.0  # past this, a window may end early to end at a longer pause
+PADDING = 0.25  # seconds; Silero's intervals start and end a little inside the first and last syllable
+_MAX_SECONDS = 29.5
+_MAX_KEPT_PAUSE = 1.0  # seconds; pauses up to this long are kept, because Whisper punctuates by them
+_MIN_SECONDS = 15.0  # a window of this length may end before it is full, in order to end at a longer pause
+_LONG_PAUSE = 0.5  # seconds; all pauses of this length or more are equally good places to end a window
 
 
 @dataclass(frozen=True, slots=True)
 class Window:
-    """Ranges of the video's sound, to be played one after another."""
+    """The intervals of a video's audio that are concatenated into one input for Whisper."""
 
     pieces: tuple[Interval, ...]
 
@@ -24,42 +25,57 @@ class Window:
         return total(self.pieces)
 
     def in_video(self, start: float, end: float) -> Interval:
-        """A range of the window as a range of the video, inside the piece that holds most of it."""
-        best, best_share, offset = self.pieces[-1], -math.inf, 0.0
+        """Convert times in the window to times in the video, clipped to the piece that they overlap most."""
+        best, best_overlap, offset = self.pieces[-1], -math.inf, 0.0
         for first, last in self.pieces:
             a, b = max(start - offset, 0.0), min(end - offset, last - first)
-            if b - a > best_share:
-                best, best_share = (min(first + a, last), max(first + b, first)), b - a
+            if b - a > best_overlap:
+                best, best_overlap = (min(first + a, last), max(first + b, first)), b - a
             offset += last - first
         return best
 
 
 def windows(speech: Sequence[Interval], duration: float) -> Iterator[Window]:
-    spans = [part for span in speech for part in _divided(*span)]
+    """Yield windows that cover all of `speech`, in order. `duration` is the length of the audio."""
+    spans = [part for span in speech for part in _split_to_fit(*span)]
     first = 0
     while first < len(spans):
-        last = first + 1
-        ends: list[tuple[float, int]] = []
-        while (seconds := _window(spans, first, last, duration).seconds) <= _WINDOW or last == first + 1:
-            pause = spans[last][0] - spans[last - 1][1] if last < len(spans) else math.inf
-            ends.append((pause if seconds >= _FULL or last == len(spans) else -1, last))
-            if last == len(spans):
-                break
-            last += 1
-        last = max(ends, key=lambda end: (min(end[0], 0.5), end[1]))[1]
+        last = _best_end(spans, first, duration)
         yield _window(spans, first, last, duration)
         first = last
 
 
-def _divided(start: float, end: float) -> list[Interval]:
-    count = math.ceil((end - start) / (_WINDOW - 2 * PADDING))
+def _best_end(spans: Sequence[Interval], first: int, duration: float) -> int:
+    """Return the index after the last span of the window that starts with `spans[first]`.
+
+    The window takes all the remaining spans if they fit. Otherwise it ends at the longest pause after _MIN_SECONDS,
+    and at the latest of equally good ones.
+    """
+    best, best_pause = first + 1, -math.inf
+    for last in range(first + 1, len(spans) + 1):
+        seconds = _window(spans, first, last, duration).seconds
+        if seconds > _MAX_SECONDS and last > first + 1:
+            break
+        if last == len(spans):
+            return last
+        # An end that leaves the window short ranks below any pause.
+        pause = min(spans[last][0] - spans[last - 1][1], _LONG_PAUSE) if seconds >= _MIN_SECONDS else -1
+        if pause >= best_pause:
+            best, best_pause = last, pause
+    return best
+
+
+def _split_to_fit(start: float, end: float) -> list[Interval]:
+    """Split an interval into equal parts that each fit into a window with their padding."""
+    count = math.ceil((end - start) / (_MAX_SECONDS - 2 * PADDING))
     edges = [start + (end - start) * i / count for i in range(count)]
     return list(zip(edges, [*edges[1:], end], strict=True))
 
 
 def _window(spans: Sequence[Interval], first: int, last: int, duration: float) -> Window:
-    # Padding stops halfway to a neighbouring window, so that no sound is heard twice.
+    """Make a window from `spans[first:last]`."""
+    # Padding stops halfway to a neighbouring window, so that no audio is transcribed twice.
     earliest = (spans[first - 1][1] + spans[first][0]) / 2 if first else 0.0
     latest = (spans[last - 1][1] + spans[last][0]) / 2 if last < len(spans) else duration
-    joined = merged(spans[first:last], _KEPT_PAUSE)
+    joined = merged(spans[first:last], _MAX_KEPT_PAUSE)
     return Window(tuple((max(a - PADDING, earliest), min(b + PADDING, latest)) for a, b in joined))

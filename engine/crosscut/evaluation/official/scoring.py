@@ -1,4 +1,4 @@
-"""Pairs a run's queries with their judgments, scores each, and averages."""
+"""Matches a run's queries with those of the qrels, scores each query, and averages the scores."""
 
 import re
 from collections.abc import Collection, Sequence
@@ -21,7 +21,10 @@ _TRECVID_TOPIC = re.compile(r"1?([0-9]{3})")
 
 @dataclass(frozen=True, slots=True)
 class Evaluation:
-    """Queries go by the qrels' ids. In `all`, counts (`num_...`) are sums and the rest are means."""
+    """A run's scores. `queries` has each query's measures, under its id in the qrels.
+
+    In `all`, the counts (`num_...`) are sums over the queries, and the other measures are means.
+    """
 
     all: dict[str, float]
     queries: dict[str, dict[str, float]]
@@ -37,6 +40,7 @@ class Evaluation:
 
 
 def evaluate(qrels: Sequence[Qrel], run: Run, cutoffs: Sequence[int] = CUTOFFS) -> Evaluation:
+    """Score `run` against `qrels`. Both must have spans as targets, or both must have shot ids."""
     if any(cutoff < 1 for cutoff in cutoffs):
         raise CrosscutError("a cutoff must be 1 or more")
     ranked = {query: results for query, results in run.results.items() if results}
@@ -44,18 +48,18 @@ def evaluate(qrels: Sequence[Qrel], run: Run, cutoffs: Sequence[int] = CUTOFFS) 
     for qrel in qrels:
         judged.setdefault(qrel.query, []).append(qrel)
 
-    judges = _kind([qrel.target for qrel in qrels], "the qrels")
-    ranks = _kind([result.target for results in ranked.values() for result in results], "the run")
-    if judges != ranks:
-        raise CrosscutError(f"the qrels judge {judges} but the run ranks {ranks}")
-    pairs = _pair(judged, ranked)
+    qrels_kind = _target_kind([qrel.target for qrel in qrels], "the qrels")
+    run_kind = _target_kind([result.target for results in ranked.values() for result in results], "the run")
+    if qrels_kind != run_kind:
+        raise CrosscutError(f"the qrels judge {qrels_kind} but the run ranks {run_kind}")
+    pairs = _match_queries(judged, ranked)
     if not pairs:
         raise CrosscutError(
             f"no query in common: the qrels have {_examples(judged)} and the run has {_examples(ranked)}"
         )
 
-    score = score_spans if judges == "spans" else score_shots
-    queries = {query: score(judged[query], ranked[in_run], cutoffs) for query, in_run in pairs.items()}
+    score = score_spans if qrels_kind == "spans" else score_shots
+    queries = {query: score(judged[query], ranked[run_query], cutoffs) for query, run_query in pairs.items()}
     paired = set(pairs.values())
     return Evaluation(
         all=_overall(queries.values()),
@@ -65,15 +69,21 @@ def evaluate(qrels: Sequence[Qrel], run: Run, cutoffs: Sequence[int] = CUTOFFS) 
     )
 
 
-def _kind(targets: Sequence[Target], where: str) -> str:
+def _target_kind(targets: Sequence[Target], where: str) -> str:
+    """Return "spans" or "shot ids", whichever all the targets are."""
     kinds = {"spans" if isinstance(target, Span) else "shot ids" for target in targets}
-    if len(kinds) != 1:
-        raise CrosscutError(f"{'both spans and shot ids' if kinds else 'nothing to score'} in {where}")
+    if not kinds:
+        raise CrosscutError(f"nothing to score in {where}")
+    if len(kinds) > 1:
+        raise CrosscutError(f"both spans and shot ids in {where}")
     return kinds.pop()
 
 
-def _pair(judged: Collection[str], ranked: Collection[str]) -> dict[str, str]:
-    """The run's id for each judged query that it has. TRECVID writes topic 661 as 1661 in some files."""
+def _match_queries(judged: Collection[str], ranked: Collection[str]) -> dict[str, str]:
+    """Map each query id of the qrels to the run's id for the same query, if the run has it.
+
+    TRECVID writes topic 661 as 1661 in some files, so that spelling is tried when no ids match exactly.
+    """
     pairs = {query: query for query in judged if query in ranked}
     if pairs:
         return pairs  # the files spell ids alike, so 101 and 1101 are two topics

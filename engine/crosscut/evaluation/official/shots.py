@@ -1,8 +1,8 @@
-"""All the measures of one query's ranking of shot or document ids."""
+"""Computes all the measures for one query whose targets are shot or document ids."""
 
 from collections.abc import Sequence
 
-from crosscut.evaluation.official.inferred import inferred
+from crosscut.evaluation.official.inferred_ap import inferred_ap
 from crosscut.formats.qrels import Qrel
 from crosscut.formats.runs import Result, trec_order
 
@@ -21,7 +21,7 @@ def score_shots(qrels: Sequence[Qrel], results: Sequence[Result], cutoffs: Seque
         **_trec_measures(grades, scores, cutoffs),
     }
     if any(qrel.stratum for qrel in qrels):
-        values |= inferred(pool, list(scores))
+        values |= inferred_ap(pool, list(scores))
     return values
 
 

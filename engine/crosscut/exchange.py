@@ -17,6 +17,7 @@ from crosscut.formats.fields import Target
 from crosscut.formats.judgments import Pool, SavedRun
 from crosscut.formats.qrels import Qrel
 from crosscut.formats.saving import replacing_clip
+from crosscut.formats.shots import NO_SHOT
 from crosscut.incoming import Incoming
 from crosscut.judging import Anchor, Question, Topic
 from crosscut.media.decoder import Decoder
@@ -62,7 +63,7 @@ class Exchange:
         with self.collection.people.changes.importing("shots", Path(path)):
             for video, shots in reference.items():
                 self.collection.people.shots.put(video, serial.dump(shots).decode())
-        return {video: len(shots) for video, shots in reference.items()}
+        return {video: len(shots) - shots.count(NO_SHOT) for video, shots in reference.items()}
 
     def import_qrels(
         self, path: AnyPath, assessor: str | None = None, *, seconds: bool = False, replace: bool = False

@@ -13,7 +13,7 @@ from crosscut.formats.judgments import SavedRun
 from crosscut.formats.places import HeldNotes, in_file
 from crosscut.formats.qrels import read_qrels
 from crosscut.formats.runs import read_run
-from crosscut.formats.shots import NO_SHOT, ShotTimes, read_shots
+from crosscut.formats.shots import ShotTimes, read_shots
 from crosscut.formats.topics import read_topics
 from crosscut.judging import UNSURE, Anchor
 from crosscut.localising import Localiser
@@ -55,8 +55,6 @@ class Incoming:
             given = read_shots(path, progress)
             with self._checking(path, progress, seconds=True) as local:
                 for video, shots in given.items():
-                    if NO_SHOT in shots:
-                        raise CrosscutError(f"{video} has no shot {shots.index(NO_SHOT) + 1}: add a row for it")
                     name = local.named(Span(video, *max(shots, key=lambda shot: shot[1]))).video
                     if reference.setdefault(name, shots) is not shots:
                         raise CrosscutError(f"two tables are for the video {name}")

@@ -155,7 +155,7 @@ class Study:
         if not targets:
             raise CrosscutError("nothing to pool: no source has a target in this collection for any anchor")
         pool = Pool(targets, tuple(dict.fromkeys([*before.sources, *names])), max(depth, before.depth))
-        with collection.people.database.transaction():
+        with collection.people.changes.recording(f"make the pool {name}", "pool"):
             for anchor in anchors:
                 collection.people.questions.keep(anchor)
             collection.people.pools.put(name, serial.dump(pool).decode())

@@ -50,6 +50,7 @@ def test_no_kind_of_precious_file_is_replaced(precious, cli):
     [
         *(f"export {kind} -o" for kind in ("judgments", "anchors", "topics", "captions", "features", "recipe wordy")),
         "link --stored --run",
+        "search lemon --recipe keywords --run",
     ],
 )
 def test_every_command_refuses_but_replaces_its_own_earlier_output(precious, cli, command):
@@ -80,3 +81,8 @@ def test_a_clip_replaces_an_earlier_clip_but_no_recording_and_no_clip_that_was_i
         with pytest.raises(CrosscutError, match="never"):
             collection.exchange.export_clip(Span("source", 0, 1), path)
         assert path.read_bytes() == before
+
+
+def test_a_run_is_not_written_if_the_record_beside_it_would_replace_a_transcript(precious, cli):
+    assert "talk.json is a transcript" in cli("link", "--stored", "--run", "talk", status=2).err
+    assert not (precious / "talk").exists()

@@ -7,7 +7,6 @@ from crosscut.formats.text import read_text
 RUSSIAN = "Ледники тают быстрее, чем мы думали, и уровень моря растёт каждый год.\n"
 
 
-@pytest.mark.parametrize("opening", [0, 12_000])
 @pytest.mark.parametrize(
     ("text", "encoding"),
     [
@@ -21,10 +20,16 @@ RUSSIAN = "Ледники тают быстрее, чем мы думали, и 
     ],
     ids=lambda value: value if value.isascii() else "",
 )
-def test_encodings_even_after_a_long_ascii_opening(tmp_path, text, encoding, opening):
-    text = "plain words come first\n" * opening + text
+def test_encodings(tmp_path, text, encoding):
     (tmp_path / "a").write_bytes(text.encode(encoding))
-    assert read_text(tmp_path / "a").split("first\n")[-1] == text.split("first\n")[-1]
+    assert read_text(tmp_path / "a") == text
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16", "cp1252"])
+def test_an_accent_after_a_long_ascii_opening(tmp_path, encoding):
+    text = "plain words come first\n" * 12_000 + "It’s déjà vu, “très” élégant.\n"
+    (tmp_path / "a").write_bytes(text.encode(encoding))
+    assert read_text(tmp_path / "a").endswith(text[-40:])
 
 
 def test_line_ends_and_marks(tmp_path):

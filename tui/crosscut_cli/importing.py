@@ -56,8 +56,6 @@ def shots(path: Path, folder: options.Folder = options.DATA) -> None:
     collection = options.working_on(folder)
     counts = collection.exchange.import_shots(path)
     say(f"imported {counted(sum(counts.values()), 'shot')} of {counted(len(counts), 'video')}")
-    if waiting := sorted(counts.keys() - collection.catalog.names()):
-        say(f"{len(waiting):,} of those videos are not in the collection yet, such as {waiting[0]}")
 
 
 @app.command()

@@ -11,7 +11,15 @@ from crosscut.judging import Anchor
 from crosscut.spans import Span, parse_time
 from crosscut.text import counted, printable
 from crosscut_cli import options
-from crosscut_cli.output import print_json_list, print_table, say, write_text, writing_to
+from crosscut_cli.output import (
+    print_json_list,
+    print_table,
+    provenance_file,
+    require_run_writable,
+    say,
+    write_text,
+    writing_to,
+)
 from crosscut_cli.recipes import Settings, adjusted
 
 if TYPE_CHECKING:
@@ -47,6 +55,7 @@ def link(
         raise CrosscutError("give VIDEO START END, or one of --anchors FILE, --all and --stored")
     if seconds and not anchors:
         raise CrosscutError("--seconds goes with --anchors FILE")
+    require_run_writable(run)
     collection = options.working_on(folder, device) if anchors else options.reading(folder, device)
     recipe = adjusted(collection, recipe_name, settings)
     wanted = (
@@ -124,7 +133,7 @@ def _write_run(collection: "Collection", recipe: "Recipe", linked: Linked, path:
             dropped += len(results) - len(lines)
             empty += not lines
     if path.is_file():
-        write_text(collection.study.provenance(recipe), path.with_name(f"{path.name}.json"))
+        write_text(collection.study.provenance(recipe), provenance_file(path))
     if empty:
         say(f"the run has no target for {counted(empty, 'anchor')}, which scorers leave out of their means")
     if dropped:

@@ -65,3 +65,16 @@ def _columns() -> int:
     import shutil
 
     return shutil.get_terminal_size().columns if sys.stdout.isatty() else 0
+
+
+def provenance_file(run: Path) -> Path:
+    return run.with_name(f"{run.name}.json")
+
+
+def require_run_writable(run: Path | None) -> None:
+    """Refuses before the ranking is done, and before either the run or the file beside it is written."""
+    from crosscut.formats.saving import require_replaceable
+
+    if run:
+        require_replaceable(run)
+        require_replaceable(provenance_file(run))

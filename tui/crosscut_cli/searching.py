@@ -15,7 +15,7 @@ from crosscut.judging import Topic
 from crosscut.spans import clock
 from crosscut.text import printable
 from crosscut_cli import options
-from crosscut_cli.output import print_json_list, print_table, say, write_text
+from crosscut_cli.output import print_json_list, print_table, provenance_file, require_run_writable, say, write_text
 from crosscut_cli.recipes import Settings, adjusted
 
 if TYPE_CHECKING:
@@ -69,6 +69,7 @@ def search(
 
     if sum(map(bool, (words or image, topics, stored))) != 1 or (save and (topics or stored)):
         raise CrosscutError("give TEXT, --image FILE or both; or else --topics FILE or --stored")
+    require_run_writable(run)
     collection = options.working_on(folder, device)
     recipe, xml = adjusted(collection, recipe_name, settings, WEIGHTS), bool(run and ".xml" in run.name.lower())
     if xml or shots is not None or (run and (topics or stored)):
@@ -85,7 +86,7 @@ def search(
     if run:
         write_text(_xml(answers, team, recipe) if xml else _run(answers, prefix, recipe), run)
         if run.is_file():
-            write_text(collection.study.provenance(recipe, WEIGHTS), run.with_name(f"{run.name}.json"))
+            write_text(collection.study.provenance(recipe, WEIGHTS), provenance_file(run))
     if as_json:
         print_json_list(ranking_record(one.topic, one.ranking, one.match) for one in answers)
     elif as_csv:
@@ -112,11 +113,16 @@ def _check_pictures(query: str) -> None:
 def _answers(
     collection: "Collection", topics: Sequence[Topic], k: int, recipe: "Recipe", assessor: str | None
 ) -> Iterator[Answer]:
+    from crosscut.ranking.filters import FILTER_NAMES_NOTHING
+
     said: set[str] = set()
     for topic in topics:
         began = time.monotonic()
         ranking = collection.link(topic, k, recipe, assessor)
-        for note in (*ranking.notes, *[f"nothing was found for {topic.text}"] * (not ranking.hits)):
+        notes = list(ranking.notes)
+        if not ranking.hits and not any(note.startswith(FILTER_NAMES_NOTHING) for note in notes):
+            notes.append(f"nothing was found for {topic.text}")
+        for note in notes:
             if note not in said:
                 said.add(note)
                 say(note)

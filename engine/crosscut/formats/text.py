@@ -11,7 +11,6 @@ from crosscut import limits
 from crosscut.errors import CrosscutError
 
 _LINE_END = re.compile(r"\r\r\n|\r\n|\r")
-_LONG_ASCII_OPENING = re.compile(rb"\A([\s!-~]{100})[\s!-~]*([\s!-~]{100})")
 _CHUNK_BYTES = 2**20
 
 
@@ -36,7 +35,7 @@ def _decode(data: bytes) -> tuple[str, str | None]:
     import chardet
 
     encoding = chardet.detect(
-        _LONG_ASCII_OPENING.sub(rb"\1\2", data),  # chardet tells code pages apart by the first 16 kB alone
+        data,
         # Offered DOS and Mac code pages too, it takes Windows files with few accents for those.
         encoding_era=chardet.EncodingEra.MODERN_WEB | chardet.EncodingEra.LEGACY_ISO,
         max_bytes=len(data) + 1,

@@ -12,6 +12,7 @@ from crosscut.store.table import Table
 from crosscut.text import printable
 from crosscut.vectors import Mask
 
+FILTER_NAMES_NOTHING = "the filter names no video"
 Paths = Callable[[], Mapping[str, Sequence[Path]]]
 
 
@@ -38,14 +39,14 @@ def filter_notes(names: Sequence[str], recipe: Recipe, paths: Paths) -> list[str
     notes = []
     for pattern in (typed.removeprefix("!") for typed in recipe.videos.split()):
         if not any(_matches(name, pattern) for name in names):
-            notes.append(f"the filter names no video with {pattern}{_nearest(pattern, names)}")
+            notes.append(f"{FILTER_NAMES_NOTHING} with {pattern}{_nearest(pattern, names)}")
     if recipe.folder:
         known = paths()
         files = [path for name in names for path in known.get(name, ())]
         if not any(_within(path, recipe.folder) for path in files):
             folders = {path.parent for path in files}
             choices = {str(folder) for folder in folders} | {part for folder in folders for part in folder.parts}
-            notes.append(f"the filter names no video's folder with {recipe.folder}{_nearest(recipe.folder, choices)}")
+            notes.append(f"{FILTER_NAMES_NOTHING}'s folder with {recipe.folder}{_nearest(recipe.folder, choices)}")
     return [printable(note) for note in notes]
 
 

@@ -29,7 +29,11 @@ class Shots(Table):
         detected = model.times("shots")
         imported = np.fromiter(((number, *times) for number, shots in given.items() for times in shots), TIMES)
         table = np.concatenate([detected[~np.isin(detected["video"], list(given))], imported])
-        self.table = table[np.argsort(table["video"], kind="stable")]
+        table = table[np.argsort(table["video"], kind="stable")]
+        # A reference holds the place of a number that it skips with a shot of no length, which is not ranked.
+        exists = table["end"] > table["start"]
+        self._numbers = (np.arange(len(table)) - np.searchsorted(table["video"], table["video"]) + 1)[exists]
+        self.table = table[exists]
         self.videos = self.table["video"].astype(np.intp)
         self.video_starts = np.searchsorted(self.videos, np.arange(len(self.names) + 1))
         self._segments, self._frames = self._overlapping_segments(), self._own_frames()
@@ -40,8 +44,7 @@ class Shots(Table):
             self.has_visual = self._frames[0] < self._frames[1]
 
     def id(self, row: int) -> str:
-        video = self.videos[row]
-        return shot_id(self.names[video], row - self.video_starts[video] + 1)
+        return shot_id(self.names[self.videos[row]], self._numbers[row])
 
     def segments(self, rows: Sequence[int]) -> list[Segment]:
         spans = [self.span(row) for row in rows]

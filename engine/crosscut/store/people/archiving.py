@@ -22,6 +22,7 @@ from crosscut.formats.judgments import (
     load_exactly,
 )
 from crosscut.formats.recipes import parse_recipe
+from crosscut.formats.shots import NO_SHOT
 from crosscut.judging import Action
 from crosscut.settings import ModelSettings
 from crosscut.spans import Span
@@ -121,7 +122,8 @@ def _check_values(table: str, rows: Sequence[Row]) -> None:
             parse_recipe(row[1], row[0])
         elif table == "shots":
             for start, end in json.loads(row[1]):
-                Span(row[0], start, end)
+                if (start, end) != NO_SHOT:
+                    Span(row[0], start, end)
         elif table == "captions" and any(caption["span"]["video"] != row[0] for caption in json.loads(row[1])):
             raise CrosscutError(f"the captions of {row[0]} include another video's")
 

@@ -14,13 +14,17 @@ class Finding:
     message: str
     fix: str | None = None
 
+    @classmethod
+    def of(cls, area: str, error: CrosscutError) -> "Finding":
+        if isinstance(error, DamagedError):
+            return cls(area, error.fault, error.remedy)
+        fault, _, remedy = str(error).rpartition(": ")
+        return cls(area, fault, remedy)
+
 
 def checked(area: str, check: Callable[[], object], if_sound: str) -> Finding:
     try:
         check()
-    except DamagedError as error:
-        return Finding(area, error.fault, error.remedy)
     except CrosscutError as error:
-        fault, _, remedy = str(error).rpartition(": ")
-        return Finding(area, fault, remedy)
+        return Finding.of(area, error)
     return Finding(area, if_sound)

@@ -1,12 +1,13 @@
 """What a collection holds, what failed and why."""
 
 import os
-from collections.abc import Container, Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence, Set
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
 from crosscut.store.catalog import Catalog, Listing, SeenFile
+from crosscut.store.manifest import Manifest
 from crosscut.store.model import Model
 from crosscut.store.people.identities import plain_name
 
@@ -36,6 +37,11 @@ def video_statuses(catalog: Catalog, model: Model | None, removed: Container[str
         if file.video not in listings and not (file.video and file.video in removed):
             state: VideoState = "failed" if file.error else "partial"
             yield VideoStatus(plain_name(file.path.stem), file.path, None, state, file.error or _UNFINISHED)
+
+
+def unfinished_removals(catalog: Catalog, manifest: Manifest, removed: Set[str]) -> set[str]:
+    """The removed videos of which something may still be stored."""
+    return {name for name in (*catalog.names(), *manifest.purging) if name in removed} if removed else set()
 
 
 def _status(listing: Listing, files: Sequence[SeenFile], indexed: bool) -> VideoStatus:

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -13,8 +13,10 @@ from crosscut.errors import CrosscutError, DamagedError
 from crosscut.pipeline.workshop import Workshop
 from crosscut.progress import Progress
 from crosscut.settings import DEFAULT_MODEL, ModelSettings, require_between
+from crosscut.status import unfinished_removals
 from crosscut.store.catalog import Catalog, Choices
 from crosscut.store.folder import Folder
+from crosscut.store.integrity import require_whole_pages
 from crosscut.store.lock import writer_lock
 from crosscut.store.manifest import read_manifest
 from crosscut.store.migrations import migrate_collection
@@ -24,9 +26,10 @@ from crosscut.text import printable
 if TYPE_CHECKING:
     from crosscut.pipeline.captioning import CaptionReport
     from crosscut.pipeline.ingesting import IngestReport
-    from crosscut.pipeline.planning import Step
+    from crosscut.pipeline.plan import Step
 
 AnyPath = str | os.PathLike[str]
+RESTORE_PEOPLE = "run `crosscut import judgments BACKUP`, or put back a copy"
 
 
 class Writer:
@@ -37,6 +40,7 @@ class Writer:
     @cached_property
     def people(self) -> People:
         self._require()
+        self._require_people()
         people = People(self.folder)
         migrate_collection(self.folder, people)
         return people
@@ -66,7 +70,7 @@ class Writer:
         ModelSettings().changed(**settings)
         options = tasks.IngestOptions(_choices(transcripts, audio_track, language), recogniser, restore, ray)
         found = survey(_paths(paths), self.folder.root)
-        with self.writing("ingest", create=True, shared=shared) as shop:
+        with self.writing("ingest", create=True, shared=shared, builds=not restore) as shop:
             return tasks.ingest(shop, found, options, settings)
 
     def plan(
@@ -76,17 +80,24 @@ class Writer:
         transcripts: AnyPath | None = None,
         audio_track: int | None = None,
         language: str | None = None,
+        recogniser: str | None = None,
+        restore: bool = False,
     ) -> "list[Step]":
-        """What `ingest` would do with each file."""
-        from crosscut.pipeline.planning import Known, plan
+        """What `ingest` would do with each file. It changes nothing."""
+        from crosscut.pipeline import tasks
+        from crosscut.pipeline.recovery import rehearsal
         from crosscut.pipeline.surveying import survey
 
-        known = Known({}, {}, {}, set())
+        options = tasks.IngestOptions(_choices(transcripts, audio_track, language), recogniser, restore, None)
+        found = survey(_paths(paths), self.folder.root)
         if self.folder.is_collection():
-            identities = self.people.identities
-            known = Known(self.catalog.files(), identities.by_content(), self.catalog.listings(), identities.removed())
-        choices = _choices(transcripts, audio_track, language)
-        return list(plan(survey(_paths(paths), self.folder.root), known, choices))
+            self._require()
+            self._require_people()
+        try:
+            with rehearsal(self.folder, self.progress) as shop:
+                return tasks.dry_run(shop, found, options)
+        finally:
+            self.progress.end()
 
     def import_features(
         self, path: AnyPath, *, restore: bool = False, shared: bool = False, **settings: Any
@@ -98,9 +109,11 @@ class Writer:
         ModelSettings().changed(**settings)
         tasks.refuse_media_settings(settings)
         features = read_features(Path(path))
-        with self.writing("import", create=True, shared=shared) as shop:
+        with self.writing("import", create=True, shared=shared, builds=not restore) as shop:
             wanted = tasks.settings_for(shop, DEFAULT_MODEL, settings, imported=True)
             importing.check_fit(shop, features)
+            if not shop.manifest.models:
+                tasks.say_inherited_settings(shop, wanted, settings)
             with shop.trying(DEFAULT_MODEL, wanted, resumable=not shop.manifest.models):
                 names = importing.import_rows(shop, features, restore)
                 del features
@@ -111,7 +124,7 @@ class Writer:
         """Cuts, trains and indexes again. `settings` are fields of `ModelSettings`, `Cutting` and `Training`."""
         from crosscut.pipeline import tasks
 
-        with self.writing("train") as shop:
+        with self.writing("train", builds=True) as shop:
             tasks.train(shop, model, settings)
 
     def caption(
@@ -154,7 +167,7 @@ class Writer:
     def drop_model(self, model: str) -> None:
         from crosscut.pipeline import tasks
 
-        with self.writing("drop a model") as shop:
+        with self.writing("drop a model", builds=True) as shop:
             tasks.drop_model(shop, model)
 
     def relink(self, paths: AnyPath | Iterable[AnyPath]) -> list[tuple[str, Path]]:
@@ -169,14 +182,18 @@ class Writer:
         """Purges the videos' words, frames and vectors. Their judgments stay, and so do the files themselves."""
         from crosscut.pipeline import tasks
 
-        with self.writing("remove") as shop:
+        with self.writing("remove", builds=True) as shop:
             tasks.remove(shop, [videos] if isinstance(videos, str) else videos)
 
-    def repair(self) -> None:
-        from crosscut.pipeline import tasks
+    def unfinished_removals(self) -> list[str]:
+        """Removed videos whose purge is under way or was stopped. They are hidden, and the next writer finishes it."""
+        return sorted(unfinished_removals(self.catalog, read_manifest(self.folder), self.people.identities.removed()))
 
-        with self.writing("repair") as shop:
-            tasks.repair(shop)
+    def repair(self) -> None:
+        from crosscut.pipeline.repairing import repair
+
+        with self.writing("repair", builds=True, thorough=True) as shop:
+            repair(shop)
 
     def create(self) -> None:
         """Makes an empty collection, unless there is one."""
@@ -184,29 +201,48 @@ class Writer:
             self.folder.create()
 
     @contextmanager
-    def writing(self, task: str, create: bool = False, shared: bool = False) -> Iterator[Workshop]:
-        from crosscut.pipeline.tasks import recover_catalog, recover_identities
+    def writing(
+        self, task: str, create: bool = False, shared: bool = False, builds: bool = False, thorough: bool = False
+    ) -> Iterator[Workshop]:
+        """Takes the lock, and first recovers what was lost or left unfinished.
+
+        A task that `builds` the models finishes a stopped removal as it does so. `thorough` reads the whole catalog.
+        """
+        from crosscut.pipeline import recovery
+        from crosscut.pipeline.building import build
 
         if self._device != "auto":
             resolve_device(self._device)
         try:
             if create:
                 self.create()
-            people, catalog = self.people, self.catalog  # refused here, if either is of a newer version
+            people = self.people  # refused here, untouched, if it or the catalog is of a newer version
+            with suppress(DamagedError):
+                self.catalog.names()
             with writer_lock(self.folder, task):
                 if shared:
                     self.folder.share()
-                manifest = read_manifest(self.folder)
-                shop = Workshop(self.folder, people, catalog, manifest, self.progress, self._device)
-                recover_catalog(shop)
-                recover_identities(shop)
+                manifest = recovery.recover_manifest(self.folder, people, self.progress)
+                if catalog_was_lost := recovery.recover_catalog_file(self.folder, self.progress, thorough):
+                    self.__dict__.pop("catalog", None)
+                shop = Workshop(self.folder, people, self.catalog, manifest, self.progress, self._device)
+                recovery.recover_records(shop, catalog_was_lost)
                 shop.drop_stopped_training()
+                if videos := self.unfinished_removals():
+                    self.progress.note(f"finishing the removal of {', '.join(videos)}, which was stopped")
+                    if not builds:
+                        build(shop)
                 yield shop
+                shop.catalog.save_copy()
         except OSError as error:
             where = f" ({printable(str(error.filename))})" if error.filename else ""
             raise CrosscutError(f"the {task} stopped: {error.strerror or error}{where}") from error
         finally:
             self.progress.end()
+
+    def _require_people(self) -> None:
+        if self.folder.has_results():
+            require_whole_pages(self.folder.people, RESTORE_PEOPLE)
 
     def _require(self) -> None:
         root = printable(self.folder.root)

@@ -12,6 +12,7 @@ import signal
 import sys
 import threading
 import traceback
+from functools import partial
 from pathlib import Path
 
 import faster_whisper  # noqa: F401
@@ -52,7 +53,7 @@ def forked(work):
     return os.waitstatus_to_exitcode(os.waitpid(child, 0)[1]), result
 
 
-def traced(videos, folder, point=None, how=None):
+def traced(work, point=None, how=None):
     """Counts the calls of each function, and sends a signal at `point`: a function and a call's number."""
     visits = {}
 
@@ -68,14 +69,14 @@ def traced(videos, folder, point=None, how=None):
 
     sys.settrace(on_call)
     threading.settrace(on_call)
-    ingest(videos, folder)
+    work()
     return visits
 
 
-def with_little_room(videos, folder, size):
+def with_little_room(work, size):
     signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
     resource.setrlimit(resource.RLIMIT_FSIZE, (size, size))
-    ingest(videos, folder)
+    work()
 
 
 def finished(videos, folder):
@@ -100,16 +101,16 @@ def finished(videos, folder):
 def main(videos, root, kills):
     torch.set_num_threads(1)
     written_language("loads the identifier")
-    _, visits = forked(lambda: traced(videos, root / "calm"))
+    _, visits = forked(lambda: traced(partial(ingest, videos, root / "calm")))
     draw = random.Random(0)
     points = [[place, draw.randint(1, visits[place])] for place in draw.sample(sorted(visits), kills + 2)]
     trials = {"undisturbed": (0, forked(lambda: finished(videos, root / "calm"))[1])}
     for number, point in enumerate(points):
         how, folder = signal.SIGKILL if number < kills else signal.SIGINT, root / str(number)
-        status, _ = forked(lambda: traced(videos, folder, point, how))  # noqa: B023
+        status, _ = forked(lambda: traced(partial(ingest, videos, folder), point, how))  # noqa: B023
         trials[f"{how.name} at {point}"] = status, forked(lambda: finished(videos, folder))[1]  # noqa: B023
     for size in (20_000, 100_000):
-        status, _ = forked(lambda: with_little_room(videos, root / str(size), size))  # noqa: B023
+        status, _ = forked(lambda: with_little_room(partial(ingest, videos, root / str(size)), size))  # noqa: B023
         trials[f"full at {size}"] = status, forked(lambda: finished(videos, root / str(size)))[1]  # noqa: B023
     json.dump(trials, sys.stdout)
 

@@ -86,7 +86,7 @@ def test_generated_files_of_each_kind(empty, cli):
     }
     for name in ("second_track", "late", "sound"):
         assert_same_words(collection.video(name).words, collection.video("plain").words)
-    assert "evergreen trees" in empty.text("plain") and empty.text("tones") == ""
+    assert "evergreen trees" in empty.text("plain").lower() and empty.text("tones") == ""
     assert modalities(collection, "sound") == {("present", "absent")}
     assert modalities(collection, "tones") == modalities(collection, "cut") == {("absent", "present")}
 
@@ -100,7 +100,7 @@ def test_the_user_can_choose_the_audio_track_and_take_the_choice_back(empty):
     heard = []
     for choice in ({}, {"audio_track": 2}, {}, {"audio_track": 0}):
         empty.ingest(**choice)
-        heard.append("evergreen" in empty.text("dubbed"))
+        heard.append("evergreen" in empty.text("dubbed").lower())
     assert heard == [True, False, False, True]
     assert "only 2" in empty.ingest(audio_track=3).failed[0][1]
 

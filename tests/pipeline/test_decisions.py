@@ -8,7 +8,8 @@ from pathlib import Path
 from crosscut import Collection
 from crosscut.store.catalog import Choices
 from crosscut.store.decisions import Decisions
-from material import stored_format
+from material import TINY_WHISPER, stored_format
+from synthetic_media import Video, scene, write_media
 
 
 def test_opening_format_1_copies_choices_and_settings_but_not_those_of_a_cancelled_training(tmp_path):
@@ -38,3 +39,16 @@ def test_train_uses_settings_that_only_people_sqlite_has(topics):
     assert Decisions(topics.people).settings()["brought"] == settings.changed(epochs=1)
     topics.drop_model("brought")
     assert topics.people.models.names() == ["default"]
+
+
+def test_a_backup_brings_choices_and_settings_to_a_video_that_is_ingested_later(empty, tmp_path):
+    (typed := tmp_path / "typed \udce9").mkdir()
+    (typed / "renamed.srt").write_text("1\n00:00:00,000 --> 00:00:02,000\nBonjour tout le monde.\n")
+    video = write_media(empty.videos / "talk.mp4", Video([(2, scene(1))]))
+    empty.ingest(transcripts=typed, language="fr", seed=5)
+    (backup := tmp_path / "backup.json").write_text(empty.collection.exchange.export_judgments())
+    restored = Collection(tmp_path / "restored")
+    restored.exchange.import_judgments(backup)
+    assert restored.ingest(video.rename(video.with_stem("renamed")), recogniser=TINY_WHISPER).added == ["talk"]
+    assert restored.status()[0].language == "fr" and next(restored.segments()).text.startswith("Bonjour")
+    assert restored.model().learnt.settings == empty.collection.model().learnt.settings

@@ -1,28 +1,14 @@
 """Videos and collections that move, change, go away or are removed."""
 
 import shutil
-import zipfile
 
-import av
 import pytest
+from file_changes import holding, remux
 
 from crosscut import Collection, CrosscutError, Span
 from material import SAMPLES, copy_samples, stored_files
 
 ANCHOR, TARGET = Span("fruit_orchard", 0, 20), Span("fruit_citrus", 0, 20)
-
-
-def retag(path):
-    """The same pictures and sound in a file with other bytes."""
-    old = path.rename(path.with_suffix(".old"))
-    with av.open(old) as source, av.open(path, "w") as target:
-        target.metadata["title"] = "another title"
-        streams = {stream: target.add_stream_from_template(stream) for stream in source.streams}
-        for packet in source.demux():
-            if packet.dts is not None:
-                packet.stream = streams[packet.stream]
-                target.mux(packet)
-    old.unlink()
 
 
 @pytest.mark.parametrize("command", ["relink", "ingest"])
@@ -67,7 +53,7 @@ def test_a_copy_stops_being_checked_whole_once_a_writer_has_seen_it(stored):
 
 
 def test_new_tags_make_a_revision_and_other_content_a_new_video(archive):
-    retag(archive.videos / "fruit_citrus.mp4")
+    remux(archive.videos / "fruit_citrus.mp4")
     assert archive.ingest().updated == ["fruit_citrus"]
     shutil.copy(SAMPLES / "fruit_slideshow.mp4", archive.videos / "fruit_orchard.mp4")
     (archive.videos / "fruit_orchard.srt").unlink()
@@ -80,18 +66,6 @@ def test_a_new_video_is_embedded_by_the_model_that_is_there(archive):
     copy_samples(archive.videos, "fruit_slideshow")
     assert archive.ingest().added == ["fruit_slideshow"] and archive.collection.model().learnt == learnt
     assert archive.collection.link(Span("fruit_slideshow", 0, 20), 1).hits[0].span.video.startswith("fruit")
-
-
-def holding(folder, word):
-    """The files of a collection that have a word in them, zipped or not."""
-    found = []
-    for path in filter(lambda path: path.is_file(), folder.rglob("*")):
-        data = path.read_bytes()
-        if path.suffix == ".zip":
-            with zipfile.ZipFile(path) as archive:
-                data = b"".join(map(archive.read, archive.namelist()))
-        found += [path] if word in data.lower() else []
-    return found
 
 
 def test_remove_purges_every_file_keeps_the_judgments_and_stands(archive, cli):

@@ -44,7 +44,7 @@ def test_a_translation_is_kept_apart_from_what_was_said(empty):
     write_media(empty.videos / "talk.m4a", Audio(narration()[: 9 * 16_000], rate=16_000))
     (empty.videos / "talk.srt").write_text(FRENCH, encoding="cp1252")
     empty.ingest()
-    assert "evergreen" in empty.text("talk") and "arbres" not in empty.text("talk")
+    assert "evergreen" in empty.text("talk").lower() and "arbres" not in empty.text("talk")
     language, text = empty.collection.video("talk").translation_of(Span("talk", 0, 5))
     assert language == "fr" and text.endswith("là où les hivers sont doux.")
 

@@ -44,7 +44,14 @@ def ingest(
     """Analyse, cut, train and index. A second run does only new work."""
     collection = options.working_on(folder, device)
     if dry_run:
-        steps = collection.plan(paths, transcripts=transcripts, audio_track=audio_track, language=language)
+        steps = collection.plan(
+            paths,
+            transcripts=transcripts,
+            audio_track=audio_track,
+            language=language,
+            recogniser=recogniser,
+            restore=restore,
+        )
         if as_json:
             print_json_list({"path": step.path, "action": step.action, "reason": step.reason} for step in steps)
         else:

@@ -5,6 +5,7 @@ from typing import Annotated
 
 import typer
 
+from crosscut.errors import REPAIR
 from crosscut.spans import clock
 from crosscut_cli import options
 from crosscut_cli.output import print_json, print_json_list, print_table, say, write_text
@@ -17,6 +18,7 @@ app = typer.Typer()
 def status(folder: options.Folder = options.DATA, as_json: options.Json = False) -> None:
     """What is there, what failed and why."""
     collection = options.reading(folder)
+    unfinished = collection.unfinished_removals()  # first, since it names a lost manifest or catalog
     videos, manifest = collection.status(), collection.manifest()
     removed = sorted(collection.people.identities.removed())
     if as_json:
@@ -24,6 +26,7 @@ def status(folder: options.Folder = options.DATA, as_json: options.Json = False)
             {
                 "videos": [asdict(video) for video in videos],
                 "removed": removed,
+                "unfinished_removals": unfinished,
                 "recogniser": manifest.recogniser,
                 "models": {name: asdict(record.learnt) for name, record in manifest.models.items()},
             }
@@ -37,6 +40,8 @@ def status(folder: options.Folder = options.DATA, as_json: options.Json = False)
         say(f"model {name}: {describe_model(collection.model(name))}")
     if removed:
         say(f"removed: {', '.join(removed)}")
+    if unfinished:
+        say(f"the removal of {', '.join(unfinished)} has not finished: wait for it, or {REPAIR}")
 
 
 @app.command()

@@ -5,8 +5,12 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TypeVar
 
+import numpy as np
+
 from crosscut.analysis import wording
 from crosscut.analysis.results import Coverage, Entry, Voice, Words, Written
+from crosscut.analysis.sameness import SPECTRUM
+from crosscut.analysis.spectrum import Spectrum, spectrum_of
 from crosscut.analysis.written import Sidecars, labelled
 from crosscut.errors import DamagedError, MediaError
 from crosscut.media.decoder import Decoder
@@ -20,7 +24,7 @@ from crosscut.speech.transcripts.languages import language_code
 from crosscut.speech.transcripts.sounds import speech as speech_in
 from crosscut.speech.voice import speech_spans
 from crosscut.store.catalog import Choices, SeenFile
-from crosscut.store.stages import Stages, stage_name
+from crosscut.store.stages import Stages, array_bytes, stage_name
 from crosscut.text import printable
 
 T = TypeVar("T")
@@ -59,12 +63,9 @@ class Analyser:
 
     def run(self, choices: Choices, sidecars: Sidecars, kept: str | None = None) -> Analysed:
         """`kept` names a stored `written` stage to use in place of `sidecars`."""
-        tracks = len(self.probe.audio)
-        wanted = choices.audio_track if tracks > 1 else None
-        if wanted and wanted > tracks:
-            raise MediaError(f"audio track {wanted} was asked for, but it has only {tracks}")
+        wanted = wanted_track(self.probe, choices.audio_track)
         seen, visual = self._attempt(bool(self.probe.pictures), self._keyframes)
-        voice, speech = self._attempt(bool(self.probe.audio), lambda: self._voice(wanted or None))
+        voice, speech = self._attempt(bool(self.probe.audio), lambda: self._voice(wanted))
         duration = round(max(visual.end, speech.end), 3)
         if duration <= 0:
             raise MediaError(visual.failure or speech.failure or "nothing in it can be decoded")
@@ -98,6 +99,15 @@ class Analyser:
         used = dict(enumerate(sidecars.paths)).get(-1 if words.transcript is None else words.transcript)
         return Analysed(entry, self.probe.duration or duration, used)
 
+    def decode(self, audio_track: int | None) -> dict[str, str]:
+        """Runs only the stages that look and listen, and returns their names."""
+        wanted = wanted_track(self.probe, audio_track) if (audio_track or 0) <= len(self.probe.audio) else None
+        seen, visual = self._attempt(bool(self.probe.pictures), self._keyframes)
+        voice, speech = self._attempt(bool(self.probe.audio), lambda: self._voice(wanted))
+        if not (seen or voice):
+            raise MediaError(visual.failure or speech.failure or "nothing in it can be decoded")
+        return self._names
+
     def _stage(
         self,
         stage: str,
@@ -110,12 +120,16 @@ class Analyser:
         try:
             result = self._stages.result(name, kind)
         except DamagedError:
+            self._before_computing(stage, name)
             result = compute()
             if self._file.has_changed():  # the result would be filed under content that it is not of
                 raise MediaError("it changed or went away while it was being read") from None
             self._stages.put(name, result, members(result))
         self._names[stage] = name
         return result
+
+    def _before_computing(self, stage: str, name: str) -> None:
+        pass
 
     def _attempt(self, has_track: bool, read: Callable[[], R]) -> tuple[R | None, Coverage]:
         """One track that cannot be read does not cost the other."""
@@ -151,12 +165,14 @@ class Analyser:
 
     def _voice(self, wanted: int | None) -> Voice:
         tracks = [track.number for track in sorted(self.probe.audio, key=lambda track: not track.default)]
+        spectra: dict[int, Spectrum] = {}
 
         def listen() -> Voice:
             voices, failures = [], []
             for track in [wanted] if wanted else tracks:
                 try:
                     speech = speech_spans(self._audio(track), self._reporter("finding speech", 0.2, 0.25))
+                    spectra[track] = spectrum_of(self._audio(track))
                     voices.append(Voice(track, tuple(speech), self._tracks[track]))
                 except MediaError as error:
                     failures.append((track, error))
@@ -167,7 +183,10 @@ class Analyser:
             unheard = (printable(f"audio track {track} cannot be read: {error}") for track, error in failures)
             return replace(voice, decoded=Decoded(voice.decoded.end, (*voice.decoded.problems, *unheard)))
 
-        return self._stage("voice", [wanted], Voice, listen)
+        def files(voice: Voice) -> Iterable[tuple[str, bytes]]:
+            return [(SPECTRUM, array_bytes(spectra[voice.track].astype(np.float16)))]
+
+        return self._stage("voice", [wanted], Voice, listen, files)
 
     def _subtitles(self) -> list[Written]:
         written = []
@@ -214,6 +233,31 @@ class Analyser:
 
         inputs = [self._names.get(stage) for stage in ("voice", "written", "subtitles", "recognised")]
         return self._stage("words", [*inputs, position, language, duration], Words, assemble)
+
+
+class NotStored(Exception):
+    def __init__(self, stage: str, name: str) -> None:
+        self.stage, self.name = stage, name
+
+
+class StoredAnalyser(Analyser):
+    """Computes and writes nothing. It raises NotStored at the first stage that would have to be computed."""
+
+    def __init__(self, file: SeenFile, stages: Stages, tools: Tools) -> None:
+        super().__init__(file, stages, tools, Path(), lambda doing, share: None)
+
+    def _before_computing(self, stage: str, name: str) -> None:
+        raise NotStored(stage, name)
+
+
+def wanted_track(probe: Probe, audio_track: int | None) -> int | None:
+    """The user's choice, which matters only to a file with several tracks."""
+    tracks = len(probe.audio)
+    if not audio_track or tracks <= 1:
+        return None
+    if audio_track > tracks:
+        raise MediaError(f"audio track {audio_track} was asked for, but it has only {tracks}")
+    return audio_track
 
 
 def _picture_count(seen: Keyframes) -> int:

@@ -3,6 +3,7 @@
 import hashlib
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 from crosscut.analysis.results import Written
@@ -14,7 +15,7 @@ from crosscut.speech.transcripts.finding import TranscriptFinder
 from crosscut.text import printable
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Sidecars:
     """The transcript files of one video that could be read, best first, and why the others could not."""
 
@@ -22,7 +23,7 @@ class Sidecars:
     transcripts: tuple[Transcript, ...]
     problems: tuple[str, ...]
 
-    @property
+    @cached_property
     def digest(self) -> str:
         """Of what they say, so that renaming a file or saving it in another encoding changes nothing."""
         return hashlib.sha256(repr([(one.cues, one.language) for one in self.transcripts]).encode()).hexdigest()

@@ -18,6 +18,7 @@ from crosscut.pipeline.cleaning import collect_garbage
 from crosscut.pipeline.encoders import Encoders
 from crosscut.pipeline.encoding import text_encoder_for
 from crosscut.pipeline.learning import learn
+from crosscut.pipeline.purging import purge
 from crosscut.pipeline.workshop import Workshop
 from crosscut.ranking.index import Index
 from crosscut.settings import DEFAULT_MODEL, ModelSettings
@@ -35,16 +36,26 @@ _MOST_SHARDS = 32
 
 def build(shop: Workshop, retrain: Container[str] = (), thorough: bool = False) -> None:
     """`thorough` reads every file of the published models, to find damage that left no other trace."""
-    default = shop.decisions.settings().get(DEFAULT_MODEL, ModelSettings())
-    shop.publish(wanted={DEFAULT_MODEL: default} | shop.manifest.wanted)
-    if not (entries := shop.entries()):
+    purge(shop)
+    shop.catalog.save_copy()
+    entries = shop.entries()
+    first = ModelSettings(visual_encoder="") if entries and entries[0].imported else ModelSettings()
+    shop.publish(wanted={DEFAULT_MODEL: shop.decisions.settings().get(DEFAULT_MODEL, first)} | shop.manifest.wanted)
+    if not entries:
         shop.publish(models={})
+    errors = []
     for name in shop.manifest.wanted if entries else ():
         builder = _Builder(shop, _settled(shop, name, entries), entries)
         old = None if name in retrain else shop.manifest.models.get(name)
-        record = (builder.updated(old, thorough) if old else None) or builder.trained()
-        shop.publish(models=shop.manifest.models | {name: record})
+        try:
+            record = (builder.updated(old, thorough) if old else None) or builder.trained()
+            shop.publish(models=shop.manifest.models | {name: record})
+        except DamagedError as error:  # another model may not need the damaged file
+            errors.append(error)
+    if errors:
+        raise errors[0]
     collect_garbage(shop)
+    shop.publish(purging=())
 
 
 def unpublished(shop: Workshop, settings: ModelSettings) -> Model:

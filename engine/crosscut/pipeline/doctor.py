@@ -1,4 +1,4 @@
-"""Checks a collection and the machine, and names the fix for each problem."""
+"""Checks a collection and the machine, and names the fix for each problem. It changes nothing."""
 
 import os
 import shutil
@@ -11,20 +11,25 @@ from pathlib import Path
 from crosscut.analysis.opening import open_video
 from crosscut.analysis.results import Entry
 from crosscut.encoders.names import ENGLISH, source_of
-from crosscut.errors import REPAIR, DamagedError
+from crosscut.errors import REPAIR, CrosscutError, DamagedError
 from crosscut.findings import Finding, checked
 from crosscut.gpu.diagnosis import check_gpu
 from crosscut.hub import cached_model
 from crosscut.pipeline.encoders import stored_keys
+from crosscut.pipeline.purging import learnt_from
+from crosscut.pipeline.recovery import rehearsal
+from crosscut.pipeline.workshop import Workshop
+from crosscut.progress import Progress
 from crosscut.settings import DEFAULT_MODEL, ModelSettings
 from crosscut.speech.recogniser import CPU_RECOGNISER
-from crosscut.status import video_statuses
-from crosscut.store.captions import Captions
+from crosscut.status import unfinished_removals, video_statuses
+from crosscut.store.captions import captions_were_made
 from crosscut.store.folder import Folder
-from crosscut.store.manifest import FORMAT, Manifest, ModelRecord, read_manifest
+from crosscut.store.integrity import check_database
+from crosscut.store.manifest import FORMAT, Manifest, copies_of, load_manifest, read_manifest
 from crosscut.store.model import Model
 from crosscut.text import printable
-from crosscut.writer import Writer
+from crosscut.writer import RESTORE_PEOPLE, Writer
 
 _LEAST_FREE = 2**30
 _FIXES = {
@@ -39,38 +44,70 @@ def examine(store: Writer) -> Iterator[Finding]:
     if not folder.is_collection():
         yield Finding("collection", f"none at {printable(folder.root)} yet; `crosscut ingest FOLDER` makes one")
     else:
-        basics = [
-            checked("collection", lambda: read_manifest(folder), f"format {FORMAT}, at {printable(folder.root)}"),
-            checked("collection", lambda: store.people.database.check(), "people.sqlite is intact"),
-            checked("collection", lambda: store.catalog.database.check(), "catalog.sqlite is intact"),
-        ]
-        yield from basics
-        if not any(finding.fix for finding in basics):
-            manifest = read_manifest(folder)
-            yield from check_published(folder, manifest)
-            yield from check_videos(store, manifest)
+        yield checked("collection", lambda: read_manifest(folder), f"format {FORMAT}, at {printable(folder.root)}")
+        yield (people := _check_sqlite(folder.people, RESTORE_PEOPLE))
+        if folder.has_results():
+            yield _check_sqlite(folder.catalog)
+        try:
+            with rehearsal(folder, Progress(), without_people=bool(people.fix)) as shop:
+                manifest = shop.manifest
+                yield from check_copies(shop)
+                yield from check_published(shop)
+                yield from check_videos(shop)
+                yield from check_unfinished(shop)
+        except CrosscutError as error:  # such as a file of a newer version
+            yield Finding.of("collection", error)
     yield from check_pretrained(manifest)
     yield check_disk(folder.root)
     yield from check_gpu()
 
 
-def check_videos(store: Writer, manifest: Manifest) -> Iterator[Finding]:
+def _check_sqlite(path: Path, remedy: str = REPAIR) -> Finding:
+    return checked("collection", lambda: check_database(path, remedy), f"{path.name} is intact")
+
+
+def check_copies(shop: Workshop) -> Iterator[Finding]:
+    """The files from which the manifest and the catalog are recovered. Format 1 had none."""
+    folder, manifest = shop.folder, shop.manifest
+    if not (manifest.revision and manifest.models):
+        return
+    findings = [checked("collection", partial(load_manifest, path), "") for path in copies_of(folder, manifest)]
+    findings.append(_check_sqlite(folder.catalog_copy))
+    yield from (finding for finding in findings if finding.fix)
+
+
+def check_published(shop: Workshop) -> Iterator[Finding]:
+    folder, manifest = shop.folder, shop.manifest
+    for name, record in manifest.models.items():
+        checks = (partial(seal.check, folder.models / record.folder / f, True) for f, seal in record.seals.items())
+        problems = [finding for check in checks if (finding := checked("collection", check, "")).fix]
+        yield from problems or [Finding("collection", f"the files of model {name} are intact")]
+    for name, searcher in manifest.searchers.items():
+        file = folder.searchers / searcher.file
+        finding = checked("collection", partial(searcher.seal.check, file, True), f"{name} is intact")
+        yield replace(finding, fix=finding.fix and "run `crosscut train-search` again")
+        if learnt_from(file) is None:
+            yield Finding("collection", f"{printable(file.with_suffix('.json'))} is damaged or missing", REPAIR)
+    if folder.captions.exists() or captions_were_made(shop.people):
+        yield _check_sqlite(folder.captions)
+
+
+def check_videos(shop: Workshop) -> Iterator[Finding]:
     model = None
     with suppress(DamagedError, KeyError):
-        model = Model(store.folder, manifest.models[DEFAULT_MODEL])
-    listings = store.catalog.listings()
-    videos = list(video_statuses(store.catalog, model, store.people.identities.removed()))
+        model = Model(shop.folder, shop.manifest.models[DEFAULT_MODEL])
+    listings = shop.catalog.listings()
+    videos = list(video_statuses(shop.catalog, model, shop.people.identities.removed()))
     yield Finding("videos", f"{sum(video.state == 'ready' for video in videos):,} of {len(videos):,} are ready")
     for video in videos:
         entry = listings[video.name].entry if video.duration else None
-        if entry and (damaged := list(damaged_stages(store.folder, manifest, entry))):
+        if entry and (damaged := list(damaged_stages(shop.folder, shop.manifest, entry))):
             fix = "import its features again" if entry.imported else REPAIR
             fix += ", once its file can be reached" if video.state == "offline" else ""
-            yield Finding("videos", f"{video.name}: {printable(damaged[0])} is damaged or missing", fix)
+            files = ", ".join(map(printable, damaged))
+            yield Finding("videos", f"{video.name}: {files} {'are' if damaged[1:] else 'is'} damaged or missing", fix)
         elif video.state != "ready" and (model or not entry):
             yield Finding("videos", f"{video.name} is {video.state}: {video.reason}", _FIXES[video.state])
-    if manifest.wanted != {name: record.learnt.settings for name, record in manifest.models.items()} and listings:
-        yield Finding("collection", "a training run has not finished", f"wait for it, or {REPAIR}")
 
 
 def damaged_stages(folder: Folder, manifest: Manifest, entry: Entry) -> Iterator[Path]:
@@ -85,20 +122,20 @@ def damaged_stages(folder: Folder, manifest: Manifest, entry: Entry) -> Iterator
             yield video.stages.path(name)
 
 
-def check_published(folder: Folder, manifest: Manifest) -> Iterator[Finding]:
-    def read_all(record: ModelRecord) -> None:
-        for file, seal in record.seals.items():
-            seal.check(folder.models / record.folder / file, thorough=True)
-
-    for name, record in manifest.models.items():
-        yield checked("collection", partial(read_all, record), f"the files of model {name} are intact")
-    for name, searcher in manifest.searchers.items():
-        finding = checked(
-            "collection", partial(searcher.seal.check, folder.searchers / searcher.file, True), f"{name} is intact"
-        )
-        yield replace(finding, fix=finding.fix and "run `crosscut train-search` again")
-    if folder.captions.exists():
-        yield checked("collection", lambda: Captions(folder).database.check(), "captions.sqlite is intact")
+def check_unfinished(shop: Workshop) -> Iterator[Finding]:
+    manifest = shop.manifest
+    if videos := unfinished_removals(shop.catalog, manifest, shop.people.identities.removed()):
+        message = f"the removal of {', '.join(sorted(videos))} has not finished: files still hold its words"
+        yield Finding("collection", message, f"wait for it, or {REPAIR}")
+    published = {name: record.learnt.settings for name, record in manifest.models.items()}
+    if manifest.confirmed != manifest.wanted:
+        fix = f"wait for it; if it was stopped, run `crosscut train` again, or {REPAIR} to forget it"
+        yield Finding("collection", f"a training run has not finished: {', '.join(manifest.fallback)}", fix)
+    elif manifest.wanted != published and shop.entries():
+        yield Finding("collection", "a training run has not finished", f"wait for it, or {REPAIR}")
+    for path in (shop.folder.root / name for name in manifest.unclaimed):
+        if path.exists():
+            yield Finding("collection", f"{printable(path)} is kept, since its record was lost; nothing uses it")
 
 
 def check_pretrained(manifest: Manifest) -> Iterator[Finding]:

@@ -1,12 +1,14 @@
 """Recognises files by their content."""
 
 import hashlib
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from crosscut.pipeline.workshop import Workshop
 from crosscut.store.catalog import SeenFile, stamp_of
+
+_BLOCK = 2**20
 
 
 def identified(path: Path, before: SeenFile | None, videos: Mapping[str, str]) -> SeenFile:
@@ -21,28 +23,38 @@ def identified(path: Path, before: SeenFile | None, videos: Mapping[str, str]) -
     return SeenFile(path, stamp, content, video, None if video else before.video or before.previous)
 
 
-def identify(shop: Workshop, paths: Sequence[Path]) -> list[SeenFile]:
-    """Records what each path holds."""
-    known, videos = shop.catalog.files(), shop.people.identities.by_content()
-    shop.progress.begin("identifying files", len(paths))
-    files = []
-    for done, path in enumerate(paths):
-        shop.progress.advance_to(done, path.name)
-        files.append(identified(path, known.get(path), videos))
-        if files[-1] != known.get(path):
-            shop.catalog.put_file(files[-1])
-    return files
-
-
-def might_be_known(path: Path, sizes: set[int | None]) -> bool:
-    """A cheap test that spares reading files which can only be new."""
+def has_grown(file: SeenFile, before: SeenFile) -> bool:
+    """Whether the file still begins with all that it held before, as a copy that has finished does."""
+    if not (before.size and file.size and before.size < file.size):
+        return False
     try:
-        return path.stat().st_size in sizes
+        return _content(file.path, before.size) == before.content
     except OSError:
         return False
 
 
-def _content(path: Path) -> str:
-    # All of it: two recordings can share their length, their header and their first minute.
+def size_of(path: Path) -> int | None:
+    try:
+        return path.stat().st_size
+    except OSError:
+        return None
+
+
+def certainly_new(paths: Sequence[Path], known: Mapping[Path, SeenFile], videos: Mapping[str, str]) -> set[Path]:
+    """The files whose size alone shows that they are like no other. It takes knowing the size of every content."""
+    if videos.keys() - {file.content for file in known.values()}:
+        return set()
+    sizes = {path: size_of(path) for path in paths}
+    counts = Counter([*sizes.values(), *(file.size for file in known.values())])
+    return {path for path, size in sizes.items() if size and counts[size] == 1 and path not in known}
+
+
+def _content(path: Path, length: int | None = None) -> str:
+    """Of the whole file, or of its first bytes. Two recordings can share their size, header and first minute."""
     with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()[:32]
+        if length is None:
+            return hashlib.file_digest(file, "sha256").hexdigest()[:32]
+        digest = hashlib.sha256()
+        while block := file.read(min(_BLOCK, length - file.tell())):
+            digest.update(block)
+        return digest.hexdigest()[:32]

@@ -1,81 +1,221 @@
-"""What an ingest would do, found without changing anything or loading a model."""
+"""Works out what an ingest is to do with each file. The real run and the dry run both get their plan here."""
 
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
-from functools import cache
+import os
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from functools import partial
 from pathlib import Path
-from typing import Literal
 
-from crosscut.analysis.written import read_sidecars
+from crosscut.analysis.analyser import NotStored, StoredAnalyser, Tools, wanted_track
 from crosscut.errors import MediaError
 from crosscut.media.decoder import Decoder
-from crosscut.pipeline.identifying import identified, might_be_known
+from crosscut.pipeline.crew import Job
+from crosscut.pipeline.identifying import certainly_new, has_grown, identified
+from crosscut.pipeline.plan import Plan, Work
+from crosscut.pipeline.revisions import Revisions
 from crosscut.pipeline.surveying import Survey
-from crosscut.speech.transcripts.finding import TranscriptFinder
+from crosscut.pipeline.transcripts import Found, Transcripts
+from crosscut.pipeline.workshop import Workshop
+from crosscut.speech.recogniser import Recogniser
 from crosscut.store.catalog import Choices, Listing, SeenFile
-from crosscut.store.stages import stage_name
-from crosscut.text import printable
+from crosscut.store.stages import Stages, stage_name
+from crosscut.text import counted, printable
 
-Action = Literal["analyse", "update", "relink", "keep", "skip", "fail"]
+Copies = tuple[SeenFile, ...]  # files with one content
+_DECODING = {"keyframes", "voice", "subtitles"}  # stages that an entry lacks if its track could not be read
 
 
 @dataclass(frozen=True, slots=True)
-class Step:
-    path: Path
-    action: Action
-    reason: str
+class Request:
+    """Planning stores checksums and decoded stages that the work will need, unless it is for a `dry_run`."""
+
+    recogniser: str
+    choices: Choices = field(default_factory=Choices)
+    restore: bool = False
+    dry_run: bool = False
 
 
-@dataclass(frozen=True)
-class Known:
-    files: Mapping[Path, SeenFile]
-    videos: Mapping[str, str]
-    listings: Mapping[str, Listing]
-    removed: set[str]
-
-
-def plan(survey: Survey, known: Known, choices: Choices) -> Iterator[Step]:
-    sizes, finder = {file.size for file in known.files.values()}, cache(TranscriptFinder)
-    used: set[Path] = set()
+def plan_ingest(shop: Workshop, survey: Survey, request: Request) -> Plan:
     with Decoder() as decoder:
-        for path in survey.media:
-            before = known.files.get(path)
-            name = identified(path, before, known.videos).video if might_be_known(path, sizes) else None
-            listing = known.listings.get(name or "")
-            folder = choices.transcripts or (listing.choices.transcripts if listing else None)
-            sidecars = read_sidecars(finder(folder), [path])
-            used.update(sidecars.paths)
-            source = ", ".join(printable(one.name) for one in sidecars.paths)
-            trouble = "".join(f"; {problem}" for problem in sidecars.problems)
-            if name in known.removed:
-                yield Step(path, "skip", f"{name} was removed; --restore brings it back")
-            elif not listing:
-                yield _new(decoder, path, source, trouble)
-            elif not (before and before.video == name):
-                yield Step(path, "relink", f"the same content as {name}{trouble}")
-            elif stage_name("written", sidecars.digest) != listing.entry.stages.get("written") and (
-                source or (listing.transcript and listing.transcript.parent == path.parent and not trouble)
+        recogniser = Recogniser(request.recogniser, lambda: "cpu", shop.progress)  # only its name is used
+        return _Planner(shop, request, Tools(decoder, recogniser)).plan(survey)
+
+
+class _Planner:
+    def __init__(self, shop: Workshop, request: Request, tools: Tools) -> None:
+        self._shop, self._request, self._tools = shop, request, tools
+        self._revisions, self._transcripts = Revisions(shop, tools, request.dry_run), Transcripts(shop.folder)
+        self._videos, self._removed = shop.people.identities.by_content(), shop.people.identities.removed()
+        self._listings = {name: one for name, one in shop.catalog.listings().items() if name not in self._removed}
+        self._chosen = shop.decisions.choices()
+        self._known = shop.catalog.files()
+        self._files = dict(self._known)  # as they will be afterwards
+        self._paths: dict[str | None, list[Path]] = defaultdict(list)
+        self._current = {name: listing.entry.content for name, listing in self._listings.items()}
+        self._grown: set[str | None] = set()
+        self._in_use: set[Path] = set()
+        self._out_of_reach: list[Path] = []
+
+    def plan(self, survey: Survey) -> Plan:
+        groups, progress = self._identify(survey.media), self._shop.progress
+        progress.begin("comparing changed files", len(groups))
+        for done, copies in enumerate(groups):
+            if any(file.previous for file in copies) and not copies[0].error:
+                progress.advance_to(done, copies[0].path.name)
+                groups[done] = self._with_video(copies)
+        self._files |= {file.path: file for copies in groups for file in copies}
+        for path, file in sorted(self._files.items()):
+            self._paths[file.video].append(path)
+
+        work = [_failure((self._known.get(path, SeenFile(path)),), reason) for path, reason in survey.unreadable]
+        progress.begin("planning", len(groups))
+        for done, copies in enumerate(groups):
+            progress.advance_to(done, copies[0].path.name)
+            try:
+                work.append(self._work(copies))
+            except MediaError as error:
+                work.append(_failure(copies, str(error)))
+        other = [path for path in survey.other if path not in self._in_use]
+        return Plan(self._known, self._listings, work, self._absent_failures(survey), other, self._notes())
+
+    def _identify(self, paths: Sequence[Path]) -> list[Copies]:
+        shop, videos = self._shop, self._videos
+        unread = certainly_new(paths, self._known, videos) if self._request.dry_run else set()
+        groups: dict[object, list[SeenFile]] = defaultdict(list)
+        shop.progress.begin("identifying files", len(paths))
+        for done, path in enumerate(paths):
+            shop.progress.advance_to(done, path.name)
+            before = self._known.get(path)
+            file = SeenFile(path) if path in unread else identified(path, before, videos)
+            groups[path if file.error or path in unread else file.content].append(file)
+            # So that a run which is stopped need not read it again. What a video's path held is needed until the end.
+            if (
+                not self._request.dry_run
+                and file != before
+                and not (before and before.video and before.content != file.content)
             ):
-                yield Step(path, "update", f"its transcript changed: {source or 'there is none now'}{trouble}")
-            elif _asks_for_more(choices, listing.choices):
-                yield Step(path, "update", f"its words follow the new choice of track or language{trouble}")
-            else:
-                yield Step(path, "keep", f"analysed as {name}{trouble}")
-    yield from (Step(path, "fail", reason) for path, reason in survey.unreadable)
-    yield from (
-        Step(path, "skip", "neither media nor a transcript in use") for path in survey.other if path not in used
-    )
+                shop.catalog.put_file(file)
+        return list(map(tuple, groups.values()))
+
+    def _with_video(self, copies: Copies) -> Copies:
+        """New bytes get the name of the video that was at their path, if they are that video."""
+        try:
+            for file in copies:
+                if file.previous and self._is_revision(file, file.previous):
+                    return tuple(replace(one, video=file.previous, previous=None) for one in copies)
+        except MediaError as error:
+            return tuple(replace(one, error=str(error)) for one in copies)
+        return copies
+
+    def _is_revision(self, file: SeenFile, video: str) -> bool:
+        before = self._known[file.path]
+        if before.video == video and has_grown(file, before):
+            self._grown.add(file.content)
+            return True
+        if video in self._removed:
+            return self._revisions.is_removed_video(file, video, self._chosen.get(video, Choices()).audio_track)
+        same_size = before.video == video and before.size == file.size
+        return video in self._listings and self._revisions.is_same(file, self._listings[video], same_size)
+
+    def _work(self, copies: Copies) -> Work:
+        file, video = copies[0], copies[0].video
+        if file.error:
+            return _failure(copies, file.error)
+        if video in self._removed and not self._request.restore:
+            return Work(copies, "skip", f"{video} was removed; --restore brings it back")
+        before = self._listings.get(video or "")
+        if video and file.content and self._current.get(video, file.content) != file.content:
+            if file.content not in self._grown and self._is_present(video):
+                return Work(copies, "keep", "")  # another version of a video that is still there is one more copy
+            if before and file.content in self._videos and self._revisions.would_lose(file, before):
+                disowned = tuple(replace(one, video=None) for one in copies)
+                return _failure(disowned, f"it was once {video}, but lacks some of what is stored for that video")
+        if video and file.content:
+            self._current[video] = file.content
+
+        known = self._paths[video] if video else []
+        gone = tuple(path for path in known if not os.path.exists(path))  # noqa: PTH110 (never raises)
+        places = sorted({one.path for one in copies} | set(known) - set(gone))
+        earlier = self._chosen.get(video or "", Choices())
+        choices = self._request.choices.over(earlier)
+        find = partial(self._transcripts.find, places, choices.transcripts, before, bool(gone))
+        found = find()
+        self._in_use.update(found.read)
+        if found.kept:
+            choices = replace(choices, transcripts=earlier.transcripts or choices.transcripts)
+            if not (gone or found.sidecars.problems):
+                self._out_of_reach.append(next(iter(found.sidecars.paths), choices.transcripts or file.path))
+
+        def job() -> Job:
+            now = find()
+            return Job(file, choices, now.sidecars, now.kept)
+
+        work = Work(copies, "analyse", "", choices, job=job, forgotten=gone if found.read and not found.kept else ())
+        work = self._for_known(work, found, before) if before else self._for_new(work, found)
+        return replace(work, reason=work.reason + "".join(f"; {problem}" for problem in found.sidecars.problems))
+
+    def _is_present(self, video: str) -> bool:
+        """Whether the content that stands for a video still lies somewhere."""
+        files = (self._files[path] for path in self._paths[video])
+        return any(file.content == self._current[video] and not file.has_changed() for file in files)
+
+    def _for_new(self, work: Work, found: Found) -> Work:
+        probe = self._tools.decoder.probe(work.files[0].path)
+        wanted_track(probe, work.choices.audio_track)
+        source = _names(found.read) or ("its subtitles" if probe.subtitles else "recognition" if probe.audio else "")
+        reason = f"words from {source}" if source else "pictures only"
+        if replaced := next((file.previous for file in work.files if file.previous), None):
+            reason = f"a new video, where {replaced} was; {reason}"
+        elif work.video in self._removed:
+            reason = f"brings back {work.video}; {reason}"
+        return replace(work, reason=reason)
+
+    def _for_known(self, work: Work, found: Found, before: Listing) -> Work:
+        """Goes through the analysis without computing anything. If every stage is stored, that is the result."""
+        file, entry = work.files[0], before.entry
+        if file.content != entry.content:
+            return replace(work, action="update", reason=f"new bytes, but the same recording as {entry.name}")
+        try:
+            analyser = StoredAnalyser(file, Stages(self._shop.folder, entry.content), self._tools)
+            result = analyser.run(work.choices, found.sidecars, found.kept)
+        except NotStored as lack:
+            if reason := _change(work.choices, found, before, lack):
+                return replace(work, action="update", reason=reason)
+            return replace(work, action="keep", reason="; what was unreadable or damaged is tried again")
+        if replace(result.entry, name=entry.name) == entry:
+            return replace(work, action="keep", result=result, job=None)
+        reason = _change(work.choices, found, before, None) or "what can be read of its transcripts changed"
+        return replace(work, action="update", reason=reason, result=result, job=None)
+
+    def _absent_failures(self, survey: Survey) -> list[Path]:
+        """Failures under the surveyed folders are either gone, or about to be found again."""
+        present = {*survey.media, *(path for path, _ in survey.unreadable)}
+        failed = (path for path, file in self._known.items() if not file.video and path not in present)
+        return [path for path in failed if any(map(path.is_relative_to, survey.roots))]
+
+    def _notes(self) -> list[str]:
+        if not self._out_of_reach:
+            return []
+        videos, example = counted(len(self._out_of_reach), "video"), printable(self._out_of_reach[0])
+        return [f"the words of {videos} stay as they were, since their transcripts are out of reach ({example})"]
 
 
-def _asks_for_more(asked: Choices, before: Choices) -> bool:
-    merged = asked.over(before)
-    return (merged.audio_track, merged.language) != (before.audio_track, before.language)
+def _change(choices: Choices, found: Found, before: Listing, lack: NotStored | None) -> str | None:
+    """Why a video's analysis will differ. `lack` is the first stage that is not stored."""
+    stages = before.entry.stages
+    if (found.kept or stage_name("written", found.sidecars.digest)) != stages.get("written"):
+        return f"its transcript changed: {_names(found.read) or 'there is none now'}"
+    if lack and (lack.name in stages.values() or lack.stage in _DECODING - stages.keys()):
+        return None
+    if (choices.audio_track, choices.language) != (before.choices.audio_track, before.choices.language):
+        return "its words follow the new choice of track or language"
+    return f"its stage `{lack.stage}` is made again, for another recogniser or version" if lack else None
 
 
-def _new(decoder: Decoder, path: Path, source: str, trouble: str) -> Step:
-    try:
-        probe = decoder.probe(path)
-    except MediaError as error:
-        return Step(path, "fail", printable(str(error)))
-    source = source or ("its subtitles" if probe.subtitles else "recognition" if probe.audio else "")
-    return Step(path, "analyse", (f"words from {source}" if source else "pictures only") + trouble)
+def _failure(copies: Copies, reason: str) -> Work:
+    return Work(copies, "fail", printable(reason))
+
+
+def _names(paths: Sequence[Path]) -> str:
+    return ", ".join(printable(path.name) for path in paths)

@@ -1,6 +1,6 @@
 """Finds videos that were moved or renamed. It analyses nothing."""
 
-from crosscut.pipeline.identifying import identified, might_be_known
+from crosscut.pipeline.identifying import identified, size_of
 from crosscut.pipeline.surveying import Survey
 from crosscut.pipeline.workshop import Workshop
 from crosscut.store.catalog import SeenFile
@@ -16,7 +16,7 @@ def relink(shop: Workshop, survey: Survey) -> list[SeenFile]:
     moved = []
     for done, path in enumerate(survey.media):
         shop.progress.advance_to(done, path.name)
-        if displaced or might_be_known(path, sizes):
+        if displaced or size_of(path) in sizes:  # which spares reading files that can only be new
             before = known.get(path, SeenFile(path))
             file = identified(path, before, videos)
             if file.video and not file.error and file != before:

@@ -2,23 +2,26 @@
 
 from collections.abc import Mapping, Sequence
 from contextlib import nullcontext
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
 from crosscut.encoders.names import LEARNT, concept_parts, settled_model, settled_text_encoder, settled_visual_encoder
-from crosscut.errors import CrosscutError, DamagedError, no_such_video
+from crosscut.errors import CrosscutError, no_such_video
 from crosscut.pipeline.building import build
 from crosscut.pipeline.cluster import connected
 from crosscut.pipeline.crew import default_recogniser
-from crosscut.pipeline.doctor import damaged_stages
-from crosscut.pipeline.ingesting import IngestReport, analyse_files
+from crosscut.pipeline.ingesting import IngestReport, carry_out
+from crosscut.pipeline.plan import Step
+from crosscut.pipeline.planning import Request, plan_ingest
+from crosscut.pipeline.revisions import remember_digest
 from crosscut.pipeline.surveying import Survey
 from crosscut.pipeline.workshop import Workshop
 from crosscut.ranking.recipe import require_name
 from crosscut.settings import DEFAULT_MODEL, PRESETS, ModelSettings
-from crosscut.store.catalog import Choices, Listing
-from crosscut.store.model import Model
+from crosscut.speech.recogniser import CPU_RECOGNISER
+from crosscut.store.catalog import Choices
+from crosscut.text import counted
 
 _NEEDS_MEDIA = ("text_encoder", "visual_encoder", "seconds", "pause")
 
@@ -32,10 +35,10 @@ class IngestOptions:
 
 
 def ingest(shop: Workshop, survey: Survey, options: IngestOptions, settings: Mapping[str, Any]) -> IngestReport:
-    if any(entry.imported for entry in shop.entries()):
-        raise CrosscutError("this collection has imported features, whose vectors are of another kind: use a new one")
+    refuse_imported(shop)
     wanted = settings_for(shop, DEFAULT_MODEL, settings)
     recogniser = shop.manifest.recogniser
+    _say_what_is_resumed(shop, wanted, settings)
     if options.recogniser:
         recogniser = settled_model(options.recogniser, shop.progress, "openai/whisper-small or the like")
     with shop.trying(DEFAULT_MODEL, wanted, resumable=not shop.manifest.models):
@@ -43,11 +46,49 @@ def ingest(shop: Workshop, survey: Survey, options: IngestOptions, settings: Map
             recogniser = recogniser or default_recogniser(shop, cluster.has_gpus if cluster else None)
             changed = recogniser != shop.manifest.recogniser
             shop.publish(recogniser=recogniser)
-            report = analyse_files(shop, survey, options.choices, options.restore, cluster)
+            plan = plan_ingest(shop, survey, Request(recogniser, options.choices, options.restore))
+            report = carry_out(shop, plan, cluster)
         if changed and report.added + report.updated:
             shop.progress.note(f"speech without a transcript is recognised by {recogniser}")
         build(shop)
     return report
+
+
+def dry_run(shop: Workshop, survey: Survey, options: IngestOptions) -> list[Step]:
+    refuse_imported(shop)
+    recogniser = options.recogniser or shop.manifest.recogniser or CPU_RECOGNISER
+    if Path(recogniser).is_dir():  # as `settled_model` names it, but without a download
+        recogniser = str(Path(recogniser).resolve())
+    request = Request(recogniser, options.choices, options.restore, dry_run=True)
+    plan = plan_ingest(shop, survey, request)
+    for note in plan.notes:
+        shop.progress.note(note)
+    return plan.steps()
+
+
+def refuse_imported(shop: Workshop) -> None:
+    if any(entry.imported for entry in shop.entries()):
+        raise CrosscutError("this collection has imported features, whose vectors are of another kind: use a new one")
+
+
+def _say_what_is_resumed(shop: Workshop, wanted: ModelSettings, given: Mapping[str, Any]) -> None:
+    if waiting := sum(not file.error for file in shop.catalog.unanalysed()):
+        shop.progress.note(f"an earlier ingest was stopped before it finished {counted(waiting, 'file')}")
+    if not shop.manifest.models:
+        say_inherited_settings(shop, wanted, given)
+
+
+def say_inherited_settings(shop: Workshop, wanted: ModelSettings, given: Mapping[str, Any]) -> None:
+    """A model that is not there yet can have settings from a first run that was stopped, or from a backup."""
+
+    def flat(settings: ModelSettings) -> dict[str, Any]:
+        values: dict[str, Any] = asdict(settings)
+        return {**values.pop("cutting"), **values.pop("training"), **values}
+
+    usual = flat(ModelSettings())
+    inherited = [f"{k} {v}" for k, v in flat(wanted).items() if v not in (usual[k], "") and given.get(k) is None]
+    if inherited:
+        shop.progress.note(f"going on with the settings of an earlier run or a backup: {', '.join(inherited)}")
 
 
 def train(shop: Workshop, model: str, settings: Mapping[str, Any]) -> None:
@@ -57,6 +98,7 @@ def train(shop: Workshop, model: str, settings: Mapping[str, Any]) -> None:
         refuse_media_settings(settings)
     with shop.trying(model, settings_for(shop, model, settings, retraining=True)):
         build(shop, retrain={model})
+    shop.decisions.set_settings(model, shop.manifest.wanted[model])
 
 
 def refuse_media_settings(settings: Mapping[str, Any]) -> None:
@@ -97,47 +139,14 @@ def drop_model(shop: Workshop, model: str) -> None:
 
 
 def remove(shop: Workshop, videos: Sequence[str]) -> None:
-    known = shop.catalog.listings().keys() | shop.people.identities.removed()
+    listings, identities = shop.catalog.listings(), shop.people.identities
+    removed = identities.removed()
     for video in videos:
-        if video not in known:
+        if video not in listings and video not in removed:
             raise no_such_video(video)
+    entries = [listings[video].entry for video in videos if video not in removed]
     with shop.people.database.transaction():
-        for video in videos:
-            shop.people.identities.set_removed(video, True)
+        for entry in entries:
+            remember_digest(shop, entry)
+            identities.set_removed(entry.name, True)
     build(shop)
-
-
-def repair(shop: Workshop) -> None:
-    """Makes again whatever is damaged, as far as the videos can be reached."""
-    paths = shop.catalog.paths()
-    damaged = [entry for entry in shop.entries() if any(damaged_stages(shop.folder, shop.manifest, entry))]
-    online: list[Path] = []
-    for entry in damaged:
-        online += (reachable := [path for path in paths.get(entry.name, ()) if path.exists()])
-        for path in damaged_stages(shop.folder, shop.manifest, entry) if reachable else ():
-            path.unlink(missing_ok=True)
-    if online and shop.manifest.recogniser:
-        analyse_files(shop, Survey((), tuple(sorted(online)), (), ()), Choices(), restore=False)
-    build(shop, thorough=True)
-
-
-def recover_identities(shop: Workshop) -> None:
-    """After an older people.sqlite was put back, the later videos keep their names, which no other may take."""
-    identities = shop.people.identities
-    if lost := set(shop.catalog.names()) - identities.names():
-        with shop.people.database.transaction():
-            for entry in (listing.entry for name, listing in shop.catalog.listings().items() if name in lost):
-                identities.register(entry.name, None if entry.imported else entry.content, entry.duration)
-
-
-def recover_catalog(shop: Workshop) -> None:
-    """If the catalog was lost, the published videos are listed again before anything counts as unused."""
-    if not (record := shop.manifest.models.get(DEFAULT_MODEL)) or shop.catalog.names():
-        return
-    try:
-        model = Model(shop.folder, record)
-    except DamagedError:
-        return
-    with shop.catalog.database.transaction():
-        for name in model.names:
-            shop.catalog.put(Listing(model.entry(name)))

@@ -83,6 +83,5 @@ class Workshop:
 
     def publish(self, **changes: Any) -> None:
         manifest = replace(self.manifest, **changes)
-        if manifest != self.manifest or not self.folder.manifest.exists():
-            write_manifest(self.folder, manifest)
-            self.manifest = manifest
+        if manifest != self.manifest or not manifest.revision:
+            self.manifest = write_manifest(self.folder, manifest)

@@ -1,4 +1,4 @@
-"""Which files were seen, and each video's current analysis. All of it can be made again from the videos."""
+"""Which files were seen, and each video's current analysis. A copy is kept, in case it is lost."""
 
 import os
 from collections import defaultdict
@@ -10,6 +10,7 @@ from crosscut import serial
 from crosscut.analysis.results import Entry
 from crosscut.store.database import Database
 from crosscut.store.folder import Folder
+from crosscut.store.integrity import copy_database, require_whole_pages
 
 _MIGRATIONS = [
     [
@@ -92,11 +93,18 @@ class Listing:
 
 class Catalog:
     def __init__(self, folder: Folder) -> None:
+        """Raises DamagedError if it was lost: an empty one in its place would hide the loss."""
+        if folder.has_results():
+            require_whole_pages(folder.catalog)
         folder.touch(folder.catalog)
-        remedy = (
-            "delete it and run `crosscut ingest` again, with any --transcripts, --language and --audio-track as before"
-        )
-        self.database = Database(folder.catalog, _MIGRATIONS, remedy)
+        self._folder, self.database = folder, Database(folder.catalog, _MIGRATIONS)
+
+    def save_copy(self, always: bool = False) -> None:
+        """Brings the spare copy up to date, if the catalog was written since that was made."""
+        original, copy = self._folder.catalog, self._folder.catalog_copy
+        if always or not copy.exists() or copy.stat().st_mtime_ns <= original.stat().st_mtime_ns:
+            with self._folder.publishing(copy) as draft:
+                copy_database(original, draft)
 
     def files(self) -> dict[Path, SeenFile]:
         rows = self.database.rows("SELECT * FROM files ORDER BY path")

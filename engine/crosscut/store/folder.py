@@ -36,6 +36,10 @@ class Folder:
         return self.root / "catalog.sqlite"
 
     @property
+    def catalog_copy(self) -> Path:
+        return self.root / "spare" / "catalog.sqlite"
+
+    @property
     def captions(self) -> Path:
         return self.root / "captions.sqlite"
 
@@ -56,7 +60,13 @@ class Folder:
         return self.root / "scratch"
 
     def is_collection(self) -> bool:
-        return self.people.exists() or self.manifest.exists()
+        """One that has lost both its manifest and people.sqlite is still known by its catalog."""
+        has_catalog = (self.catalog.exists() or self.catalog_copy.exists()) and self.has_results()
+        return self.people.exists() or self.manifest.exists() or has_catalog
+
+    def has_results(self) -> bool:
+        """The manifest and the catalog are written before any analysis or model. With those, it must have both."""
+        return _has_entries(self.analysis) or _has_entries(self.models)
 
     def create(self) -> None:
         self.root.mkdir(_PRIVATE, parents=True, exist_ok=True)
@@ -112,6 +122,14 @@ class Folder:
     @property
     def _mode(self) -> int:
         return self.root.stat().st_mode & _SHARED
+
+
+def _has_entries(path: Path) -> bool:
+    try:
+        with os.scandir(path) as entries:
+            return any(entries)
+    except (FileNotFoundError, NotADirectoryError):
+        return False
 
 
 def _sync(path: Path) -> None:

@@ -3,7 +3,8 @@
 import json
 import zlib
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -17,6 +18,7 @@ from crosscut.store.folder import Folder
 from crosscut.text import printable
 
 FORMAT = 2
+COPY = "manifest.json"  # in the folder of each model
 _ALWAYS_READ = 32 * 2**20
 
 
@@ -90,6 +92,9 @@ class Manifest:
 
     While new settings are being tried, `fallback` has the model's earlier ones, or None for a new model.
     If the work is stopped, the next writer goes back to those.
+
+    `purging` names the removed videos that the models may still hold. `unclaimed` has the paths of files whose record
+    was lost, which clean-up must spare. `revision` counts the writes, so that the newest copy can be told.
     """
 
     format: int = FORMAT
@@ -98,6 +103,18 @@ class Manifest:
     fallback: dict[str, ModelSettings | None] = field(default_factory=dict)
     models: dict[str, ModelRecord] = field(default_factory=dict)
     searchers: dict[str, SearcherRecord] = field(default_factory=dict)
+    purging: tuple[str, ...] = ()
+    unclaimed: tuple[str, ...] = ()
+    revision: int = field(default=0, compare=False)
+
+    def strays(self, folder: Folder) -> list[Path]:
+        """The models' folders and the searchers' files that it does not name."""
+        models = {record.folder for record in self.models.values()}
+        searchers = {Path(record.file).stem for record in self.searchers.values()}
+        return [
+            *(path for path in folder.models.glob("*") if path.name not in models),
+            *(path for path in folder.searchers.glob("*") if path.stem not in searchers),
+        ]
 
     @property
     def confirmed(self) -> dict[str, ModelSettings]:
@@ -127,22 +144,53 @@ _MIGRATIONS: list[tuple[int, Callable[[dict[str, Any]], None]]] = [
 
 
 def read_manifest(folder: Folder) -> Manifest:
+    """A collection that no writer has worked on has an empty one."""
+    if not folder.has_results() and not folder.manifest.exists():
+        return Manifest()
+    return load_manifest(folder.manifest)
+
+
+def load_manifest(path: Path) -> Manifest:
     """One of an earlier format is migrated in memory."""
     try:
-        stored = json.loads(folder.manifest.read_bytes())
+        stored = json.loads(path.read_bytes())
         if stored["format"] > FORMAT:
-            raise CrosscutError(f"{printable(folder.root)} {NEWER}")
+            raise CrosscutError(f"{printable(path.parent)} {NEWER}")
         for version, step in _MIGRATIONS:
             if stored["format"] < version:
                 step(stored)
         return serial.load(Manifest, json.dumps(stored | {"format": FORMAT}))
     except FileNotFoundError:
-        return Manifest()
-    except (ValueError, KeyError, TypeError) as error:
-        remedy = "delete it and run `crosscut train`, naming any settings that were not the defaults"
-        raise DamagedError(f"{printable(folder.manifest)} is damaged", remedy) from error
+        raise DamagedError(f"{printable(path)} is missing") from None
+    except (ValueError, KeyError, TypeError, AttributeError) as error:
+        raise DamagedError(f"{printable(path)} is damaged") from error
 
 
-def write_manifest(folder: Folder, manifest: Manifest) -> None:
+def write_manifest(folder: Folder, manifest: Manifest) -> Manifest:
+    """Returns it with its new revision."""
+    manifest = replace(manifest, revision=manifest.revision + 1)
     with folder.publishing(folder.manifest) as draft:
         draft.write_bytes(serial.dump(manifest, indent=1))
+    copy_manifest(folder, manifest)
+    return manifest
+
+
+def copies_of(folder: Folder, manifest: Manifest) -> list[Path]:
+    return [folder.models / record.folder / COPY for record in manifest.models.values()]
+
+
+def copy_manifest(folder: Folder, manifest: Manifest) -> None:
+    """Brings the copy in each model's folder up to date."""
+    data = serial.dump(manifest, indent=1)
+    for path in copies_of(folder, manifest):
+        if not path.exists() or path.read_bytes() != data:
+            with folder.publishing(path) as draft:
+                draft.write_bytes(data)
+
+
+def newest_copy(folder: Folder) -> Manifest | None:
+    copies = []
+    for path in folder.models.glob(f"*/{COPY}"):
+        with suppress(DamagedError):
+            copies.append(load_manifest(path))
+    return max(copies, key=lambda copy: copy.revision, default=None)

@@ -1,0 +1,83 @@
+"""Erases removed videos from every file but the models', which `build` then trains again without them."""
+
+import json
+from collections.abc import Set
+from contextlib import closing
+from pathlib import Path
+
+from crosscut.errors import DamagedError
+from crosscut.pipeline.cleaning import delete
+from crosscut.pipeline.recovery import SHARD_DATABASE, names_in_shard
+from crosscut.pipeline.workshop import Workshop
+from crosscut.status import unfinished_removals
+from crosscut.store.captions import Captions
+
+
+def purge(shop: Workshop) -> None:
+    """Each step can be repeated. The catalog lists a video until the manifest has noted that it is being purged."""
+    folder, identities = shop.folder, shop.people.identities
+    if not (videos := unfinished_removals(shop.catalog, shop.manifest, identities.removed())):
+        return
+    listings = shop.catalog.listings()
+    contents = {content for content, video in identities.by_content().items() if video in videos}
+    contents |= {listings[video].entry.content for video in videos & listings.keys()}
+    for content in contents:  # first, since it makes room on a full disk
+        delete(folder.analysis / content)
+    shop.publish(purging=tuple(sorted(videos)))
+    with shop.catalog.database.transaction():
+        for video in videos:
+            shop.catalog.drop(video)
+    shop.catalog.save_copy(always=True)
+    _purge_captions(shop, videos)
+    _purge_searchers(shop, videos)
+    _purge_unclaimed(shop, videos)
+
+
+def learnt_from(searcher_file: Path) -> set[str] | None:
+    """The videos whose captions a W2VV++ learnt from, which are listed beside it. None if that list is lost."""
+    try:
+        return set(json.loads(searcher_file.with_suffix(".json").read_bytes()))
+    except (FileNotFoundError, ValueError):
+        return None
+
+
+def _purge_captions(shop: Workshop, videos: Set[str]) -> None:
+    for video in videos:
+        shop.people.captions.delete(video)
+    shop.people.changes.forget("captions", videos)
+    for set_aside in shop.folder.root.glob(f"{shop.folder.captions.name}.damaged-*"):
+        set_aside.unlink()
+    if shop.folder.captions.exists() and shop.folder.captions.stat().st_size:
+        captions = Captions(shop.folder)
+        with closing(captions.database):
+            captions.purge(videos)
+
+
+def _purge_searchers(shop: Workshop, videos: Set[str]) -> None:
+    kept = {}
+    for name, record in shop.manifest.searchers.items():
+        if _may_hold(shop.folder.searchers / record.file, videos):
+            shop.progress.note(f"deleted {name}, which learnt from a removed video: run `crosscut train-search` again")
+        else:
+            kept[name] = record
+    shop.publish(searchers=kept)
+
+
+def _purge_unclaimed(shop: Workshop, videos: Set[str]) -> None:
+    folder = shop.folder
+    paths = [folder.root / name for name in shop.manifest.unclaimed]
+    for path in [path for path in paths if path.parent != folder.analysis and _may_hold(path, videos)]:
+        shop.progress.note(f"deleted {path.relative_to(folder.root)}, which may have held a removed video")
+        delete(path)
+
+
+def _may_hold(path: Path, videos: Set[str]) -> bool:
+    """Whether a model's folder, or a file of a W2VV++, cannot be shown to be free of these videos."""
+    if not path.is_dir():
+        sources = learnt_from(path)
+        return sources is None or not sources.isdisjoint(videos)
+    shards = [shard for shard in path.iterdir() if shard.is_dir()]
+    try:
+        return not shards or any(names_in_shard(shard / SHARD_DATABASE) & videos for shard in shards)
+    except DamagedError:
+        return True

@@ -1,0 +1,78 @@
+"""Decides whether new bytes at a known path are still the video that was there."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from crosscut.analysis.analyser import Analyser, Tools
+from crosscut.analysis.results import Entry
+from crosscut.analysis.sameness import SAME_LENGTH, Recording, same_recording
+from crosscut.errors import CrosscutError, DamagedError, MediaError
+from crosscut.pipeline.workshop import Workshop
+from crosscut.store.catalog import Listing, SeenFile
+from crosscut.store.folder import Folder
+from crosscut.store.people.shelves import Shelf
+from crosscut.store.stages import Stages
+
+
+def remember_digest(shop: Workshop, entry: Entry) -> None:
+    """Before a video is purged. Editing its file's tags then does not bring it back as a new video."""
+    with suppress(DamagedError):
+        recording = _stored(shop, entry)
+        if recording.is_recognisable and not entry.imported:
+            _digests(shop).put(entry.name, recording.digest())
+
+
+class Revisions:
+    """Its methods decode the file, and raise MediaError if that cannot be read.
+
+    Except in a dry run, the stages are stored, so that the analysis does not decode the file again.
+    """
+
+    def __init__(self, shop: Workshop, tools: Tools, dry_run: bool) -> None:
+        self._shop, self._tools, self._dry_run = shop, tools, dry_run
+
+    def is_same(self, file: SeenFile, listing: Listing, same_size: bool) -> bool:
+        """When in doubt it is not. A copy under way can have its full size already, with zeros at the end."""
+        with suppress(DamagedError):
+            old = _stored(self._shop, listing.entry)
+            with self._decoded(file, listing.choices.audio_track) as new:
+                unfinished = same_size and bool(listing.entry.problems)
+                return old.is_recognisable and same_recording(old, new, unfinished)
+        return False
+
+    def would_lose(self, file: SeenFile, listing: Listing) -> bool:
+        """For bytes that were once taken for this video: whether they lack something of its present analysis."""
+        with suppress(DamagedError):
+            old = _stored(self._shop, listing.entry)
+            with self._decoded(file, listing.choices.audio_track) as new:
+                return new.duration <= old.duration + SAME_LENGTH and not same_recording(old, new)
+        return False
+
+    def is_removed_video(self, file: SeenFile, video: str, track: int | None) -> bool:
+        if not (digest := _digests(self._shop).get(video)):
+            return False
+        with self._decoded(file, track, keep=False) as new:
+            return digest in (new.digest(), new.digest(with_spectrum=False))
+
+    @contextmanager
+    def _decoded(self, file: SeenFile, track: int | None, keep: bool = True) -> Iterator[Recording]:
+        assert file.content
+        with TemporaryDirectory(prefix="crosscut-") if self._dry_run else self._shop.folder.workspace() as place:
+            stages = Stages(self._shop.folder if keep and not self._dry_run else Folder(Path(place)), file.content)
+            try:
+                names = Analyser(file, stages, self._tools, Path(place), lambda doing, share: None).decode(track)
+            except (CrosscutError, OSError):
+                raise
+            except Exception as error:  # as in `Job.run`, one file must not end the work
+                raise MediaError(f"unexpected {type(error).__name__}: {error}") from error
+            yield Recording(stages, names)
+
+
+def _stored(shop: Workshop, entry: Entry) -> Recording:
+    return Recording(Stages(shop.folder, entry.content), entry.stages)
+
+
+def _digests(shop: Workshop) -> Shelf:
+    return Shelf(shop.people.database, "digest")

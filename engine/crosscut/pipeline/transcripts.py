@@ -1,0 +1,96 @@
+"""Finds a video's transcripts for an ingest. One that is out of reach has not been taken away, so its words stay."""
+
+import os
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+from crosscut.analysis.results import Written
+from crosscut.analysis.written import Sidecars, labelled, read_sidecars
+from crosscut.errors import DamagedError, MediaError, TranscriptError
+from crosscut.speech.cues import Transcript
+from crosscut.speech.transcripts.finding import TranscriptFinder
+from crosscut.speech.transcripts.listing import list_folder
+from crosscut.store.catalog import Listing
+from crosscut.store.folder import Folder
+from crosscut.store.stages import Stages, stage_name
+
+
+@dataclass(frozen=True, slots=True)
+class Found:
+    """`sidecars` has what was `read` from files, and any stored transcripts that are out of reach.
+
+    If that adds nothing to what is stored, `kept` names the stored stage.
+    """
+
+    sidecars: Sidecars
+    read: tuple[Path, ...]
+    kept: str | None = None
+
+
+class Transcripts:
+    """Listings of folders are cached: make one for each ingest."""
+
+    def __init__(self, folder: Folder) -> None:
+        self._folder = folder
+        self._finder = cache(TranscriptFinder)
+        self._has_transcripts = cache(_has_transcripts)
+        self._has_empty_part = cache(_has_empty_part)
+
+    def find(self, places: Sequence[Path], folder: Path | None, before: Listing | None, moved: bool) -> Found:
+        """`places` are where the video lies, and `folder` is its `--transcripts`."""
+        sidecars = read_sidecars(self._finder(folder), places)
+        stage = before.entry.stages.get("written") if before else None
+        if not (before and stage) or stage == stage_name("written", sidecars.digest):
+            return Found(sidecars, sidecars.paths)
+        left_behind = not sidecars.transcripts and (moved or sidecars.problems)
+        if not (left_behind or self._out_of_reach(before, sidecars, places, folder)):
+            return Found(sidecars, sidecars.paths)
+        try:
+            stored = Stages(self._folder, before.entry.content).result(stage, list[Written])
+        except DamagedError:
+            if before.transcript:  # going on would lose the words that other stages still have
+                raise MediaError(f"its stored transcript is damaged, and {before.transcript} cannot be read") from None
+            return Found(sidecars, sidecars.paths)
+        return _with_stored(sidecars, stored, stage, before.transcript)
+
+    def _out_of_reach(self, before: Listing, found: Sidecars, places: Sequence[Path], folder: Path | None) -> bool:
+        """A transcript was taken away only if it has gone from a folder that can be seen to be there."""
+        used = before.transcript
+        if not used:  # only a translation was stored, or the record of its path was lost
+            folders = filter(None, (folder, before.choices.transcripts))
+            return any(map(self._has_empty_part, folders))
+        if used in found.paths:
+            return False
+        if any(problem.startswith(f"{used.name}:") for problem in found.problems):
+            return True
+        if any(used.parent == place.parent for place in places):
+            return False
+        if os.path.exists(used):  # noqa: PTH110 (never raises)
+            return not (folder and used.is_relative_to(folder))  # then nobody looked for it
+        return not self._has_transcripts(used.parent)
+
+
+def _with_stored(found: Sidecars, stored: list[Written], stage: str, used: Path | None) -> Found:
+    """A transcript that is new comes first, and takes the place of stored ones in its language."""
+    stored_cues, found_cues = [one.cues for one in stored], [one.cues for one in found.transcripts]
+    fresh = {path: one for path, one in zip(found.paths, found.transcripts, strict=True) if one.cues not in stored_cues}
+    languages = {labelled("transcript", one.cues, one.language).language for one in fresh.values()}
+    staying = [Transcript("stored", one.cues, one.language) for one in stored if one.language not in languages]
+    if all(one.cues in found_cues for one in staying):
+        return Found(found, found.paths)
+    paths = (*fresh, *(used for _ in staying if used))
+    return Found(Sidecars(paths, (*fresh.values(), *staying), found.problems), found.paths, None if fresh else stage)
+
+
+def _has_transcripts(folder: Path) -> bool:
+    try:
+        return bool(list_folder(folder).transcripts)
+    except TranscriptError:
+        return False
+
+
+def _has_empty_part(folder: Path) -> bool:
+    """Whether it, or a folder under it, is missing or empty, as the place of an unmounted share is."""
+    return not os.path.isdir(folder) or any(not (inner or files) for _, inner, files in os.walk(folder))  # noqa: PTH112

@@ -128,3 +128,17 @@ def test_a_run_at_another_interval_loses_no_caption_and_adds_no_coarser_one(capt
     with collection.writing("captioning") as shop:
         caption_videos(shop, (), str(captioner), 15, 3, replace=True)
     assert collection.captions() == sparse
+
+
+def test_an_import_is_withdrawn_and_brought_back_but_not_for_a_removed_video(topics, topic_captions):
+    topics.import_captions(topic_captions)
+    before, history = ranking(topics), topics.history
+    history.apply(history.plan_delete("import", history.items("import")[0].name))
+    assert topics.captions() == []
+    history.undo()
+    assert ranking(topics) == before
+
+    history.undo()
+    topics.remove(["t0_00006"])
+    history.undo()
+    assert len(list(shelved_captions(topics.people))) == 166 and "t0_00006" not in topics.people.captions.names()

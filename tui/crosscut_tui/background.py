@@ -26,6 +26,9 @@ class Background:
     def idle(self) -> bool:
         return not self._latest
 
+    def is_running(self, name: str) -> bool:
+        return name in self._latest
+
     def start(
         self, name: str, work: Callable[[StillNeeded], T], then: Callable[[T], None], after: float = 0.01
     ) -> None:

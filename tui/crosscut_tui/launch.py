@@ -12,6 +12,8 @@ from crosscut_tui.app import Explorer
 from crosscut_tui.frames import Pictures
 from crosscut_tui.keys import keys_file, read_keymap
 from crosscut_tui.screens.attention import AttentionScreen
+from crosscut_tui.screens.confirm import ConfirmScreen
+from crosscut_tui.screens.history import HistoryScreen
 from crosscut_tui.screens.main import MainScreen
 from crosscut_tui.screens.marker import MarkerScreen
 from crosscut_tui.screens.recipes import RecipesScreen
@@ -20,7 +22,17 @@ from crosscut_tui.screens.training import TrainingScreen
 from crosscut_tui.screens.viewer import ViewerScreen
 from crosscut_tui.state.startup import Startup
 
-_SCREENS = (AttentionScreen, MainScreen, MarkerScreen, TextScreen, RecipesScreen, TrainingScreen, ViewerScreen)
+_SCREENS = (
+    AttentionScreen,
+    ConfirmScreen,
+    HistoryScreen,
+    MainScreen,
+    MarkerScreen,
+    TextScreen,
+    RecipesScreen,
+    TrainingScreen,
+    ViewerScreen,
+)
 
 
 @dataclass(frozen=True, slots=True)

@@ -126,10 +126,13 @@ def _described(span: Span, captioned: Sequence[Span]) -> bool:
     return covered_to >= span.end - _ROUNDING
 
 
-def import_captions(shop: Workshop, lines: Sequence[CaptionLine]) -> int:
+def import_captions(shop: Workshop, lines: Sequence[CaptionLine], path: Path | None = None) -> int:
+    """The import is one step of the history, which names `path` as its source and can be withdrawn."""
     captions = captions_for(lines, shop.entries(), shop.progress)
     _encode_lacking(shop, _open_store(shop), captions)
-    shelve_captions(shop.people, captions)
+    changes = shop.people.changes
+    with changes.importing("captions", path) if path else changes.recording("import captions", kind="import"):
+        shelve_captions(shop.people, captions)
     return len(captions)
 
 

@@ -5,7 +5,7 @@ captions.sqlite holds what can be recomputed: the generated captions, and a vect
 """
 
 from collections import defaultdict
-from collections.abc import Container, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import closing
 from dataclasses import dataclass
 from typing import Any
@@ -118,14 +118,14 @@ class Captions:
             for caption in captions:
                 self.database.rows(f"DELETE FROM captions WHERE {_SAME_CAPTION}", *_key(caption))
 
-    def purge(self, videos: Container[str]) -> None:
-        """Erases the captions of removed videos, both here and in people.sqlite."""
+    def purge(self, videos: Collection[str]) -> None:
+        """Erases the captions of removed videos, here and in people.sqlite, including its history."""
         people, had_generated = People(self._folder), self.has_generated()
         with closing(people.database):
-            for video in people.captions.names():
-                if video in videos:
+            with people.database.transaction():
+                for video in set(people.captions.names()).intersection(videos):
                     people.captions.delete(video)
-            people.changes.forget("captions", videos)
+                people.changes.forget("captions", videos)
             for (video,) in self.database.rows("SELECT DISTINCT video FROM captions"):
                 if video in videos:
                     self.database.rows("DELETE FROM captions WHERE video = ?", video)

@@ -3,12 +3,14 @@
 from crosscut import CrosscutError
 from crosscut.evaluation.agreement import agreements
 from crosscut.evaluation.measures import DEPTH
-from crosscut.judging import GRADES, UNSURE, Judgment
+from crosscut.judging import GRADES, UNSURE, Judgment, Question
 from crosscut_tui.keys import key
 from crosscut_tui.panes.layout import PaneLayout
 from crosscut_tui.screens.base import BaseScreen
+from crosscut_tui.state.changes import subject
 from crosscut_tui.state.session import Session
 from crosscut_tui.state.targets import Row
+from crosscut_tui.updaters.history import HistoryWatcher
 from crosscut_tui.updaters.measures import MeasuresTracker
 from crosscut_tui.updaters.search import SearchLoader
 
@@ -29,21 +31,31 @@ KEYS = [
 
 class JudgingActions:
     def __init__(
-        self, session: Session, screen: BaseScreen, panes: PaneLayout, measures: MeasuresTracker, search: SearchLoader
+        self,
+        session: Session,
+        screen: BaseScreen,
+        panes: PaneLayout,
+        measures: MeasuresTracker,
+        search: SearchLoader,
+        history: HistoryWatcher,
     ) -> None:
         self._session, self._screen, self._panes, self._bar = session, screen, panes, panes.bottom_bar
-        self._measures, self._search = measures, search
+        self._measures, self._search, self._history = measures, search, history
 
-    def grade(self, grade: int) -> None:
+    async def grade(self, grade: int) -> None:
         if self._panes.focused is self._panes.what_if:  # A digit here was probably meant as a weight.
             hint = self._screen.hint_text({"open": "types a value", "next_pane": "goes to the targets"})
             self._bar.say(f"nothing was graded: {hint}")
             return
-        if self._search.has_just_reordered:
+        if self._history.assessor_moved_to:
+            await self.assessor()
+            return
+        if self._search.has_just_reordered or self._history.has_just_moved_cursor:
             self._bar.say("nothing was graded: the list has just changed")
             return
         session, row = self._session, self._current_row()
-        session.assessor.judge(session.anchor, row.span, grade)
+        with self._history.writing():
+            session.assessor.judge(session.anchor, row.span, grade)
         self._reload_grades()
         self._bar.say(f"{row.span}: {GRADES[grade]}")
         if session.cursor < len(session.rows) - 1:
@@ -63,11 +75,19 @@ class JudgingActions:
         self._show_step(self._session.assessor.redo(), "redo")
 
     async def note(self) -> None:
+        if self._history.assessor_moved_to:
+            await self.assessor()
+            return
         session, row = self._session, self._current_row()
         anchor, own = session.anchor, session.grades.own.get(row.span)
+        was_stored = self._is_stored(anchor)
 
         def keep(text: str) -> None:
-            session.assessor.note(anchor, row.span, text)
+            self._history.catch_up()  # The anchor may have been renamed or deleted while the note was typed.
+            if subject(session.anchor) != subject(anchor) or (was_stored and not self._is_stored(session.anchor)):
+                raise CrosscutError("the note was not saved, because its anchor has been deleted or corrected")
+            with self._history.writing():
+                session.assessor.note(session.anchor, row.span, text)
             session.reload_grades()
 
         await self._screen.ask(f"Your note on {row.span}", keep, own.note if own else "")
@@ -113,9 +133,22 @@ class JudgingActions:
 
         def switch_to(name: str) -> None:
             session.assessor = session.collection.assessor(name)
+            location = session.location
             session.enter(session.mode, session.pool)
+            if (
+                self._history.assessor_moved_to
+            ):  # The user was about to judge this target, and will press the key again.
+                self._history.assessor_moved_to = None
+                session.show(location.anchor, location.target)
 
-        await self._screen.ask("Judge as", switch_to, session.assessor.name)
+        if moved_to := self._history.assessor_moved_to:
+            question = f"The grades of {session.assessor.name} were moved to {moved_to}. Go on judging as"
+            await self._screen.ask(question, switch_to, moved_to)
+        else:
+            await self._screen.ask("Judge as", switch_to, session.assessor.name)
+
+    def _is_stored(self, question: Question) -> bool:
+        return self._session.collection.people.questions.stored(question.id) is not None
 
     def _current_row(self) -> Row:
         if not self._session.row:

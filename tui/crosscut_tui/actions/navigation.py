@@ -8,6 +8,7 @@ from crosscut_tui.panes.layout import PaneLayout
 from crosscut_tui.panes.pane import Pane
 from crosscut_tui.screens.base import BaseScreen
 from crosscut_tui.screens.marker import MarkerScreen
+from crosscut_tui.screens.prompt import Prompt
 from crosscut_tui.state.session import Session
 
 KEYS = [
@@ -84,14 +85,17 @@ class NavigationActions:
             raise CrosscutError("there is no video on screen to mark")
         span = segment.span
 
-        def keep(span: Span, name: str) -> None:
-            session.show(session.collection.make_anchor(span, name))
-            session.filter_anchors("")
-            self._bar.say(f"made the anchor {name or span}")
+        def ask_for_name(marked: Span, done: Callable[[], None]) -> Prompt:
+            def keep(name: str) -> None:
+                session.show(session.collection.make_anchor(marked, name))
+                session.filter_anchors("")
+                self._bar.say(f"made the anchor {name or marked}")
+                done()
 
-        await self._screen.app.push_screen(
-            MarkerScreen(session.model.video(span.video), span, self._panes.pictures, keep)
-        )
+            return Prompt(f"A name for {marked}", keep, "")
+
+        video = session.model.video(span.video)
+        await self._screen.app.push_screen(MarkerScreen(video, span, self._panes.pictures, "new anchor", ask_for_name))
 
     def all_segments(self) -> None:
         self._session.all_segments = not self._session.all_segments

@@ -13,6 +13,7 @@ from crosscut_tui.screens.recipes import RecipesScreen
 from crosscut_tui.screens.training import TrainingScreen
 from crosscut_tui.state.session import Session
 from crosscut_tui.state.training_run import read_training
+from crosscut_tui.updaters.history import HistoryWatcher
 from crosscut_tui.updaters.training import TrainingWatcher
 
 KEYS = [
@@ -31,9 +32,16 @@ KEYS = [
 
 
 class TuningActions:
-    def __init__(self, session: Session, screen: BaseScreen, panes: PaneLayout, training: TrainingWatcher) -> None:
+    def __init__(
+        self,
+        session: Session,
+        screen: BaseScreen,
+        panes: PaneLayout,
+        training: TrainingWatcher,
+        history: HistoryWatcher,
+    ) -> None:
         self._session, self._screen, self._panes, self._bar = session, screen, panes, panes.bottom_bar
-        self._training = training
+        self._training, self._history = training, history
 
     def what_if(self) -> None:
         require_ranking(self._session, self._screen)
@@ -74,7 +82,8 @@ class TuningActions:
         session = self._session
         if row := session.row:
             mark = None if session.marks.get(row.span) == liked else liked
-            session.assessor.mark(session.anchor, row.span, mark)
+            with self._history.writing():
+                session.assessor.mark(session.anchor, row.span, mark)
             session.show(session.anchor, row.span, replace(session.recipe, feedback=session.recipe.feedback or 0.5))
             said = {True: "more like", False: "less like", None: "no feedback from"}[mark]
             self._bar.say(f"{said} {row.span}; this is not a judgment")

@@ -46,8 +46,12 @@ class TargetsPane(Pane):
     def _draw(self, width: int, height: int) -> Iterator[Line]:
         session, rows = self.session, self.session.rows
         if not rows:
-            reason = self._subtitle() or "the recipe's filters leave none"
-            reason = "nothing matches" if session.is_search and not session.provisional else reason
+            if session.mode != "ranked":
+                reason = "nothing is left in this list"
+            elif session.is_search and not session.provisional:
+                reason = "nothing matches"
+            else:
+                reason = self._subtitle() or "the recipe's filters leave none"
             yield from self._lines.wrapped([plain(f"No targets: {reason}.")], width)
             return
         times = max(len(row.span.times) for row in rows)

@@ -1,6 +1,6 @@
-"""The list of keys, built from the bindings that are in force."""
+"""The list of keys, built from the screens' own bindings."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 
 from rich.text import Text
 from textual.binding import Binding
@@ -19,23 +19,18 @@ _LEGEND = [
 ]
 
 
-def help_screen(groups: Mapping[str, Sequence[Binding]], active: Sequence[Binding]) -> TextScreen:
-    """`groups` gives the headings and the order. `active` gives the keys, which the user may have changed."""
+def help_screen(groups: Mapping[str, Sequence[Binding]], keymap: Mapping[str, str]) -> TextScreen:
+    """`groups` gives the headings and the order. `keymap` has the keys that the user has changed, by action."""
     lines = []
     for heading, bindings in groups.items():
-        in_force = (binding for declared in bindings for binding in active if binding.id == declared.id)
-        lines += [Text(heading, "bold"), *_key_lines(in_force), Text()]
+        lines += [Text(heading, "bold"), *(_key_line(binding, keymap) for binding in bindings), Text()]
     lines += [Text("Signs", "bold"), *map(Text, _LEGEND), Text()]
     lines += [plain(f'To change a key, put a line such as undo = "z" in {keys_file()}.')]
     return TextScreen("Keys", lines)
 
 
-def _key_lines(bindings: Iterable[Binding]) -> list[Text]:
-    """A line for each action: its keys, what it does, and its name in keys.toml."""
-    actions: dict[tuple[str | None, str], list[str]] = {}
-    for binding in bindings:
-        actions.setdefault((binding.id, binding.description), []).append(key_label(binding.key))
-    return [
-        Text.assemble((f"{' '.join(keys):<12} ", "bold cyan"), f"{description:<45} ", (id or "", "dim"))
-        for (id, description), keys in actions.items()
-    ]
+def _key_line(binding: Binding, keymap: Mapping[str, str]) -> Text:
+    """An action's keys, what it does, and its name in keys.toml."""
+    id = binding.id or ""
+    keys = " ".join(map(key_label, keymap.get(id, binding.key).split(",")))
+    return Text.assemble((f"{keys:<12} ", "bold cyan"), f"{binding.description:<45} ", (id, "dim"))

@@ -1,6 +1,7 @@
 """The main screen. It connects the panes, the objects that update them, and the actions that keys run."""
 
 import inspect
+from collections.abc import Mapping
 from dataclasses import replace
 from typing import ClassVar
 
@@ -8,15 +9,17 @@ from textual import actions, events
 from textual.app import ComposeResult
 from textual.binding import BindingType
 
-from crosscut_tui.actions import judging, navigation, searching, tuning, viewing
+from crosscut_tui.actions import history, judging, navigation, searching, tuning, viewing
 from crosscut_tui.frames import Pictures
 from crosscut_tui.keys import key
 from crosscut_tui.panes.layout import PaneLayout
 from crosscut_tui.screens.base import BaseScreen
 from crosscut_tui.screens.help import help_screen
+from crosscut_tui.screens.history import KEYS as HISTORY_SCREEN_KEYS
 from crosscut_tui.state.session import Session
 from crosscut_tui.updaters.browser import BrowserFollower
 from crosscut_tui.updaters.expansion import ExpansionLoader
+from crosscut_tui.updaters.history import HistoryWatcher
 from crosscut_tui.updaters.measures import MeasuresTracker
 from crosscut_tui.updaters.place import PlaceSaver
 from crosscut_tui.updaters.prefetch import ScorePrefetcher
@@ -29,6 +32,7 @@ _KEY_GROUPS = {
     "Search": searching.KEYS,
     "Rank": tuning.KEYS,
     "Watch": viewing.KEYS,
+    "Take back": history.KEYS,
 }
 _GENERAL_KEYS = [
     key("?", "help", "This list of keys"),
@@ -44,6 +48,7 @@ _COMMON_HINTS = {
     "view": "view",
     "browser": "browser",
     "recipes": "recipes",
+    "history": "history",
     "palette": "commands",
 }
 
@@ -59,9 +64,11 @@ class MainScreen(BaseScreen):
         *_GENERAL_KEYS,
     ]
 
-    def __init__(self, session: Session, pictures: Pictures, port: int, training_seen: str) -> None:
+    def __init__(
+        self, session: Session, pictures: Pictures, port: int, training_seen: str, keymap: Mapping[str, str]
+    ) -> None:
         super().__init__()
-        self._session = session
+        self._session, self._keymap = session, keymap
         self._panes = panes = PaneLayout(self, session, pictures)
 
         self._expansion = ExpansionLoader(session, self.background, panes.expansion)
@@ -69,16 +76,18 @@ class MainScreen(BaseScreen):
         self._prefetcher = ScorePrefetcher(session, self.background)
         self._measures = MeasuresTracker(session, self, panes.top_bar, panes.anchors)
         self._training = TrainingWatcher(session, self, panes.bottom_bar, training_seen)
+        self._history = HistoryWatcher(session, self, panes.bottom_bar, self._measures)
         self._browser = BrowserFollower(session, port)
         self._place = PlaceSaver(session, self, self._training)
 
-        tuning_actions = tuning.TuningActions(session, self, panes, self._training)
+        tuning_actions = tuning.TuningActions(session, self, panes, self._training, self._history)
         self._actions = {
-            "Judge": judging.JudgingActions(session, self, panes, self._measures, self._search),
+            "Judge": judging.JudgingActions(session, self, panes, self._measures, self._search, self._history),
             "Move": navigation.NavigationActions(session, self, panes, tuning_actions.type_control),
             "Search": searching.SearchActions(session, self, panes, self._measures),
             "Rank": tuning_actions,
             "Watch": viewing.ViewingActions(session, self, panes, self._browser),
+            "Take back": history.HistoryActions(session, self, panes, self._history),
         }
 
     def compose(self) -> ComposeResult:
@@ -88,6 +97,7 @@ class MainScreen(BaseScreen):
         if self._session.mode == "disputes":
             self._measures.update_agreement()
         self.set_interval(1, self._training.check)
+        self.set_interval(1, self._history.poll)
         self._training.check()
         self._panes.focus(self._panes.targets)
         self.update()
@@ -105,13 +115,16 @@ class MainScreen(BaseScreen):
 
     async def action_delegate(self, group: str, action: str) -> None:
         """Runs an action, such as `grade(1)`, on the object that serves its group of keys."""
+        if self._history.catch_up():
+            return  # The key was meant for something that is no longer under the cursor.
         _, method, arguments = actions.parse(action)
         result = getattr(self._actions[group], method)(*arguments)
         if inspect.isawaitable(result):
             await result
 
     async def action_help(self) -> None:
-        await self.app.push_screen(help_screen(_KEY_GROUPS | {"General": _GENERAL_KEYS}, self.own_bindings()))
+        groups = _KEY_GROUPS | {"In the lists of people's work": HISTORY_SCREEN_KEYS, "General": _GENERAL_KEYS}
+        await self.app.push_screen(help_screen(groups, self._keymap))
 
     def before_action(self) -> None:
         self._search.note_keypress()
@@ -125,6 +138,8 @@ class MainScreen(BaseScreen):
     def update(self) -> None:
         if not self._panes.target_detail.is_attached:  # The app is closing, perhaps before it was ever drawn.
             return
+        if self.is_active:  # A dialogue that is open over this screen counts on the cursor staying where it is.
+            self._history.catch_up()
         self._expansion.update()
         self._search.update()
         if self._panes.what_if_is_open:

@@ -1,4 +1,4 @@
-"""Makes an anchor of any span, by marking in and out in a video's transcript and timeline."""
+"""Chooses an anchor's span, by marking in and out in a video's transcript and timeline."""
 
 from bisect import bisect_right
 from collections.abc import Callable, Iterator
@@ -22,6 +22,9 @@ from crosscut_tui.panes.modalities import timelines
 from crosscut_tui.panes.pane import Canvas, cursor_line
 from crosscut_tui.screens.base import BaseScreen
 
+# Takes the marked span, and returns a screen that asks for the rest. That screen calls the second argument when its
+# work is done, which closes the marker. If it is cancelled, the user is back at the marker.
+Accept = Callable[[Span, Callable[[], None]], BaseScreen]
 _SILENCE = 5.0  # seconds without words that get a line of their own
 
 
@@ -37,15 +40,15 @@ class MarkerScreen(BaseScreen):
         *(CLOSE, DOWN, UP, *PAGES, LEFT, RIGHT),
         key("i", "mark_in", "Start the anchor here"),
         key("o", "mark_out", "End the anchor here"),
-        key("enter", "open", "Name it and keep it"),
+        key("enter", "open", "Keep this span"),
     ]
 
-    def __init__(self, video: Video, span: Span, pictures: Pictures, keep: Callable[[Span, str], None]) -> None:
+    def __init__(self, video: Video, span: Span, pictures: Pictures, heading: str, accept: Accept) -> None:
         super().__init__()
-        self._video, self._keep, self._passages = video, keep, _passages(video)
+        self._video, self._heading, self._accept, self._passages = video, heading, accept, _passages(video)
         self.span, self._time = Span(span.video, span.start, min(span.end, video.entry.duration)), span.start
         self._on_line = False  # whether the cursor stands for a whole line, or for one moment
-        self._frames, self._lines, self._kept = Frames(1, pictures), Canvas(self._draw), False
+        self._frames, self._lines, self._finished = Frames(1, pictures), Canvas(self._draw), False
         self.set_class(pictures == "none", "text-only")
 
     def compose(self) -> ComposeResult:
@@ -78,15 +81,14 @@ class MarkerScreen(BaseScreen):
         )
 
     async def action_open(self) -> None:
-        def keep(name: str) -> None:
-            self._keep(self.span, name)
-            self._kept = True
+        def finish() -> None:
+            self._finished = True
 
-        await self.ask(f"A name for {self.span}", keep)
+        await self.app.push_screen(self._accept(self.span, finish))
 
     def update(self) -> None:
-        if self._kept:
-            self._kept = False
+        if self._finished:
+            self._finished = False
             self.app.pop_screen()
             return
         keyframe = next((one for one in self._video.keyframes if one.start <= self._time < one.end), None)
@@ -95,7 +97,7 @@ class MarkerScreen(BaseScreen):
 
     def _draw(self, width: int, height: int) -> Iterator[Line]:
         yield cell(
-            f" new anchor {self.span} ({self.span.length:.0f} s) · cursor at {clock(self._time)}", width, "reverse"
+            f" {self._heading} {self.span} ({self.span.length:.0f} s) · cursor at {clock(self._time)}", width, "reverse"
         )
         yield from timelines(self._video, self.span, width, self._time)
         rows, cursor_row = [], 0
@@ -121,7 +123,7 @@ class MarkerScreen(BaseScreen):
             "left right": "seconds",
             "mark_in": "in",
             "mark_out": "out",
-            "open": "name and keep",
+            "open": "keep",
         }
         yield Text(" " + self.hint_text(labels | {"close_screen": "cancel"}), "dim")
 

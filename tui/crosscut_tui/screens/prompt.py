@@ -13,14 +13,14 @@ from crosscut_tui.screens.base import BaseScreen
 
 
 class Prompt(BaseScreen):
-    """`then` gets the answer. If it raises, the prompt stays open and what was typed is kept."""
+    """`then` gets the answer, and may return a screen to show next. If it raises, the prompt stays open."""
 
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("enter", "submit", priority=True),
         Binding("escape", "close", priority=True),
     ]
 
-    def __init__(self, question: str, then: Callable[[str], None], value: str) -> None:
+    def __init__(self, question: str, then: Callable[[str], BaseScreen | None], value: str) -> None:
         super().__init__()
         self.add_class("dialog")
         self._then, self._input = then, Input(value)
@@ -53,8 +53,10 @@ class Prompt(BaseScreen):
         )
 
     async def action_submit(self) -> None:
-        self._then(self._input.value.strip())
-        await self.app.pop_screen()
+        if following := self._then(self._input.value.strip()):
+            await self.app.switch_screen(following)
+        else:
+            await self.app.pop_screen()
 
 
 class LivePrompt(Prompt):

@@ -30,6 +30,7 @@ class Place:
     all_segments: bool = False
     theme: str = "textual-dark"
     training_seen: str = ""
+    history_version: int = 0  # the latest step of the history that the other fields take into account
 
     @classmethod
     def from_json(cls, text: str | None) -> "Place":

@@ -16,6 +16,7 @@ from crosscut.search.matching import Match
 from crosscut.store.model import Model
 from crosscut.study import shuffled
 from crosscut_tui.state.anchor_list import AnchorList
+from crosscut_tui.state.changes import ChangesSince, question_like
 from crosscut_tui.state.place import Location, Mode, Place
 from crosscut_tui.state.targets import Grades, Row
 
@@ -42,6 +43,8 @@ class Session:
 
     def __init__(self, collection: Collection, assessor: Assessor, place: Place) -> None:
         self.collection, self.assessor = collection, assessor
+        changes = ChangesSince(collection, place.history_version)
+        place, self.history_version = changes.place(place), changes.version
         self.recipe, self.baseline = (self._usable_recipe(recipe) for recipe in (place.recipe, place.baseline))
         self.mode: Mode = "ranked"
         self.pool, self.anchor_filter, self.all_segments = "", "", place.all_segments
@@ -50,7 +53,7 @@ class Session:
         self.model = collection.model(self.recipe.model)
         self._baseline_key: object = None
         self.anchors = self._anchor_list("")
-        self.show(self.anchors[0])
+        self._show_with_any_recipe(self.anchors[0])
         with suppress(CrosscutError):
             self.enter(place.mode, place.pool)
             self.filter_anchors(place.wanted)
@@ -98,7 +101,8 @@ class Session:
 
     def place(self) -> Place:
         where = (self.mode, self.pool, self.anchor_filter, self.all_segments)
-        return Place(self.location, tuple(self.trail[-_LONGEST_TRAIL:]), self.recipe, self.baseline, *where)
+        trail = tuple(self.trail[-_LONGEST_TRAIL:])
+        return Place(self.location, trail, self.recipe, self.baseline, *where, history_version=self.history_version)
 
     def show(self, anchor: Question, target: Span | None = None, recipe: Recipe | None = None) -> None:
         """Lists an anchor's targets, with the cursor on `target` if it is among them."""
@@ -144,8 +148,8 @@ class Session:
             self.trail.append(here)
 
     def go_back(self) -> None:
-        stop = self.trail.pop()
-        self.show(stop.anchor, stop.target)
+        location = self.trail.pop()
+        self.show(location.anchor, location.target)
 
     def reload_grades(self) -> None:
         self.grades = Grades(self.collection.judgments(self.anchor.id), self.assessor.name)
@@ -162,6 +166,54 @@ class Session:
 
     def enter(self, mode: Mode, pool: str = "") -> None:
         """Switches to rankings, to a blind pool or to the disagreements."""
+        queue = self._queue_for(mode, pool)
+        if mode != "ranked" and not queue:
+            raise CrosscutError("assessors disagree about nothing" if mode == "disputes" else "the pool is empty")
+        self.mode, self.pool, self.anchor_filter, self.queue = mode, pool, "", queue
+        self.anchors = self._anchor_list("")
+        self.show(self.anchor if mode == "ranked" or self.anchor.id in self.queue else self.anchors[0])
+
+    def apply_changes(self, changes: ChangesSince) -> None:
+        """Follows renames and corrections. If the anchor was deleted, the one that took its row is shown.
+
+        A blind pool that was deleted leaves an empty list, since going back to a ranking is the user's choice.
+        """
+        was_listed = self._is_listed(self.anchor)
+        anchor, target = changes.question(self.anchor), self.location.target
+        self.trail = changes.locations(self.trail)
+        self.recipe, self.baseline = changes.recipe(self.recipe), changes.recipe(self.baseline)
+        self.pool, self._baseline_key = changes.new_name("pool", self.pool), None
+        pool_is_gone = self.mode == "blind" and self.pool not in self.collection.people.pools.names()
+        self.queue = {} if pool_is_gone else self._queue_for(self.mode, self.pool)
+        self.anchors = self._anchor_list(self.anchor_filter)
+        if self.anchor_filter and not (len(self.anchors) and (not anchor or self._is_listed(anchor))):
+            self.anchor_filter, self.anchors = "", self._anchor_list("")
+
+        must_be_listed = was_listed or self.mode != "ranked"
+        is_playable = not isinstance(anchor, Anchor) or self.collection.holds(anchor.span)
+        if anchor is None or not is_playable or (must_be_listed and not self._is_listed(anchor)):
+            target = None
+            if len(self.anchors):
+                anchor = self.anchors[min(self.anchor_index, len(self.anchors) - 1)]
+            else:
+                anchor = question_like(self.collection, self.anchor)
+        self._show_with_any_recipe(anchor, target)
+        self.history_version = changes.version
+
+    def _is_listed(self, anchor: Question) -> bool:
+        return self.anchors.position_of(anchor) is not None
+
+    def _show_with_any_recipe(self, anchor: Question, target: Span | None = None) -> None:
+        """Uses the default recipe if the chosen one cannot rank, as happens when its captions are withdrawn."""
+        try:
+            self.show(anchor, target)
+        except CrosscutError:
+            self.collection.link(anchor, 1, wait=False)  # If this fails too, the recipe is not the cause.
+            self.recipe = self.baseline = Recipe()
+            self.show(anchor, target)
+
+    def _queue_for(self, mode: Mode, pool: str) -> dict[str, list[Span]]:
+        """By anchor's id, the targets to judge. Those in videos that the collection lacks are left out."""
         queue: dict[str, list[Span]] = defaultdict(list)
         if mode == "blind":
             targets = self.collection.study.pool(pool).targets
@@ -171,12 +223,7 @@ class Session:
                 queue[dispute.query].append(dispute.target)
         usable = [question for question in self.collection.questions() if question.id in queue]
         kept = {anchor.id: [span for span in queue[anchor.id] if self.collection.holds(span)] for anchor in usable}
-        if mode != "ranked" and not any(kept.values()):
-            raise CrosscutError("assessors disagree about nothing" if mode == "disputes" else "the pool is empty")
-        self.mode, self.pool, self.anchor_filter = mode, pool, ""
-        self.queue = {id: spans for id, spans in kept.items() if spans}
-        self.anchors = self._anchor_list("")
-        self.show(self.anchor if mode == "ranked" or self.anchor.id in self.queue else self.anchors[0])
+        return {id: spans for id, spans in kept.items() if spans}
 
     def _find_anchor_index(self) -> None:
         if not (self.anchor_index < len(self.anchors) and self.anchors[self.anchor_index].id == self.anchor.id):

@@ -8,7 +8,7 @@ from crosscut_tui.panes.targets import TargetsPane
 from crosscut_tui.screens.base import BaseScreen
 from crosscut_tui.state.session import Session
 
-_REACTION_SECONDS = 0.4
+REACTION_SECONDS = 0.4  # how long it takes to notice that a list has changed
 
 
 class SearchLoader:
@@ -23,7 +23,7 @@ class SearchLoader:
     @property
     def has_just_reordered(self) -> bool:
         """Whether a key pressed now was probably meant for the row that was there before."""
-        return time.monotonic() - self._reordered_at < _REACTION_SECONDS
+        return time.monotonic() - self._reordered_at < REACTION_SECONDS
 
     def note_keypress(self) -> None:
         self._key_was_pressed = True

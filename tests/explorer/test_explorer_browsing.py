@@ -95,7 +95,7 @@ async def test_keys_can_be_remapped_and_help_and_the_palette_follow(explore, top
     keys_file().write_text('undo = "z"\n')
     async with explore(topics) as user:
         await user.press("1 u ?")
-        assert len(topics.judgments()) == 1 and "z            Undo" in user.screen
+        assert len(topics.judgments()) == 1 and "z             Undo" in user.screen
         await user.press("escape z :")
         assert topics.judgments() == []
         await user.press("h i g h l y")

@@ -116,7 +116,7 @@ async def test_a_topic_is_corrected_a_pool_renamed_and_an_earlier_step_undone(ex
         await answer_and_confirm(user, "l l r", "round1")
         assert study.topics()[0].text == "harbour" and ">round1" in user.screen
         await user.press("l l l l j u")
-        assert "Undo change" in user.screen and "replace the topic 601" in user.screen
+        assert "Undo (replace the topic 601" in user.screen
         await user.press("y")
         assert study.topics()[0].text == "glacier" and names(study, "pool") == ["round1"]
         assert "(undone by" in user.screen
@@ -243,7 +243,7 @@ async def test_help_lists_the_keys_as_the_user_has_changed_them(explore, study):
     keys_file().write_text('delete_item = "x"\n')
     async with explore(study, (80, 100)) as user:
         await user.press("?")
-        assert "H            People's work" in user.screen and "x            Delete it" in user.screen
+        assert "H             People's work" in user.screen and "x             Delete it" in user.screen
         await user.press("escape H x")
         assert "Delete the anchor a1" in user.screen
 

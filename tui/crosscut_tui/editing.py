@@ -13,6 +13,7 @@ from crosscut_tui.screens.base import BaseScreen
 from crosscut_tui.screens.confirm import ConfirmScreen
 from crosscut_tui.screens.marker import MarkerScreen
 from crosscut_tui.screens.prompt import Prompt
+from crosscut_tui.state.changes import title
 from crosscut_tui.state.session import Session
 
 IMPORT_JOB = "import"
@@ -29,7 +30,10 @@ class Editor:
         self._history = session.collection.history
 
     def delete(self, kind: str, name: str) -> BaseScreen:
-        return self._confirm(self._history.plan_delete(kind, name))
+        plan = self._history.plan_delete(kind, name)
+        if kind == "anchor" and (given := title(self._question(name))) != name:
+            return self._confirm(plan, heading=f"{plan.summary} ({given})")
+        return self._confirm(plan)
 
     def undo(self, change: int | None) -> BaseScreen:
         return self._confirm(self._history.plan_undo(change))
@@ -55,7 +59,7 @@ class Editor:
         if not isinstance(question, Anchor):
             return Prompt(f"The corrected text of the topic {name}", partial(self._correction, name), question.text)
         video = self._session.model.video(question.span.video)
-        return MarkerScreen(video, question.span, pictures, f"correct {name}:", partial(self._correction, name))
+        return MarkerScreen(video, question.span, pictures, "corrected anchor", partial(self._correction, name))
 
     def move_grades(self, kind: str, name: str) -> BaseScreen:
         """Moves all of an assessor's grades, or those that one assessor has for an anchor, a topic or an import."""
@@ -105,7 +109,11 @@ class Editor:
         return self._confirm(plan, done, partial(self._correction, name, corrected, done, not drop_grades))
 
     def _confirm(
-        self, plan: Plan, done: Callable[[], None] | None = None, other: Callable[[], ConfirmScreen] | None = None
+        self,
+        plan: Plan,
+        done: Callable[[], None] | None = None,
+        other: Callable[[], ConfirmScreen] | None = None,
+        heading: str = "",
     ) -> ConfirmScreen:
         def apply() -> None:
             self._history.apply(plan)
@@ -113,7 +121,7 @@ class Editor:
                 done()
             self._changed(plan.summary)
 
-        return ConfirmScreen(plan.summary, plan.effect, apply, other)
+        return ConfirmScreen(heading or plan.summary, plan.effect, apply, other)
 
     def _replace_file(self, kind: str, name: str, typed: str) -> None:
         """A file may be large, so it is read in the background, both for the preview and for the change."""

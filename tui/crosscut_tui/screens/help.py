@@ -33,4 +33,4 @@ def _key_line(binding: Binding, keymap: Mapping[str, str]) -> Text:
     """An action's keys, what it does, and its name in keys.toml."""
     id = binding.id or ""
     keys = " ".join(map(key_label, keymap.get(id, binding.key).split(",")))
-    return Text.assemble((f"{keys:<12} ", "bold cyan"), f"{binding.description:<45} ", (id, "dim"))
+    return Text.assemble((f"{keys:<13} ", "bold cyan"), f"{binding.description:<44} ", (id, "dim"))

@@ -152,7 +152,10 @@ class HistoryScreen(BaseScreen):
         yield from table + [Text()] * (room - len(table))
         yield Text("─" * width, "dim")
         description = self._entries[self._cursor].description if self._entries else ""
-        lines = self._canvas.wrapped([plain(description)], width)[:_DESCRIPTION_LINES]
+        lines = self._canvas.wrapped([plain(description)], width)
+        if len(lines) > _DESCRIPTION_LINES:
+            last = cell(" ".join(line.plain.strip() for line in lines[_DESCRIPTION_LINES - 1 :]), width)
+            lines = [*lines[: _DESCRIPTION_LINES - 1], last]
         yield from lines + [Text()] * (_DESCRIPTION_LINES - len(lines))
         yield cell(self._message, width, "bold")
         hints = {id: label for id, (label, kinds) in _HINTS.items() if self._kind in kinds}

@@ -67,13 +67,17 @@ def test_rankings_follow_the_shelf_as_captions_leave_it_and_come_back(topics, to
     assert ranking(topics) == before
 
 
-def test_captions_on_the_shelf_rank_the_same_when_their_vectors_are_lost(topics, topic_captions):
+def test_captions_from_a_backup_rank_the_same_with_no_further_step(topics, topic_captions, tmp_path):
     topics.import_captions(topic_captions)
     before = scores(topics)
+    (tmp_path / "backup.json").write_text(topics.exchange.export_judgments())
+    topics.close()
     topics.folder.captions.unlink()
+    topics.folder.people.unlink()
+    topics.exchange.import_judgments(tmp_path / "backup.json")
     with Collection(topics.folder.root) as reader:
         assert len(reader.captions()) == 168 and scores(reader) == pytest.approx(before, abs=1e-3)
-    assert not topics.folder.captions.exists()
+    assert Captions(topics.folder).without_vectors(shelved_captions(topics.people)) == []
 
 
 def test_a_caption_from_a_file_keeps_the_origin_that_it_had(topics):

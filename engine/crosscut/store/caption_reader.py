@@ -13,7 +13,7 @@ import numpy as np
 
 from crosscut.errors import CrosscutError
 from crosscut.spans import Span
-from crosscut.store.captions import Attention, Caption, Captions, shelved_captions
+from crosscut.store.captions import Attention, Caption, Captions, captions_were_generated, shelved_captions
 from crosscut.store.folder import Folder
 from crosscut.store.people import People
 from crosscut.text import printable
@@ -21,7 +21,7 @@ from crosscut.vectors import Vectors
 
 
 class CaptionReader:
-    """It creates no file. Threads may share it."""
+    """Threads may share it."""
 
     def __init__(self, folder: Folder, people: People) -> None:
         """`people` must not be written through while this is in use, or `version` would miss the change."""
@@ -98,14 +98,15 @@ class CaptionReader:
             return self._opened[1]
 
     def _encode(self, captions: Sequence[Caption]) -> Vectors:
-        """Encodes captions that reached the shelf without vectors, as those from a backup can."""
+        """Encodes captions that reached the shelf without vectors, as those from a backup can, and saves the vectors."""
         encoder = self.encoder
         if texts := [one.text for one in captions if (encoder, one.text) not in self._unsaved_vectors]:
             self._encode_texts(encoder, texts)
         vectors = np.stack([self._unsaved_vectors[encoder, caption.text] for caption in captions])
-        if file := self._file():
-            with suppress(CrosscutError):  # The collection may be read-only. Saving only spares the next reader.
-                file.put_vectors(encoder, captions, vectors)
+        # A new captions.sqlite would hide from `doctor` that one with generated captions was lost.
+        if self._file() or not captions_were_generated(self._people):
+            with suppress(CrosscutError, OSError):  # The collection may be read-only.
+                (self._file() or Captions(self._folder)).put_vectors(encoder, captions, vectors)
         return vectors
 
     def _encode_texts(self, encoder: str, texts: Sequence[str]) -> str:

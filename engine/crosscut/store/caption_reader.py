@@ -98,7 +98,7 @@ class CaptionReader:
             return self._opened[1]
 
     def _encode(self, captions: Sequence[Caption]) -> Vectors:
-        """Encodes captions that reached the shelf without vectors, as those from a backup can, and saves the vectors."""
+        """Encodes captions that reached the shelf without vectors, as those from a backup can, and saves them."""
         encoder = self.encoder
         if texts := [one.text for one in captions if (encoder, one.text) not in self._unsaved_vectors]:
             self._encode_texts(encoder, texts)

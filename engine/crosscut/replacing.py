@@ -64,7 +64,11 @@ class FileReplacement:
         steps = [change for change in collection.history.changes() if change.id > version]
         if not steps:
             raise CrosscutError(f"{printable(self.path)} holds nothing that differs from what is stored")
-        return "; ".join([*(step.effect for step in steps), *notes.messages])
+        # Notes on how the file was read come last, since what changes matters most.
+        prefix = f"{printable(self.path)}: "
+        on_changes = [note for note in notes.messages if not note.startswith(prefix)]
+        on_reading = [f"the file: {note.removeprefix(prefix)}" for note in notes.messages if note.startswith(prefix)]
+        return "; ".join([*(step.effect for step in steps), *on_changes, *on_reading])
 
     def _import_again(self, collection: Collection, earlier: Change) -> None:
         exchange, people = collection.exchange, collection.people

@@ -43,7 +43,7 @@ def check_fusion(setup: Setup) -> Measurement:
     pairs, usual, errors = _pairs(850), replace(_training(setup), dropout=0, epochs=3), []
     for training in (
         usual,
-        replace(usual, optimiser="sgd", rate=1),  # a rate at which so few steps change the network
+        replace(usual, optimiser="sgd", rate=5),  # a rate at which so few steps change the network
         replace(usual, fusion="untied"),
         replace(usual, fusion="autoencoder"),
     ):

@@ -57,7 +57,7 @@ def _status(listing: Listing, files: Sequence[SeenFile], indexed: bool) -> Video
     if not (online or entry.imported):
         state = "offline"
         gone = "its file cannot be found; if it moved, run `crosscut relink`"
-        reasons.insert(0, gone if files else "its file now holds something else")
+        reasons.insert(0, "its file now holds something else" if listing.home and not files else gone)
     path = next((file.path for file in (*online, *files)), listing.home)
     copies = tuple(file.path for file in online[1:])
     reason = "; ".join(reasons) or None

@@ -142,7 +142,7 @@ def test_format_1_loses_no_analysis_with_its_catalog_and_all_of_its_model(stored
     shutil.rmtree(stored.folder.models)
     stored.repair()
     stored.repair()
-    assert stored_files(stored) == before
+    assert stored_files(stored) == before and problems(stored.folder.root).count("its record was lost") == 5
 
 
 def test_doctor_and_a_dry_run_do_not_even_migrate(stored, cli):

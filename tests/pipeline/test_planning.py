@@ -93,3 +93,4 @@ def test_a_dry_run_knows_that_another_recogniser_changes_only_what_it_would_hear
     archive.ingest()
     steps = archive.collection.plan(archive.videos, recogniser="openai/whisper-base")
     assert [step.action for step in steps] == ["update"] * 3 + ["keep"]
+    assert archive.recorder.notes[-1] == "openai/whisper-base listens again to 3 videos"

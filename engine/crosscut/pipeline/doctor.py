@@ -135,7 +135,9 @@ def check_unfinished(shop: Workshop) -> Iterator[Finding]:
         yield Finding("collection", "a training run has not finished", f"wait for it, or {REPAIR}")
     for path in (shop.folder.root / name for name in manifest.unclaimed):
         if path.exists():
-            yield Finding("collection", f"{printable(path)} is kept, since its record was lost; nothing uses it")
+            is_analysis = path.parent == shop.folder.analysis
+            fix = "run `crosscut ingest` on its video, or" if is_analysis else "once no model is missing,"
+            yield Finding("collection", f"{printable(path)} is unused: its record was lost", f"{fix} delete it")
 
 
 def check_pretrained(manifest: Manifest) -> Iterator[Finding]:

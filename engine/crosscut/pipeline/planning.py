@@ -23,6 +23,7 @@ from crosscut.store.stages import Stages, stage_name
 from crosscut.text import counted, printable
 
 Copies = tuple[SeenFile, ...]  # files with one content
+_HEARING = {"language", "recognised"}  # stages that depend on the recogniser
 _DECODING = {"keyframes", "voice", "subtitles"}  # stages that an entry lacks if its track could not be read
 
 
@@ -56,6 +57,7 @@ class _Planner:
         self._grown: set[str | None] = set()
         self._in_use: set[Path] = set()
         self._out_of_reach: list[Path] = []
+        self._heard_again = 0
 
     def plan(self, survey: Survey) -> Plan:
         groups, progress = self._identify(survey.media), self._shop.progress
@@ -181,6 +183,7 @@ class _Planner:
             result = analyser.run(work.choices, found.sidecars, found.kept)
         except NotStored as lack:
             if reason := _change(work.choices, found, before, lack):
+                self._heard_again += lack.stage in _HEARING & entry.stages.keys()
                 return replace(work, action="update", reason=reason)
             return replace(work, action="keep", reason="; what was unreadable or damaged is tried again")
         if replace(result.entry, name=entry.name) == entry:
@@ -195,10 +198,13 @@ class _Planner:
         return [path for path in failed if any(map(path.is_relative_to, survey.roots))]
 
     def _notes(self) -> list[str]:
-        if not self._out_of_reach:
-            return []
-        videos, example = counted(len(self._out_of_reach), "video"), printable(self._out_of_reach[0])
-        return [f"the words of {videos} stay as they were, since their transcripts are out of reach ({example})"]
+        notes = []
+        if self._out_of_reach:
+            videos, example = counted(len(self._out_of_reach), "video"), printable(self._out_of_reach[0])
+            notes.append(f"the words of {videos} are kept, since their transcripts are out of reach ({example})")
+        if self._heard_again:  # perhaps because of an ingest with another recogniser that was stopped
+            notes.append(f"{self._request.recogniser} listens again to {counted(self._heard_again, 'video')}")
+        return notes
 
 
 def _change(choices: Choices, found: Found, before: Listing, lack: NotStored | None) -> str | None:
@@ -218,4 +224,4 @@ def _failure(copies: Copies, reason: str) -> Work:
 
 
 def _names(paths: Sequence[Path]) -> str:
-    return ", ".join(printable(path.name) for path in paths)
+    return ", ".join(dict.fromkeys(printable(path.name) for path in paths))

@@ -144,7 +144,7 @@ class Writer:
 
         lines = read_captions(Path(path), self.progress)
         with self.writing("import") as shop:
-            return import_captions(shop, lines)
+            return import_captions(shop, lines, Path(path))
 
     def train_search(
         self,

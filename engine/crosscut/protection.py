@@ -11,7 +11,7 @@ _DATABASES = ("people.sqlite", "catalog.sqlite", "captions.sqlite")
 _COLLECTION_FILES = {
     *_DATABASES,
     *(f"{name}-journal" for name in _DATABASES),
-    *("manifest.json", "writer.lock", "training.log", "analysis", "models", "searchers", "scratch"),
+    *("manifest.json", "writer.lock", "training.log", "analysis", "models", "searchers", "scratch", "spare"),
 }
 _ALSO_EXPORTED = (".json", ".xml")
 _HEAD_BYTES = 8192
@@ -23,7 +23,8 @@ def why_protected(target: Path) -> str | None:
     The answer comes from the file itself and not from a catalog, so it holds for every collection at once.
     """
     for part in (target, *target.parents):
-        if part.name in _COLLECTION_FILES and any((part.parent / name).exists() for name in _DATABASES):
+        is_reserved = part.name in _COLLECTION_FILES or part.name.startswith("people.sqlite.damaged-")
+        if is_reserved and any((part.parent / name).exists() for name in _DATABASES):
             return "part of a collection"
     if not target.is_file() or not target.stat().st_size:
         return None

@@ -19,7 +19,7 @@ class Published:
         self._folder, self._paths, self._removed, self._gpu = folder, paths, removed, gpu
         self._lock = threading.RLock()
         self._manifest = Manifest()
-        self._version: tuple[int, ...] | None = None
+        self._version: tuple[int, ...] | None = ()  # of the manifest's file; None while there is none
         self._linkers: dict[str, Linker] = {}
 
     def manifest(self) -> Manifest:

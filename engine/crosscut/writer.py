@@ -128,7 +128,13 @@ class Writer:
             tasks.train(shop, model, settings)
 
     def caption(
-        self, videos: Sequence[str] = (), *, captioner: AnyPath | None = None, every: float = 5.0, beam: int = 3
+        self,
+        videos: Sequence[str] = (),
+        *,
+        captioner: AnyPath | None = None,
+        every: float = 5.0,
+        beam: int = 3,
+        replace: bool = False,
     ) -> "CaptionReport":
         """Describes a frame about `every` seconds, of these videos or of all. A second run does only new work."""
         from crosscut.pipeline.captioning import caption_videos
@@ -136,7 +142,7 @@ class Writer:
         require_between("the interval", every, 0.1, 3600)
         require_between("the beam", beam, 1, 100)
         with self.writing("captioning") as shop:
-            return caption_videos(shop, videos, os.fspath(captioner) if captioner else None, every, beam)
+            return caption_videos(shop, videos, os.fspath(captioner) if captioner else None, every, beam, replace)
 
     def import_captions(self, path: AnyPath) -> int:
         from crosscut.formats.captions import read_captions

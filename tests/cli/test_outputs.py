@@ -2,11 +2,14 @@
 
 import json
 import shutil
+from pathlib import Path
 
 import numpy as np
 import pytest
 
 from crosscut import BiDNN, Collection, CrosscutError, Span
+from crosscut.protection import why_protected
+from crosscut.store.folder import Folder
 from material import LIGHT, SAMPLES, coloured, save_features, topical
 from synthetic_media import write_clip
 
@@ -86,3 +89,9 @@ def test_a_clip_replaces_an_earlier_clip_but_no_recording_and_no_clip_that_was_i
 def test_a_run_is_not_written_if_the_record_beside_it_would_replace_a_transcript(precious, cli):
     assert "talk.json is a transcript" in cli("link", "--stored", "--run", "talk", status=2).err
     assert not (precious / "talk").exists()
+
+
+def test_every_path_that_a_collection_uses_is_protected(stored):
+    paths = [getattr(stored.folder, name) for name, member in vars(Folder).items() if isinstance(member, property)]
+    paths = [path for path in paths if isinstance(path, Path)]
+    assert len(paths) > 5 and {why_protected(path) for path in paths} == {"part of a collection"}

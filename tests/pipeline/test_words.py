@@ -67,3 +67,12 @@ def test_a_transcript_that_cannot_be_read_is_named_and_its_earlier_words_stay(ar
     (archive.videos / "fruit_citrus.srt").write_bytes((SAMPLES / "fruit_slideshow.mp4").read_bytes())
     assert "fruit_citrus.srt" in archive.ingest().partial[0][1]
     assert archive.text("fruit_citrus") == before and archive.states()["fruit_citrus"] == "partial"
+
+
+def test_ingest_names_a_transcripts_code_page_once(archive):
+    subtitles = next(archive.videos.glob("fruit_citrus.[sv][rt]t"))
+    subtitles.write_text(subtitles.read_text().replace("lemon", "“lémon”"), encoding="cp1252")
+    for _ in range(2):
+        archive.ingest()
+    assert sum(f"{subtitles.name}: read as Windows-125" in note for note in archive.recorder.notes) == 1
+    assert "“lémon”" in archive.text("fruit_citrus")

@@ -134,12 +134,10 @@ def test_captioning_goes_on_where_it_was_stopped_and_follows_the_interval(captio
     assert (report.kept, report.made) == (3, len(frames) - 3)
     collection.caption(captioner=captioner, every=2)
     assert len(collection.captions()) >= 20 and all(caption.span.length <= 2 for caption in collection.captions())
-    collection.caption(captioner=captioner, every=15)
-    assert len(collection.captions()) == 3
+    collection.caption(captioner=captioner, every=15, replace=True)
+    assert len(kept := collection.captions()) == 3
     (tmp_path / "videos/fruit_slideshow.mp4").unlink()
-    assert (
-        "offline" in collection.caption(captioner=captioner, every=1).failed[0][1] and len(collection.captions()) == 3
-    )
+    assert "offline" in collection.caption(captioner=captioner, every=1).failed[0][1] and collection.captions() == kept
 
 
 def test_the_pretrained_captioner_describes_a_frame(samples, cli):

@@ -28,13 +28,16 @@ def caption(
     ] = None,
     every: Annotated[float, typer.Option(metavar="SECONDS", help="Between the frames that are described.")] = 5.0,
     beam: Annotated[int, typer.Option(help="The attention captioner's beam width.")] = 3,
+    replace: Annotated[
+        bool, typer.Option("--replace", help="Delete this captioner's captions at other intervals.")
+    ] = False,
     device: options.Device = "auto",
     folder: options.Folder = options.DATA,
 ) -> int:
     """Describe frames in generated sentences. It can be stopped, and goes on where it was."""
     collection = options.working_on(folder, device)
     report = collection.caption(
-        list(map(collection.name_of, videos or ())), captioner=captioner, every=every, beam=beam
+        list(map(collection.name_of, videos or ())), captioner=captioner, every=every, beam=beam, replace=replace
     )
     for video, reason in report.failed:
         say(f"failed: {video}: {reason}")

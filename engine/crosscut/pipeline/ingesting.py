@@ -2,13 +2,14 @@
 
 from collections.abc import Sequence
 from concurrent.futures import Future, wait
-from contextlib import closing
+from contextlib import closing, suppress
 from dataclasses import dataclass, field, replace
 from itertools import islice
 from pathlib import Path
 
 from crosscut.analysis.analyser import Analysed
-from crosscut.errors import MediaError
+from crosscut.errors import CrosscutError, MediaError
+from crosscut.formats.text import read_text
 from crosscut.pipeline.crew import Crew, LocalCrew, local_crew
 from crosscut.pipeline.plan import Plan, Work
 from crosscut.pipeline.workshop import Workshop
@@ -129,8 +130,18 @@ class _Run:
         report = self.report
         same = before and before.entry == listing.entry
         (report.unchanged if same else report.updated if before else report.added).append(name)
+        if not same and listing.transcript:
+            self._name_encoding(listing.transcript)
         if listing.entry.problems:
             report.partial.append((file.path, "; ".join(listing.entry.problems)))
+
+    def _name_encoding(self, transcript: Path) -> None:
+        """A code page can only be guessed, so the user is told which was used."""
+        notes: list[str] = []
+        with suppress(CrosscutError):  # its words may have been kept from a share that is not mounted
+            read_text(transcript, notes=notes)
+        for note in notes:
+            self._shop.progress.note(f"{printable(transcript)}: {note}")
 
     def _store(self, work: Work, listing: Listing, length: float) -> None:
         name, catalog = listing.entry.name, self._shop.catalog

@@ -25,7 +25,9 @@ class RecipeScores:
 
     @property
     def mean(self) -> Measures | None:
-        return mean_of(self.measures.values()) if self.measures else None
+        """None if the recipe ranked nothing, since a score of 0 would read as a bad ranking."""
+        has_targets = any(targets for _, targets in self.counts.values())
+        return mean_of(self.measures.values()) if has_targets else None
 
 
 def score_recipe(

@@ -27,5 +27,6 @@ MIGRATIONS = [
             renames TEXT NOT NULL)""",
         """CREATE TABLE change_edits (
             change INTEGER NOT NULL, part TEXT NOT NULL, edits TEXT NOT NULL, PRIMARY KEY (change, part))""",
+        "CREATE INDEX removed_videos ON videos (name) WHERE removed",  # readers ask for these before each ranking
     ],
 ]

@@ -15,10 +15,10 @@ import av
 import numpy as np
 
 from crosscut import Collection, Recipe
-from crosscut.encoders.loading import open_picture
 from crosscut.evaluation.comparison import paired_p
-from crosscut.formats.captions import read_captions
-from crosscut.terms import terms
+from crosscut.formats.caption_files import read_captions
+from crosscut.models.encoders.loading import open_picture
+from crosscut.text.tokens import terms
 from crosscut_cli.main import run
 
 

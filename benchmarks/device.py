@@ -6,7 +6,7 @@ The measurements are those of `crosscut doctor --gpu`.
 import argparse
 import sys
 
-from crosscut.devices import resolve_device
+from crosscut.base.devices import resolve_device
 from crosscut.gpu.checks import run_checks
 from measuring import heading, row
 

@@ -32,19 +32,19 @@ def ours(videos: Path, folder: Path) -> dict[str, float]:
     from faster_whisper import WhisperModel
 
     from crosscut import Collection
-    from crosscut.analysis import analyser
-    from crosscut.encoders.batching import Batcher
-    from crosscut.fusion import training
+    from crosscut.models.encoders.batching import Batcher
+    from crosscut.models.fusion import training
+    from crosscut.pipeline.analysis import analyser
     from crosscut.speech.intervals import merged, total
     from crosscut.speech.recogniser import Recogniser
 
-    timed(analyser, "speech_spans")
+    timed(analyser, "detect_speech")
     timed(WhisperModel, "detect_language")
     timed(Recogniser, "_phrases")
     timed(Batcher, "__call__")
     timed(training, "train_network")
     (collection := Collection(folder)).ingest(videos)
-    model = collection.model()
+    model = collection.models.get()
     words = sum(model.entry(name).words for name in model.names)
     return {"words": words, "in models": total(merged(spans)) / (time.perf_counter() - began)}
 
@@ -55,11 +55,11 @@ def baseline(videos: Path, folder: Path) -> dict[str, float]:
     from transformers import pipeline
 
     from crosscut import Collection, Progress
-    from crosscut.devices import resolve_device
-    from crosscut.encoders.loading import load_picture_encoder, load_text_encoder
-    from crosscut.encoders.names import ENGLISH
-    from crosscut.hub import fetch_model
-    from crosscut.settings import SIGLIP
+    from crosscut.base.devices import resolve_device
+    from crosscut.base.downloads import fetch_model
+    from crosscut.domain.settings import SIGLIP
+    from crosscut.models.encoders.loading import load_picture_encoder, load_text_encoder
+    from crosscut.models.encoders.names import ENGLISH
     from crosscut.speech.recogniser import CPU_RECOGNISER, GPU_RECOGNISER
 
     device, rows, words = resolve_device("auto"), [], 0
@@ -94,7 +94,7 @@ def baseline(videos: Path, folder: Path) -> dict[str, float]:
 def in_group(folder: Path) -> float:
     from crosscut import Collection
 
-    anchors = (collection := Collection(folder)).segment_anchors()
+    anchors = (collection := Collection(folder)).queries.segment_anchors()
     pairs = zip(anchors, collection.links(anchors, 1), strict=True)
     return 100 * sum(a.span.video.split("_")[0] == r.hits[0].span.video.split("_")[0] for a, r in pairs) / len(anchors)
 

@@ -19,9 +19,9 @@ import numpy as np
 from safetensors.numpy import load_file
 
 from crosscut import Collection, Progress, Span
-from crosscut.encoders.learnt import learn_encoder, learnt_encoder
-from crosscut.encoders.names import LEARNT
-from crosscut.hub import fetch_model
+from crosscut.base.downloads import fetch_model
+from crosscut.models.encoders.learnt import learn_encoder, learnt_encoder
+from crosscut.models.encoders.names import LEARNT
 
 Data = dict[str, Any]
 Scores = Iterator[tuple[str, float]]

@@ -20,8 +20,8 @@ import hnswlib
 import numpy as np
 
 from crosscut import Collection, Progress, Recipe
-from crosscut.ranking.index import Index, Proposer
-from crosscut.vectors import best_first
+from crosscut.base.vectors import best_first
+from crosscut.index.ann import AnnBuilder, AnnSearcher
 from measuring import Cost, cost_of, crosscut, heading, row, seconds_of
 from synthetic import PAPER_SEGMENTS, features
 from terminal import explorer, keypresses
@@ -71,23 +71,23 @@ class Bench:
         row("`link --all`, memory, mapped files aside", *(c.megabytes for c in costs), "MB", "the same on a tenth")
 
     def query(self) -> None:
-        linker = Collection(self.collection(self.segments)).linker()
-        model = linker.model
+        ranker = Collection(self.collection(self.segments)).models.ranker()
+        model = ranker.model
         rows = np.random.default_rng(0).choice(len(model), _ANCHORS, replace=False)
         spans, found = list(map(model.span, rows)), []
         for span in spans[:100]:
-            quick, exact = ({hit.span for hit in linker.link(span, Recipe(), 100, exact=e).hits} for e in (False, True))
+            quick, exact = ({hit.span for hit in ranker.rank(span, Recipe(), 100, exact=e).hits} for e in (False, True))
             found.append(len(quick & exact) / len(exact))
         fused = model.take("fused", np.arange(len(model)))
         scan = statistics.median(seconds_of(lambda row=row: best_first(fused @ fused[row], 100)) for row in rows[:30])
-        ours = statistics.median(seconds_of(lambda span=span: linker.link(span, Recipe(), 100)) for span in spans[100:])
+        ours = statistics.median(seconds_of(lambda span=span: ranker.rank(span, Recipe(), 100)) for span in spans[100:])
         measure = f"top 100 for an anchor, at recall {statistics.fmean(found):.3f}"
         row(measure, 1000 * ours, 1000 * scan, "ms", "a NumPy scan of the 1,000-d embeddings")
-        whole = statistics.median(seconds_of(lambda s=s: linker.link(s, Recipe(), 100, exact=True)) for s in spans[:30])
+        whole = statistics.median(seconds_of(lambda s=s: ranker.rank(s, Recipe(), 100, exact=True)) for s in spans[:30])
         row(measure, 1000 * ours, 1000 * whole, "ms", "a NumPy scan for the same score")
 
     def index(self) -> None:
-        model = Collection(self.collection(self.segments)).model()
+        model = Collection(self.collection(self.segments)).models.get()
         fused, plain = model.take("fused", np.arange(len(model))), hnswlib.Index("ip", 1000)
         plain.init_index(len(fused), 16, 100)
         theirs = seconds_of(lambda: plain.add_items(fused))
@@ -102,11 +102,13 @@ class Bench:
             if statistics.fmean(found) >= 98:
                 break
         baseline = f"hnswlib on the 1,000-d embeddings (recall {statistics.fmean(found) / 100:.3f} at ef {breadth})"
-        row("index, build", seconds_of(lambda: Index.empty(model).extend(Progress())), theirs, "s", baseline)
-        size = sum(seal.size for name, seal in model.record.seals.items() if name.startswith(model.record.index))
+        row("index, build", seconds_of(lambda: AnnBuilder.empty(model).extend(Progress())), theirs, "s", baseline)
+        size = sum(
+            checksum.size for name, checksum in model.record.checksums.items() if name.startswith(model.record.index)
+        )
         row("index, size", size / 1e6, file.stat().st_size / 1e6, "MB", "the same")
         loading = seconds_of(lambda: hnswlib.Index("ip", 1000).load_index(str(file)), 3)
-        row("index, load", 1000 * seconds_of(lambda: Proposer(model), 3), 1000 * loading, "ms", "the same")
+        row("index, load", 1000 * seconds_of(lambda: AnnSearcher(model), 3), 1000 * loading, "ms", "the same")
         file.unlink()
 
     def start(self) -> None:

@@ -15,7 +15,7 @@ from typing import Any
 import numpy as np
 
 from crosscut import Collection, Recipe, Span
-from crosscut.adhoc.w2vv_training import OPTIMISERS, held_out
+from crosscut.models.w2vv.training import OPTIMISERS, held_out
 
 FEATURES = {"SigLIP 2": "visual", "ResNet-50": "visual_resnet50"}
 SMALL = {"common": 1024, "gru": 64, "word_size": 100, "batch": 256, "epochs": 4}

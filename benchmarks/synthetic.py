@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from crosscut.vectors import chunks, unit
+from crosscut.base.vectors import chunks, unit
 
 PAPER_SEGMENTS, PAPER_VIDEOS = 307_403, 14_838
 _MIXED = 4  # real deviations in each new one

@@ -8,9 +8,10 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
-from crosscut import Collection
+from crosscut import Collection, Progress
+from crosscut.models.encoders.queries import QueryEncoders
 from crosscut_cli.main import run
-from material import LIGHT, ROOT, SAMPLES, SMALL, coloured, save_features, stored_format, topical
+from material import LIGHT, ROOT, SAMPLES, SMALL, TOPICS, coloured, save_features, stored_format, topical
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=100)
 settings.load_profile("seeded")
@@ -107,3 +108,28 @@ def cli(capfd):
         return json.loads(printed.out) if "--json" in arguments and status != 2 else printed
 
     return call
+
+
+@pytest.fixture(scope="session")
+def loaded_encoders():
+    return QueryEncoders(Progress())
+
+
+@pytest.fixture
+def load_each_encoder_once(loaded_encoders, monkeypatch):
+    monkeypatch.setattr(loaded_encoders, "close", lambda: None)
+    monkeypatch.setattr("crosscut.api.models.QueryEncoders", lambda progress: loaded_encoders)
+
+
+@pytest.fixture
+def topic_captions(tmp_path):
+    """For the first 84 videos of the `topics` collection."""
+    lines = [
+        {
+            "video": f"t{n % 6}_{n:05}",
+            "captions": [f"a view of {TOPICS[n % 6]}", f"the {TOPICS[n % 6].split()[0]} again"],
+        }
+        for n in range(84)
+    ]
+    (tmp_path / "captions.jsonl").write_text("\n".join(map(json.dumps, lines)))
+    return tmp_path / "captions.jsonl"

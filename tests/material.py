@@ -9,6 +9,7 @@ import numpy as np
 from PIL import Image, ImageDraw
 
 from crosscut import Progress
+from crosscut.ranking.ranker import Ranker
 
 ROOT = Path(__file__).resolve().parent.parent
 SAMPLES = ROOT / "sample_data" / "videos"
@@ -51,7 +52,8 @@ def topic_of(span):
 
 def first_links(collection):
     return [
-        (ranking.anchor.span, ranking.hits[0].span) for ranking in collection.links(collection.segment_anchors(), 1)
+        (ranking.anchor.span, ranking.hits[0].span)
+        for ranking in collection.links(collection.queries.segment_anchors(), 1)
     ]
 
 
@@ -98,3 +100,8 @@ class Recorder(Progress):
 
     def note(self, message):
         self.notes.append(message)
+
+
+def ranker_with(collection, candidates):
+    """With few candidates, the index serves even a small collection."""
+    return Ranker(collection.models.get(), collection.models.sources, collection.registry, candidates)

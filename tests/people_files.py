@@ -17,7 +17,7 @@ class Notes(Progress):
 
 def empty(folder):
     collection = Collection(folder, progress=Notes())
-    collection.create()
+    collection.storage.create()
     return collection
 
 
@@ -66,8 +66,9 @@ def backup(collection, path):
 
 def benchmark(folder):
     """A collection with two anchors, two topics, a run, a pool, a recipe, and grades by ann and bob."""
-    from crosscut import Recipe, serial
-    from crosscut.formats.judgments import Pool
+    from crosscut import Recipe
+    from crosscut.base import serial
+    from crosscut.formats.backup import Pool
 
     collection = empty(folder / "collection")
     collection.exchange.import_anchors(anchors_file(folder / "anchors.xml", a1=1, a2=2))
@@ -76,8 +77,8 @@ def benchmark(folder):
     collection.exchange.import_run(run_file(folder / "theirs.run", a1=[0, 1], a2=[1, 2]))
     collection.recipes.save(Recipe("wordy", weights={"speech": 2}))
     pool = Pool({"a1": TARGETS[:2], "a2": TARGETS[1:3], "t1": TARGETS[:1]}, ("theirs", "wordy"), 2)
-    collection.people.pools.put("first", serial.dump(pool).decode())
-    a1 = collection.anchors()[0]
+    collection.storage.user_data.pools.put("first", serial.dump(pool).decode())
+    a1 = collection.queries.anchors()[0]
     collection.assessor("bob").judge(a1, TARGETS[0], 2)
     collection.assessor("bob").mark(a1, TARGETS[1], True)
     return collection

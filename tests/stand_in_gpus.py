@@ -9,7 +9,7 @@ import ctranslate2
 import faster_whisper
 import torch
 
-from crosscut import devices
+from crosscut.base import devices
 from crosscut.speech import recogniser
 
 

@@ -5,27 +5,27 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from crosscut.collection import Collection
-    from crosscut.errors import CrosscutError
-    from crosscut.fusion.estimator import BiDNN
-    from crosscut.judging import Anchor, Topic
-    from crosscut.progress import Progress
-    from crosscut.ranking.recipe import Recipe
-    from crosscut.spans import Span
+    from crosscut.api.collection import Collection
+    from crosscut.base.errors import CrosscutError
+    from crosscut.base.progress import Progress
+    from crosscut.domain.judging import Anchor, Topic
+    from crosscut.domain.recipe import Recipe
+    from crosscut.domain.spans import Span
+    from crosscut.models.fusion.estimator import BiDNN
 
 # ONNX Runtime, which runs Silero, reports to its maker unless this is set before it loads.
 os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
 os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
 
 _HOMES = {
-    "Anchor": "judging",
-    "BiDNN": "fusion.estimator",
-    "Collection": "collection",
-    "CrosscutError": "errors",
-    "Progress": "progress",
-    "Recipe": "ranking.recipe",
-    "Span": "spans",
-    "Topic": "judging",
+    "Anchor": "domain.judging",
+    "BiDNN": "models.fusion.estimator",
+    "Collection": "api.collection",
+    "CrosscutError": "base.errors",
+    "Progress": "base.progress",
+    "Recipe": "domain.recipe",
+    "Span": "domain.spans",
+    "Topic": "domain.judging",
 }
 __all__ = ["Anchor", "BiDNN", "Collection", "CrosscutError", "Progress", "Recipe", "Span", "Topic"]
 

@@ -60,7 +60,7 @@ def test_a_mistake_gets_one_line_and_status_2(cli, arguments, cause):
 
 def test_judgments_and_a_run_score_the_same_inside_and_outside(cli, topics, tmp_path):
     for video in ("t0_00000", "t1_00001"):
-        anchor = topics.anchor_at(Span(video, 0, 20))
+        anchor = topics.queries.anchor_at(Span(video, 0, 20))
         for hit in topics.link(anchor, 10).hits:
             topics.assessor("first").judge(
                 anchor, hit.span, int((hit.rank <= 3 and video == "t0_00000") or hit.rank == 1)
@@ -71,7 +71,7 @@ def test_judgments_and_a_run_score_the_same_inside_and_outside(cli, topics, tmp_
     recipe, run = cli("compare", "default", "run.txt", "--json")["contenders"]
     assert recipe["mean"] == run["mean"] and recipe["mean"]["p10"] == pytest.approx(0.2)
     record = json.loads((tmp_path / "run.txt.json").read_text())
-    assert (record["seed"], record["recipe"]["weights"]) == (0, topics.model().learnt.weights)
+    assert (record["seed"], record["recipe"]["weights"]) == (0, topics.models.get().learnt.weights)
 
     for style, cell in (("csv", '"default"'), ("markdown", "| default |"), ("latex", "default & ")):
         assert cell in cli("compare", "default", "speech", "--format", style).out

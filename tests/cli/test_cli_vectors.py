@@ -8,9 +8,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from crosscut import CrosscutError, limits
+from crosscut import CrosscutError
+from crosscut.base import limits
+from crosscut.formats.backup import read_archive
 from crosscut.formats.features import read_features
-from crosscut.formats.judgments import read_archive
 from crosscut.formats.recipes import parse_recipe
 from crosscut.formats.vector_files import read_vector_file
 from material import ROOT, save_features, topical

@@ -8,8 +8,8 @@ import pytest
 import typer
 
 from crosscut import Recipe
+from crosscut.domain.recipe import BUILT_IN
 from crosscut.formats.recipes import parse_recipe
-from crosscut.ranking.recipe import BUILT_IN
 from crosscut_cli.main import app
 from material import ROOT, copy_samples
 
@@ -38,7 +38,7 @@ def test_links_lead_somewhere_and_commands_have_their_options(page):
 def test_every_command_control_and_built_in_recipe_is_described():
     commands, recipes = ((ROOT / "docs" / name).read_text() for name in ("commands.md", "recipes.md"))
     assert [name for name in typer.main.get_command(app).commands if f"`{name}" not in commands] == []
-    names = [*BUILT_IN, *(field.name for field in fields(Recipe)[1:] if field.name != "weights")]
+    names = [*BUILT_IN, *(field.name for field in fields(Recipe)[1:] if field.name not in ("weights", "extra"))]
     assert [name for name in names if f"`{name}`" not in recipes] == []
     assert parse_recipe(blocks(ROOT / "docs/recipes.md", "toml")[0], "").per_video == 1
 

@@ -47,7 +47,7 @@ async def test_a_missing_modality_is_explained_and_predicted_from_other_videos(e
         await user.answer("slideshow")
         assert "speech absent: the file has no audio track" in user.screen and "(no speech to go on)" in user.screen
         assert "like fruit_" in user.screen and "like fruit_slideshow" not in user.screen
-        trust = samples.model().learnt.fit.trust
+        trust = samples.models.get().learnt.fit.trust
         assert (
             f"transcripts {trust.to_speech:.0%}, frames {trust.to_visual:.0%}; chance {trust.chance:.1%}" in user.screen
         )
@@ -117,7 +117,7 @@ def test_a_keymap_that_cannot_work_is_refused(topics, line, cause):
 
 
 async def test_an_empty_collection_says_what_to_do_and_opens_when_that_is_done(explore, tmp_path):
-    (collection := Collection(tmp_path / "new")).create()
+    (collection := Collection(tmp_path / "new")).storage.create()
     async with explore(collection) as user:
         assert "crosscut ingest FOLDER" in user.screen
         collection.import_features(save_features(tmp_path / "f.npz", topical(videos=1)), **SMALL)

@@ -16,7 +16,7 @@ def study(topics):
     """Two anchors and a topic with a grade each by bob, and a pool of the anchors."""
     anchors = [Anchor("a1", ICE, made=True), Anchor("a2", PORT, "[/b] port", made=True)]
     for anchor in anchors:
-        topics.people.questions.keep(anchor)
+        topics.storage.user_data.questions.keep(anchor)
     for question in (*anchors, topics.save_topic("glacier", "601")):
         topics.assessor("bob").judge(question, topics.link(ICE).hits[0].span, 1)
     topics.study.make_pool("wave", ["default"], 3, anchors)
@@ -114,11 +114,11 @@ async def test_a_topic_is_corrected_a_pool_renamed_and_an_earlier_step_undone(ex
     async with explore(study, SMALL_SCREEN) as user:
         await answer_and_confirm(user, "H l c", "harbour")
         await answer_and_confirm(user, "l l r", "round1")
-        assert study.topics()[0].text == "harbour" and ">round1" in user.screen
+        assert study.queries.topics()[0].text == "harbour" and ">round1" in user.screen
         await user.press("l l l l j u")
         assert "Undo (replace the topic 601" in user.screen
         await user.press("y")
-        assert study.topics()[0].text == "glacier" and names(study, "pool") == ["round1"]
+        assert study.queries.topics()[0].text == "glacier" and names(study, "pool") == ["round1"]
         assert "(undone by" in user.screen
 
 

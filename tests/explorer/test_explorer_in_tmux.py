@@ -30,7 +30,7 @@ def test_killing_the_terminal_just_after_a_keypress_loses_no_judgment(tmux, stor
     options = ["-c", str(stored.folder.root), "--assessor", "third", "--pictures", pictures]
     tmux("new-session", "-d", "-x80", "-y24", shlex.join([sys.executable, "-m", "crosscut_cli", "explore", *options]))
     wait_for("Targets, by")
-    anchor = stored.anchors()[1]
+    anchor = stored.queries.anchors()[1]
     tmux("send-keys", "Tab", "BTab", "Down", "Enter", "BSpace", "Up", "1", "0", "2")
     wait_for("highly relevant")
     subprocess.run(["kill", "-KILL", tmux("display-message", "-p", "#{pane_pid}").strip()], check=True)

@@ -38,7 +38,7 @@ async def test_a_digit_in_the_what_if_pane_grades_nothing(explore, topics):
 
 
 async def test_a_pool_is_judged_blind_and_disagreements_are_stepped_through(explore, topics):
-    anchors = topics.segment_anchors()[:2]
+    anchors = topics.queries.segment_anchors()[:2]
     pool = topics.study.make_pool("pool", ["default"], 3, anchors).targets
     async with explore(topics, pool="pool") as user:
         assert sorted(user.targets) == pool[anchors[0].id]
@@ -60,10 +60,10 @@ async def test_a_pool_is_judged_blind_and_disagreements_are_stepped_through(expl
 
 async def test_a_grade_that_cannot_be_saved_is_not_shown(explore, topics):
     async with explore(topics) as user:
-        topics.people.database.rows("PRAGMA query_only = ON")
+        topics.storage.user_data.database.rows("PRAGMA query_only = ON")
         await user.press("1")
         assert "cannot use" in user.messages and "not judged yet" in user.screen and user.session.cursor == 0
-        topics.people.database.rows("PRAGMA query_only = OFF")
+        topics.storage.user_data.database.rows("PRAGMA query_only = OFF")
         await user.press("1")
         assert len(grades(topics)) == 1
 
@@ -76,7 +76,7 @@ async def test_an_anchor_is_marked_in_the_transcript_and_named(explore, stored):
         assert "new anchor fruit_citrus" in user.screen
         await user.press("enter")
         await user.answer("vitamins")
-        made = next(anchor for anchor in stored.anchors() if anchor.name == "vitamins")
+        made = next(anchor for anchor in stored.queries.anchors() if anchor.name == "vitamins")
         assert user.session.anchor == made and stored.describe(made.span).text.startswith("Like other citrus")
         assert made.span.overlap(Span("fruit_citrus", 0, 5)) == 0 and ">vitamins" in user.screen
 

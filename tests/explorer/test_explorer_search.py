@@ -18,7 +18,7 @@ async def test_keyword_hits_come_while_typing_and_the_full_ranking_follows(explo
         assert (
             "this topic" in user.screen
             and "1 topic" in user.screen
-            and [t.text for t in samples.topics()] == ["a puffin"]
+            and [t.text for t in samples.queries.topics()] == ["a puffin"]
         )
 
         await user.press("w left left left escape")
@@ -51,7 +51,11 @@ async def test_a_search_is_cancelled_saved_and_ranked_by_shots(explore, topics):
         await user.press("w G k k k k right")
         assert user.session.recipe == Recipe(unit="shots") and user.session.row.hit.id.startswith("shott0_")
     async with explore(topics) as user:
-        assert user.session.anchor == topics.topics()[0] and "Topic 601" in user.screen and ">/ glacier" in user.screen
+        assert (
+            user.session.anchor == topics.queries.topics()[0]
+            and "Topic 601" in user.screen
+            and ">/ glacier" in user.screen
+        )
 
 
 async def test_captions_are_marked_as_generated_and_each_words_attention_shows(explore, stored, captioner):

@@ -1,10 +1,11 @@
-from dataclasses import fields, replace
+from dataclasses import replace
 from operator import attrgetter
 
 from crosscut import Recipe, Span
-from crosscut.ranking.recipe import CHANNEL_NAMES
-from crosscut_tui.state.controls import WHAT_IF
+from crosscut.ranking.registry import Registry
 from material import topic_of
+
+WHAT_IF = [*Registry().weight_controls(), *Registry().controls.values()]
 
 
 def shown(user):
@@ -16,11 +17,6 @@ def printed(cli, user, recipe):
     options = ("-k", 100, "--recipe", recipe, "--assessor", "first", "-c", user.app.collection.folder.root)
     (linked,) = cli("link", span.video, span.start, span.end, "--json", *options)
     return [(Span(hit["video"], hit["start"], hit["end"]), hit["score"]) for hit in linked["targets"]]
-
-
-def test_every_field_of_a_recipe_has_a_control():
-    wanted = {field.name for field in fields(Recipe)} - {"name", "model", "weights"} | set(CHANNEL_NAMES)
-    assert {control.name for control in WHAT_IF} == wanted
 
 
 async def test_the_explorer_ranks_as_the_command_line_does_with_every_control(explore, samples, cli, tmp_path):
@@ -85,7 +81,7 @@ async def test_recipes_are_compared_exported_imported_and_used(explore, topics, 
 
 
 async def test_one_key_fits_the_weights(explore, topics):
-    for anchor in topics.segment_anchors()[:90:18]:
+    for anchor in topics.queries.segment_anchors()[:90:18]:
         for hit in (*topics.link(anchor, 8).hits, *topics.link(anchor, 4, "keywords").hits):
             topics.assessor("first").judge(anchor, hit.span, int(hit.segment.text == topics.describe(anchor.span).text))
     async with explore(topics) as user:

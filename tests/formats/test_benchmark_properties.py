@@ -6,12 +6,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from crosscut.errors import CrosscutError
+from crosscut.base.errors import CrosscutError
+from crosscut.domain.spans import Span, whole_seconds
 from crosscut.formats.anchors import read_anchors, write_anchors
 from crosscut.formats.qrels import Qrel, qrels_lines, read_qrels
 from crosscut.formats.runs import Result, read_run, run_lines
 from crosscut.formats.topics import read_topics
-from crosscut.spans import Span, whole_seconds
 
 
 def spans(videos, starts, lengths):

@@ -2,13 +2,13 @@ import gzip
 
 import pytest
 
-from crosscut import limits
-from crosscut.errors import CrosscutError
+from crosscut.base import limits
+from crosscut.base.errors import CrosscutError
+from crosscut.domain.spans import Span
 from crosscut.formats.anchors import read_anchors
 from crosscut.formats.qrels import Qrel, read_qrels
 from crosscut.formats.runs import Result, Run, read_run
 from crosscut.formats.topics import read_topics
-from crosscut.spans import Span
 
 QRELS = "a1 Q0 harbour 16.38 17.35 1\na1 Q0 fjord 0.00 1.5 0\na2 Q0 fjord 2.00 2.30 2\n"
 JUDGED = [

@@ -2,11 +2,11 @@ import math
 
 import pytest
 
-from crosscut.errors import CrosscutError
+from crosscut.base.errors import CrosscutError
+from crosscut.domain.spans import Span
 from crosscut.formats.anchors import write_anchors
 from crosscut.formats.qrels import Qrel, qrels_lines
 from crosscut.formats.runs import Result, run_lines
-from crosscut.spans import Span
 
 
 def times(*spans, anchor=None):

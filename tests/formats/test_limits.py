@@ -10,15 +10,17 @@ import zlib
 import pytest
 from PIL import Image
 
-from crosscut import CrosscutError, limits
-from crosscut.encoders.loading import check_picture, open_picture
-from crosscut.spans import parse_time
+from crosscut import CrosscutError
+from crosscut.base import limits
+from crosscut.domain.spans import parse_time
+from crosscut.models.encoders.loading import check_picture, open_picture
 
 
 @pytest.mark.parametrize("pack", [bytes, gzip.compress])
 def test_a_small_file_is_read_within_a_small_address_space(tmp_path, pack):
     (tmp_path / "captions").write_bytes(pack(b"video,caption\n" + b"v,a dog runs\n" * 700))
-    code = "import sys, pathlib, crosscut.formats.captions as c; print(len(c.read_captions(pathlib.Path(sys.argv[1]))))"
+    code = "import sys, pathlib, crosscut.formats.caption_files as c\n"
+    code += "print(len(c.read_captions(pathlib.Path(sys.argv[1]))))"
     command = ["sh", "-c", 'ulimit -v 2000000 && exec "$@"', "sh", sys.executable, "-c", code, tmp_path / "captions"]
     assert subprocess.check_output(command, text=True) == "700\n"
 

@@ -8,12 +8,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from crosscut import CrosscutError, Progress, Span
-from crosscut.formats.captions import read_captions
+from crosscut.formats.caption_files import read_captions
 from crosscut.formats.qrels import Qrel, read_qrels
 from crosscut.formats.runs import Result, read_run
 from crosscut.formats.shots import NO_SHOT, read_shots
 from crosscut.formats.topics import read_topics
-from crosscut.search.syntax import parse
+from crosscut.text.query_syntax import parse
 
 
 class Notes(Progress):

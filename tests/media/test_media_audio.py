@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 from pytest import approx
 
-from crosscut.errors import MediaError
-from crosscut.media.facts import SAMPLE_RATE
+from crosscut.base.errors import MediaError
+from crosscut.domain.media import SAMPLE_RATE
 from synthetic_media import Audio, Video, scene, silence, tone, write_media
 
 

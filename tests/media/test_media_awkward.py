@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from pytest import approx
 
-from crosscut.errors import MediaError
+from crosscut.base.errors import MediaError
 
 
 @pytest.fixture

@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 from pytest import approx
 
-from crosscut.errors import MediaError
+from crosscut.base.errors import MediaError
 from crosscut.media.frames import Frames
 from crosscut.media.source import open_source
 from synthetic_media import Audio, Video, scene, silence, tone, write_media

@@ -9,7 +9,7 @@ from subprocess import PIPE
 
 import pytest
 
-from crosscut.errors import MediaError
+from crosscut.base.errors import MediaError
 from crosscut.media.decoder import Decoder
 from synthetic_media import Audio, tone, write_clip, write_media
 

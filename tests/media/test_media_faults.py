@@ -10,7 +10,7 @@ import pytest
 from PIL import Image
 from pytest import approx
 
-from crosscut.errors import MediaError
+from crosscut.base.errors import MediaError
 from crosscut.media import pictures, source
 from crosscut.media.audio import write_audio
 from crosscut.media.damage import Damage

@@ -5,8 +5,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from pytest import approx
 
-from crosscut.media.duplicates import LOOK_BACK, Gallery
-from crosscut.media.shots import LONGEST_SPAN, SHORTEST_SHOT, KeyframeSelector
+from crosscut.media.duplicates import LOOK_BACK, DuplicateIndex
+from crosscut.media.shots import MAX_KEYFRAME_SECONDS, MIN_SHOT_SECONDS, KeyframeSelector
 from crosscut.media.timeline import Timeline
 from synthetic_media import scene, slide
 
@@ -27,11 +27,11 @@ def select(frames):
 def test_rules_hold_for_any_video(frames):
     selected, cuts = select([(seconds, DOWNSCALED[kind]) for seconds, kind in frames])
     times = np.cumsum([0, *(seconds for seconds, _ in frames)])
-    assert all(later - earlier >= SHORTEST_SHOT - 1e-6 for earlier, later in pairwise(cuts))
+    assert all(later - earlier >= MIN_SHOT_SECONDS - 1e-6 for earlier, later in pairwise(cuts))
     assert all(earlier.end <= later.start for earlier, later in pairwise(selected))
-    assert len(selected) <= 1 + len(cuts) + times[-1] / LONGEST_SPAN
+    assert len(selected) <= 1 + len(cuts) + times[-1] / MAX_KEYFRAME_SECONDS
     for keyframe in selected:
-        assert 0 < keyframe.end - keyframe.start <= LONGEST_SPAN + 1e-5
+        assert 0 < keyframe.end - keyframe.start <= MAX_KEYFRAME_SECONDS + 1e-5
         assert frames[keyframe.frame][1] != BLANK
         assert times[keyframe.frame] <= keyframe.end and times[keyframe.frame + 1] >= keyframe.start
     for (seconds, kind), end in zip(frames, times[1:], strict=True):
@@ -63,12 +63,12 @@ def test_a_pointer_is_no_new_picture_but_a_word_is():
     page = slide(lines + "first", (398, 224), 11)
     pointed = page.copy()
     pointed[5:10, 5:9] = 0
-    gallery = Gallery()
+    gallery = DuplicateIndex()
     assert [gallery.number(p) for p in (page, pointed, slide(lines + "second", (398, 224), 11))] == [0, 0, 1]
 
 
 def test_the_look_back_is_bounded():
-    gallery = Gallery()
+    gallery = DuplicateIndex()
     assert [gallery.number(scene(seed)) for seed in range(LOOK_BACK + 1)] == list(range(LOOK_BACK + 1))
     assert [gallery.number(scene(1)), gallery.number(scene(0))] == [1, LOOK_BACK + 1]
 

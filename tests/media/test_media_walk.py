@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from crosscut.errors import CrosscutError
+from crosscut.base.errors import CrosscutError
 from crosscut.media.walk import FoundFiles, walk
 
 

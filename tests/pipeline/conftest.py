@@ -19,7 +19,7 @@ class Archive:
         return self.collection.ingest(paths or self.videos, **{"recogniser": TINY_WHISPER, **LIGHT, **options})
 
     def text(self, video):
-        return "".join(word.text for word in self.collection.video(video).words).strip()
+        return "".join(word.text for word in self.collection.videos.get(video).words).strip()
 
     def states(self):
         return {video.name: video.state for video in self.collection.status()}
@@ -44,8 +44,8 @@ def archive(ingested_archive, tmp_path):
     """Three videos with subtitles. The collection knows only this copy of them."""
     archive = Archive(shutil.copytree(ingested_archive, tmp_path / "archive"))
     archive.collection.relink(archive.videos)
-    for path in archive.collection.catalog.files():
+    for path in archive.collection.storage.catalog.files():
         if not path.is_relative_to(tmp_path):
-            archive.collection.catalog.forget_file(path)
+            archive.collection.storage.catalog.forget_file(path)
     archive.ingest()
     return archive

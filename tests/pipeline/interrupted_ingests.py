@@ -20,8 +20,8 @@ import gensim  # noqa: F401
 import torch
 import torch._dynamo
 
-import crosscut.encoders.backbones
-import crosscut.fusion.training
+import crosscut.models.encoders.backbones
+import crosscut.models.fusion.training
 import crosscut.pipeline.tasks
 from crosscut import Collection, CrosscutError
 from crosscut.speech.language import written_language
@@ -92,7 +92,9 @@ def finished(videos, folder):
         "videos": [(video.name, video.state, video.duration) for video in collection.status()],
         "segments": [(str(one.span), one.text, one.speech, one.visual) for one in collection.segments()],
         "links": [
-            str(hit.span) for ranking in collection.links(collection.segment_anchors(), 1) for hit in ranking.hits
+            str(hit.span)
+            for ranking in collection.links(collection.queries.segment_anchors(), 1)
+            for hit in ranking.hits
         ],
         "left over": sorted(path.name for path in collection.folder.scratch.glob("*")),
     }

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 from crosscut import Collection
-from crosscut.terms import terms
+from crosscut.text.tokens import terms
 from material import LIGHT, SAMPLES, narration
 from synthetic_media import Audio, Video, scene, silence, tone, write_clip, write_media
 
@@ -36,20 +36,22 @@ def assert_same_words(ours, theirs):
 @pytest.mark.parametrize("name", SAME_WORDS)
 def test_the_same_words_at_the_same_times(awkward, name):
     assert "descriptive title" in next(awkward.segments(name)).text
-    assert_same_words(awkward.video(name).words, awkward.video("plain").words)
+    assert_same_words(awkward.videos.get(name).words, awkward.videos.get("plain").words)
 
 
 @pytest.mark.parametrize("name", ["rotated", "wide_pixels"])
 def test_the_same_pictures(awkward, name):
-    keys = awkward.model().keys
-    ours, plain = (awkward.video(one).pool([next(awkward.segments(one)).span], keys)[1][0] for one in (name, "plain"))
+    keys = awkward.models.get().keys
+    ours, plain = (
+        awkward.videos.get(one).pool([next(awkward.segments(one)).span], keys)[1][0] for one in (name, "plain")
+    )
     assert ours @ plain > 0.95
 
 
 def test_what_is_missing_broken_or_short(awkward):
     videos = {video.name: video for video in awkward.status()}
     for name in ("no_audio", "tones_only"):
-        assert modalities(awkward, name) == {("absent", "present")} and not awkward.video(name).words
+        assert modalities(awkward, name) == {("absent", "present")} and not awkward.videos.get(name).words
     assert modalities(awkward, "audio_with_cover") == {("present", "absent")}
     assert len(list(awkward.segments("four_seconds"))) == 1
     assert videos["cut_short"].duration == pytest.approx(14, abs=1) and "cut short" in videos["cut_short"].reason
@@ -85,7 +87,7 @@ def test_generated_files_of_each_kind(empty, cli):
         "text": "failed",
     }
     for name in ("second_track", "late", "sound"):
-        assert_same_words(collection.video(name).words, collection.video("plain").words)
+        assert_same_words(collection.videos.get(name).words, collection.videos.get("plain").words)
     assert "evergreen trees" in empty.text("plain").lower() and empty.text("tones") == ""
     assert modalities(collection, "sound") == {("present", "absent")}
     assert modalities(collection, "tones") == modalities(collection, "cut") == {("absent", "present")}

@@ -8,10 +8,9 @@ import pytest
 import torch
 
 from crosscut import Collection, CrosscutError, Recipe, Span
-from crosscut.ranking.linker import Linker
 from crosscut.store.database import Database
 from crosscut.store.manifest import FORMAT
-from material import ROOT, stored_files, stored_format
+from material import ROOT, ranker_with, stored_files, stored_format
 from synthetic_media import write_clip
 
 ANCHOR = Span("fruit_orchard", 0, 20)
@@ -48,7 +47,7 @@ def test_a_damaged_analysis_is_named_and_made_again(archive, cli, stage):
 
 def test_a_damaged_index_costs_only_time_and_the_next_writer_rebuilds_it(topics):
     def link():
-        return Linker(Collection(topics.folder.root).model(), dict, 20).link(Span("t0_00000", 0, 20), Recipe(), 5)
+        return ranker_with(Collection(topics.folder.root), 20).rank(Span("t0_00000", 0, 20), Recipe(), 5)
 
     sound = link()
     spoil(next(topics.folder.models.glob("*/*.hnsw")))
@@ -67,12 +66,12 @@ def test_a_lost_catalog_is_made_again_without_analysing(archive):
 
 
 def test_after_an_older_backup_is_put_back_no_file_takes_a_later_videos_name(archive, cli):
-    collection, backup = archive.collection, archive.collection.folder.people.read_bytes()
+    collection, backup = archive.collection, archive.collection.folder.user_data.read_bytes()
     archive.ingest(write_clip(archive.videos / "intro.mp4"))
     collection.close()
-    collection.folder.people.write_bytes(b"")
+    collection.folder.user_data.write_bytes(b"")
     assert "people.sqlite is empty" in cli("status", "-c", collection.folder.root, status=2).err
-    collection.folder.people.write_bytes(backup)
+    collection.folder.user_data.write_bytes(backup)
     (archive.videos / "other").mkdir()
     assert archive.ingest(write_clip(archive.videos / "other/intro.mp4", (3, 4))).added == ["intro~2"]
 
@@ -81,10 +80,10 @@ def test_settings_that_do_not_fit_the_gpu_are_taken_back(topics, cli, monkeypatc
     def too_large(*_):
         raise torch.OutOfMemoryError
 
-    before = topics.manifest()
-    monkeypatch.setattr("crosscut.fusion.training._epochs", too_large)
+    before = topics.models.manifest()
+    monkeypatch.setattr("crosscut.models.fusion.training._epochs", too_large)
     assert "out of memory" in cli("train", "--hidden", 16384, "-c", topics.folder.root, status=2).err
-    assert topics.manifest() == before
+    assert topics.models.manifest() == before
 
 
 def test_judgments_can_be_exported_whatever_else_is_damaged(stored, cli):
@@ -98,8 +97,8 @@ def test_a_newer_collection_is_refused_untouched(stored, cli, part):
     if part == "manifest":
         stored.folder.manifest.write_text(json.dumps({"format": FORMAT + 1, "something": "new"}))
     else:
-        with closing(sqlite3.connect(stored.folder.people)) as people:
-            people.execute("PRAGMA user_version = 99")
+        with closing(sqlite3.connect(stored.folder.user_data)) as user_data:
+            user_data.execute("PRAGMA user_version = 99")
     before = stored_files(stored, "**/*")
     for command in (["status"], ["train"], ["export", "qrels"], ["remove", "fruit_citrus"]):
         assert "newer Crosscut" in cli(*command, "-c", stored.folder.root, status=2).err
@@ -122,7 +121,9 @@ def test_every_stored_format_opens_whole(version, tmp_path):
     for key, stored in json.loads((ROOT / f"tests/fixtures/format{version}.json").read_text()).items():
         assert key == "crosscut_judgments" or holds(exported[key], stored), key
     assert [video.state for video in collection.status()] == ["offline"] * 5
-    assert collection.link(ANCHOR, 1, "wordy").hits[0].segment.text and collection.video("fruit_citrus").pictures([0])
+    assert collection.link(ANCHOR, 1, "wordy").hits[0].segment.text and collection.videos.get("fruit_citrus").pictures(
+        [0]
+    )
     before = stored_files(collection)
     collection.train(seconds=15)
     assert stored_files(collection) == before

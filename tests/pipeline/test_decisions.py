@@ -22,23 +22,23 @@ def test_opening_format_1_copies_choices_and_settings_but_not_those_of_a_cancell
     manifest["wanted"]["default"]["training"]["fusion"] = "autoencoder"
     (root / "manifest.json").write_text(json.dumps(manifest))
     collection = Collection(root)
-    decisions = Decisions(collection.people)
+    decisions = Decisions(collection.storage.user_data)
     assert decisions.choices() == {"fruit_citrus": Choices(Path("/%41 \udce9"), None, "fr")}
-    assert decisions.settings() == {"default": collection.model().learnt.settings}
+    assert decisions.settings() == {"default": collection.models.get().learnt.settings}
     assert decisions.settings()["default"].training.fusion == "bidnn"
 
 
 def test_train_uses_settings_that_only_people_sqlite_has(topics):
-    settings = topics.model().learnt.settings.changed(fusion="untied", epochs=2)
-    Decisions(topics.people).set_settings("brought", settings)
+    settings = topics.models.get().learnt.settings.changed(fusion="untied", epochs=2)
+    Decisions(topics.storage.user_data).set_settings("brought", settings)
     topics.repair()
-    assert list(topics.manifest().models) == ["default"]
+    assert list(topics.models.manifest().models) == ["default"]
     topics.train("brought")
-    assert topics.model("brought").learnt.settings == settings
+    assert topics.models.get("brought").learnt.settings == settings
     topics.train("brought", epochs=1)
-    assert Decisions(topics.people).settings()["brought"] == settings.changed(epochs=1)
-    topics.drop_model("brought")
-    assert topics.people.models.names() == ["default"]
+    assert Decisions(topics.storage.user_data).settings()["brought"] == settings.changed(epochs=1)
+    topics.writer.drop_model("brought")
+    assert topics.storage.user_data.models.names() == ["default"]
 
 
 def test_a_backup_brings_choices_and_settings_to_a_video_that_is_ingested_later(empty, tmp_path):
@@ -51,4 +51,4 @@ def test_a_backup_brings_choices_and_settings_to_a_video_that_is_ingested_later(
     restored.exchange.import_judgments(backup)
     assert restored.ingest(video.rename(video.with_stem("renamed")), recogniser=TINY_WHISPER).added == ["talk"]
     assert restored.status()[0].language == "fr" and next(restored.segments()).text.startswith("Bonjour")
-    assert restored.model().learnt.settings == empty.collection.model().learnt.settings
+    assert restored.models.get().learnt.settings == empty.collection.models.get().learnt.settings

@@ -11,22 +11,25 @@ from PIL import Image
 from torchvision import models
 
 from crosscut import CrosscutError, Recipe, Span
-from crosscut.encoders.learnt import learn_encoder, learnt_encoder
-from crosscut.terms import terms
+from crosscut.models.encoders.learnt import learn_encoder, learnt_encoder
+from crosscut.text.tokens import terms
 from material import LIGHT, SMALL, copy_samples, topic_of
 
 RESNET = "resnet50:timm/resnet50.a1_in1k"
 
 
 def on_topic(collection, recipe):
-    rankings = [one for one in collection.links(collection.segment_anchors(), 1, recipe) if one.hits]
+    rankings = [one for one in collection.links(collection.queries.segment_anchors(), 1, recipe) if one.hits]
     return np.mean([topic_of(one.anchor.span) == topic_of(one.hits[0].span) for one in rankings])
 
 
 @pytest.mark.parametrize("kind", ["word2vec", "pv-dm", "pv-dbow"])
 def test_vectors_learnt_from_the_speech_find_the_topic_above_chance(samples, cli, kind):
     cli("train", "--model", kind, "--text-encoder", kind, "--hidden", 48, "--epochs", 2, "-c", samples.folder.root)
-    assert len(samples.model(kind).space.speech_centre) == 100 and len(samples.model().space.speech_centre) == 384
+    assert (
+        len(samples.models.get(kind).space.speech_centre) == 100
+        and len(samples.models.get().space.speech_centre) == 384
+    )
     assert on_topic(samples, Recipe(model=kind, weights={"speech": 1})) > 0.3  # chance is a fifth
 
 
@@ -35,7 +38,7 @@ def test_a_learnt_encoder_gives_the_same_vectors_in_every_process(kind, tmp_path
     texts = ["the cat sat on the mat", "a dog ran in the park"]
     (tmp_path / "learnt").write_bytes(data := learn_encoder(kind, texts, 0))
     code = f"""
-from crosscut.encoders.learnt import learnt_encoder
+from crosscut.models.encoders.learnt import learnt_encoder
 print(learnt_encoder({kind!r}, open({str(tmp_path / "learnt")!r}, "rb").read()).encode({texts})[:, 0].tolist())
 """
     printed = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout
@@ -48,12 +51,14 @@ def test_pretrained_word_vectors_are_averaged(stored, tmp_path, header):
     stored.train(text_encoder=f"vectors:{tmp_path / 'vectors.txt'}")
     span = Span("fruit_citrus", 14, 19)
     assert {"lemon", "fruit"} <= set(terms(stored.describe(span).text))
-    assert stored.video(span.video).pool([span], stored.model().keys)[0][0] == pytest.approx([0.970, 0.243], abs=0.001)
+    assert stored.videos.get(span.video).pool([span], stored.models.get().keys)[0][0] == pytest.approx(
+        [0.970, 0.243], abs=0.001
+    )
 
 
 def test_resnet_and_its_concepts_find_the_topic_above_chance(samples):
     samples.train("resnet", visual_encoder=RESNET, epochs=2, **SMALL)
-    assert len(samples.model("resnet").space.visual_centre) == 2048
+    assert len(samples.models.get("resnet").space.visual_centre) == 2048
     for kind in ("word2vec", "pv-dm", "pv-dbow"):
         samples.train(kind, visual_encoder=f"concepts/{kind}/{LIGHT['visual_encoder']}", epochs=2, **SMALL)
     for name in ("resnet", "word2vec", "pv-dm", "pv-dbow"):
@@ -72,12 +77,12 @@ def test_backbones_give_the_mean_of_their_last_hidden_layer(empty, tmp_path, arc
     empty.ingest(visual_encoder=f"{architecture}:{weights}")
     weights.unlink()
 
-    video, layers = empty.collection.video("fruit_slideshow"), []
+    video, layers = empty.collection.videos.get("fruit_slideshow"), []
     last = network.fc if hasattr(network, "fc") else network.classifier[-1]
     last.register_forward_hook(lambda module, inputs, output: layers.append(inputs[0][0].detach().numpy()))
     picture = Image.open(io.BytesIO(video.pictures([0])[0])).convert("RGB")
     network(models.get_model_weights(architecture).DEFAULT.transforms()(picture)[None])
-    ours = video.keyframe_vectors(empty.collection.model().keys)[0]
+    ours = video.keyframe_vectors(empty.collection.models.get().keys)[0]
     assert len(ours) == width and ours == pytest.approx(layers[0] / np.linalg.norm(layers[0]), abs=1e-4)
     assert empty.collection.link(Span("fruit_slideshow", 0, 5)).basis == "visual 1"
 
@@ -86,9 +91,9 @@ def test_the_paper_recipe_names_the_command_that_makes_its_model(stored, cli):
     root = stored.folder.root
     assert "train --model paper" in cli("link", "--all", "--recipe", "paper", "-c", root, status=2).err
     cli("train", "--model", "paper", "--visual-encoder", "siglip2", "--epochs", 2, "-c", root)
-    settings = stored.model("paper").learnt.settings
+    settings = stored.models.get("paper").learnt.settings
     assert (settings.text_encoder, settings.training.optimiser, settings.training.rate) == ("word2vec", "sgd", 0.1)
-    assert stored.model("paper").take("fused", np.array([0])).shape == (1, 1000)
+    assert stored.models.get("paper").take("fused", np.array([0])).shape == (1, 1000)
     assert all(one["targets"] for one in cli("link", "--all", "--recipe", "paper", "--json", "-c", root))
 
 
@@ -98,7 +103,7 @@ def test_other_networks_live_beside_the_default_one(topics, fusion):
     topics.train(fusion, fusion=fusion)
     assert on_topic(topics, Recipe(model=fusion, weights={"bidnn": 1})) > 0.9
     assert topics.link(Span("t0_00000", 0, 20)).hits == before != topics.link(Span("t0_00000", 0, 20), 10, fusion).hits
-    topics.drop_model(fusion)
+    topics.writer.drop_model(fusion)
     assert len(list(topics.folder.models.iterdir())) == 1
 
 
@@ -110,4 +115,7 @@ def test_a_pickle_that_would_run_code_is_not_loaded(stored, tmp_path):
     torch.save(Trap(), tmp_path / "weights.pth")
     with pytest.raises(CrosscutError, match="does not hold weights"):
         stored.train(visual_encoder=f"resnet18:{tmp_path / 'weights.pth'}")
-    assert not (tmp_path / "sprung").exists() and stored.manifest().wanted["default"] == stored.model().learnt.settings
+    assert (
+        not (tmp_path / "sprung").exists()
+        and stored.models.manifest().wanted["default"] == stored.models.get().learnt.settings
+    )

@@ -7,11 +7,11 @@ import pytest
 from transformers import WhisperForConditionalGeneration, WhisperProcessor
 
 from crosscut import Collection, CrosscutError, Progress
-from crosscut.devices import DeviceError
-from crosscut.hub import fetch_model
-from crosscut.pipeline import encoders
-from crosscut.pipeline.crew import default_recogniser
+from crosscut.base.devices import DeviceError
+from crosscut.base.downloads import fetch_model
+from crosscut.pipeline import model_encoders as encoders
 from crosscut.pipeline.device_pool import DevicePool, WorkerLostError
+from crosscut.pipeline.executors import default_recogniser
 from crosscut.speech.audio import Audio
 from crosscut.speech.recogniser import CPU_RECOGNISER, GPU_RECOGNISER, Recogniser
 from material import SAMPLES, TINY_WHISPER, copy_samples, narration
@@ -31,7 +31,7 @@ def two_gpus(empty, monkeypatch):
         return load(name, "cpu", progress)
 
     monkeypatch.setattr(encoders, "load_picture_encoder", load_on_cpu)
-    monkeypatch.setattr("crosscut.pipeline.workshop.Workshop.device", "cpu")  # for training
+    monkeypatch.setattr("crosscut.pipeline.session.WriteSession.device", "cpu")  # for training
     copy_samples(empty.videos, "fruit_citrus", "fruit_orchard", "music_strings")
     return empty
 
@@ -50,7 +50,7 @@ def test_when_every_gpu_fails_ingest_stops_with_the_cause_and_blames_no_video(tw
     Whispers(monkeypatch, {0: LOST, 1: LOST})
     with pytest.raises(CrosscutError, match="unspecified launch failure"):
         two_gpus.ingest()
-    assert not [file for file in two_gpus.collection.catalog.files().values() if file.error]
+    assert not [file for file in two_gpus.collection.storage.catalog.files().values() if file.error]
 
 
 def test_an_error_that_is_not_cudas_still_fails_only_its_file(empty, monkeypatch):
@@ -68,12 +68,12 @@ def test_an_unusable_gpu_never_decides_the_collections_recogniser(empty, monkeyp
         install_cards(monkeypatch, trouble)
     with pytest.raises(CrosscutError, match=r"cannot be used.*--device cpu"):
         empty.ingest(SAMPLES / "birds_farm.mp4", recogniser=None)
-    assert empty.collection.manifest().recogniser is None
-    with Collection(empty.collection.folder.root, device="cpu").writing("ingest") as shop:
-        assert default_recogniser(shop, None) == CPU_RECOGNISER
+    assert empty.collection.models.manifest().recogniser is None
+    with Collection(empty.collection.folder.root, device="cpu").storage.writing("ingest") as session:
+        assert default_recogniser(session, None) == CPU_RECOGNISER
     install_cards(monkeypatch, Card())
-    with empty.collection.writing("ingest") as shop:
-        assert default_recogniser(shop, None) == GPU_RECOGNISER
+    with empty.collection.storage.writing("ingest") as session:
+        assert default_recogniser(session, None) == GPU_RECOGNISER
 
 
 def test_a_whisper_that_transformers_5_saved_is_used(tmp_path, monkeypatch):

@@ -42,10 +42,10 @@ def readable(root):
     with Collection(root) as collection:
         questions = {
             "videos": lambda: [(video.name, video.duration) for video in collection.status()],
-            "default": lambda: (collection.model().learnt.settings, list(collection.segments())),
-            "other": lambda: (collection.model("other").learnt.settings, list(collection.segments(model="other"))),
-            "searchers": lambda: collection.manifest().searchers,
-            "recogniser": lambda: collection.manifest().recogniser,
+            "default": lambda: (collection.models.get().learnt.settings, list(collection.segments())),
+            "other": lambda: (collection.models.get("other").learnt.settings, list(collection.segments(model="other"))),
+            "searchers": lambda: collection.models.manifest().searchers,
+            "recogniser": lambda: collection.models.manifest().recogniser,
             "captions": collection.captions,
             "judgments": collection.judgments,
         }
@@ -130,7 +130,7 @@ def test_what_no_record_explains_is_kept_until_a_removal_needs_it_gone(stored):
     stored.repair()
     stored.train(seed=1)
     assert stored_files(stored, "[am]*/*/**/*.*").items() >= before.items() and len(stored.status()) == 5
-    assert stored.model().learnt.settings.training.hidden == 12
+    assert stored.models.get().learnt.settings.training.hidden == 12
     assert any("its record was lost" in finding.message for finding in stored.doctor())
     stored.remove(["fruit_citrus"])
     assert holding(folder.root, b"evergreen") == []

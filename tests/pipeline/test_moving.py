@@ -19,10 +19,10 @@ def test_a_video_that_went_offline_still_links_and_is_found_again_by_content(arc
     (moved / "fruit_citrus.mp4").rename(moved / "renamed.mp4")
     assert set(archive.states().values()) == {"offline"} and collection.link(ANCHOR).hits == links
     with pytest.raises(CrosscutError, match="offline"):
-        collection.source_of(TARGET)
+        collection.videos.source_of(TARGET)
     cli(command, moved, "-c", collection.folder.root)
     assert archive.states() == dict.fromkeys(["fruit_citrus", "fruit_orchard", "music_strings"], "ready")
-    assert collection.source_of(TARGET).path == moved / "renamed.mp4"
+    assert collection.videos.source_of(TARGET).path == moved / "renamed.mp4"
     assert stored_files(collection, "[am]*/**/*.*") == before
 
 
@@ -44,8 +44,8 @@ def test_the_collection_itself_can_move(archive, tmp_path):
 
 def test_a_copy_stops_being_checked_whole_once_a_writer_has_seen_it(stored):
     def stale():
-        path, seals = stored.model().path, stored.model().record.seals
-        return [name for name in seals if seals[name].modified != (path / name).stat().st_mtime_ns]
+        path, checksums = stored.models.get().path, stored.models.get().record.checksums
+        return [name for name in checksums if checksums[name].modified != (path / name).stat().st_mtime_ns]
 
     assert stale()
     stored.repair()
@@ -62,9 +62,9 @@ def test_new_tags_make_a_revision_and_other_content_a_new_video(archive):
 
 
 def test_a_new_video_is_embedded_by_the_model_that_is_there(archive):
-    learnt = archive.collection.model().learnt
+    learnt = archive.collection.models.get().learnt
     copy_samples(archive.videos, "fruit_slideshow")
-    assert archive.ingest().added == ["fruit_slideshow"] and archive.collection.model().learnt == learnt
+    assert archive.ingest().added == ["fruit_slideshow"] and archive.collection.models.get().learnt == learnt
     assert archive.collection.link(Span("fruit_slideshow", 0, 20), 1).hits[0].span.video.startswith("fruit")
 
 
@@ -72,11 +72,11 @@ def test_remove_purges_every_file_keeps_the_judgments_and_stands(archive, cli):
     collection, root = archive.collection, archive.collection.folder.root
     collection.train("other", text_encoder="pv-dm")
     collection.assessor("first").judge(ANCHOR, TARGET, 2)
-    content = collection.video("fruit_citrus").entry.content
+    content = collection.videos.get("fruit_citrus").entry.content
     assert len(holding(root, b"evergreen")) >= 4
     cli("remove", "fruit_citrus", "-c", root)
     assert holding(root, b"evergreen") == [] and not (collection.folder.analysis / content).exists()
-    assert all("fruit_citrus" not in collection.model(name) for name in ("default", "other"))
+    assert all("fruit_citrus" not in collection.models.get(name) for name in ("default", "other"))
     assert [one.target for one in collection.judgments()] == [TARGET]
 
     (archive.videos / "fruit_citrus.mp4").rename(archive.videos / "renamed.mp4")

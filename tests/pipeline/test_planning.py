@@ -51,7 +51,7 @@ class Churn:
             for transcript in sorted(self.archive.videos.glob("*.srt"))[:1]:
                 transcript.unlink()
         elif kind == "remove":
-            self.archive.collection.remove([self.draw.choice(self.archive.collection.model().names)])
+            self.archive.collection.remove([self.draw.choice(self.archive.collection.models.get().names)])
         elif self.earlier:
             path, data = self.earlier.pop()
             path.write_bytes(data)
@@ -67,11 +67,11 @@ def test_the_dry_run_and_the_real_run_agree(empty, seed):
         for kind in kinds:
             churn.change(kind)
         restore, stored = turn % 4 == 3, contents(collection.folder.root)
-        steps = collection.plan(empty.videos, recogniser=TINY_WHISPER, restore=restore)
+        steps = collection.writer.plan(empty.videos, recogniser=TINY_WHISPER, restore=restore)
         assert contents(collection.folder.root) == stored
-        before = collection.catalog.files() if turn else {}
+        before = collection.storage.catalog.files() if turn else {}
         report = empty.ingest(restore=restore)
-        after = collection.catalog.files()
+        after = collection.storage.catalog.files()
 
         paths = {action: [] for action in ("analyse", "update", "relink", "keep", "skip", "fail")}
         for step in steps:
@@ -91,6 +91,6 @@ def test_the_dry_run_and_the_real_run_agree(empty, seed):
 def test_a_dry_run_knows_that_another_recogniser_changes_only_what_it_would_hear(archive):
     write_media(archive.videos / "silent.mp4", Video([(2, scene(1))]))
     archive.ingest()
-    steps = archive.collection.plan(archive.videos, recogniser="openai/whisper-base")
+    steps = archive.collection.writer.plan(archive.videos, recogniser="openai/whisper-base")
     assert [step.action for step in steps] == ["update"] * 3 + ["keep"]
     assert archive.recorder.notes[-1] == "openai/whisper-base listens again to 3 videos"

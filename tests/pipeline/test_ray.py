@@ -50,11 +50,11 @@ def test_ray_gives_what_a_local_ingest_gives_though_a_worker_is_killed(empty, tm
     assert addresses and all((getattr(one, "ipv4_mapped", None) or one).is_loopback for one in addresses), running
     ours, local = Collection(tmp_path / "ray"), empty.collection
     assert list(ours.segments()) == list(local.segments()) and ours.status() == local.status()
-    for name in local.model().names:
-        assert ours.video(name).words == local.video(name).words
-    keys = local.model().keys
-    assert ours.video("birds_farm").keyframe_vectors(keys) == pytest.approx(
-        local.video("birds_farm").keyframe_vectors(keys), abs=1e-4
+    for name in local.models.get().names:
+        assert ours.videos.get(name).words == local.videos.get(name).words
+    keys = local.models.get().keys
+    assert ours.videos.get("birds_farm").keyframe_vectors(keys) == pytest.approx(
+        local.videos.get("birds_farm").keyframe_vectors(keys), abs=1e-4
     )
 
 
@@ -62,7 +62,7 @@ STAND_IN_GPUS = """
 import json, os, sys, time
 from types import SimpleNamespace as Stub
 from crosscut import Collection
-from crosscut.devices import DeviceError
+from crosscut.base.devices import DeviceError
 from crosscut.pipeline import cluster
 
 class Worker:
@@ -82,7 +82,7 @@ def run(crew, broken):
     return {future.result() for future in [crew.submit(broken, lambda *_: None) for _ in range(8)]}
 
 cluster.Worker = Worker
-with Collection(sys.argv[1]).writing("ingest", create=True) as shop, cluster.connected("local", shop) as crew:
+with Collection(sys.argv[1]).storage.writing("ingest", create=True) as shop, cluster.connected("local", shop) as crew:
     seen = set()
     while len({gpu for _, gpu, _ in seen}) < 2:
         seen |= run(crew, None)

@@ -8,7 +8,7 @@ from material import SAMPLES, Recorder, first_links, stored_files, topic_of
 
 def test_every_first_link_of_the_samples_keeps_to_its_topic(samples):
     links = first_links(samples)
-    assert len({anchor.video for anchor, _ in links}) == 14 and samples.model().learnt.fit
+    assert len({anchor.video for anchor, _ in links}) == 14 and samples.models.get().learnt.fit
     assert [(a, b) for a, b in links if topic_of(a) != topic_of(b) or a.video == b.video] == []
 
 
@@ -18,7 +18,7 @@ def test_each_kind_of_sample_has_its_modalities_and_says_where_its_words_came_fr
 
     assert kinds("fruit_slideshow") == {("absent", "present", "")}
     assert kinds("music_radio") == {("present", "absent", "transcript")}
-    assert kinds("birds_farm") == {("present", "present", f"recognised by {samples.manifest().recogniser[7:]}")}
+    assert kinds("birds_farm") == {("present", "present", f"recognised by {samples.models.manifest().recogniser[7:]}")}
     assert "eggs" in " ".join(segment.text for segment in samples.segments("birds_farm"))
 
 
@@ -38,7 +38,7 @@ def test_a_second_run_does_nothing(samples):
 def test_cutting_again_runs_no_encoder_and_keeps_the_judgments(samples):
     anchor, target = first_links(samples)[0]
     samples.assessor("first").judge(anchor, target, 2)
-    before, count = stored_files(samples), len(samples.model())
+    before, count = stored_files(samples), len(samples.models.get())
     samples.train(seconds=10, hidden=48, central=16)
-    assert len(samples.model()) > 1.5 * count and stored_files(samples) == before
-    assert [(one.target, one.grade) for one in samples.judgments(samples.anchor_at(anchor).id)] == [(target, 2)]
+    assert len(samples.models.get()) > 1.5 * count and stored_files(samples) == before
+    assert [(one.target, one.grade) for one in samples.judgments(samples.queries.anchor_at(anchor).id)] == [(target, 2)]

@@ -48,7 +48,7 @@ def test_a_collection_is_private_until_it_is_shared(archive):
 
 
 def test_a_second_writer_is_told_who_holds_the_lock(stored, cli):
-    with stored.writing("ingest"):
+    with stored.storage.writing("ingest"):
         said = cli("train", "-c", stored.folder.root, status=2).err
         cli("link", "fruit_orchard", 0, 20, "-c", stored.folder.root)
     assert "being changed by" in said and f"(ingest, process {os.getpid()}, since" in said

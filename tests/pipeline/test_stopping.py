@@ -48,23 +48,25 @@ class StopAt(Progress):
 
 @pytest.mark.parametrize("model", ["default", "new"])
 def test_the_next_ingest_does_not_apply_a_cancelled_training(archive, model):
-    before = archive.collection.manifest()
+    before = archive.collection.models.manifest()
     with pytest.raises(KeyboardInterrupt):
         Collection(archive.collection.folder.root, progress=StopAt("indexing")).train(model, fusion="autoencoder")
     archive.collection.ingest(archive.videos)
-    assert archive.collection.manifest() == before and archive.collection.people.models.names() == ["default"]
+    assert archive.collection.models.manifest() == before and archive.collection.storage.user_data.models.names() == [
+        "default"
+    ]
     assert f"a training of the model {model} was stopped" in archive.recorder.notes[-1]
 
 
 @pytest.mark.parametrize("how", [signal.SIGTERM, signal.SIGKILL])
 def test_nor_one_that_was_killed(topics, tmp_path, how):
-    before = topics.model().learnt
+    before = topics.models.get().learnt
     options = ["--fusion", "autoencoder", "--epochs", "100000", "--no-stop-early", "--json", "-c", topics.folder.root]
     with subprocess.Popen([sys.executable, "-m", "crosscut_cli", "train", *options], stdout=subprocess.PIPE) as child:
         assert any(b"loss" in line for line in child.stdout)
         child.send_signal(how)
     topics.import_features(save_features(tmp_path / "more.npz", topical(2, first=100)))
-    assert topics.model().learnt == before and len(topics.model().names) == 102
+    assert topics.models.get().learnt == before and len(topics.models.get().names) == 102
 
 
 def test_a_first_ingest_that_was_stopped_goes_on_with_its_own_settings_and_says_so(empty):
@@ -74,7 +76,7 @@ def test_a_first_ingest_that_was_stopped_goes_on_with_its_own_settings_and_says_
         Collection(root, progress=StopAt("analysing")).ingest(empty.videos, recogniser=TINY_WHISPER, seed=7, **LIGHT)
     resumed = Collection(root, progress=recorder)
     resumed.ingest(empty.videos)
-    settings = resumed.model().learnt.settings
+    settings = resumed.models.get().learnt.settings
     assert (settings.training.seed, settings.visual_encoder) == (7, LIGHT["visual_encoder"])
     assert "stopped before it finished 1 file" in recorder.notes[0] and "seed 7" in recorder.notes[1]
 

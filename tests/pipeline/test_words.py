@@ -45,7 +45,7 @@ def test_a_translation_is_kept_apart_from_what_was_said(empty):
     (empty.videos / "talk.srt").write_text(FRENCH, encoding="cp1252")
     empty.ingest()
     assert "evergreen" in empty.text("talk").lower() and "arbres" not in empty.text("talk")
-    language, text = empty.collection.video("talk").translation_of(Span("talk", 0, 5))
+    language, text = empty.collection.videos.get("talk").translation_of(Span("talk", 0, 5))
     assert language == "fr" and text.endswith("là où les hivers sont doux.")
 
 

@@ -1,9 +1,9 @@
 import pytest
 
-from crosscut.analysis.video import Segment
-from crosscut.collection import Source
-from crosscut.errors import CrosscutError
-from crosscut.spans import Span
+from crosscut.api.videos import Source
+from crosscut.base.errors import CrosscutError
+from crosscut.domain.segments import Segment
+from crosscut.domain.spans import Span
 from crosscut_tui.player import Player
 from synthetic_media import write_clip
 

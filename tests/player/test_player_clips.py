@@ -9,9 +9,9 @@ from contextlib import closing
 
 import pytest
 
-from crosscut.collection import Source
-from crosscut.errors import CrosscutError
-from crosscut.spans import Span
+from crosscut.api.videos import Source
+from crosscut.base.errors import CrosscutError
+from crosscut.domain.spans import Span
 from crosscut_tui.player import clips as module
 from crosscut_tui.player.clips import Clips, NotOfferedError
 
@@ -70,8 +70,8 @@ def test_a_failure_is_told_and_then_tried_again(film):
 
 KILLED_MIDWAY = """
 import os, pathlib, sys
-from crosscut.collection import Source
-from crosscut.spans import Span
+from crosscut.api.videos import Source
+from crosscut.domain.spans import Span
 from crosscut_tui.player import clips as module
 
 film = pathlib.Path(sys.argv[1])

@@ -11,7 +11,7 @@ from urllib.parse import urlsplit
 import av
 import pytest
 
-from crosscut.errors import CrosscutError
+from crosscut.base.errors import CrosscutError
 from crosscut_tui.player import Player
 
 

@@ -6,9 +6,9 @@ from typing import Annotated, Any
 
 import typer
 
-from crosscut.adhoc.settings import CaptionTraining, Optimiser, SearchTraining
-from crosscut.errors import CrosscutError
-from crosscut.text import counted, printable
+from crosscut.base.errors import CrosscutError
+from crosscut.base.strings import counted, printable
+from crosscut.domain.adhoc_settings import CaptionTraining, Optimiser, SearchTraining
 from crosscut_cli import options
 from crosscut_cli.output import say
 
@@ -37,7 +37,7 @@ def caption(
     """Describe frames in generated sentences. It can be stopped, and goes on where it was."""
     collection = options.working_on(folder, device)
     report = collection.caption(
-        list(map(collection.name_of, videos or ())), captioner=captioner, every=every, beam=beam, replace=replace
+        list(map(collection.videos.name_of, videos or ())), captioner=captioner, every=every, beam=beam, replace=replace
     )
     for video, reason in report.failed:
         say(f"failed: {video}: {reason}")
@@ -62,10 +62,10 @@ def train_captioner(
     device: options.Device = "auto",
 ) -> None:
     """Train the attention captioner on pictures with captions. It needs no collection."""
-    from crosscut.adhoc.caption_training import train_captioner as train
-    from crosscut.devices import resolve_device
-    from crosscut.formats.captions import read_captions
-    from crosscut.formats.saving import saving
+    from crosscut.base.devices import resolve_device
+    from crosscut.formats.caption_files import read_captions
+    from crosscut.models.captioning.training import train_captioner as train
+    from crosscut.outputs.saving import saving
     from crosscut_cli.progress import ProgressBar
 
     settings = CaptionTraining(backbone, rate, patience, epochs, batch, dropout, hidden, min_count, seed)
@@ -76,7 +76,7 @@ def train_captioner(
         described[path].append(line.text)
     try:
         with saving(output) as file:
-            model, curve = train(described, settings, resolve_device(device), progress)
+            model, curve = train(described, settings, resolve_device(device, progress), progress)
             file.write(model)
     finally:
         progress.end()

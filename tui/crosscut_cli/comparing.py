@@ -7,7 +7,7 @@ from typing import Annotated, Literal
 
 import typer
 
-from crosscut.text import counted
+from crosscut.base.strings import counted
 from crosscut_cli import options
 from crosscut_cli.output import print_json, print_table, say, write_text
 
@@ -23,7 +23,7 @@ def compare(
     sources: Sources,
     measure: Annotated[Literal["p5", "p10", "ndcg"], typer.Option(help="What the test and the wins count.")] = "p10",
     seeds: Annotated[int, typer.Option(min=1, help="Train each recipe's model this many times.")] = 1,
-    rerank: Annotated[bool, typer.Option("--rerank", help="Rank only each anchor's judged spans.")] = False,
+    rerank: Annotated[bool, typer.Option("--rerank", help="Rank only each query's judged spans.")] = False,
     topics: Annotated[bool, typer.Option("--topics", help="Score the judged searches, not the anchors.")] = False,
     per_anchor: Annotated[bool, typer.Option("--per-anchor", help="One row for each anchor.")] = False,
     style: Annotated[Literal["table", "csv", "markdown", "latex"], typer.Option("--format")] = "table",
@@ -33,7 +33,7 @@ def compare(
     as_json: options.Json = False,
 ) -> None:
     """Score recipes and runs by the collection's judgments, each against the first."""
-    from crosscut.formats.tables import formatted
+    from crosscut.formats.table_writing import formatted
 
     comparison = options.working_on(folder, device).study.compare(sources, measure, seeds, rerank, assessor, topics)
     for note in comparison.notes:
@@ -59,7 +59,7 @@ def pool(
 ) -> None:
     """Pool the top targets of recipes and runs, to judge blind."""
     collection = options.reading(folder)
-    anchors = collection.segment_anchors() if everything else None
+    anchors = collection.queries.segment_anchors() if everything else None
     made = collection.study.make_pool(name, sources, depth, anchors, assessor)
     if as_json:
         print_json(asdict(made))
@@ -105,13 +105,14 @@ def ranks(
     source: Annotated[str, typer.Argument(help="A recipe, an imported run or a run file.")],
     by: Annotated[str, typer.Option(metavar="RECIPE", help="What orders the pooled targets.")] = "default",
     depth: Annotated[int, typer.Option(min=1, help="The source's targets for each anchor.")] = 10,
+    topics: Annotated[bool, typer.Option("--topics", help="Use the judged searches, not the anchors.")] = False,
     width: Annotated[int, typer.Option(min=1, help="Ranks in each bar.")] = 10,
     folder: options.Folder = options.DATA,
     as_json: options.Json = False,
 ) -> None:
     """Where one source's targets fall among all the judged ones, as a histogram."""
     collection = options.reading(folder)
-    places = collection.study.ranks_in_pool(source, collection.recipes.get(by), depth)
+    places = collection.study.ranks_in_pool(source, collection.recipes.get(by), depth, topics)
     if as_json:
         print_json(places)
         return

@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 
 import typer
 
-from crosscut.errors import CrosscutError
+from crosscut.base.errors import CrosscutError
 from crosscut_cli import options
 from crosscut_cli.ingesting import summarise
 from crosscut_cli.output import say
@@ -28,7 +28,7 @@ def demo(
 ) -> None:
     """Ingest the sample videos, once, and open the explorer on them."""
     collection = options.working_on(folder, device)
-    if not (collection.folder.is_collection() and collection.manifest().models):
+    if not (collection.folder.is_collection() and collection.models.manifest().models):
         say("ingesting the sample videos, which are synthetic; the first run downloads about 1.9 GB of models")
         summarise(collection, collection.ingest(sample_videos()))
     if _on_terminal():

@@ -8,9 +8,9 @@ from typing import Annotated
 
 import typer
 
-from crosscut.errors import CrosscutError
-from crosscut.spans import Span, parse_time
-from crosscut.text import printable
+from crosscut.base.errors import CrosscutError
+from crosscut.base.strings import printable
+from crosscut.domain.spans import Span, parse_time
 from crosscut_cli import options
 from crosscut_cli.output import say, write_text, writing_to
 from crosscut_cli.recipes import export_recipe
@@ -50,7 +50,7 @@ def anchors(output: options.Output = None, folder: options.Folder = options.DATA
 @app.command()
 def topics(output: options.Output = None, folder: options.Folder = options.DATA) -> None:
     """The topics that were saved, imported or judged."""
-    write_text("".join(f"{topic.id}\t{topic.text}\n" for topic in options.reading(folder).topics()), output)
+    write_text("".join(f"{topic.id}\t{topic.text}\n" for topic in options.reading(folder).queries.topics()), output)
 
 
 @app.command()
@@ -88,8 +88,10 @@ def clips(
     if len(words) % 3:
         raise CrosscutError("give VIDEO START END for each span")
     triples = zip(words[::3], words[1::3], words[2::3], strict=True)
-    chosen = [Span(collection.name_of(video), parse_time(start), parse_time(end)) for video, start, end in triples]
-    chosen += [anchor.span for anchor in collection.anchors() if anchors]
+    chosen = [
+        Span(collection.videos.name_of(video), parse_time(start), parse_time(end)) for video, start, end in triples
+    ]
+    chosen += [anchor.span for anchor in collection.queries.anchors() if anchors]
     chosen += [q.target for q in collection.exchange.qrels() if relevant and q.grade > 0 and isinstance(q.target, Span)]
     if not (chosen := list(dict.fromkeys(chosen))):
         raise CrosscutError("no spans were chosen: give VIDEO START END, --anchors or --relevant")

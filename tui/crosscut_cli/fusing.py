@@ -5,8 +5,8 @@ from typing import Annotated, Literal
 
 import typer
 
-from crosscut.errors import CrosscutError
-from crosscut.text import counted
+from crosscut.base.errors import CrosscutError
+from crosscut.base.strings import counted
 from crosscut_cli import options, training
 from crosscut_cli.output import say
 
@@ -44,8 +44,9 @@ def fuse(
 ) -> None:
     """Embed pairs of vectors with a BiDNN, without a collection. Zeros mean a missing modality."""
     from crosscut import BiDNN
+    from crosscut.domain.settings import PAPER_TRAINING
     from crosscut.formats.vector_files import read_vector_file, write_vector_file
-    from crosscut.settings import PAPER_TRAINING
+    from crosscut.outputs.saving import require_replaceable, saving
     from crosscut_cli.progress import ProgressBar
 
     given = {
@@ -64,6 +65,8 @@ def fuse(
         raise CrosscutError("a loaded model is not trained again: leave out --load or the training settings")
     if source.resolve() == target.resolve():
         raise CrosscutError("OUT must not be the same file as IN")
+    for output in filter(None, (target, save)):
+        require_replaceable(output)
     network = BiDNN.load(load) if load else BiDNN(**(PAPER_TRAINING if paper else {}) | settings)
     data = read_vector_file(source, split, network.sizes if load else None)
     if not load:
@@ -74,5 +77,6 @@ def fuse(
         arrays = dict(zip(("speech", "visual"), network.expand(data.speech, data.visual), strict=True))
     else:
         arrays = {"embedding": network.embed(data.speech, data.visual, missing or ("double" if paper else "translate"))}
-    write_vector_file(target, arrays, data)
+    with saving(target) as file:
+        write_vector_file(file, arrays, data, as_npz=target.suffix.lower() == ".npz")
     say(f"wrote {counted(len(data.speech), 'row')} of {sum(array.shape[1] for array in arrays.values()):,} columns")

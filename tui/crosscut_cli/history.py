@@ -6,13 +6,13 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from crosscut.errors import CrosscutError
-from crosscut.spans import Span, parse_time
+from crosscut.base.errors import CrosscutError
+from crosscut.domain.spans import Span, parse_time
 from crosscut_cli import options
 from crosscut_cli.output import print_json, print_json_list, print_table, say
 
 if TYPE_CHECKING:
-    from crosscut.history import Change, History, Plan
+    from crosscut.api.history import Change, History, Plan
 
 app = typer.Typer()
 Kind = Annotated[str, typer.Argument(metavar="KIND", help="anchor, topic, run, pool, import, assessor or recipe.")]
@@ -57,7 +57,7 @@ def rename(
     as_json: options.Json = False,
 ) -> None:
     """Rename an anchor, a topic, a run, a pool or a recipe, or move one assessor's grades to another."""
-    from crosscut.inventory import parse_kind
+    from crosscut.api.inventory import parse_kind
 
     history = options.reading(folder).history
     if parse_kind(kind) == "assessor":
@@ -80,7 +80,7 @@ def replace(
     as_json: options.Json = False,
 ) -> None:
     """Correct an anchor's span or a topic's text. It keeps its grades."""
-    from crosscut.inventory import parse_kind
+    from crosscut.api.inventory import parse_kind
 
     collection = options.reading(folder)
     corrected: Span | str
@@ -89,7 +89,7 @@ def replace(
     elif parse_kind(kind) != "anchor":
         raise CrosscutError("this takes an anchor or a topic: `crosscut import run` and `import qrels` have --replace")
     elif len(words) == 3:
-        corrected = Span(collection.name_of(words[0]), parse_time(words[1]), parse_time(words[2]))
+        corrected = Span(collection.videos.name_of(words[0]), parse_time(words[1]), parse_time(words[2]))
     else:
         raise CrosscutError("give the anchor's corrected span as VIDEO START END")
     history = collection.history

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from crosscut.text import counted
+from crosscut.base.strings import counted
 from crosscut_cli import options
 from crosscut_cli.output import say
 from crosscut_cli.recipes import import_recipe
@@ -31,7 +31,7 @@ def features(
     collection = options.working_on(folder, device)
     encoders = {"text_encoder": text_encoder, "visual_encoder": visual_encoder}
     if collection.import_features(file, shared=shared, restore=restore, seed=seed, epochs=epochs, **encoders):
-        say(describe_model(collection.model()))
+        say(describe_model(collection.models.get()))
 
 
 @app.command()

@@ -5,15 +5,15 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from crosscut.errors import CrosscutError
-from crosscut.text import counted, printable
+from crosscut.base.errors import CrosscutError
+from crosscut.base.strings import counted, printable
 from crosscut_cli import options
 from crosscut_cli.output import print_json_list, print_table, say
 from crosscut_cli.training import describe_model
 
 if TYPE_CHECKING:
     from crosscut import Collection
-    from crosscut.pipeline.ingesting import IngestReport
+    from crosscut.domain.reports import IngestReport
 
 app = typer.Typer()
 
@@ -44,7 +44,7 @@ def ingest(
     """Analyse, cut, train and index. A second run does only new work."""
     collection = options.working_on(folder, device)
     if dry_run:
-        steps = collection.plan(
+        steps = collection.writer.plan(
             paths,
             transcripts=transcripts,
             audio_track=audio_track,
@@ -94,6 +94,6 @@ def summarise(collection: "Collection", report: "IngestReport") -> int:
     states = {"added": report.added, "updated": report.updated, "unchanged": report.unchanged}
     counts = {state: len(names) for state, names in states.items()} | {"failed": len(report.failed)}
     say(", ".join(f"{count:,} {state}" for state, count in counts.items() if count) or "nothing to do")
-    if collection.manifest().models:
-        say(describe_model(collection.model()))
+    if collection.models.manifest().models:
+        say(describe_model(collection.models.get()))
     return 1 if report.failed else 0

@@ -6,8 +6,8 @@ from typing import Annotated
 
 import typer
 
-from crosscut.spans import clock
-from crosscut.text import counted, printable
+from crosscut.base.strings import counted, printable
+from crosscut.domain.spans import clock
 from crosscut_cli import options
 from crosscut_cli.output import print_json, print_table
 
@@ -21,7 +21,7 @@ def inspect(
     as_json: options.Json = False,
 ) -> None:
     """Show what Crosscut reads in a media or transcript file. It loads no model."""
-    from crosscut.inspection import MediaFile, inspect_file
+    from crosscut.api.inspection import MediaFile, inspect_file
 
     found = inspect_file(file, recording)
     if isinstance(found, MediaFile):

@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from crosscut.errors import CrosscutError
-from crosscut.judging import Anchor
-from crosscut.spans import Span, parse_time
-from crosscut.text import counted, printable
+from crosscut.base.errors import CrosscutError
+from crosscut.base.strings import counted, printable
+from crosscut.domain.judging import Anchor
+from crosscut.domain.spans import Span, parse_time
 from crosscut_cli import options
 from crosscut_cli.output import (
     print_json_list,
@@ -20,17 +20,17 @@ from crosscut_cli.output import (
     write_text,
     writing_to,
 )
-from crosscut_cli.recipes import Settings, adjusted
+from crosscut_cli.recipes import ListsSettings, Settings, adjusted
 
 if TYPE_CHECKING:
     from crosscut import Collection, Recipe
-    from crosscut.ranking.hits import Ranking
+    from crosscut.domain.hits import Ranking
 
 app = typer.Typer()
 Linked = Iterable[tuple[Anchor, "Ranking"]]
 
 
-@app.command()
+@app.command(cls=ListsSettings)
 def link(
     span: Annotated[list[str] | None, typer.Argument(metavar="[VIDEO START END]", help="The anchor.")] = None,
     anchors: Annotated[Path | None, typer.Option(metavar="FILE", help="Link each anchor of an XML file.")] = None,
@@ -63,7 +63,7 @@ def link(
         if anchors
         else _anchors(collection, recipe, span, everything)
     )
-    usable = collection.usable(wanted) if anchors or stored else wanted
+    usable = collection.queries.usable(wanted) if anchors or stored else wanted
     if not usable:
         raise CrosscutError("no anchor lies in a video of this collection")
     if lost := sorted({anchor.id for anchor in wanted} - {anchor.id for anchor in usable}):
@@ -87,10 +87,10 @@ def link(
 
 def _anchors(collection: "Collection", recipe: "Recipe", span: Sequence[str] | None, everything: bool) -> list[Anchor]:
     if span:
-        return [collection.anchor_at(Span(collection.name_of(span[0]), *map(parse_time, span[1:])))]
+        return [collection.queries.anchor_at(Span(collection.videos.name_of(span[0]), *map(parse_time, span[1:])))]
     if everything:
-        return collection.segment_anchors(recipe.model)
-    return collection.anchors()
+        return collection.queries.segment_anchors(recipe.model)
+    return collection.queries.anchors()
 
 
 def _noted(linked: Linked) -> Iterator[tuple[Anchor, "Ranking"]]:

@@ -5,8 +5,8 @@ from typing import Annotated
 
 import typer
 
-from crosscut.errors import REPAIR
-from crosscut.spans import clock
+from crosscut.base.errors import REPAIR
+from crosscut.domain.spans import clock
 from crosscut_cli import options
 from crosscut_cli.output import print_json, print_json_list, print_table, say, write_text
 from crosscut_cli.training import describe_model
@@ -18,9 +18,9 @@ app = typer.Typer()
 def status(folder: options.Folder = options.DATA, as_json: options.Json = False) -> None:
     """What is there, what failed and why."""
     collection = options.reading(folder)
-    unfinished = collection.unfinished_removals()  # first, since it names a lost manifest or catalog
-    videos, manifest = collection.status(), collection.manifest()
-    removed = sorted(collection.people.identities.removed())
+    unfinished = collection.storage.unfinished_removals()  # first, since it names a lost manifest or catalog
+    videos, manifest = collection.status(), collection.models.manifest()
+    removed = sorted(collection.videos.removed())
     if as_json:
         print_json(
             {
@@ -37,7 +37,7 @@ def status(folder: options.Folder = options.DATA, as_json: options.Json = False)
         ((v.name, v.state, clock(v.duration) if v.duration else "", v.path or "", v.reason or "") for v in videos),
     )
     for name in manifest.models:
-        say(f"model {name}: {describe_model(collection.model(name))}")
+        say(f"model {name}: {describe_model(collection.models.get(name))}")
     if removed:
         say(f"removed: {', '.join(removed)}")
     if unfinished:

@@ -8,8 +8,8 @@ from typing import Annotated
 
 import typer
 
-from crosscut.errors import CrosscutError
-from crosscut.text import printable
+from crosscut.base.errors import CrosscutError
+from crosscut.base.strings import printable
 from crosscut_cli import (
     captioning,
     comparing,

@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import IO
 
-from crosscut.text import printable
+from crosscut.base.strings import printable
 
 
 def say(message: str) -> None:
@@ -46,7 +46,7 @@ def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None
 
 @contextmanager
 def writing_to(path: Path | None) -> Iterator[IO[bytes]]:
-    from crosscut.formats.saving import saving
+    from crosscut.outputs.saving import saving
 
     if path is None or str(path) == "-":
         sys.stdout.flush()
@@ -73,7 +73,7 @@ def provenance_file(run: Path) -> Path:
 
 def require_run_writable(run: Path | None) -> None:
     """Refuses before the ranking is done, and before either the run or the file beside it is written."""
-    from crosscut.formats.saving import require_replaceable
+    from crosscut.outputs.saving import require_replaceable
 
     if run:
         require_replaceable(run)

@@ -8,9 +8,9 @@ from rich import progress as bars
 from rich.console import Console
 from rich.table import Column
 
-from crosscut.progress import Progress
-from crosscut.spans import clock
-from crosscut.text import printable
+from crosscut.base.progress import Progress
+from crosscut.base.strings import printable
+from crosscut.domain.spans import clock
 from crosscut_cli.output import say
 
 _LOG_EVERY = 15.0

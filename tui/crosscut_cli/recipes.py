@@ -2,10 +2,12 @@
 
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
+from typer.core import TyperCommand
 
+from crosscut.domain.controls import Kind
 from crosscut_cli import options
 from crosscut_cli.output import print_table, say, write_text
 
@@ -15,22 +17,31 @@ if TYPE_CHECKING:
 app = typer.Typer()
 Name = Annotated[str, typer.Argument(metavar="NAME")]
 Base = Annotated[str, typer.Option("--from", metavar="NAME", help="The recipe to start from.")]
+Topics = Annotated[bool, typer.Option("--topics", help="The weights are for searches, not for anchors.")]
 Settings = Annotated[
     list[str] | None,
     typer.Option("--set", metavar="NAME=VALUE", help="Change a weight or a control, such as speech=2. Repeatable."),
 ]
 
 
-def adjusted(
-    collection: "Collection", name: str, settings: list[str] | None, usual: dict[str, float] | None = None
-) -> "Recipe":
+class ListsSettings(TyperCommand):
+    """A command whose `--help` ends with all that `--set` takes. The tables are imported only when help is asked."""
+
+    def format_epilog(self, ctx: Any, formatter: Any) -> None:
+        from crosscut.ranking.registry import Registry
+
+        registry = Registry()
+        for title, controls in (("Channels", registry.weight_controls()), ("Controls", registry.controls.values())):
+            with formatter.section(f"{title} for --set"):
+                formatter.write_dl([(control.name, control.description) for control in controls])
+
+
+def adjusted(collection: "Collection", name: str, settings: list[str] | None, kind: Kind = "anchor") -> "Recipe":
+    """The named recipe, with any changes from `--set`. A changed one has a + after its name."""
     recipe = collection.recipes.get(name)
     if not settings:
         return recipe
-    from crosscut.formats.recipes import with_settings
-
-    changed = with_settings(recipe, settings, lambda model: usual or collection.model(model).learnt.weights)
-    return replace(changed, name=f"{recipe.name[:63]}+")
+    return replace(collection.recipes.adjusted(recipe, settings, kind), name=f"{recipe.name[:63]}+")
 
 
 @app.command("list")
@@ -42,18 +53,24 @@ def list_recipes(folder: options.Folder = options.DATA) -> None:
     print_table(["recipe", "settings"], ((name, recipe_summary(book.get(name))) for name in book.names()))
 
 
-@app.command()
-def save(name: Name, base: Base = "default", settings: Settings = None, folder: options.Folder = options.DATA) -> None:
+@app.command(cls=ListsSettings)
+def save(
+    name: Name,
+    base: Base = "default",
+    settings: Settings = None,
+    topics: Topics = False,
+    folder: options.Folder = options.DATA,
+) -> None:
     """Save a recipe under a name."""
     collection = options.reading(folder)
-    collection.recipes.save(replace(adjusted(collection, base, settings), name=name))
+    collection.recipes.save(replace(adjusted(collection, base, settings, "search" if topics else "anchor"), name=name))
 
 
 @app.command()
-def fit(name: Name, base: Base = "default", folder: options.Folder = options.DATA) -> None:
+def fit(name: Name, base: Base = "default", topics: Topics = False, folder: options.Folder = options.DATA) -> None:
     """Fit the weights to the judgments so far, and save them under a name."""
-    collection = options.reading(folder)
-    fitted = collection.study.fit(collection.recipes.get(base))
+    collection = options.working_on(folder)
+    fitted = collection.study.fit(collection.recipes.get(base), topics)
     collection.recipes.save(replace(fitted.recipe, name=name))
     say(fitted.summary)
 

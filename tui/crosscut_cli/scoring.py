@@ -25,7 +25,7 @@ def evaluate_run(
     from dataclasses import asdict
 
     from crosscut.evaluation.official import evaluate
-    from crosscut.formats.places import HeldNotes
+    from crosscut.formats.locations import HeldNotes
     from crosscut.formats.qrels import read_qrels
     from crosscut.formats.runs import read_run
     from crosscut_cli.progress import ProgressBar

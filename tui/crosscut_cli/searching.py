@@ -10,20 +10,19 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from crosscut.errors import CrosscutError
-from crosscut.judging import Topic
-from crosscut.spans import clock
-from crosscut.text import printable
+from crosscut.base.errors import CrosscutError
+from crosscut.base.strings import printable
+from crosscut.domain.judging import Topic
+from crosscut.domain.spans import clock
 from crosscut_cli import options
 from crosscut_cli.output import print_json_list, print_table, provenance_file, require_run_writable, say, write_text
-from crosscut_cli.recipes import Settings, adjusted
+from crosscut_cli.recipes import ListsSettings, Settings, adjusted
 
 if TYPE_CHECKING:
     from collections.abc import Callable
 
     from crosscut import Collection, Recipe
-    from crosscut.ranking.hits import Hit, Ranking
-    from crosscut.search.matching import Match
+    from crosscut.domain.hits import Hit, Match, Ranking
 
 app = typer.Typer()
 
@@ -36,7 +35,7 @@ class Answer:
     seconds: float
 
 
-@app.command()
+@app.command(cls=ListsSettings)
 def search(
     words: Annotated[list[str] | None, typer.Argument(metavar="[TEXT]", help="What is shown or said.")] = None,
     image: Annotated[Path | None, typer.Option(metavar="FILE", help="Find pictures like this one.")] = None,
@@ -48,6 +47,7 @@ def search(
     shots: Annotated[
         bool | None, typer.Option("--shots/--segments", help="What to rank. A run of topics has shots by default.")
     ] = None,
+    rerank: Annotated[bool, typer.Option("--rerank", help="Rank only each topic's judged spans.")] = False,
     run: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Write a run; TRECVID's XML if it ends in .xml.")
     ] = None,
@@ -63,30 +63,34 @@ def search(
     as_csv: options.Csv = False,
 ) -> None:
     """Find moments by what is shown or said. Put the whole query in quotes: 'harbour -night "cast off"'."""
+
+    from crosscut.api.import_checks import CheckedImports
     from crosscut.formats.results import csv_text, hit_records, ranking_record
-    from crosscut.incoming import Incoming
-    from crosscut.search.asking import WEIGHTS
 
     if sum(map(bool, (words or image, topics, stored))) != 1 or (save and (topics or stored)):
         raise CrosscutError("give TEXT, --image FILE or both; or else --topics FILE or --stored")
     require_run_writable(run)
     collection = options.working_on(folder, device)
-    recipe, xml = adjusted(collection, recipe_name, settings, WEIGHTS), bool(run and ".xml" in run.name.lower())
-    if xml or shots is not None or (run and (topics or stored)):
+    recipe, xml = adjusted(collection, recipe_name, settings, "search"), bool(run and ".xml" in run.name.lower())
+    if rerank and (xml or shots):
+        raise CrosscutError("--rerank ranks the judged spans as they are, so it cannot give shots or TRECVID's XML")
+    if rerank:
+        recipe = replace(recipe, unit="segments")
+    elif xml or shots is not None or (run and (topics or stored)):
         recipe = replace(recipe, unit="shots" if xml or shots is not False else "segments")
     if topics:
-        asked = [Topic(id, text) for id, text in Incoming(collection).topics(topics).items()]
+        asked = [Topic(id, text) for id, text in CheckedImports(collection).topics(topics).items()]
     elif not stored:
         text = " ".join([*(words or ()), *([f'image:"{image.absolute()}"'] if image else ())])
         _check_pictures(text)
-        asked = [collection.save_topic(text, save) if save else collection.topic_for(text)]
-    elif not (asked := collection.topics()):
+        asked = [collection.save_topic(text, save) if save else collection.queries.topic_for(text)]
+    elif not (asked := collection.queries.topics()):
         raise CrosscutError("there are no topics yet: `crosscut import topics` or `search --save` makes them")
-    answers = list(_answers(collection, asked, k or (1000 if topics or stored else 10), recipe, assessor))
+    answers = list(_answers(collection, asked, k or (1000 if topics or stored else 10), recipe, assessor, rerank))
     if run:
         write_text(_xml(answers, team, recipe) if xml else _run(answers, prefix, recipe), run)
         if run.is_file():
-            write_text(collection.study.provenance(recipe, WEIGHTS), provenance_file(run))
+            write_text(collection.study.provenance(recipe, "search"), provenance_file(run))
     if as_json:
         print_json_list(ranking_record(one.topic, one.ranking, one.match) for one in answers)
     elif as_csv:
@@ -101,26 +105,29 @@ def search(
 
 def _check_pictures(query: str) -> None:
     """Refuses a picture that cannot be used before any model is loaded, which takes seconds."""
-    from crosscut.search.syntax import parse
+    from crosscut.text.query_syntax import parse
 
     if pictures := [part.text for step in parse(query) for part in step.parts if part.picture]:
-        from crosscut.encoders.loading import check_picture
+        from crosscut.models.encoders.loading import check_picture
 
         for picture in pictures:
             check_picture(Path(os.path.expanduser(picture)))
 
 
 def _answers(
-    collection: "Collection", topics: Sequence[Topic], k: int, recipe: "Recipe", assessor: str | None
+    collection: "Collection", topics: Sequence[Topic], k: int, recipe: "Recipe", assessor: str | None, rerank: bool
 ) -> Iterator[Answer]:
     from crosscut.ranking.filters import FILTER_NAMES_NOTHING
 
     said: set[str] = set()
     for topic in topics:
         began = time.monotonic()
-        ranking = collection.link(topic, k, recipe, assessor)
+        rank = collection.study.reranked if rerank else collection.links
+        ranking = next(rank([topic], k=k, recipe=recipe, assessor=assessor))
         notes = list(ranking.notes)
-        if not ranking.hits and not any(note.startswith(FILTER_NAMES_NOTHING) for note in notes):
+        if rerank and not collection.judgments(topic.id):
+            notes = [f"nothing has been judged for {topic.text}, so there is nothing to rerank"]
+        elif not ranking.hits and not any(note.startswith(FILTER_NAMES_NOTHING) for note in notes):
             notes.append(f"nothing was found for {topic.text}")
         for note in notes:
             if note not in said:

@@ -4,12 +4,12 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from crosscut.text import counted
+from crosscut.base.strings import counted
 from crosscut_cli import options
 from crosscut_cli.output import say
 
 if TYPE_CHECKING:
-    from crosscut.store.model import Model
+    from crosscut.api.models import IndexedModel
 
 app = typer.Typer()
 
@@ -66,7 +66,7 @@ def train(
         Collection(folder, device=device, progress=JsonLines()) if as_json else options.working_on(folder, device)
     )
     if drop:
-        collection.drop_model(model)
+        collection.writer.drop_model(model)
         return
     collection.train(
         model,
@@ -86,12 +86,12 @@ def train(
         centre=centre,
         seed=seed,
     )
-    say(describe_model(collection.model(model)))
+    say(describe_model(collection.models.get(model)))
     if as_json:
         print('{"done": true}')
 
 
-def describe_model(model: "Model") -> str:
+def describe_model(model: "IndexedModel") -> str:
     learnt = model.learnt
     weights = " + ".join(f"{channel} {weight:g}" for channel, weight in learnt.weights.items()) or "nothing"
     size = f"{counted(len(model.names), 'video')}, {counted(len(model), 'segment')}, ranked by {weights}"

@@ -11,13 +11,13 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from crosscut.errors import CrosscutError
-from crosscut.text import counted, printable
+from crosscut.base.errors import CrosscutError
+from crosscut.base.strings import counted, printable
 from crosscut_cli import options
 from crosscut_cli.output import print_json_list, say
 
 if TYPE_CHECKING:
-    from crosscut.findings import Finding
+    from crosscut.domain.findings import Finding
 
 app = typer.Typer()
 
@@ -44,7 +44,7 @@ def remove(
 ) -> None:
     """Purge videos' words, frames and vectors. Their judgments and their own files stay."""
     collection = options.working_on(folder, device)
-    collection.remove([collection.name_of(video) for video in videos])
+    collection.remove([collection.videos.name_of(video) for video in videos])
     say(f"removed {counted(len(set(videos)), 'video')}; `crosscut ingest --restore PATH` brings one back")
 
 
@@ -81,7 +81,7 @@ def _verdict(finding: "Finding") -> str:
 
 
 def _findings(folder: Path, fix: bool) -> list["Finding"]:
-    from crosscut.installation import check_hnswlib
+    from crosscut.api.installation import check_hnswlib
 
     if (installed := check_hnswlib()).fix:  # the other checks would load hnswlib, and be killed by it
         return [installed]
@@ -101,7 +101,7 @@ def _gpu_findings() -> Iterator["Finding"]:
 
 
 def _terminal() -> Iterator["Finding"]:
-    from crosscut.findings import Finding
+    from crosscut.domain.findings import Finding
 
     if not sys.stdout.isatty():
         yield Finding("terminal", "not checked, since the output is not a terminal")

@@ -12,9 +12,9 @@ from crosscut import Collection, CrosscutError
 from crosscut_tui.frames import Pictures
 from crosscut_tui.keys import key_label
 from crosscut_tui.lines import one_line
+from crosscut_tui.main_screen import MainScreen
 from crosscut_tui.screens.base import BaseScreen
 from crosscut_tui.screens.empty import EmptyScreen
-from crosscut_tui.screens.main import MainScreen
 from crosscut_tui.screens.prompt import Prompt
 from crosscut_tui.state.startup import Startup
 
@@ -42,7 +42,7 @@ class Explorer(App[None], inherit_bindings=False):
             self.theme = self._startup.place.theme
 
     def on_unmount(self) -> None:
-        self.collection.readers.close()
+        self.collection.models.encoders.close()
 
     async def on_event(self, event: events.Event) -> None:
         if isinstance(event, events.Paste) and not event.is_forwarded:

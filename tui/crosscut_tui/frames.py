@@ -13,8 +13,8 @@ from textual.containers import Horizontal, Vertical
 from textual.strip import Strip
 
 from crosscut import Span
-from crosscut.analysis.video import Video
-from crosscut.spans import clock
+from crosscut.api.videos import Video
+from crosscut.domain.spans import clock
 from crosscut_tui.blocks import fitted, half_blocks
 from crosscut_tui.lines import Line, Lines, cell
 

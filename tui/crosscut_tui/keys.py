@@ -10,8 +10,8 @@ from textual.binding import Binding
 from textual.keys import Keys, _character_to_key, format_key
 
 from crosscut import CrosscutError
-from crosscut.formats.places import in_file
-from crosscut.formats.text import read_text
+from crosscut.base.text_files import read_text
+from crosscut.formats.locations import in_file
 
 # A terminal, and so tmux, sends these as Enter, Tab, Backspace and Escape.
 _AMBIGUOUS = {"ctrl+m", "ctrl+i", "ctrl+h", "ctrl+j", "ctrl+left_square_bracket"}

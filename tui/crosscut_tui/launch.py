@@ -7,14 +7,14 @@ from dataclasses import dataclass
 from textual.binding import Binding
 
 from crosscut import Collection, CrosscutError, Progress
-from crosscut.search.readers import DistantReaders
+from crosscut.models.encoders.queries import QueryEncoderProcess
 from crosscut_tui.app import Explorer
 from crosscut_tui.frames import Pictures
 from crosscut_tui.keys import keys_file, read_keymap
+from crosscut_tui.main_screen import MainScreen
 from crosscut_tui.screens.attention import AttentionScreen
 from crosscut_tui.screens.confirm import ConfirmScreen
 from crosscut_tui.screens.history import HistoryScreen
-from crosscut_tui.screens.main import MainScreen
 from crosscut_tui.screens.marker import MarkerScreen
 from crosscut_tui.screens.recipes import RecipesScreen
 from crosscut_tui.screens.text import TextScreen
@@ -47,7 +47,7 @@ class Start:
 def prepare(collection: Collection, start: Start) -> Explorer:
     bindings = ([one for one in screen.BINDINGS if isinstance(one, Binding)] for screen in _SCREENS)
     keymap = read_keymap(keys_file(), bindings)
-    collection.readers = DistantReaders(Progress())
+    collection.models.encoders = QueryEncoderProcess(Progress())
     startup = Startup(collection, start.assessor, start.recipe, start.pool)
     if start.pictures == "sharp":
         if sys.stdout.isatty() and 0 in os.get_terminal_size():

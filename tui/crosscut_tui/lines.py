@@ -9,7 +9,7 @@ from textual.strip import Strip
 from textual.widget import Widget
 
 from crosscut import CrosscutError
-from crosscut.text import printable
+from crosscut.base.strings import printable
 
 Line = Text | Strip
 

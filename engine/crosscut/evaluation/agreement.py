@@ -5,8 +5,8 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import combinations
 
-from crosscut.judging import UNSURE, Judgment
-from crosscut.spans import Span
+from crosscut.domain.judging import UNSURE, Judgment
+from crosscut.domain.spans import Span
 
 _QueryTarget = tuple[str, Span]
 

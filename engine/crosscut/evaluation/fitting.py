@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 Numbers = NDArray[np.float64]
 
-FEWEST_ANCHORS = 3
+FEWEST_QUERIES = 3
 _FOLDS = 5
 _MOST_PAIRS = 2000  # of one anchor
 _CAUTION = 2.0  # the starting weights count as much as this many anchors

@@ -5,13 +5,13 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
-from crosscut.judging import UNSURE, Judgment
-from crosscut.spans import Span
+from crosscut.domain.judging import UNSURE, Judgment
+from crosscut.domain.spans import Span
 
 MERGING_RULE = "several assessors' grades become their median (the lower of two), with unsure ones left out"
 _MIN_IOU = 0.5  # an unjudged target inherits the grade of a judged span with this intersection over union
 
-Judged = Mapping[Span, int]  # the grades for one query
+QueryGrades = Mapping[Span, int]  # the grades for one query
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,7 +35,7 @@ def merged_grades(judgments: Iterable[Judgment]) -> dict[str, dict[Span, int]]:
     return dict(merged)
 
 
-def grade_of(target: Span, judged: Judged) -> Grade | None:
+def grade_of(target: Span, judged: QueryGrades) -> Grade | None:
     """Return the target's own grade, or else that of the judged span that overlaps it most, if by enough."""
     if target in judged:
         return Grade(judged[target], target, False)

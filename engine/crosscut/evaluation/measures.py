@@ -5,8 +5,8 @@ import statistics
 from collections.abc import Iterable, Sequence
 from dataclasses import astuple, dataclass
 
-from crosscut.evaluation.grades import Judged, grade_of
-from crosscut.spans import Span
+from crosscut.domain.spans import Span
+from crosscut.evaluation.grades import QueryGrades, grade_of
 
 DEPTH = 10  # how many ranks are measured
 
@@ -26,7 +26,7 @@ class Measures:
     open10: float
 
 
-def measure(targets: Sequence[Span], judged: Judged) -> Measures:
+def measure(targets: Sequence[Span], judged: QueryGrades) -> Measures:
     """Measure one ranking. A judged span earns its gain once, however many targets inherit its grade."""
     gains: list[int | None] = []  # None for an unjudged target
     credited: set[Span] = set()

@@ -4,14 +4,14 @@ from collections.abc import Mapping
 from html import escape
 from pathlib import Path
 
-from crosscut.errors import CrosscutError
+from crosscut.base.errors import CrosscutError
+from crosscut.base.progress import Progress
+from crosscut.base.text_files import read_text
+from crosscut.domain.spans import Span
 from crosscut.formats import fields
-from crosscut.formats.places import LineError, in_file
-from crosscut.formats.records import read_records
-from crosscut.formats.text import read_text
+from crosscut.formats.locations import LineError, in_file
 from crosscut.formats.times import Times
-from crosscut.progress import Progress
-from crosscut.spans import Span
+from crosscut.formats.xml_records import read_records
 
 
 def read_anchors(path: Path, progress: Progress | None = None, *, seconds: bool = False) -> dict[str, Span]:

@@ -10,11 +10,11 @@ from typing import IO, Any
 
 import numpy as np
 
-from crosscut import limits
-from crosscut.errors import CrosscutError
-from crosscut.spans import Span
-from crosscut.text import printable
-from crosscut.vectors import Vectors
+from crosscut.base import limits
+from crosscut.base.errors import CrosscutError
+from crosscut.base.strings import printable
+from crosscut.base.vectors import Vectors
+from crosscut.domain.spans import Span
 
 _REQUIRED = ("video", "start", "end", "speech", "visual")
 

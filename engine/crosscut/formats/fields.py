@@ -3,9 +3,9 @@
 import math
 import re
 
-from crosscut.errors import CrosscutError
-from crosscut.spans import Span, whole_seconds
-from crosscut.text import printable
+from crosscut.base.errors import CrosscutError
+from crosscut.base.strings import printable
+from crosscut.domain.spans import Span, whole_seconds
 
 Target = Span | str
 """A span, or the id of a TREC document or shot."""

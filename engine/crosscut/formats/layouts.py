@@ -5,13 +5,13 @@ from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
-from crosscut.errors import CrosscutError
+from crosscut.base.errors import CrosscutError
+from crosscut.base.strings import counted
 from crosscut.formats import fields, times
 from crosscut.formats.fields import Target
-from crosscut.formats.places import LineError
-from crosscut.formats.table import Columns, Kind, Table, name_columns
+from crosscut.formats.locations import LineError
+from crosscut.formats.table_reading import Columns, Kind, Table, name_columns
 from crosscut.formats.times import Times
-from crosscut.text import counted
 
 Row = Mapping[str | None, str]
 

@@ -4,15 +4,15 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from crosscut.errors import CrosscutError
+from crosscut.base.errors import CrosscutError
+from crosscut.base.progress import Progress
+from crosscut.base.text_files import read_text
+from crosscut.domain.spans import Span
 from crosscut.formats import fields
 from crosscut.formats.fields import Target
 from crosscut.formats.layouts import Layout, Row, read_rows
-from crosscut.formats.places import in_file
-from crosscut.formats.text import read_text
+from crosscut.formats.locations import in_file
 from crosscut.formats.times import Times, is_time
-from crosscut.progress import Progress
-from crosscut.spans import Span
 
 # trec_eval allocates a counter for every grade up to the highest.
 MAX_GRADE = 1000

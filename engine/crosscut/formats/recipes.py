@@ -1,19 +1,17 @@
 """Recipes as TOML."""
 
-import difflib
 import tomllib
-from collections.abc import Callable
-from dataclasses import asdict, fields
-from typing import Any
+from dataclasses import asdict
+from typing import Any, Literal, get_origin, get_type_hints
 
 import tomli_w
 from pydantic import ValidationError
 
-from crosscut import serial
-from crosscut.errors import CrosscutError
-from crosscut.ranking.recipe import CHANNEL_NAMES, Recipe
+from crosscut.base import serial
+from crosscut.base.errors import CrosscutError
+from crosscut.domain.recipe import FIELDS, Recipe
 
-_FIELDS = [field.name for field in fields(Recipe)]
+_CHOICES = {name for name, kind in get_type_hints(Recipe).items() if get_origin(kind) is Literal}
 
 
 def recipe_toml(recipe: Recipe) -> str:
@@ -29,8 +27,8 @@ def recipe_summary(recipe: Recipe) -> str:
 
 
 def _differences(recipe: Recipe) -> dict[str, Any]:
-    plain = asdict(Recipe(recipe.name))
-    return {name: value for name, value in asdict(recipe).items() if value != plain[name]}
+    plain = recipe_values(Recipe(recipe.name))
+    return {name: value for name, value in recipe_values(recipe).items() if value != plain.get(name)}
 
 
 def parse_recipe(text: str, name: str) -> Recipe:
@@ -41,40 +39,29 @@ def parse_recipe(text: str, name: str) -> Recipe:
         raise CrosscutError(f"not TOML: {error}") from error
 
 
-def with_settings(recipe: Recipe, settings: list[str], trained: Callable[[str], dict[str, float]]) -> Recipe:
-    """Applies `control=value` and `channel=weight` as typed. `trained` gives a model's own weights."""
-    values: dict[str, Any] = asdict(recipe)
-    weights = {}
-    for setting in settings:
-        key, equals, value = (part.strip() for part in setting.partition("="))
-        if not equals:
-            raise CrosscutError(f"{setting!r} should be NAME=VALUE, such as speech=2")
-        if (key := _key(key)) in CHANNEL_NAMES:
-            weights[key] = value
-        else:
-            values[key] = value
-    if weights:
-        values["weights"] = (trained(values["model"]) if recipe.weights is None else recipe.weights) | weights
-    return recipe_from(values)
+def recipe_values(recipe: Recipe) -> dict[str, Any]:
+    """Every setting by its name, as a file has them. `recipe_from` takes them back."""
+    values = asdict(recipe)
+    extra = values.pop("extra")
+    return values | dict(extra)
 
 
 def recipe_from(values: dict[str, Any]) -> Recipe:
-    for key in values.keys() - _FIELDS:
-        guess = difflib.get_close_matches(key, [*_FIELDS, *CHANNEL_NAMES], 1)
-        hint = "put it under [weights]" if key in CHANNEL_NAMES else f"did you mean {guess[0]}?" if guess else ""
-        raise CrosscutError(f"a recipe has no control {key!r}" + (f": {hint}" if hint else ""))
-    for key in values.keys() & {"missing", "hide", "frames", "needs", "unit"}:
-        values[key] = str(values[key]).lower()
+    """A name that is not a field is kept in `extra`. Only a collection knows whether it has such a control."""
+    known = {name: value for name, value in values.items() if name in FIELDS and name != "extra"}
+    extra = {name: value for name, value in values.items() if name not in known}
+    for name in known.keys() & _CHOICES:
+        known[name] = str(known[name]).lower()
     try:
-        return serial.load(Recipe, serial.dump(values))
+        return serial.load(Recipe, serial.dump(known | {"extra": extra}))
     except ValidationError as error:
         first = error.errors()[0]
         raise CrosscutError(f"{'.'.join(map(str, first['loc']))}: {first['msg'].lower()}") from error
 
 
-def _key(key: str) -> str:
-    return key.lower().replace("-", "_")
+def control_name(typed: str) -> str:
+    return typed.lower().replace("-", "_")
 
 
 def _folded(table: dict[str, Any]) -> dict[str, Any]:
-    return {_key(key): _folded(value) if isinstance(value, dict) else value for key, value in table.items()}
+    return {control_name(key): _folded(value) if isinstance(value, dict) else value for key, value in table.items()}

@@ -3,11 +3,10 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import asdict
 
-from crosscut.analysis.video import Segment
-from crosscut.formats.tables import formatted
-from crosscut.judging import Anchor, Question
-from crosscut.ranking.hits import Hit, Ranking
-from crosscut.search.matching import Match
+from crosscut.domain.hits import Hit, Match, Ranking
+from crosscut.domain.judging import Anchor, Question
+from crosscut.domain.segments import Segment
+from crosscut.formats.table_writing import formatted
 
 Record = dict[str, object]
 Matches = Callable[[Hit], Match] | None

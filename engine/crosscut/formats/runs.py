@@ -4,16 +4,16 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from crosscut.errors import CrosscutError
+from crosscut.base.errors import CrosscutError
+from crosscut.base.progress import Progress
+from crosscut.base.strings import printable
+from crosscut.base.text_files import read_text
+from crosscut.domain.spans import Span, whole_seconds
 from crosscut.formats import fields, submission
 from crosscut.formats.fields import Target
 from crosscut.formats.layouts import Layout, Row, read_rows
-from crosscut.formats.places import in_file
-from crosscut.formats.text import read_text
+from crosscut.formats.locations import in_file
 from crosscut.formats.times import Times, is_time
-from crosscut.progress import Progress
-from crosscut.spans import Span, whole_seconds
-from crosscut.text import printable
 
 __all__ = ["Result", "Run", "Target", "read_run", "run_lines", "trec_order"]
 

@@ -5,14 +5,14 @@ from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import Path
 
-from crosscut.errors import CrosscutError
+from crosscut.base.errors import CrosscutError
+from crosscut.base.progress import Progress
+from crosscut.base.strings import counted, printable
+from crosscut.base.text_files import read_text
 from crosscut.formats import fields, times
-from crosscut.formats.places import LineError, in_file
-from crosscut.formats.table import Columns, Kind, Table
-from crosscut.formats.text import read_text
+from crosscut.formats.locations import LineError, in_file
+from crosscut.formats.table_reading import Columns, Kind, Table
 from crosscut.formats.times import Times
-from crosscut.progress import Progress
-from crosscut.text import counted, printable
 
 ShotTimes = list[tuple[float, float]]
 """The start and end of shot 1, shot 2 and so on."""

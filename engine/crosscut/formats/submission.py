@@ -5,9 +5,9 @@ from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
-from crosscut.errors import CrosscutError
+from crosscut.base.errors import CrosscutError
+from crosscut.domain.spans import Span, whole_seconds
 from crosscut.formats.fields import rounded
-from crosscut.spans import Span, whole_seconds
 
 SHORTEST_TARGET = 10
 LONGEST_TARGET = 120

@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterable
 from functools import lru_cache
 
-from crosscut import limits
-from crosscut.errors import CrosscutError
+from crosscut.base import limits
+from crosscut.base.errors import CrosscutError
+from crosscut.domain.spans import Span, parse_time
 from crosscut.formats.fields import identifier, shown
-from crosscut.spans import Span, parse_time
 
 SECONDS_ADVICE = "if the file's times are seconds, add --seconds"
 INSTANT = 0.001

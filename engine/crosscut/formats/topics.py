@@ -4,14 +4,14 @@ import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from crosscut.errors import CrosscutError
+from crosscut.base.errors import CrosscutError
+from crosscut.base.progress import Progress
+from crosscut.base.strings import printable
+from crosscut.base.text_files import read_text
 from crosscut.formats import fields
-from crosscut.formats.places import LineError, in_file, listed
-from crosscut.formats.records import read_records
-from crosscut.formats.table import Kind, Table
-from crosscut.formats.text import read_text
-from crosscut.progress import Progress
-from crosscut.text import printable
+from crosscut.formats.locations import LineError, in_file, listed
+from crosscut.formats.table_reading import Kind, Table
+from crosscut.formats.xml_records import read_records
 
 _NUMBER = re.compile(r"(?=.*\d)[^\s,;|]+")
 _HEADINGS = {

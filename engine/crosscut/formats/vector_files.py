@@ -5,17 +5,16 @@ import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 import numpy as np
 
-from crosscut import limits
-from crosscut.errors import CrosscutError
+from crosscut.base import limits
+from crosscut.base.errors import CrosscutError
+from crosscut.base.text_files import read_text
+from crosscut.base.vectors import Vectors
 from crosscut.formats.features import matrix, read_arrays
-from crosscut.formats.places import LineError, in_file
-from crosscut.formats.saving import saving
-from crosscut.formats.text import read_text
-from crosscut.vectors import Vectors
+from crosscut.formats.locations import LineError, in_file
 
 _CARRIED = ("label", "video", "start", "end", "text")
 _CELL = re.compile(r"[^\s;\"]+")
@@ -48,16 +47,15 @@ def read_vector_file(path: Path, split: int | None, sizes: tuple[int, int] | Non
         return _read_libsvm(path, split, sum(sizes) if sizes else None)
 
 
-def write_vector_file(path: Path, arrays: Mapping[str, Vectors], source: VectorFile) -> None:
-    with saving(path) as file:
-        if path.suffix.lower() == ".npz":
-            np.savez(file, allow_pickle=False, **arrays, **source.carried)
-            return
-        labels = source.carried.get("label", np.zeros(len(source.speech), int)).astype(str)
-        for label, *parts in zip(labels, *arrays.values(), strict=True):
-            values = enumerate(np.concatenate(parts), source.first_index)
-            cells = ["_".join(str(label).split()) or "0", *(f"{index}:{value!s}" for index, value in values if value)]
-            file.write(" ".join(cells).encode() + b"\n")
+def write_vector_file(file: IO[bytes], arrays: Mapping[str, Vectors], source: VectorFile, as_npz: bool) -> None:
+    if as_npz:
+        np.savez(file, allow_pickle=False, **arrays, **source.carried)
+        return
+    labels = source.carried.get("label", np.zeros(len(source.speech), int)).astype(str)
+    for label, *parts in zip(labels, *arrays.values(), strict=True):
+        values = enumerate(np.concatenate(parts), source.first_index)
+        cells = ["_".join(str(label).split()) or "0", *(f"{index}:{value!s}" for index, value in values if value)]
+        file.write(" ".join(cells).encode() + b"\n")
 
 
 def _read_libsvm(path: Path, split: int, width: int | None) -> VectorFile:

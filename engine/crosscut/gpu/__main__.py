@@ -5,8 +5,8 @@ import sys
 
 import torch
 
-from crosscut.devices import resolve_device
-from crosscut.errors import CrosscutError
+from crosscut.base.devices import resolve_device
+from crosscut.base.errors import CrosscutError
 from crosscut.gpu.checks import CHECKS, run_checks
 
 

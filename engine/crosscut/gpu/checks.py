@@ -12,12 +12,12 @@ from unittest.mock import patch
 
 import torch
 
-from crosscut.devices import MissingLibraryError, release_gpu_memory
+from crosscut.base.devices import MissingLibraryError, release_gpu_memory
+from crosscut.base.pretrained import quietly
+from crosscut.base.strings import printable
+from crosscut.base.torch_guards import seeded
 from crosscut.gpu import inference_checks, training_checks
 from crosscut.gpu.measuring import Measurement, Setup, Speed
-from crosscut.pretrained import quietly
-from crosscut.text import printable
-from crosscut.torch_guards import seeded
 
 CHECKS: dict[str, Callable[[Setup], Measurement]] = {
     "fusion": training_checks.check_fusion,

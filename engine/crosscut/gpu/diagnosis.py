@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
-from crosscut.devices import load_cublas_12, resolve_device, try_gpus
-from crosscut.errors import CrosscutError
-from crosscut.findings import Finding, checked
+from crosscut.base.devices import load_cublas_12, resolve_device, try_gpus
+from crosscut.base.errors import CrosscutError
+from crosscut.domain.findings import Finding, checked
 from crosscut.speech.recogniser import can_recognise_on_gpu
 
 

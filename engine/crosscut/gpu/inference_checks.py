@@ -9,11 +9,11 @@ from pathlib import Path
 import numpy as np
 import torch
 
+from crosscut.base.progress import Progress
+from crosscut.base.vectors import Vectors, best_first, chunks, unit
 from crosscut.gpu import inputs, random_models
 from crosscut.gpu.measuring import Measurement, Setup, Speed, relative_error, timed
-from crosscut.progress import Progress
-from crosscut.scanning import DeviceScan
-from crosscut.vectors import Vectors, best_first, chunks, unit
+from crosscut.index.device_scan import DeviceScan
 
 _HALF_PRECISION = 0.05  # the error that float16 is allowed, as `relative_error` measures it
 
@@ -29,7 +29,7 @@ def check_scan(setup: Setup) -> Measurement:
 
 
 def check_sentence_encoder(setup: Setup) -> Measurement:
-    from crosscut.encoders.sentences import SentenceEncoder
+    from crosscut.models.encoders.sentences import SentenceEncoder
 
     folder, texts = random_models.minilm(setup), inputs.sentences(8 if setup.small else 512, 160)
     encoder, cpu_encoder = (SentenceEncoder("MiniLM", folder, device) for device in (setup.device, "cpu"))
@@ -41,8 +41,8 @@ def check_sentence_encoder(setup: Setup) -> Measurement:
 
 def _ingest_of(name: str, device: str) -> Callable[[Sequence[bytes]], Vectors]:
     """Encodes keyframes' files as ingest does."""
-    from crosscut.encoders.loading import load_picture_encoder
-    from crosscut.encoders.picture_files import encode_files
+    from crosscut.models.encoders.loading import load_picture_encoder
+    from crosscut.models.encoders.picture_files import encode_files
 
     encoders = [load_picture_encoder(name, device, Progress())]
     return lambda files: np.stack(list(encode_files(iter(files), encoders, device != "cpu", Progress())))
@@ -92,7 +92,7 @@ def check_backbone(architecture: str, setup: Setup) -> Measurement:
 
 def check_concepts(setup: Setup) -> Measurement:
     """The error is the share of classes that differ. Near ties for tenth place may fall either way."""
-    from crosscut.encoders.names import CLASSIFIER
+    from crosscut.models.encoders.names import CLASSIFIER
 
     name, files = (
         CLASSIFIER + random_models.imagenet(setup, "resnet50"),
@@ -107,7 +107,7 @@ def check_concepts(setup: Setup) -> Measurement:
 
 def check_pretrained_captioner(setup: Setup) -> Measurement:
     """Only the first words are compared, since one near tie changes all that follows it."""
-    from crosscut.adhoc.captioners import load_captioner
+    from crosscut.models.captioning.captioners import load_captioner
 
     folder, pictures = random_models.smolvlm(setup), inputs.pictures(1 if setup.small else 4)
 
@@ -130,8 +130,8 @@ def check_recognition(setup: Setup) -> Measurement:
     """
     import faster_whisper  # noqa: F401 (if it is missing, that should be known before a model is made)
 
-    from crosscut.devices import MissingLibraryError, load_cublas_12
-    from crosscut.media.facts import SAMPLE_RATE
+    from crosscut.base.devices import MissingLibraryError, load_cublas_12
+    from crosscut.domain.media import SAMPLE_RATE
     from crosscut.speech.audio import Audio
     from crosscut.speech.recogniser import Recogniser, can_recognise_on_gpu
     from crosscut.speech.whisper_files import convert_whisper

@@ -10,15 +10,15 @@ import numpy as np
 import torch
 from torch.utils.data import DataLoader, TensorDataset
 
-from crosscut.adhoc.settings import CaptionTraining, SearchTraining
-from crosscut.fusion.bidnn import BiDNNModule
-from crosscut.fusion.fit import Pairs
-from crosscut.fusion.training import train_network
+from crosscut.base.progress import Progress
+from crosscut.base.vectors import unit
+from crosscut.domain.adhoc_settings import CaptionTraining, SearchTraining
+from crosscut.domain.settings import Training
 from crosscut.gpu import inputs, random_models
 from crosscut.gpu.measuring import Measurement, Setup, Speed, relative_error, timed
-from crosscut.progress import Progress
-from crosscut.settings import Training
-from crosscut.vectors import unit
+from crosscut.models.fusion.bidnn import BiDNNModule
+from crosscut.models.fusion.fit import Pairs
+from crosscut.models.fusion.training import train_network
 
 
 class _LastLoss(Progress):
@@ -92,7 +92,7 @@ def _eager_loop(pairs: Pairs, training: Training, device: str, resident: bool) -
 
 
 def check_w2vv(setup: Setup) -> Measurement:
-    from crosscut.adhoc.w2vv_training import Described, train_w2vv
+    from crosscut.models.w2vv.training import Described, train_w2vv
 
     texts = inputs.sentences(200 if setup.small else 2000, 12)
     bags = np.array([[word in text.split() for word in inputs.WORDS] for text in texts], np.float32)
@@ -111,8 +111,8 @@ def check_w2vv(setup: Setup) -> Measurement:
 
 def check_attention_captioner(setup: Setup) -> Measurement:
     """Compares the held-out losses, and then where one trained model looks as it describes a picture."""
-    from crosscut.adhoc.caption_training import train_captioner
-    from crosscut.adhoc.captioners import load_captioner
+    from crosscut.models.captioning.captioners import load_captioner
+    from crosscut.models.captioning.training import train_captioner
 
     pictures, folder = inputs.pictures(8 if setup.small else 96), Path(tempfile.mkdtemp(dir=setup.scratch))
     captions, texts = {}, inputs.sentences(4, 10)

@@ -8,8 +8,8 @@ from typing import IO
 import av
 import numpy as np
 
+from crosscut.domain.media import SAMPLE_RATE, DecodeResult
 from crosscut.media.damage import Damage
-from crosscut.media.facts import SAMPLE_RATE, Decoded
 from crosscut.media.frames import Frames
 from crosscut.media.mixing import Mixer, Samples
 from crosscut.media.source import Source, refuse_too_long
@@ -20,12 +20,12 @@ _MAX_OVERLAP = 1.0  # seconds that time may go backwards before it is reported a
 SAMPLE_BYTES = 2
 
 
-def write_audio(source: Source, track: int, out: Path) -> Decoded:
+def write_audio(source: Source, track: int, out: Path) -> DecodeResult:
     """Write audio track number `track` to `out` as raw mono s16le at SAMPLE_RATE."""
     frames = Frames[av.AudioFrame](source, stream_by_number(audio_streams(source.container), track, "audio"))
     with out.open("wb") as file:
         seconds = write_samples(source, frames, frames.damage, file, SAMPLE_RATE)
-    return Decoded(seconds, frames.damage.problems())
+    return DecodeResult(seconds, frames.damage.problems())
 
 
 def has_timestamps(source: Source) -> bool:

@@ -11,11 +11,12 @@ from typing import IO
 import av
 import numpy as np
 
-from crosscut.errors import MediaError
+from crosscut.base.errors import MediaError
+from crosscut.domain.media import Clip
+from crosscut.domain.spans import clock
 from crosscut.media import tracks
 from crosscut.media.audio import has_timestamps, write_samples
 from crosscut.media.clip_frames import ClipFrames
-from crosscut.media.facts import Clip
 from crosscut.media.frames import Frames
 from crosscut.media.mp4 import CLIP_SAMPLE_RATE, AudioWriter, VideoWriter, open_mp4
 from crosscut.media.pictures import Renderer
@@ -23,7 +24,6 @@ from crosscut.media.probing import probe
 from crosscut.media.scaling import even_size, scale_frames
 from crosscut.media.seeking import decode_from
 from crosscut.media.source import Source, open_source
-from crosscut.spans import clock
 
 Report = Callable[[float], None]
 TimedFrame = tuple[float, float, av.VideoFrame | None]  # start, end and frame, which is None if there is no video

@@ -15,8 +15,8 @@ from typing import Any, Self
 
 from pydantic import TypeAdapter
 
-from crosscut.errors import CrosscutError, MediaError
-from crosscut.media.facts import Clip, Decoded, Keyframes, Probe
+from crosscut.base.errors import CrosscutError, MediaError
+from crosscut.domain.media import Clip, DecodeResult, Keyframes, Probe
 
 OnProgress = Callable[[float], None]
 
@@ -24,7 +24,7 @@ _START_TIMEOUT = 300.0  # seconds; importing from a cold network disk is slow, a
 _EXIT_TIMEOUT = 5.0
 
 _PROBE = TypeAdapter(Probe)
-_DECODED = TypeAdapter(Decoded)
+_DECODED = TypeAdapter(DecodeResult)
 _KEYFRAMES = TypeAdapter(Keyframes)
 _CUES = TypeAdapter(list[tuple[float, float, str]])
 
@@ -61,7 +61,7 @@ class Decoder:
     def probe(self, path: Path) -> Probe:
         return _PROBE.validate_python(self._request("probe", path))
 
-    def audio(self, path: Path, track: int, out: Path, on_progress: OnProgress | None = None) -> Decoded:
+    def audio(self, path: Path, track: int, out: Path, on_progress: OnProgress | None = None) -> DecodeResult:
         """Write a track to `out` as raw 16 kHz mono s16le, whose sample 0 is the start of playback."""
         reply = self._request("audio", path, on_progress, track=track, out=str(out.absolute()))
         return _DECODED.validate_python(reply)

@@ -14,7 +14,7 @@ _MAX_CHANGED_SHARE = 0.004  # visibly changed values, as a share of the picture'
 Picture = NDArray[np.uint8]
 
 
-class Gallery:
+class DuplicateIndex:
     """Numbers RGB pictures from 0. A near-duplicate of a recently seen picture gets that picture's number."""
 
     def __init__(self) -> None:

@@ -6,7 +6,7 @@ from typing import Any, Generic, TypeVar
 
 import av
 
-from crosscut.errors import MediaError
+from crosscut.base.errors import MediaError
 from crosscut.media.damage import Damage
 from crosscut.media.duration import has_discontinuities
 from crosscut.media.packets import Packets

@@ -6,9 +6,9 @@ from pathlib import Path
 import av
 import numpy as np
 
-from crosscut.errors import MediaError
-from crosscut.media.duplicates import Gallery
-from crosscut.media.facts import Decoded, Keyframe, Keyframes
+from crosscut.base.errors import MediaError
+from crosscut.domain.media import DecodeResult, Keyframe, Keyframes
+from crosscut.media.duplicates import DuplicateIndex
 from crosscut.media.frames import Frames
 from crosscut.media.pictures import Renderer, Still
 from crosscut.media.shots import KeyframeSelector, SelectedFrame
@@ -30,7 +30,7 @@ def write_keyframes(source: Source, out: Path) -> Keyframes:
     for start, end, still in _sampled_frames(frames, renderer):
         writer.add(selector.add(start, end, renderer.downscaled(still), still))
     writer.add(selector.finish())
-    decoded = Decoded(frames.end, frames.damage.problems())
+    decoded = DecodeResult(frames.end, frames.damage.problems())
     return Keyframes(tuple(writer.keyframes), tuple(selector.shot_changes), decoded)
 
 
@@ -67,7 +67,7 @@ class _KeyframeWriter:
         self.keyframes: list[Keyframe] = []
         self._renderer = renderer
         self._folder = folder
-        self._duplicates = Gallery()
+        self._duplicates = DuplicateIndex()
 
     def add(self, selected: list[SelectedFrame[Still]]) -> None:
         previous: Still | None = None

@@ -11,8 +11,8 @@ import numpy as np
 from av.container import OutputContainer
 from av.video.frame import PictureType
 
+from crosscut.domain.media import CLIP_ENCODER
 from crosscut.media.audio import SAMPLE_BYTES
-from crosscut.media.facts import CLIP_ENCODER
 
 CLIP_SAMPLE_RATE = 48_000
 

@@ -8,7 +8,7 @@ import av
 import av.logging
 from av.stream import Discard, Stream
 
-from crosscut.errors import MediaError
+from crosscut.base.errors import MediaError
 from crosscut.media.damage import Damage
 from crosscut.media.duration import has_discontinuities
 from crosscut.media.source import Source, ffmpeg_log, refuse_too_long

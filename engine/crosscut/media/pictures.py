@@ -11,8 +11,8 @@ from av.video.reformatter import VideoReformatter
 from numpy.typing import NDArray
 from PIL import Image
 
-from crosscut.errors import MediaError
-from crosscut.limits import MAX_PIXELS
+from crosscut.base.errors import MediaError
+from crosscut.base.limits import MAX_PIXELS
 from crosscut.media.thumbnails import thumbnail_size
 
 _DOWNSCALED_WIDTH, _DOWNSCALED_HEIGHT = 128, 72

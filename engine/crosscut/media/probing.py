@@ -2,9 +2,9 @@
 
 import av
 
-from crosscut.errors import MediaError
+from crosscut.base.errors import MediaError
+from crosscut.domain.media import CLIP_ENCODER, Probe, VideoTrack
 from crosscut.media import tracks
-from crosscut.media.facts import CLIP_ENCODER, PictureTrack, Probe
 from crosscut.media.frames import Frames
 from crosscut.media.pictures import Renderer
 from crosscut.media.source import Source
@@ -36,7 +36,7 @@ def probe(source: Source) -> Probe:
     )
 
 
-def _describe_pictures(source: Source, stream: av.VideoStream, has_audio: bool) -> PictureTrack | None:
+def _describe_pictures(source: Source, stream: av.VideoStream, has_audio: bool) -> VideoTrack | None:
     """Describe the video track. Return None if it is only cover art."""
     codec = tracks.codec_name(stream)
     renderer = Renderer(stream) if stream.codec_context else None
@@ -49,13 +49,13 @@ def _describe_pictures(source: Source, stream: av.VideoStream, has_audio: bool) 
             raise
         # The audio is still usable. The error is reported later, when keyframes are asked for.
         width, height = (stream.width, stream.height) if renderer else (0, 0)
-        return PictureTrack(codec, width, height)
+        return VideoTrack(codec, width, height)
     if not is_video and has_audio and codec in tracks.PHOTO_CODECS:
         return None  # cover art that is not marked as such
     if not is_video and not has_audio and (source.duration or 0) <= 1:
         raise MediaError("a still image, not a video")
     assert renderer
-    return PictureTrack(codec, *renderer.still(first).displayed_size())
+    return VideoTrack(codec, *renderer.still(first).displayed_size())
 
 
 def _first_frame(source: Source, stream: av.VideoStream, max_still_frames: int) -> tuple[av.VideoFrame, bool]:

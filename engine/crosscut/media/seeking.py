@@ -9,7 +9,7 @@ from typing import Generic, TypeVar
 
 import av
 
-from crosscut.errors import MediaError
+from crosscut.base.errors import MediaError
 from crosscut.media.frames import Frames
 from crosscut.media.source import Source, open_source
 

@@ -9,8 +9,8 @@ from typing import Generic, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-LONGEST_SPAN = 5.0  # the most seconds that one keyframe represents
-SHORTEST_SHOT = 0.5  # seconds
+MAX_KEYFRAME_SECONDS = 5.0  # the most seconds that one keyframe represents
+MIN_SHOT_SECONDS = 0.5  # seconds
 
 _BLANK_RANGE = 10  # a frame is blank if no plane's levels (0 to 255) vary by more than this
 _CUT_THRESHOLD = 8.0  # mean absolute difference between two frames, summed over the planes
@@ -51,7 +51,7 @@ class _Sample(Generic[_T]):
 
 
 class KeyframeSelector(Generic[_T]):
-    """Splits a video into spans, at shot changes and every LONGEST_SPAN, and selects the middle frame of each.
+    """Splits a video into spans, at shot changes and every MAX_KEYFRAME_SECONDS, and selects the middle frame of each.
 
     A shot change is a cut, found by an adaptive threshold on the difference between frames, or a change to or from
     blank frames. Blank spans get no keyframe. The middle frame avoids the fades and flashes around a shot change.
@@ -94,7 +94,7 @@ class KeyframeSelector(Generic[_T]):
     def _process_next(self) -> list[SelectedFrame[_T]]:
         sample = self._lookahead.popleft()
         start, end = sample.start, sample.end
-        earliest = self.shot_changes[-1] + SHORTEST_SHOT if self.shot_changes else -math.inf
+        earliest = self.shot_changes[-1] + MIN_SHOT_SECONDS if self.shot_changes else -math.inf
         cut = self._is_cut(sample) and start >= earliest and not sample.blank
         self._recent_motion.append(sample.motion)
         selected = []
@@ -105,7 +105,7 @@ class KeyframeSelector(Generic[_T]):
             self._blank = sample.blank
         # A frame that is held for long may cover several spans.
         while True:
-            limit = self._span_start + LONGEST_SPAN
+            limit = self._span_start + MAX_KEYFRAME_SECONDS
             if not sample.blank and not self._blank and start < limit:
                 self._add_candidate(max(start, self._span_start), min(end, limit), sample.frame)
             if end <= limit + _EPSILON:

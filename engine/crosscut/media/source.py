@@ -12,8 +12,8 @@ import av
 import av.logging
 from av.container import InputContainer
 
-from crosscut.errors import MediaError
-from crosscut.limits import MAX_SECONDS
+from crosscut.base.errors import MediaError
+from crosscut.base.limits import MAX_SECONDS
 from crosscut.media import extensions
 from crosscut.media.duration import stated_duration
 

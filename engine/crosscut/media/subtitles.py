@@ -5,8 +5,8 @@ import re
 import av
 from av.subtitles.subtitle import AssSubtitle
 
-from crosscut.errors import MediaError
-from crosscut.limits import MAX_TEXT_BYTES
+from crosscut.base.errors import MediaError
+from crosscut.base.limits import MAX_TEXT_BYTES
 from crosscut.media.damage import Damage
 from crosscut.media.packets import Packets
 from crosscut.media.source import Source

@@ -9,8 +9,8 @@ from av.stream import Disposition, Stream
 from av.subtitles.stream import SubtitleStream
 from av.video.stream import VideoStream
 
-from crosscut.errors import MediaError
-from crosscut.media.facts import Track
+from crosscut.base.errors import MediaError
+from crosscut.domain.media import Track
 
 PHOTO_CODECS = frozenset({"bmp", "mjpeg", "png", "webp"})
 _TEXT_CODECS = frozenset({"ass", "mov_text", "srt", "ssa", "subrip", "text", "webvtt"})

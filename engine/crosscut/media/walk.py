@@ -8,7 +8,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
-from crosscut.errors import CrosscutError
+from crosscut.base.errors import CrosscutError
 from crosscut.media import extensions
 
 # Wastebaskets, snapshots and metadata that operating systems, file servers and tools leave among users' files.

@@ -17,10 +17,10 @@ from typing import Any
 
 import av
 
-from crosscut.errors import MediaError
+from crosscut.base.errors import MediaError
+from crosscut.domain.media import Clip
 from crosscut.media.audio import write_audio
 from crosscut.media.clips import write_clip
-from crosscut.media.facts import Clip
 from crosscut.media.keyframes import write_keyframes
 from crosscut.media.probing import probe
 from crosscut.media.source import Source, open_source

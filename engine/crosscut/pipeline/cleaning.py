@@ -7,28 +7,30 @@ import shutil
 from collections.abc import Container
 from pathlib import Path
 
-from crosscut.analysis.opening import open_video
-from crosscut.pipeline.encoders import stored_keys
-from crosscut.pipeline.workshop import Workshop
+from crosscut.pipeline.model_encoders import stored_keys
+from crosscut.pipeline.session import WriteSession
 from crosscut.store.manifest import COPY
+from crosscut.store.videos.opening import open_video
 
 
-def collect_garbage(shop: Workshop) -> None:
-    folder, entries = shop.folder, shop.entries()
+def collect_garbage(session: WriteSession) -> None:
+    folder, entries = session.folder, session.entries()
     current = {entry.content for entry in entries}
-    unclaimed = {folder.root / name for name in shop.manifest.unclaimed}
+    unclaimed = {folder.root / name for name in session.manifest.unclaimed}
     unclaimed = {path for path in unclaimed if path.exists() and path.name not in current}
 
-    for path in set(shop.manifest.strays(folder)) - unclaimed:
+    for path in set(session.manifest.strays(folder)) - unclaimed:
         delete(path)
-    records = shop.manifest.models.values()
+    records = session.manifest.models.values()
     for record in records:
-        _keep_only(folder.models / record.folder, {*record.shards, *record.seals, COPY})
+        _keep_only(folder.models / record.folder, {*record.shards, *record.checksums, COPY})
 
     # A video that people.sqlite knows and the catalog does not may have been analysed before the catalog was lost.
-    accounted_for = {entry.name for entry in entries} | shop.people.identities.removed()
-    unlisted = {content for content, video in shop.people.identities.by_content().items() if video not in accounted_for}
-    unfinished = {file.content for file in shop.catalog.unanalysed()}
+    accounted_for = {entry.name for entry in entries} | session.user_data.identities.removed()
+    unlisted = {
+        content for content, video in session.user_data.identities.by_content().items() if video not in accounted_for
+    }
+    unfinished = {file.content for file in session.catalog.unanalysed()}
     _keep_only(folder.analysis, current | unlisted | unfinished | {path.name for path in unclaimed})
     if not any(path.parent == folder.models for path in unclaimed):  # nobody knows which vectors such a model needs
         keys = [key for record in records for key in stored_keys(record.learnt)]
@@ -37,7 +39,7 @@ def collect_garbage(shop: Workshop) -> None:
             for key in keys:
                 stages.update(video.vector_stages(key).values())
             _keep_only(folder.analysis / entry.content, {video.stages.path(stage).name for stage in stages})
-    shop.publish(unclaimed=tuple(name for name in shop.manifest.unclaimed if folder.root / name in unclaimed))
+    session.publish(unclaimed=tuple(name for name in session.manifest.unclaimed if folder.root / name in unclaimed))
 
 
 def delete(path: Path) -> None:

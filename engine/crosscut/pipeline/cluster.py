@@ -13,21 +13,21 @@ from pathlib import Path
 from typing import Any
 from unittest.mock import patch
 
-from crosscut.analysis.analyser import Analysed, Report, Tools
-from crosscut.analysis.video import EncoderKeys
-from crosscut.devices import DeviceError, resolve_device
-from crosscut.encoders.loading import load_picture_encoder
-from crosscut.encoders.names import concept_parts
-from crosscut.errors import CrosscutError, MediaError
+from crosscut.base.devices import DeviceError, resolve_device
+from crosscut.base.errors import CrosscutError, MediaError
+from crosscut.base.progress import Progress
+from crosscut.base.strings import printable
+from crosscut.domain.segments import EncoderKeys
 from crosscut.media.decoder import Decoder
-from crosscut.pipeline.crew import Job
+from crosscut.models.encoders.loading import load_picture_encoder
+from crosscut.models.encoders.names import concept_parts
+from crosscut.pipeline.analysis.analyser import Analysed, AnalysisTools, Report
 from crosscut.pipeline.device_pool import DevicePool, WorkerLostError
 from crosscut.pipeline.encoding import encode_pictures
-from crosscut.pipeline.workshop import Workshop
-from crosscut.progress import Progress
+from crosscut.pipeline.executors import Job
+from crosscut.pipeline.session import WriteSession
 from crosscut.speech.recogniser import Recogniser
 from crosscut.store.folder import Folder
-from crosscut.text import printable
 
 _CPUS = 4  # for each file
 
@@ -86,12 +86,12 @@ def _last_line(error: Exception) -> str:
 class Cluster:
     """With GPUs it runs one file on each, and without them one on every few cores."""
 
-    def __init__(self, ray: Any, shop: Workshop) -> None:
-        self._ray, self._shop = ray, shop
+    def __init__(self, ray: Any, session: WriteSession) -> None:
+        self._ray, self._shop = ray, session
         nodes = [node["Resources"] for node in ray.nodes() if node["Alive"] and node["Resources"].get("CPU")]
         if not nodes:
             raise CrosscutError("the Ray cluster has no node with a CPU")
-        self.has_gpus = shop.wanted_device.lower() != "cpu" and any(node.get("GPU") for node in nodes)
+        self.has_gpus = session.wanted_device.lower() != "cpu" and any(node.get("GPU") for node in nodes)
         nodes = [node for node in nodes if node.get("GPU") or not self.has_gpus]
         cpus = max(
             1, min(_CPUS, *(node["CPU"] // node.get("GPU", 1) if self.has_gpus else node["CPU"] // 2 for node in nodes))
@@ -130,7 +130,7 @@ class Cluster:
 
 
 @contextmanager
-def connected(address: str, shop: Workshop) -> Iterator[Cluster]:
+def connected(address: str, session: WriteSession) -> Iterator[Cluster]:
     """`local` starts a cluster on this machine, which only this user can reach."""
     settings = {"RAY_USAGE_STATS_ENABLED": "0"}
     if local := address == "local":
@@ -157,10 +157,10 @@ def connected(address: str, shop: Workshop) -> Iterator[Cluster]:
             )
             scratch = stack.enter_context(tempfile.TemporaryDirectory(prefix="ray", ignore_cleanup_errors=True))
             options |= {"include_dashboard": False, "_temp_dir": scratch}
-        shop.progress.begin("connecting to Ray")
+        session.progress.begin("connecting to Ray")
         try:
             ray.init(address, **options)
-            cluster = Cluster(ray, shop)
+            cluster = Cluster(ray, session)
         except (ConnectionError, ValueError, RuntimeError, ray.exceptions.RayError) as error:
             ray.shutdown()
             raise CrosscutError(
@@ -178,7 +178,7 @@ class Worker:
 
     def __init__(self, device: str, recogniser: str, encoders: list[str]) -> None:
         self._device = cache(partial(resolve_device, device))
-        self._tools = Tools(Decoder(), Recogniser(recogniser, self._device, Progress()))
+        self._tools = AnalysisTools(Decoder(), Recogniser(recogniser, self._device, Progress()))
         self._loaders = {name: cache(partial(load_picture_encoder, name, progress=Progress())) for name in encoders}
 
     def ready(self) -> None:

@@ -7,9 +7,9 @@ from concurrent.futures import CancelledError, Future, ThreadPoolExecutor, wait
 from dataclasses import dataclass
 from typing import Any, Generic, Protocol, TypeVar
 
-from crosscut.devices import DeviceError
-from crosscut.errors import MediaError
-from crosscut.progress import Progress
+from crosscut.base.devices import DeviceError
+from crosscut.base.errors import MediaError
+from crosscut.base.progress import Progress
 
 _MOST_LOSSES = 4
 

@@ -8,28 +8,27 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from crosscut.analysis.opening import open_video
-from crosscut.analysis.results import Entry
-from crosscut.encoders.names import ENGLISH, source_of
-from crosscut.errors import REPAIR, CrosscutError, DamagedError
-from crosscut.findings import Finding, checked
+from crosscut.base.downloads import cached_model
+from crosscut.base.errors import REPAIR, CrosscutError, DamagedError
+from crosscut.base.progress import Progress
+from crosscut.base.strings import printable
+from crosscut.domain.analysis import VideoEntry
+from crosscut.domain.findings import Finding, checked
+from crosscut.domain.settings import DEFAULT_MODEL, ModelSettings
 from crosscut.gpu.diagnosis import check_gpu
-from crosscut.hub import cached_model
-from crosscut.pipeline.encoders import stored_keys
+from crosscut.index.model import IndexedModel
+from crosscut.models.encoders.names import ENGLISH, source_of
+from crosscut.pipeline.model_encoders import stored_keys
 from crosscut.pipeline.purging import learnt_from
-from crosscut.pipeline.recovery import rehearsal
-from crosscut.pipeline.workshop import Workshop
-from crosscut.progress import Progress
-from crosscut.settings import DEFAULT_MODEL, ModelSettings
+from crosscut.pipeline.recovery import read_only_session
+from crosscut.pipeline.session import WriteSession
+from crosscut.pipeline.status import unfinished_removals, video_statuses
 from crosscut.speech.recogniser import CPU_RECOGNISER
-from crosscut.status import unfinished_removals, video_statuses
-from crosscut.store.captions import captions_were_made
+from crosscut.store.caption_store import captions_were_made
 from crosscut.store.folder import Folder
-from crosscut.store.integrity import check_database
+from crosscut.store.integrity import RESTORE_USER_DATA, check_database
 from crosscut.store.manifest import FORMAT, Manifest, copies_of, load_manifest, read_manifest
-from crosscut.store.model import Model
-from crosscut.text import printable
-from crosscut.writer import RESTORE_PEOPLE, Writer
+from crosscut.store.videos.opening import open_video
 
 _LEAST_FREE = 2**30
 _FIXES = {
@@ -39,22 +38,22 @@ _FIXES = {
 }
 
 
-def examine(store: Writer) -> Iterator[Finding]:
-    manifest, folder = Manifest(), store.folder
+def examine(folder: Folder) -> Iterator[Finding]:
+    manifest = Manifest()
     if not folder.is_collection():
         yield Finding("collection", f"none at {printable(folder.root)} yet; `crosscut ingest FOLDER` makes one")
     else:
         yield checked("collection", lambda: read_manifest(folder), f"format {FORMAT}, at {printable(folder.root)}")
-        yield (people := _check_sqlite(folder.people, RESTORE_PEOPLE))
+        yield (user_data := _check_sqlite(folder.user_data, RESTORE_USER_DATA))
         if folder.has_results():
             yield _check_sqlite(folder.catalog)
         try:
-            with rehearsal(folder, Progress(), without_people=bool(people.fix)) as shop:
-                manifest = shop.manifest
-                yield from check_copies(shop)
-                yield from check_published(shop)
-                yield from check_videos(shop)
-                yield from check_unfinished(shop)
+            with read_only_session(folder, Progress(), without_people=bool(user_data.fix)) as session:
+                manifest = session.manifest
+                yield from check_copies(session)
+                yield from check_published(session)
+                yield from check_videos(session)
+                yield from check_unfinished(session)
         except CrosscutError as error:  # such as a file of a newer version
             yield Finding.of("collection", error)
     yield from check_pretrained(manifest)
@@ -66,9 +65,9 @@ def _check_sqlite(path: Path, remedy: str = REPAIR) -> Finding:
     return checked("collection", lambda: check_database(path, remedy), f"{path.name} is intact")
 
 
-def check_copies(shop: Workshop) -> Iterator[Finding]:
+def check_copies(session: WriteSession) -> Iterator[Finding]:
     """The files from which the manifest and the catalog are recovered. Format 1 had none."""
-    folder, manifest = shop.folder, shop.manifest
+    folder, manifest = session.folder, session.manifest
     if not (manifest.revision and manifest.models):
         return
     findings = [checked("collection", partial(load_manifest, path), "") for path in copies_of(folder, manifest)]
@@ -76,32 +75,34 @@ def check_copies(shop: Workshop) -> Iterator[Finding]:
     yield from (finding for finding in findings if finding.fix)
 
 
-def check_published(shop: Workshop) -> Iterator[Finding]:
-    folder, manifest = shop.folder, shop.manifest
+def check_published(session: WriteSession) -> Iterator[Finding]:
+    folder, manifest = session.folder, session.manifest
     for name, record in manifest.models.items():
-        checks = (partial(seal.check, folder.models / record.folder / f, True) for f, seal in record.seals.items())
+        checks = (
+            partial(checksum.check, folder.models / record.folder / f, True) for f, checksum in record.checksums.items()
+        )
         problems = [finding for check in checks if (finding := checked("collection", check, "")).fix]
         yield from problems or [Finding("collection", f"the files of model {name} are intact")]
     for name, searcher in manifest.searchers.items():
         file = folder.searchers / searcher.file
-        finding = checked("collection", partial(searcher.seal.check, file, True), f"{name} is intact")
+        finding = checked("collection", partial(searcher.checksum.check, file, True), f"{name} is intact")
         yield replace(finding, fix=finding.fix and "run `crosscut train-search` again")
         if learnt_from(file) is None:
             yield Finding("collection", f"{printable(file.with_suffix('.json'))} is damaged or missing", REPAIR)
-    if folder.captions.exists() or captions_were_made(shop.people):
+    if folder.captions.exists() or captions_were_made(session.user_data):
         yield _check_sqlite(folder.captions)
 
 
-def check_videos(shop: Workshop) -> Iterator[Finding]:
+def check_videos(session: WriteSession) -> Iterator[Finding]:
     model = None
     with suppress(DamagedError, KeyError):
-        model = Model(shop.folder, shop.manifest.models[DEFAULT_MODEL])
-    listings = shop.catalog.listings()
-    videos = list(video_statuses(shop.catalog, model, shop.people.identities.removed()))
+        model = IndexedModel(session.folder, session.manifest.models[DEFAULT_MODEL])
+    listings = session.catalog.listings()
+    videos = list(video_statuses(session.catalog, model, session.user_data.identities.removed()))
     yield Finding("videos", f"{sum(video.state == 'ready' for video in videos):,} of {len(videos):,} are ready")
     for video in videos:
         entry = listings[video.name].entry if video.duration else None
-        if entry and (damaged := list(damaged_stages(shop.folder, shop.manifest, entry))):
+        if entry and (damaged := list(damaged_stages(session.folder, session.manifest, entry))):
             fix = "import its features again" if entry.imported else REPAIR
             fix += ", once its file can be reached" if video.state == "offline" else ""
             files = ", ".join(map(printable, damaged))
@@ -110,7 +111,7 @@ def check_videos(shop: Workshop) -> Iterator[Finding]:
             yield Finding("videos", f"{video.name} is {video.state}: {video.reason}", _FIXES[video.state])
 
 
-def damaged_stages(folder: Folder, manifest: Manifest, entry: Entry) -> Iterator[Path]:
+def damaged_stages(folder: Folder, manifest: Manifest, entry: VideoEntry) -> Iterator[Path]:
     video, names = open_video(folder, entry), list(entry.stages.values())
     for record in manifest.models.values():
         for keys in stored_keys(record.learnt):
@@ -122,20 +123,20 @@ def damaged_stages(folder: Folder, manifest: Manifest, entry: Entry) -> Iterator
             yield video.stages.path(name)
 
 
-def check_unfinished(shop: Workshop) -> Iterator[Finding]:
-    manifest = shop.manifest
-    if videos := unfinished_removals(shop.catalog, manifest, shop.people.identities.removed()):
+def check_unfinished(session: WriteSession) -> Iterator[Finding]:
+    manifest = session.manifest
+    if videos := unfinished_removals(session.catalog, manifest, session.user_data.identities.removed()):
         message = f"the removal of {', '.join(sorted(videos))} has not finished: files still hold its words"
         yield Finding("collection", message, f"wait for it, or {REPAIR}")
     published = {name: record.learnt.settings for name, record in manifest.models.items()}
     if manifest.confirmed != manifest.wanted:
         fix = f"wait for it; if it was stopped, run `crosscut train` again, or {REPAIR} to forget it"
         yield Finding("collection", f"a training run has not finished: {', '.join(manifest.fallback)}", fix)
-    elif manifest.wanted != published and shop.entries():
+    elif manifest.wanted != published and session.entries():
         yield Finding("collection", "a training run has not finished", f"wait for it, or {REPAIR}")
-    for path in (shop.folder.root / name for name in manifest.unclaimed):
+    for path in (session.folder.root / name for name in manifest.unclaimed):
         if path.exists():
-            is_analysis = path.parent == shop.folder.analysis
+            is_analysis = path.parent == session.folder.analysis
             fix = "run `crosscut ingest` on its video, or" if is_analysis else "once no model is missing,"
             yield Finding("collection", f"{printable(path)} is unused: its record was lost", f"{fix} delete it")
 

@@ -7,24 +7,24 @@ from itertools import chain, islice, pairwise
 
 import numpy as np
 
-from crosscut.analysis.ingested import IngestedVideo
-from crosscut.analysis.results import Entry, Modality
-from crosscut.analysis.video import EncoderKeys
-from crosscut.encoders.kinds import PictureEncoder, TextEncoder
-from crosscut.encoders.names import ENGLISH, MULTILINGUAL
-from crosscut.encoders.picture_files import encode_files
-from crosscut.errors import DamagedError
-from crosscut.pipeline.workshop import Workshop
-from crosscut.progress import Progress
-from crosscut.segmenting.stretches import stretch_starts
+from crosscut.base.errors import DamagedError
+from crosscut.base.progress import Progress
+from crosscut.base.vectors import Vectors
+from crosscut.domain.analysis import Modality, VideoEntry
+from crosscut.domain.segments import EncoderKeys
+from crosscut.models.encoders.names import ENGLISH, MULTILINGUAL
+from crosscut.models.encoders.picture_files import encode_files
+from crosscut.models.encoders.protocols import PictureEncoder, TextEncoder
+from crosscut.pipeline.session import WriteSession
 from crosscut.store.folder import Folder
 from crosscut.store.stages import Stages, array_bytes
-from crosscut.vectors import Vectors
+from crosscut.store.videos.ingested import IngestedVideo
+from crosscut.text.sentences import sentence_starts
 
 _MOSTLY_ENGLISH = 0.95
 
 
-def text_encoder_for(entries: Sequence[Entry]) -> str | None:
+def text_encoder_for(entries: Sequence[VideoEntry]) -> str | None:
     words: Counter[bool] = Counter()
     for entry in entries:
         words[entry.language in ("en", None)] += entry.words
@@ -35,19 +35,21 @@ def text_encoder_for(entries: Sequence[Entry]) -> str | None:
 
 def stretches(video: IngestedVideo) -> tuple[list[int], list[str]]:
     """The position of each stretch's first word, and its text."""
-    starts = stretch_starts(video.words)
+    starts = sentence_starts(video.words)
     parts = pairwise([*starts, len(video.words)])
     return starts, ["".join(word.text for word in video.words[a:b]).strip() for a, b in parts]
 
 
-def encode_speech(shop: Workshop, entries: Sequence[Entry], keys: EncoderKeys, load: Callable[[], TextEncoder]) -> None:
-    if not (lacking := _lacking(shop.folder, entries, keys, "speech")):
+def encode_speech(
+    session: WriteSession, entries: Sequence[VideoEntry], keys: EncoderKeys, load: Callable[[], TextEncoder]
+) -> None:
+    if not (lacking := _lacking(session.folder, entries, keys, "speech")):
         return
     encoder, done = load(), 0
-    shop.progress.begin("encoding speech", sum(entry.words for entry, _ in lacking))
+    session.progress.begin("encoding speech", sum(entry.words for entry, _ in lacking))
     for entry, name in lacking:
-        shop.progress.advance_to(done, entry.name)
-        video = IngestedVideo(shop.folder, entry)
+        session.progress.advance_to(done, entry.name)
+        video = IngestedVideo(session.folder, entry)
         starts, texts = stretches(video)
         video.stages.put(name, starts, [("vectors.npy", array_bytes(encoder.encode(texts)))])
         done += entry.words
@@ -55,7 +57,7 @@ def encode_speech(shop: Workshop, entries: Sequence[Entry], keys: EncoderKeys, l
 
 def encode_pictures(
     folder: Folder,
-    entries: Sequence[Entry],
+    entries: Sequence[VideoEntry],
     keys: EncoderKeys,
     load: Callable[[str], PictureEncoder],
     devices: Callable[[], Sequence[str]],
@@ -77,18 +79,18 @@ def encode_pictures(
 
 
 def encode_concepts(
-    shop: Workshop, entries: Sequence[Entry], keys: EncoderKeys, embed: Callable[[Entry], Vectors]
+    session: WriteSession, entries: Sequence[VideoEntry], keys: EncoderKeys, embed: Callable[[VideoEntry], Vectors]
 ) -> None:
-    lacking = _lacking(shop.folder, entries, keys, "visual")
-    shop.progress.begin("encoding concepts", len(lacking))
+    lacking = _lacking(session.folder, entries, keys, "visual")
+    session.progress.begin("encoding concepts", len(lacking))
     for done, (entry, name) in enumerate(lacking):
-        shop.progress.advance_to(done, entry.name)
-        IngestedVideo(shop.folder, entry).stages.put(name, None, [("vectors.npy", array_bytes(embed(entry)))])
+        session.progress.advance_to(done, entry.name)
+        IngestedVideo(session.folder, entry).stages.put(name, None, [("vectors.npy", array_bytes(embed(entry)))])
 
 
 def _lacking(
-    folder: Folder, entries: Sequence[Entry], keys: EncoderKeys, modality: Modality
-) -> list[tuple[Entry, str]]:
+    folder: Folder, entries: Sequence[VideoEntry], keys: EncoderKeys, modality: Modality
+) -> list[tuple[VideoEntry, str]]:
     lacking = []
     for entry in entries:
         video = IngestedVideo(folder, entry)

@@ -4,39 +4,39 @@ import hashlib
 from collections import defaultdict
 from concurrent.futures import ThreadPoolExecutor
 
-from crosscut import serial
-from crosscut.analysis.results import Entry, Imported
-from crosscut.errors import CrosscutError, DamagedError
+from crosscut.base import serial
+from crosscut.base.errors import CrosscutError, DamagedError
+from crosscut.domain.analysis import Imported, VideoEntry
 from crosscut.formats.features import Features
-from crosscut.pipeline.workshop import Workshop
+from crosscut.pipeline.session import WriteSession
 from crosscut.store.catalog import Listing
-from crosscut.store.people.identities import plain_name
 from crosscut.store.stages import Stages, array_bytes
+from crosscut.store.user_data.identities import plain_name
 
 _STAGE = "imported"
 _WRITERS = 8  # they mostly wait for the disk
 
 
-def import_rows(shop: Workshop, features: Features, restore: bool) -> list[str]:
+def import_rows(session: WriteSession, features: Features, restore: bool) -> list[str]:
     """A video that is already there gets the file's rows in place of its own. Returns the videos taken."""
     rows = _rows_by_video(features)
-    identities = shop.people.identities
+    identities = session.user_data.identities
     if skipped := set() if restore else identities.removed() & rows.keys():
-        shop.progress.note(f"left out, as removed earlier: {', '.join(sorted(skipped))}; --restore brings them back")
+        session.progress.note(f"left out, as removed earlier: {', '.join(sorted(skipped))}; --restore brings them back")
     names = [name for name in rows if name not in skipped]
-    shop.progress.begin("storing vectors", len(names))
+    session.progress.begin("storing vectors", len(names))
     entries = []
     with ThreadPoolExecutor(_WRITERS) as pool:
-        for entry in pool.map(lambda name: _stored(shop, name, features, rows[name]), names):
+        for entry in pool.map(lambda name: _stored(session, name, features, rows[name]), names):
             entries.append(entry)
-            shop.progress.advance_to(len(entries))
-    with shop.people.database.transaction():
+            session.progress.advance_to(len(entries))
+    with session.user_data.database.transaction():
         for entry in entries:
             identities.register(entry.name, None, entry.duration)
             identities.set_removed(entry.name, False)
-    with shop.catalog.database.transaction():
+    with session.catalog.database.transaction():
         for entry in entries:
-            shop.catalog.put(Listing(entry))
+            session.catalog.put(Listing(entry))
     return names
 
 
@@ -51,19 +51,19 @@ def _rows_by_video(features: Features) -> dict[str, list[int]]:
     return {name: given[video] for name, video in names.items()}
 
 
-def check_fit(shop: Workshop, features: Features) -> None:
+def check_fit(session: WriteSession, features: Features) -> None:
     names = set(map(plain_name, {span.video for span in features.spans}))
-    if not (staying := [entry for entry in shop.entries() if entry.name not in names or not entry.imported]):
+    if not (staying := [entry for entry in session.entries() if entry.name not in names or not entry.imported]):
         return
     if not staying[0].imported:
         raise CrosscutError("this collection has ingested videos, whose vectors are of another kind: use a new one")
-    stages = Stages(shop.folder, staying[0].content)
+    stages = Stages(session.folder, staying[0].content)
     for name, vectors in (("speech", features.speech), ("visual", features.visual)):
         if (width := stages.array(_STAGE, f"{name}.npy").shape[1]) != vectors.shape[1]:
             raise CrosscutError(f"{name} has {vectors.shape[1]} columns, but the collection's has {width}")
 
 
-def _stored(shop: Workshop, name: str, features: Features, rows: list[int]) -> Entry:
+def _stored(session: WriteSession, name: str, features: Features, rows: list[int]) -> VideoEntry:
     times = tuple((features.spans[row].start, features.spans[row].end) for row in rows)
     result = Imported(times, tuple(features.texts[row] for row in rows))
     members = {
@@ -71,9 +71,9 @@ def _stored(shop: Workshop, name: str, features: Features, rows: list[int]) -> E
         "visual.npy": array_bytes(features.visual[rows]),
     }
     content = hashlib.sha256(b"".join([serial.dump([name, result]), *members.values()])).hexdigest()[:32]
-    stages = Stages(shop.folder, content)
+    stages = Stages(session.folder, content)
     try:
         stages.check(_STAGE)
     except DamagedError:
         stages.put(_STAGE, result, members.items())
-    return Entry(name, content, max(end for _, end in times), {_STAGE: _STAGE})
+    return VideoEntry(name, content, max(end for _, end in times), {_STAGE: _STAGE})

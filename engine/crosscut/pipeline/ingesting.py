@@ -3,51 +3,39 @@
 from collections.abc import Sequence
 from concurrent.futures import Future, wait
 from contextlib import closing, suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 
-from crosscut.analysis.analyser import Analysed
-from crosscut.errors import CrosscutError, MediaError
-from crosscut.formats.text import read_text
-from crosscut.pipeline.crew import Crew, LocalCrew, local_crew
+from crosscut.base.errors import CrosscutError, MediaError
+from crosscut.base.strings import printable
+from crosscut.base.text_files import read_text
+from crosscut.domain.reports import IngestReport
+from crosscut.pipeline.analysis.analyser import Analysed
+from crosscut.pipeline.executors import Executor, LocalExecutor, local_executor
 from crosscut.pipeline.plan import Plan, Work
-from crosscut.pipeline.workshop import Workshop
+from crosscut.pipeline.session import WriteSession
 from crosscut.store.catalog import Choices, Listing, SeenFile
-from crosscut.text import printable
 
 _AHEAD = 8  # files for each lane, so that one long file does not leave the other lanes idle
 
 
-@dataclass
-class IngestReport:
-    """Names of videos, and paths with a reason. `other` files are neither media nor transcripts in use."""
-
-    added: list[str] = field(default_factory=list)
-    updated: list[str] = field(default_factory=list)
-    unchanged: list[str] = field(default_factory=list)
-    removed: list[str] = field(default_factory=list)
-    partial: list[tuple[Path, str]] = field(default_factory=list)
-    failed: list[tuple[Path, str]] = field(default_factory=list)
-    other: list[Path] = field(default_factory=list)
-
-
-def carry_out(shop: Workshop, plan: Plan, cluster: Crew | None = None) -> IngestReport:
+def carry_out(session: WriteSession, plan: Plan, cluster: Executor | None = None) -> IngestReport:
     """A `cluster` takes the files that are new."""
     for note in plan.notes:
-        shop.progress.note(note)
-    run = _Run(shop, plan)
+        session.progress.note(note)
+    run = _Run(session, plan)
     run.record_files()
     to_decode = sum(run.is_new_content(work) for work in plan.work if work.job)
-    with closing(local_crew(shop, 0 if cluster else to_decode)) as crew:
-        run.analyse(crew, cluster)
+    with closing(local_executor(session, 0 if cluster else to_decode)) as executor:
+        run.analyse(executor, cluster)
     return run.report
 
 
 class _Run:
-    def __init__(self, shop: Workshop, plan: Plan) -> None:
-        self._shop, self._plan, self._identities = shop, plan, shop.people.identities
-        self._listings, self._chosen = plan.listings, shop.decisions.choices()
+    def __init__(self, session: WriteSession, plan: Plan) -> None:
+        self._shop, self._plan, self._identities = session, plan, session.user_data.identities
+        self._listings, self._chosen = plan.listings, session.decisions.choices()
         self._videos, self._removed = self._identities.by_content(), self._identities.removed()
         self.report = IngestReport(other=plan.other)
 
@@ -68,7 +56,7 @@ class _Run:
                 if file != self._plan.known.get(file.path):
                     self._shop.catalog.put_file(file)
 
-    def analyse(self, local: LocalCrew, cluster: Crew | None) -> None:
+    def analyse(self, local: LocalExecutor, cluster: Executor | None) -> None:
         """The crews work ahead, but results are taken in order, so that names do not depend on which is quicker."""
         planned = self._plan.work
         # Bytes stand in for work. Files that were done before take no time, and would spoil the estimate.
@@ -81,8 +69,8 @@ class _Run:
         def start(position: int) -> None:
             work = planned[position]
             assert work.job
-            crew = cluster if cluster and not work.video else local
-            started[position] = crew.submit(work.job(), lambda *state: under_way.update({position: state}))
+            executor = cluster if cluster and not work.video else local
+            started[position] = executor.submit(work.job(), lambda *state: under_way.update({position: state}))
 
         def show(position: int) -> None:
             if local.downloading:
@@ -145,7 +133,7 @@ class _Run:
 
     def _store(self, work: Work, listing: Listing, length: float) -> None:
         name, catalog = listing.entry.name, self._shop.catalog
-        with self._shop.people.database.transaction():
+        with self._shop.user_data.database.transaction():
             self._identities.register(name, listing.entry.content, length)
             if work.choices != self._chosen.get(name, Choices()):
                 self._shop.decisions.set_choices(name, work.choices)

@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
 
-from crosscut.analysis.analyser import Analysed
-from crosscut.pipeline.crew import Job
+from crosscut.pipeline.analysis.analyser import Analysed
+from crosscut.pipeline.executors import Job
 from crosscut.store.catalog import Choices, Listing, SeenFile
 
 Action = Literal["analyse", "update", "relink", "keep", "skip", "fail"]

@@ -7,20 +7,20 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
 
-from crosscut.analysis.analyser import NotStored, StoredAnalyser, Tools, wanted_track
-from crosscut.errors import MediaError
+from crosscut.base.errors import MediaError
+from crosscut.base.strings import counted, printable
 from crosscut.media.decoder import Decoder
-from crosscut.pipeline.crew import Job
+from crosscut.pipeline.analysis.analyser import AnalysisTools, NotStored, StoredAnalyser, wanted_track
+from crosscut.pipeline.discovery import Discovery
+from crosscut.pipeline.executors import Job
 from crosscut.pipeline.identifying import certainly_new, has_grown, identified
 from crosscut.pipeline.plan import Plan, Work
 from crosscut.pipeline.revisions import Revisions
-from crosscut.pipeline.surveying import Survey
+from crosscut.pipeline.session import WriteSession
 from crosscut.pipeline.transcripts import Found, Transcripts
-from crosscut.pipeline.workshop import Workshop
 from crosscut.speech.recogniser import Recogniser
 from crosscut.store.catalog import Choices, Listing, SeenFile
 from crosscut.store.stages import Stages, stage_name
-from crosscut.text import counted, printable
 
 Copies = tuple[SeenFile, ...]  # files with one content
 _HEARING = {"language", "recognised"}  # stages that depend on the recogniser
@@ -37,20 +37,20 @@ class Request:
     dry_run: bool = False
 
 
-def plan_ingest(shop: Workshop, survey: Survey, request: Request) -> Plan:
+def plan_ingest(session: WriteSession, discovery: Discovery, request: Request) -> Plan:
     with Decoder() as decoder:
-        recogniser = Recogniser(request.recogniser, lambda: "cpu", shop.progress)  # only its name is used
-        return _Planner(shop, request, Tools(decoder, recogniser)).plan(survey)
+        recogniser = Recogniser(request.recogniser, lambda: "cpu", session.progress)  # only its name is used
+        return _Planner(session, request, AnalysisTools(decoder, recogniser)).plan(discovery)
 
 
 class _Planner:
-    def __init__(self, shop: Workshop, request: Request, tools: Tools) -> None:
-        self._shop, self._request, self._tools = shop, request, tools
-        self._revisions, self._transcripts = Revisions(shop, tools, request.dry_run), Transcripts(shop.folder)
-        self._videos, self._removed = shop.people.identities.by_content(), shop.people.identities.removed()
-        self._listings = {name: one for name, one in shop.catalog.listings().items() if name not in self._removed}
-        self._chosen = shop.decisions.choices()
-        self._known = shop.catalog.files()
+    def __init__(self, session: WriteSession, request: Request, tools: AnalysisTools) -> None:
+        self._shop, self._request, self._tools = session, request, tools
+        self._revisions, self._transcripts = Revisions(session, tools, request.dry_run), Transcripts(session.folder)
+        self._videos, self._removed = session.user_data.identities.by_content(), session.user_data.identities.removed()
+        self._listings = {name: one for name, one in session.catalog.listings().items() if name not in self._removed}
+        self._chosen = session.decisions.choices()
+        self._known = session.catalog.files()
         self._files = dict(self._known)  # as they will be afterwards
         self._paths: dict[str | None, list[Path]] = defaultdict(list)
         self._current = {name: listing.entry.content for name, listing in self._listings.items()}
@@ -59,8 +59,8 @@ class _Planner:
         self._out_of_reach: list[Path] = []
         self._heard_again = 0
 
-    def plan(self, survey: Survey) -> Plan:
-        groups, progress = self._identify(survey.media), self._shop.progress
+    def plan(self, discovery: Discovery) -> Plan:
+        groups, progress = self._identify(discovery.media), self._shop.progress
         progress.begin("comparing changed files", len(groups))
         for done, copies in enumerate(groups):
             if any(file.previous for file in copies) and not copies[0].error:
@@ -70,7 +70,7 @@ class _Planner:
         for path, file in sorted(self._files.items()):
             self._paths[file.video].append(path)
 
-        work = [_failure((self._known.get(path, SeenFile(path)),), reason) for path, reason in survey.unreadable]
+        work = [_failure((self._known.get(path, SeenFile(path)),), reason) for path, reason in discovery.unreadable]
         progress.begin("planning", len(groups))
         for done, copies in enumerate(groups):
             progress.advance_to(done, copies[0].path.name)
@@ -78,16 +78,16 @@ class _Planner:
                 work.append(self._work(copies))
             except MediaError as error:
                 work.append(_failure(copies, str(error)))
-        other = [path for path in survey.other if path not in self._in_use]
-        return Plan(self._known, self._listings, work, self._absent_failures(survey), other, self._notes())
+        other = [path for path in discovery.other if path not in self._in_use]
+        return Plan(self._known, self._listings, work, self._absent_failures(discovery), other, self._notes())
 
     def _identify(self, paths: Sequence[Path]) -> list[Copies]:
-        shop, videos = self._shop, self._videos
+        session, videos = self._shop, self._videos
         unread = certainly_new(paths, self._known, videos) if self._request.dry_run else set()
         groups: dict[object, list[SeenFile]] = defaultdict(list)
-        shop.progress.begin("identifying files", len(paths))
+        session.progress.begin("identifying files", len(paths))
         for done, path in enumerate(paths):
-            shop.progress.advance_to(done, path.name)
+            session.progress.advance_to(done, path.name)
             before = self._known.get(path)
             file = SeenFile(path) if path in unread else identified(path, before, videos)
             groups[path if file.error or path in unread else file.content].append(file)
@@ -97,7 +97,7 @@ class _Planner:
                 and file != before
                 and not (before and before.video and before.content != file.content)
             ):
-                shop.catalog.put_file(file)
+                session.catalog.put_file(file)
         return list(map(tuple, groups.values()))
 
     def _with_video(self, copies: Copies) -> Copies:
@@ -191,11 +191,11 @@ class _Planner:
         reason = _change(work.choices, found, before, None) or "what can be read of its transcripts changed"
         return replace(work, action="update", reason=reason, result=result, job=None)
 
-    def _absent_failures(self, survey: Survey) -> list[Path]:
+    def _absent_failures(self, discovery: Discovery) -> list[Path]:
         """Failures under the surveyed folders are either gone, or about to be found again."""
-        present = {*survey.media, *(path for path, _ in survey.unreadable)}
+        present = {*discovery.media, *(path for path, _ in discovery.unreadable)}
         failed = (path for path, file in self._known.items() if not file.video and path not in present)
-        return [path for path in failed if any(map(path.is_relative_to, survey.roots))]
+        return [path for path in failed if any(map(path.is_relative_to, discovery.roots))]
 
     def _notes(self) -> list[str]:
         notes = []

@@ -5,32 +5,32 @@ from collections.abc import Set
 from contextlib import closing
 from pathlib import Path
 
-from crosscut.errors import DamagedError
+from crosscut.base.errors import DamagedError
 from crosscut.pipeline.cleaning import delete
 from crosscut.pipeline.recovery import SHARD_DATABASE, names_in_shard
-from crosscut.pipeline.workshop import Workshop
-from crosscut.status import unfinished_removals
-from crosscut.store.captions import Captions
+from crosscut.pipeline.session import WriteSession
+from crosscut.pipeline.status import unfinished_removals
+from crosscut.store.caption_store import CaptionStore
 
 
-def purge(shop: Workshop) -> None:
+def purge(session: WriteSession) -> None:
     """Each step can be repeated. The catalog lists a video until the manifest has noted that it is being purged."""
-    folder, identities = shop.folder, shop.people.identities
-    if not (videos := unfinished_removals(shop.catalog, shop.manifest, identities.removed())):
+    folder, identities = session.folder, session.user_data.identities
+    if not (videos := unfinished_removals(session.catalog, session.manifest, identities.removed())):
         return
-    listings = shop.catalog.listings()
+    listings = session.catalog.listings()
     contents = {content for content, video in identities.by_content().items() if video in videos}
     contents |= {listings[video].entry.content for video in videos & listings.keys()}
     for content in contents:  # first, since it makes room on a full disk
         delete(folder.analysis / content)
-    shop.publish(purging=tuple(sorted(videos)))
-    with shop.catalog.database.transaction():
+    session.publish(purging=tuple(sorted(videos)))
+    with session.catalog.database.transaction():
         for video in videos:
-            shop.catalog.drop(video)
-    shop.catalog.save_copy(always=True)
-    _purge_captions(shop, videos)
-    _purge_searchers(shop, videos)
-    _purge_unclaimed(shop, videos)
+            session.catalog.drop(video)
+    session.catalog.save_copy(always=True)
+    _purge_captions(session, videos)
+    _purge_searchers(session, videos)
+    _purge_unclaimed(session, videos)
 
 
 def learnt_from(searcher_file: Path) -> set[str] | None:
@@ -41,33 +41,35 @@ def learnt_from(searcher_file: Path) -> set[str] | None:
         return None
 
 
-def _purge_captions(shop: Workshop, videos: Set[str]) -> None:
+def _purge_captions(session: WriteSession, videos: Set[str]) -> None:
     for video in videos:
-        shop.people.captions.delete(video)
-    shop.people.changes.forget("captions", videos)
-    for set_aside in shop.folder.root.glob(f"{shop.folder.captions.name}.damaged-*"):
+        session.user_data.captions.delete(video)
+    session.user_data.changes.forget("captions", videos)
+    for set_aside in session.folder.root.glob(f"{session.folder.captions.name}.damaged-*"):
         set_aside.unlink()
-    if shop.folder.captions.exists() and shop.folder.captions.stat().st_size:
-        captions = Captions(shop.folder)
+    if session.folder.captions.exists() and session.folder.captions.stat().st_size:
+        captions = CaptionStore(session.folder)
         with closing(captions.database):
             captions.purge(videos)
 
 
-def _purge_searchers(shop: Workshop, videos: Set[str]) -> None:
+def _purge_searchers(session: WriteSession, videos: Set[str]) -> None:
     kept = {}
-    for name, record in shop.manifest.searchers.items():
-        if _may_hold(shop.folder.searchers / record.file, videos):
-            shop.progress.note(f"deleted {name}, which learnt from a removed video: run `crosscut train-search` again")
+    for name, record in session.manifest.searchers.items():
+        if _may_hold(session.folder.searchers / record.file, videos):
+            session.progress.note(
+                f"deleted {name}, which learnt from a removed video: run `crosscut train-search` again"
+            )
         else:
             kept[name] = record
-    shop.publish(searchers=kept)
+    session.publish(searchers=kept)
 
 
-def _purge_unclaimed(shop: Workshop, videos: Set[str]) -> None:
-    folder = shop.folder
-    paths = [folder.root / name for name in shop.manifest.unclaimed]
+def _purge_unclaimed(session: WriteSession, videos: Set[str]) -> None:
+    folder = session.folder
+    paths = [folder.root / name for name in session.manifest.unclaimed]
     for path in [path for path in paths if path.parent != folder.analysis and _may_hold(path, videos)]:
-        shop.progress.note(f"deleted {path.relative_to(folder.root)}, which may have held a removed video")
+        session.progress.note(f"deleted {path.relative_to(folder.root)}, which may have held a removed video")
         delete(path)
 
 

@@ -9,24 +9,24 @@ from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from crosscut import serial
-from crosscut.analysis.results import Entry
-from crosscut.errors import DamagedError
-from crosscut.pipeline.workshop import Workshop
-from crosscut.progress import Progress
+from crosscut.base import serial
+from crosscut.base.errors import DamagedError
+from crosscut.base.progress import Progress
+from crosscut.domain.analysis import VideoEntry
+from crosscut.pipeline.session import WriteSession
 from crosscut.store.catalog import Catalog, Listing
 from crosscut.store.database import Database
 from crosscut.store.decisions import Decisions
 from crosscut.store.folder import Folder
 from crosscut.store.integrity import check_database, copy_database, journal_of, require_whole_pages
 from crosscut.store.manifest import Manifest, copy_manifest, newest_copy, read_manifest, write_manifest
-from crosscut.store.people import People
+from crosscut.store.user_data import UserData
 
 SHARD_DATABASE = "segments.sqlite"
 
 
-def recover_manifest(folder: Folder, people: People, progress: Progress) -> Manifest:
-    manifest, fault = best_manifest(folder, people)
+def recover_manifest(folder: Folder, user_data: UserData, progress: Progress) -> Manifest:
+    manifest, fault = best_manifest(folder, user_data)
     if fault:
         manifest = write_manifest(folder, manifest)
         progress.note(fault)
@@ -37,7 +37,7 @@ def recover_manifest(folder: Folder, people: People, progress: Progress) -> Mani
     return manifest
 
 
-def best_manifest(folder: Folder, people: People) -> tuple[Manifest, str | None]:
+def best_manifest(folder: Folder, user_data: UserData) -> tuple[Manifest, str | None]:
     """The manifest to go on with and, unless it is the stored one, what to tell the user."""
     copy = newest_copy(folder)
     try:
@@ -50,7 +50,7 @@ def best_manifest(folder: Folder, people: People) -> tuple[Manifest, str | None]
         if copy and all((folder.models / record.folder).is_dir() for record in copy.models.values()):
             manifest, fault = copy, f"{error.fault}, and is recovered from its copy"
         else:
-            manifest = Manifest(wanted=Decisions(people).settings(), revision=copy.revision if copy else 0)
+            manifest = Manifest(wanted=Decisions(user_data).settings(), revision=copy.revision if copy else 0)
             fault = f"{error.fault}, and there is no copy of it: the models have to be trained again"
     return replace(manifest, unclaimed=_also_unclaimed(folder, manifest, manifest.strays(folder))), fault
 
@@ -71,33 +71,33 @@ def recover_catalog_file(folder: Folder, progress: Progress, thorough: bool) -> 
     return True
 
 
-def recover_records(shop: Workshop, catalog_was_lost: bool) -> None:
+def recover_records(session: WriteSession, catalog_was_lost: bool) -> None:
     """Makes the catalog and people.sqlite know every video that either of them, or a model, knows."""
-    if _list_published_videos(shop) or catalog_was_lost:
-        known = {listing.entry.content for listing in shop.catalog.listings().values()}
-        strays = [path for path in shop.folder.analysis.glob("*") if path.name not in known]
-        shop.publish(unclaimed=_also_unclaimed(shop.folder, shop.manifest, strays))
-    _register_listed_videos(shop)
+    if _list_published_videos(session) or catalog_was_lost:
+        known = {listing.entry.content for listing in session.catalog.listings().values()}
+        strays = [path for path in session.folder.analysis.glob("*") if path.name not in known]
+        session.publish(unclaimed=_also_unclaimed(session.folder, session.manifest, strays))
+    _register_listed_videos(session)
 
 
 @contextmanager
-def rehearsal(folder: Folder, progress: Progress, without_people: bool = False) -> Iterator[Workshop]:
+def read_only_session(folder: Folder, progress: Progress, without_people: bool = False) -> Iterator[WriteSession]:
     """The collection as a writer would find it after recovery, in temporary copies of its databases.
 
     `doctor` and a dry run read this, and so change nothing, not even the format. They must not call `publish`.
     """
     with TemporaryDirectory(prefix="crosscut-") as temporary:
         copies = Folder(Path(temporary))
-        copies.touch(copies.people)
-        if folder.people.exists() and not without_people:
-            copy_database(folder.people, copies.people)
-        people = People(copies)
+        copies.touch(copies.user_data)
+        if folder.user_data.exists() and not without_people:
+            copy_database(folder.user_data, copies.user_data)
+        user_data = UserData(copies)
         catalog = _stand_in_catalog(copies, [folder.catalog, folder.catalog_copy])
-        with closing(people.database), closing(catalog.database):
-            shop = Workshop(folder, people, catalog, best_manifest(folder, people)[0], progress, "cpu")
-            _list_published_videos(shop)
-            _register_listed_videos(shop)
-            yield shop
+        with closing(user_data.database), closing(catalog.database):
+            session = WriteSession(folder, user_data, catalog, best_manifest(folder, user_data)[0], progress, "cpu")
+            _list_published_videos(session)
+            _register_listed_videos(session)
+            yield session
 
 
 def _stand_in_catalog(place: Folder, sources: Iterable[Path]) -> Catalog:
@@ -110,24 +110,24 @@ def _stand_in_catalog(place: Folder, sources: Iterable[Path]) -> Catalog:
     return Catalog(place)
 
 
-def _list_published_videos(shop: Workshop) -> bool:
+def _list_published_videos(session: WriteSession) -> bool:
     """Lists the videos that a model has and the catalog lacks. Returns whether there were any."""
-    listed, found = {*shop.catalog.names(), *shop.manifest.purging}, []
-    for record in shop.manifest.models.values():
+    listed, found = {*session.catalog.names(), *session.manifest.purging}, []
+    for record in session.manifest.models.values():
         for shard in record.shards:
             file = f"{shard}/{SHARD_DATABASE}"
-            path = shop.folder.models / record.folder / file
+            path = session.folder.models / record.folder / file
             with suppress(DamagedError):
                 if missing := names_in_shard(path) - listed:
-                    record.seals[file].check(path)
+                    record.checksums[file].check(path)
                     with closing(Database(path)) as database:
                         rows = database.rows("SELECT name, entry FROM videos")
-                    found += [serial.load(Entry, entry) for name, entry in rows if name in missing]
+                    found += [serial.load(VideoEntry, entry) for name, entry in rows if name in missing]
                     listed |= missing
     if found:
-        with shop.catalog.database.transaction():
+        with session.catalog.database.transaction():
             for entry in found:
-                shop.catalog.put(Listing(entry))
+                session.catalog.put(Listing(entry))
     return bool(found)
 
 
@@ -137,14 +137,14 @@ def names_in_shard(path: Path) -> set[str]:
         return {name for (name,) in database.rows("SELECT name FROM videos")}
 
 
-def _register_listed_videos(shop: Workshop) -> None:
+def _register_listed_videos(session: WriteSession) -> None:
     """After an older people.sqlite was put back, the later videos keep their names, which no other may take."""
-    identities = shop.people.identities
-    if lost := set(shop.catalog.names()) - identities.names():
-        with shop.people.database.transaction():
-            for entry in (listing.entry for name, listing in shop.catalog.listings().items() if name in lost):
+    identities = session.user_data.identities
+    if lost := set(session.catalog.names()) - identities.names():
+        with session.user_data.database.transaction():
+            for entry in (listing.entry for name, listing in session.catalog.listings().items() if name in lost):
                 identities.register(entry.name, None if entry.imported else entry.content, entry.duration)
-    shop.decisions.adopt_choices(shop.catalog.choices())
+    session.decisions.adopt_choices(session.catalog.choices())
 
 
 def _also_unclaimed(folder: Folder, manifest: Manifest, paths: Iterable[Path]) -> tuple[str, ...]:

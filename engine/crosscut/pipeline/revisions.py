@@ -5,23 +5,23 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from crosscut.analysis.analyser import Analyser, Tools
-from crosscut.analysis.results import Entry
-from crosscut.analysis.sameness import SAME_LENGTH, Recording, same_recording
-from crosscut.errors import CrosscutError, DamagedError, MediaError
-from crosscut.pipeline.workshop import Workshop
+from crosscut.base.errors import CrosscutError, DamagedError, MediaError
+from crosscut.domain.analysis import VideoEntry
+from crosscut.pipeline.analysis.analyser import Analyser, AnalysisTools
+from crosscut.pipeline.analysis.same_recording import SAME_LENGTH, Recording, same_recording
+from crosscut.pipeline.session import WriteSession
 from crosscut.store.catalog import Listing, SeenFile
 from crosscut.store.folder import Folder
-from crosscut.store.people.shelves import Shelf
 from crosscut.store.stages import Stages
+from crosscut.store.user_data.shelves import Shelf
 
 
-def remember_digest(shop: Workshop, entry: Entry) -> None:
+def remember_digest(session: WriteSession, entry: VideoEntry) -> None:
     """Before a video is purged. Editing its file's tags then does not bring it back as a new video."""
     with suppress(DamagedError):
-        recording = _stored(shop, entry)
+        recording = _stored(session, entry)
         if recording.is_recognisable and not entry.imported:
-            _digests(shop).put(entry.name, recording.digest())
+            _digests(session).put(entry.name, recording.digest())
 
 
 class Revisions:
@@ -30,8 +30,8 @@ class Revisions:
     Except in a dry run, the stages are stored, so that the analysis does not decode the file again.
     """
 
-    def __init__(self, shop: Workshop, tools: Tools, dry_run: bool) -> None:
-        self._shop, self._tools, self._dry_run = shop, tools, dry_run
+    def __init__(self, session: WriteSession, tools: AnalysisTools, dry_run: bool) -> None:
+        self._shop, self._tools, self._dry_run = session, tools, dry_run
 
     def is_same(self, file: SeenFile, listing: Listing, same_size: bool) -> bool:
         """When in doubt it is not. A copy under way can have its full size already, with zeros at the end."""
@@ -70,9 +70,9 @@ class Revisions:
             yield Recording(stages, names)
 
 
-def _stored(shop: Workshop, entry: Entry) -> Recording:
-    return Recording(Stages(shop.folder, entry.content), entry.stages)
+def _stored(session: WriteSession, entry: VideoEntry) -> Recording:
+    return Recording(Stages(session.folder, entry.content), entry.stages)
 
 
-def _digests(shop: Workshop) -> Shelf:
-    return Shelf(shop.people.database, "digest")
+def _digests(session: WriteSession) -> Shelf:
+    return Shelf(session.user_data.database, "digest")

@@ -4,38 +4,43 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from crosscut import serial
-from crosscut.adhoc.saving import packed
-from crosscut.adhoc.settings import SearchFit, SearchTraining
-from crosscut.adhoc.w2vv_training import Described, train_w2vv
-from crosscut.errors import CrosscutError
-from crosscut.formats.captions import CaptionLine
-from crosscut.localising import captions_for
+from crosscut.base import serial
+from crosscut.base.errors import CrosscutError
+from crosscut.base.strings import printable
+from crosscut.base.vectors import present
+from crosscut.domain.adhoc_settings import SearchFit, SearchTraining
+from crosscut.formats.caption_files import CaptionLine
+from crosscut.index.model import IndexedModel
+from crosscut.models.checkpoints import packed
+from crosscut.models.w2vv.training import Described, train_w2vv
 from crosscut.pipeline.building import build
+from crosscut.pipeline.captioning import caption_index
 from crosscut.pipeline.cleaning import collect_garbage
-from crosscut.pipeline.workshop import Workshop
-from crosscut.search.learnt_space import joined_features
+from crosscut.pipeline.known_videos import captions_for
+from crosscut.pipeline.session import WriteSession
+from crosscut.ranking.channels.w2vv import joined_features
 from crosscut.store.folder import new_id
-from crosscut.store.manifest import Seal, SearcherRecord
-from crosscut.store.model import Model
-from crosscut.text import printable
-from crosscut.vectors import present
+from crosscut.store.manifest import FileChecksum, W2vvRecord
 
 
 def train_searcher(
-    shop: Workshop, name: str, lines: Sequence[CaptionLine] | None, features: Sequence[str], settings: SearchTraining
+    session: WriteSession,
+    name: str,
+    lines: Sequence[CaptionLine] | None,
+    features: Sequence[str],
+    settings: SearchTraining,
 ) -> SearchFit:
     """With no `lines`, it learns from the collection's own captions."""
-    build(shop)
-    if unknown := [model for model in features if model not in shop.manifest.models]:
+    build(session)
+    if unknown := [model for model in features if model not in session.manifest.models]:
         raise CrosscutError(f"there is no model named {printable(unknown[0])}: `crosscut train --model` makes one")
-    models = {model: Model(shop.folder, shop.manifest.models[model]) for model in features}
+    models = {model: IndexedModel(session.folder, session.manifest.models[model]) for model in features}
     captions = (
-        captions_for(lines, shop.entries(), shop.progress) if lines else models[features[0]].captions.required().of()
+        captions_for(lines, session.entries(), session.progress) if lines else caption_index(session).required().of()
     )
     if not (spans := sorted({caption.span for caption in captions})):
         raise CrosscutError("there are no captions to train on: `crosscut caption` makes them")
-    shop.progress.begin("pooling vectors")
+    session.progress.begin("pooling vectors")
     vectors = joined_features(list(models.values()), spans)
     rows = {
         span: row for row, span in enumerate(span for span, has in zip(spans, present(vectors), strict=True) if has)
@@ -44,18 +49,18 @@ def train_searcher(
     videos, owners = np.unique([span.video for span in rows], return_inverse=True)
     clips = np.array([rows[caption.span] for caption in usable], np.intp)
     data = Described([caption.text for caption in usable], clips, vectors[present(vectors)], owners)
-    network, fit = train_w2vv(data, settings, shop.device, shop.progress)
+    network, fit = train_w2vv(data, settings, session.device, session.progress)
 
-    path = shop.folder.searchers / f"{new_id()}.safetensors"
+    path = session.folder.searchers / f"{new_id()}.safetensors"
     for target, content in (
         (path, packed(network, settings, network.vocabulary)),
         (path.with_suffix(".json"), serial.dump(videos.tolist())),
     ):
-        with shop.folder.publishing(target) as draft:
+        with session.folder.publishing(target) as draft:
             draft.write_bytes(content)
     keys = {model: opened.learnt.visual_key for model, opened in models.items()}
-    shop.publish(
-        searchers=shop.manifest.searchers | {name: SearcherRecord(path.name, Seal.of(path), keys, settings, fit)}
+    session.publish(
+        searchers=session.manifest.searchers | {name: W2vvRecord(path.name, FileChecksum.of(path), keys, settings, fit)}
     )
-    collect_garbage(shop)
+    collect_garbage(session)
     return fit

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
-from crosscut.analysis.results import Written
-from crosscut.analysis.written import Sidecars, labelled, read_sidecars
-from crosscut.errors import DamagedError, MediaError, TranscriptError
-from crosscut.speech.cues import Transcript
+from crosscut.base.errors import DamagedError, MediaError, TranscriptError
+from crosscut.domain.analysis import Written
+from crosscut.domain.transcripts import Transcript
+from crosscut.pipeline.analysis.sidecars import Sidecars, labelled, read_sidecars
 from crosscut.speech.transcripts.finding import TranscriptFinder
 from crosscut.speech.transcripts.listing import list_folder
 from crosscut.store.catalog import Listing

@@ -1,0 +1,1 @@
+"""One ranker for anchors, searches and pools. Start with ranker.py."""

@@ -6,18 +6,17 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from crosscut.analysis.results import Modality
-from crosscut.analysis.video import Segment
-from crosscut.fusion.trust import Trust
-from crosscut.ranking.hits import hits_of
-from crosscut.ranking.keywords import rarity
-from crosscut.ranking.query import span_vectors
-from crosscut.ranking.recipe import Recipe
-from crosscut.ranking.selection import Candidates, select
-from crosscut.spans import Span
-from crosscut.store.model import Model
-from crosscut.terms import keywords
-from crosscut.vectors import Vectors, best_first, earliest_best, unit
+from crosscut.base.vectors import Vectors, best_first, earliest_best, unit
+from crosscut.domain.analysis import Modality
+from crosscut.domain.recipe import Recipe
+from crosscut.domain.segments import Segment
+from crosscut.domain.spans import Span
+from crosscut.index.bm25 import idf
+from crosscut.index.model import IndexedModel
+from crosscut.models.fusion.translation_accuracy import TranslationAccuracy
+from crosscut.ranking.selection import Batch, select
+from crosscut.ranking.vectors import span_vectors
+from crosscut.text.tokens import keywords
 
 _NEIGHBOURS = 8
 _WORDS = 8
@@ -40,11 +39,11 @@ class Expansion:
     words: Sequence[str] = ()
     transcripts: Sequence[Neighbour] = ()
     frames: Sequence[Neighbour] = ()
-    trust: Trust | None = None
+    trust: TranslationAccuracy | None = None
     unavailable: str | None = None
 
 
-def expand(model: Model, span: Span) -> Expansion:
+def expand(model: IndexedModel, span: Span) -> Expansion:
     network, fit = model.space.network, model.learnt.fit
     if not (network and fit):
         return Expansion(unavailable=model.learnt.untrained_because)
@@ -58,7 +57,7 @@ def expand(model: Model, span: Span) -> Expansion:
     return Expansion(_likely_words(model, transcripts), transcripts, frames, fit.trust)
 
 
-def keyframe_vectors(model: Model, span: Span) -> tuple[range, Vectors]:
+def keyframe_vectors(model: IndexedModel, span: Span) -> tuple[range, Vectors]:
     """The positions of a span's keyframes in its video, and their centred vectors."""
     video = model.video(span.video)
     shown, vectors = video.keyframes_in(span), video.keyframe_vectors(model.keys)
@@ -67,22 +66,22 @@ def keyframe_vectors(model: Model, span: Span) -> tuple[range, Vectors]:
     return shown, model.space.centre_visual(vectors[shown.start : shown.stop])
 
 
-def _nearest(model: Model, span: Span, modality: Modality, predicted: Vectors) -> list[Neighbour]:
+def _nearest(model: IndexedModel, span: Span, modality: Modality, predicted: Vectors) -> list[Neighbour]:
     real = (model.has_speech if modality == "speech" else model.has_visual).copy()
     real[model.rows_of(span.video)] = False
     cosines, rows = model.dot(modality, predicted), np.flatnonzero(real)
     rows = rows[best_first(cosines[rows], 20 * _NEIGHBOURS)]
-    picks = select(model, Recipe(), [Candidates(rows, {modality: cosines[rows]})])
-    return [Neighbour(hit.segment, hit.score) for hit in hits_of(model, picks, _NEIGHBOURS)]
+    hits = select(model, Recipe(), [Batch(rows, {modality: cosines[rows]})], _NEIGHBOURS)
+    return [Neighbour(hit.segment, hit.score) for hit in hits]
 
 
-def _with_frame(model: Model, neighbour: Neighbour, predicted: Vectors) -> Neighbour:
+def _with_frame(model: IndexedModel, neighbour: Neighbour, predicted: Vectors) -> Neighbour:
     shown, vectors = keyframe_vectors(model, neighbour.segment.span)
     keyframe = shown[earliest_best(vectors @ predicted)] if shown else None
     return Neighbour(neighbour.segment, neighbour.similarity, keyframe)
 
 
-def _likely_words(model: Model, transcripts: Sequence[Neighbour]) -> list[str]:
+def _likely_words(model: IndexedModel, transcripts: Sequence[Neighbour]) -> list[str]:
     """Those that the nearest transcripts use, and the rest of the collection does not."""
     votes: dict[str, float] = {}
     for neighbour in transcripts:
@@ -90,4 +89,4 @@ def _likely_words(model: Model, transcripts: Sequence[Neighbour]) -> list[str]:
         for term, count in Counter(keywords(neighbour.segment.text)).items():
             votes[term] = votes.get(term, 0) + say * count**0.5
     common = sorted(votes, key=lambda term: -votes[term])[: 6 * _WORDS]
-    return sorted(common, key=lambda t: -votes[t] * rarity(len(model.postings(t)[0]), len(model)))[:_WORDS]
+    return sorted(common, key=lambda t: -votes[t] * idf(len(model.postings(t)[0]), len(model)))[:_WORDS]

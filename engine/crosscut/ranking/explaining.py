@@ -5,11 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from crosscut.analysis.video import Segment
+from crosscut.base.vectors import earliest_best
+from crosscut.domain.segments import Segment
+from crosscut.index.model import IndexedModel
 from crosscut.ranking.expansion import keyframe_vectors
-from crosscut.store.model import Model
-from crosscut.terms import keywords
-from crosscut.vectors import earliest_best
+from crosscut.text.tokens import keywords
 
 _WORDS = 10
 
@@ -24,17 +24,17 @@ class FramePair:
 
 
 @dataclass(frozen=True, slots=True)
-class Likeness:
+class Explanation:
     words: Sequence[str]  # rarest first
     frames: FramePair | None
 
 
-def likeness(model: Model, anchor: Segment, target: Segment) -> Likeness:
+def explain(model: IndexedModel, anchor: Segment, target: Segment) -> Explanation:
     shared = set(keywords(anchor.text)) & set(keywords(target.text))
     words = sorted(shared, key=lambda term: (len(model.postings(term)[0]), term))[:_WORDS]
     (ours, our_vectors), (theirs, their_vectors) = (keyframe_vectors(model, one.span) for one in (anchor, target))
     if not (ours and theirs):
-        return Likeness(words, None)
+        return Explanation(words, None)
     cosines = our_vectors @ their_vectors.T
     i, j = np.unravel_index(earliest_best(cosines), cosines.shape)
-    return Likeness(words, FramePair(ours[i], theirs[j], float(cosines[i, j])))
+    return Explanation(words, FramePair(ours[i], theirs[j], float(cosines[i, j])))

@@ -1,53 +1,108 @@
-"""Which segments a recipe allows as targets."""
+"""Which rows a recipe allows as targets. A new filter is a class here and a line in the table at the end."""
 
 import difflib
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from abc import ABC, abstractmethod
+from collections.abc import Hashable, Iterable, Sequence
 from fnmatch import fnmatchcase
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 
-from crosscut.ranking.recipe import Recipe
-from crosscut.store.table import Table
-from crosscut.text import printable
-from crosscut.vectors import Mask
+from crosscut.base.strings import printable
+from crosscut.base.vectors import Mask
+from crosscut.domain.controls import LENGTHS, Control
+from crosscut.domain.recipe import DEFAULT_RECIPE
+from crosscut.ranking.scope import Scope, Sources
 
 FILTER_NAMES_NOTHING = "the filter names no video"
-Paths = Callable[[], Mapping[str, Sequence[Path]]]
+Filtered = tuple[Mask, list[str]]  # the rows that pass, and notes for the user
 
 
-def allowed(model: Table, recipe: Recipe, paths: Paths) -> Mask:
-    mask = np.ones(len(model), bool)
-    if recipe.videos:
-        mask &= np.array([_named(name, recipe.videos) for name in model.names])[model.videos]
-    if recipe.folder:
-        known = paths()
-        inside = [any(_within(path, recipe.folder) for path in known.get(name, ())) for name in model.names]
-        mask &= np.array(inside)[model.videos]
-    if recipe.shortest or recipe.longest:
-        lengths = np.round(model.table["end"] - model.table["start"], 3)
-        mask &= (lengths >= recipe.shortest) & (lengths <= (recipe.longest or np.inf))
-    if recipe.needs in ("speech", "both"):
-        mask &= model.has_speech
-    if recipe.needs in ("visual", "both"):
-        mask &= model.has_visual
-    return mask
+class Filter(ABC):
+    controls: Sequence[Control]
+
+    @abstractmethod
+    def apply(self, scope: Scope) -> Filtered: ...
+
+    def version(self, sources: Sources) -> Hashable:
+        """A value that changes with any data that the filter reads besides the table."""
+        return None
 
 
-def filter_notes(names: Sequence[str], recipe: Recipe, paths: Paths) -> list[str]:
-    """Says which parts of the filters name no video, since an empty list would look like a search that failed."""
-    notes = []
-    for pattern in (typed.removeprefix("!") for typed in recipe.videos.split()):
-        if not any(_matches(name, pattern) for name in names):
-            notes.append(f"{FILTER_NAMES_NOTHING} with {pattern}{_nearest(pattern, names)}")
-    if recipe.folder:
-        known = paths()
-        files = [path for name in names for path in known.get(name, ())]
-        if not any(_within(path, recipe.folder) for path in files):
-            folders = {path.parent for path in files}
-            choices = {str(folder) for folder in folders} | {part for folder in folders for part in folder.parts}
-            notes.append(f"{FILTER_NAMES_NOTHING}'s folder with {recipe.folder}{_nearest(recipe.folder, choices)}")
-    return [printable(note) for note in notes]
+class VideoFilter(Filter):
+    controls = (
+        Control("videos", "videos", "Names or patterns, such as: news_* !news_1999", zero="all", in_pools=False),
+    )
+
+    def apply(self, scope: Scope) -> Filtered:
+        """A video must match one of the patterns, and none of those that start with `!`."""
+        names, notes = scope.table.names, []
+        wanted, unwanted = list[list[bool]](), [[False] * len(names)]
+        for typed in scope.recipe.videos.split():
+            pattern = typed.removeprefix("!")
+            glob = pattern.casefold().replace("[", "[[]")  # brackets are plain text, since many names have them
+            matches = [fnmatchcase(name.casefold(), glob) for name in names]
+            (unwanted if typed.startswith("!") else wanted).append(matches)
+            if not any(matches):
+                notes.append(f"{FILTER_NAMES_NOTHING} with {pattern}{_nearest(pattern, names)}")
+        allowed = np.any(wanted or [[True] * len(names)], axis=0) & ~np.any(unwanted, axis=0)
+        return allowed[scope.table.videos], notes
+
+
+class FolderFilter(Filter):
+    controls = (Control("folder", "folder", "Only videos under this folder.", zero="any", in_pools=False),)
+
+    def apply(self, scope: Scope) -> Filtered:
+        wanted, known, notes = scope.recipe.folder, scope.sources.catalog().paths(), []
+        folders = [[path.parent for path in known.get(name, ())] for name in scope.table.names]
+        inside = np.array([any(_contains(folder, wanted) for folder in own) for own in folders], bool)
+        if not inside.any():
+            choices = {choice for own in folders for folder in own for choice in (str(folder), *folder.parts)}
+            notes.append(f"{FILTER_NAMES_NOTHING}'s folder with {wanted}{_nearest(wanted, choices)}")
+        return inside[scope.table.videos], notes
+
+    def version(self, sources: Sources) -> Hashable:
+        return sources.catalog().database.version
+
+
+class LengthFilter(Filter):
+    controls = (
+        Control("shortest", "shortest", "The shortest target, in seconds.", LENGTHS, "any", in_pools=False),
+        Control("longest", "longest", "The longest target, in seconds.", LENGTHS, "any", in_pools=False),
+    )
+
+    def apply(self, scope: Scope) -> Filtered:
+        lengths = np.round(scope.table.table["end"] - scope.table.table["start"], 3)
+        return (lengths >= scope.recipe.shortest) & (lengths <= (scope.recipe.longest or np.inf)), []
+
+
+class ModalityFilter(Filter):
+    controls = (
+        Control(
+            "needs",
+            "must have",
+            "Only targets with this modality.",
+            ("any", "speech", "visual", "both"),
+            in_pools=False,
+        ),
+    )
+
+    def apply(self, scope: Scope) -> Filtered:
+        speech, visual = scope.table.has_speech, scope.table.has_visual
+        return {"speech": speech, "visual": visual, "both": speech & visual}[scope.recipe.needs], []
+
+
+def filtered(scope: Scope, eligible: Mask, notes: list[str]) -> Mask:
+    """The eligible rows that pass every filter which the recipe sets."""
+    for one in FILTERS:
+        values = [scope.recipe.value(control) for control in one.controls]
+        if values != [DEFAULT_RECIPE.value(control) for control in one.controls]:
+            depends_on = values, one.version(scope.sources)
+            allowed, said = scope.table.cache.get(one, depends_on, partial(one.apply, scope))
+            eligible = eligible & scope.of(allowed)
+            notes += map(printable, said)
+    return eligible
 
 
 def _nearest(typed: str, choices: Iterable[str]) -> str:
@@ -56,19 +111,10 @@ def _nearest(typed: str, choices: Iterable[str]) -> str:
     return f": the nearest is {spellings[close[0]]}" if close else ""
 
 
-def _named(name: str, patterns: str) -> bool:
-    """Whether the name matches any of the patterns, and none of those that start with `!`."""
-    wanted = [pattern for pattern in patterns.split() if not pattern.startswith("!")] or ["*"]
-    unwanted = [pattern[1:] for pattern in patterns.split() if pattern.startswith("!")]
-    return any(_matches(name, one) for one in wanted) and not any(_matches(name, one) for one in unwanted)
+def _contains(folder: Path, wanted: str) -> bool:
+    """Whether `wanted` is the start of the folder's path, or some consecutive parts of it."""
+    parts = Path(wanted).parts
+    return any(folder.parts[start : start + len(parts)] == parts for start in range(len(folder.parts)))
 
 
-def _matches(name: str, pattern: str) -> bool:
-    """Case is ignored, and brackets are plain text, since many files have them in their names."""
-    return fnmatchcase(name.casefold(), pattern.casefold().replace("[", "[[]"))
-
-
-def _within(path: Path, folder: str) -> bool:
-    """`folder` is a whole path, or some consecutive folders of one."""
-    wanted, parts = Path(folder).parts, path.parent.parts
-    return any(parts[start : start + len(wanted)] == wanted for start in range(len(parts)))
+FILTERS: list[Filter] = [VideoFilter(), FolderFilter(), LengthFilter(), ModalityFilter()]

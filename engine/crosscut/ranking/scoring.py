@@ -1,76 +1,88 @@
-"""The one exact score that a recipe gives every segment."""
+"""The one exact score that a recipe gives each row: a weighted mean of its channels' similarities."""
 
 from collections.abc import Mapping
+from functools import cached_property
 
 import numpy as np
 
-from crosscut.ranking.channels import CHANNELS
-from crosscut.ranking.query import Query
-from crosscut.ranking.recipe import CHANNEL_NAMES, Recipe
-from crosscut.store.table import Table
-from crosscut.vectors import Mask, Rows, Vectors
+from crosscut.base.vectors import Mask, Vectors
+from crosscut.domain.recipe import coefficients
+from crosscut.index.table import Table
+from crosscut.ranking.channels.base import Channel
+from crosscut.ranking.queries.anchor import AnchorQuery
+from crosscut.ranking.queries.base import Query
+from crosscut.ranking.queries.search import SearchQuery
+from crosscut.ranking.scope import Scope, Similarities
 
-USUAL_SPREAD = 0.1  # for a channel whose spread training does not measure
-
-
-def weights_of(recipe: Recipe, usual: Mapping[str, float]) -> dict[str, float]:
-    weights = usual if recipe.weights is None else recipe.weights
-    return {channel: weights[channel] for channel in CHANNEL_NAMES if weights.get(channel)}
-
-
-def coefficients(weights: Mapping[str, float], spreads: Mapping[str, float]) -> dict[str, float]:
-    """Dividing by the spread gives equal weights an equal say. They sum to 1, so a score is a mean cosine."""
-    scaled = {channel: weight / spreads.get(channel, USUAL_SPREAD) for channel, weight in weights.items()}
-    return {channel: value / sum(scaled.values()) for channel, value in scaled.items()}
-
-
-def in_context(table: Table, values: Vectors, reach: Mask, share: float) -> Vectors:
-    """Mixes in the mean of each row's video. `values` are 0 outside their reach."""
-    if not share:
-        return values
-    starts = table.video_starts[:-1]
-    means = np.add.reduceat(values, starts) / np.maximum(np.add.reduceat(reach, starts, dtype=np.float32), 1)
-    mixed: Vectors = (1 - share) * values + share * means[table.videos]
-    return mixed
+Shares = dict[str, Vectors]  # what each channel or reranker adds to each row's score
 
 
 class Scorer:
-    def __init__(self, query: Query, recipe: Recipe) -> None:
-        self.query, self.recipe = query, recipe
-        learnt = query.model.learnt
-        wanted = weights_of(recipe, learnt.weights)
-        reaches = {channel: CHANNELS[channel].reach(query, recipe) for channel in wanted if channel in CHANNELS}
-        self._reaches = {channel: reach for channel, reach in reaches.items() if reach is not None}
-        self.weights = {channel: wanted[channel] for channel in self._reaches}
-        self.coefficients = coefficients(self.weights, learnt.spreads)
+    """Scores the rows in scope for one query.
 
-    def comparable(self) -> Mask:
-        """The segments about which some channel has something to say."""
-        mask = np.zeros(len(self.query.model), bool)
-        for reach in self._reaches.values():
-            mask |= reach
+    With `wait=False`, a channel that would be slow and is not cached is left out, and `provisional` says so.
+    """
+
+    def __init__(self, query: Query, scope: Scope, wanted: Mapping[Channel, float], wait: bool = True) -> None:
+        self.query, self.scope, self._wait = query, scope, wait
+        self.provisional = False
+        self.channels: dict[Channel, Similarities] = {}
+        for channel in wanted:
+            if not channel.is_hidden(query, scope.recipe) and (similarities := self.similarities(channel)):
+                self.channels[channel] = similarities
+        self.weights = {channel.name: wanted[channel] for channel in self.channels}
+        self.spreads = {channel.name: channel.spread(query, scope) for channel in self.channels}
+
+    def similarities(self, channel: Channel) -> Similarities | None:
+        """Those of any channel, with a weight or without. None if it does not apply, or is not ready yet."""
+        query, scope = self.query, self.scope
+        if query.kind not in channel.kinds:
+            return None
+        if scope.rows is not None:
+            return self._compute(channel)
+        settings = [getattr(scope.recipe, name) for name in channel.depends_on]
+        settings += [scope.recipe.value(control) for control in channel.controls]
+        name, version = (channel.name, *settings), channel.version(scope.recipe, scope.sources)
+        scans = query.scans(scope.table)
+        if not (self._wait or scans.has(name, version) or channel.is_quick(query, scope)):
+            self.provisional = True
+            return None
+        return scans.get(name, version, lambda: self._compute(channel))
+
+    @cached_property
+    def found(self) -> Mask:
+        """The rows that some channel found."""
+        mask = np.zeros(len(self.scope), bool)
+        for similarities in self.channels.values():
+            mask |= similarities.found
         return mask
 
-    def shares(self, rows: Rows | None = None) -> dict[str, Vectors]:
-        """What each channel adds to the score of `rows`, or of every segment."""
-        return {
-            channel: np.float32(coefficient) * self.similarities(channel, rows)
-            for channel, coefficient in self.coefficients.items()
-        }
+    def shares(self) -> Shares:
+        factors, shares = coefficients(self.weights, self.spreads), {}
+        for channel, similarities in self.channels.items():
+            values = _in_context(self.scope.table, similarities, self.scope.recipe.context)
+            shares[channel.name] = np.float32(factors[channel.name]) * values
+        return shares
 
-    def similarities(self, channel: str, rows: Rows | None = None) -> Vectors:
-        query, recipe, reach = self.query, self.recipe, self._reaches[channel]
-        if rows is not None and not recipe.context:
-            return CHANNELS[channel].similarities(query, recipe, rows) * reach[rows]
-        values = query.scanned(
-            (channel, recipe.missing, recipe.smooth, recipe.frames),
-            lambda: CHANNELS[channel].similarities(query, recipe, None) * reach,
-        )
-        values = in_context(query.model, values, reach, recipe.context)
-        return values if rows is None else values[rows]
+    def _compute(self, channel: Channel) -> Similarities | None:
+        if isinstance(self.query, AnchorQuery):
+            return channel.for_anchor(self.query, self.scope)
+        assert isinstance(self.query, SearchQuery)
+        return channel.for_search(self.query, self.scope)
 
 
 def summed(shares: Mapping[str, Vectors]) -> Vectors:
-    """Rounded, so that copies of a segment tie whatever order the arithmetic took."""
+    """The scores, to the six decimals that are printed."""
     first, *rest = shares.values()
     return np.round(sum(rest, first), 6)
+
+
+def _in_context(table: Table, similarities: Similarities, share: float) -> Vectors:
+    """Mixes each row's value with the mean of its video's rows."""
+    if not share:
+        return similarities.values
+    starts = table.video_starts[:-1]
+    counts = np.add.reduceat(similarities.applicable, starts, dtype=np.float32)
+    means = np.add.reduceat(similarities.values, starts) / np.maximum(counts, 1)
+    mixed: Vectors = (1 - share) * similarities.values + share * means[table.videos]
+    return mixed

@@ -1,109 +1,127 @@
-"""Picks targets from scored candidates: none overlaps another, and the recipe's rerankers have their say."""
+"""Picks targets from scored rows: overlaps are suppressed, and the recipe can ask for variety."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
 
-from crosscut.ranking.query import real_vectors
-from crosscut.ranking.recipe import Recipe
-from crosscut.ranking.scoring import summed
-from crosscut.store.table import Table
-from crosscut.vectors import Mask, Rows, Vectors, best_first, chunks, earliest_best, unit
+from crosscut.base.vectors import Mask, Rows, Vectors, best_first, chunks, earliest_best, unit
+from crosscut.domain.hits import Hit
+from crosscut.domain.recipe import Recipe
+from crosscut.index.table import Table
+from crosscut.ranking.scoring import Shares, summed
+from crosscut.ranking.vectors import real_vectors
 
-_DUPLICATE = 0.9
+_DUPLICATE = 0.9  # the cosine from which `collapse` takes two targets for copies
 
 
 @dataclass(frozen=True)
-class Candidates:
-    """Best first."""
+class Batch:
+    """Some of a table's rows, with the shares of their scores."""
 
     rows: Rows
-    shares: dict[str, Vectors]
+    shares: Shares
+
+    def __getitem__(self, chosen: Rows | Mask) -> "Batch":
+        return Batch(self.rows[chosen], {name: values[chosen] for name, values in self.shares.items()})
 
 
-class Pick(NamedTuple):
+class _Pick(NamedTuple):
     row: int
     score: float
     shares: dict[str, float]
 
 
-def best_batches(shares: dict[str, Vectors], eligible: Mask, size: int) -> Iterator[Candidates]:
-    """All the eligible rows in the end, but sorted only as far as they are asked for."""
-    scores, eligible = summed(shares), eligible.copy()
-    while len(rows := np.flatnonzero(eligible)):
+def best_batches(shares: Shares, eligible: Mask, size: int) -> Iterator[Batch]:
+    """All the eligible rows, best first, in batches that double in size. Only those that are asked for are sorted."""
+    scores, left = summed(shares), eligible.copy()
+    while len(rows := np.flatnonzero(left)):
         rows = rows[best_first(scores[rows], size)]
-        yield Candidates(rows, {channel: values[rows] for channel, values in shares.items()})
-        eligible[rows], size = False, size * 2
+        yield Batch(rows, {name: values[rows] for name, values in shares.items()})
+        left[rows], size = False, size * 2
 
 
-def select(model: Table, recipe: Recipe, batches: Iterable[Candidates]) -> Iterator[Pick]:
-    """Lazy, so that the first k are the same however many are asked for."""
-    return (_by_likeness if recipe.diversity or recipe.collapse else _in_order)(model, recipe, batches)
+def select(table: Table, recipe: Recipe, batches: Iterable[Batch], k: int) -> list[Hit]:
+    """The first `k` targets. They are picked one by one, so they are the same however many are asked for."""
+    pick = _by_marginal_relevance if recipe.diversity or recipe.collapse else _by_score
+    picks = list(islice(pick(table, recipe, batches), min(k, len(table))))
+    segments = table.segments([one.row for one in picks])
+    return [
+        Hit(segment, rank, one.score, one.shares, table.id(one.row))
+        for rank, (one, segment) in enumerate(zip(picks, segments, strict=True), 1)
+    ]
 
 
-def _in_order(model: Table, recipe: Recipe, batches: Iterable[Candidates]) -> Iterator[Pick]:
-    taken: dict[int, list[tuple[float, float]]] = defaultdict(list)
-    lowest, most = np.inf, recipe.per_video or len(model)
+def _by_score(table: Table, recipe: Recipe, batches: Iterable[Batch]) -> Iterator[_Pick]:
+    taken: dict[int, list[tuple[float, float]]] = defaultdict(list)  # the times of each video's targets so far
+    most = recipe.per_video or len(table)
+    lowest = np.inf  # a row that the index missed can come late, and scores must not rise again
     for batch in batches:
-        spans, scores = model.table[batch.rows], np.round(summed(batch.shares).astype(float), 6)
-        columns = (batch.rows, model.videos[batch.rows], spans["start"], spans["end"], scores, *batch.shares.values())
+        times, scores = table.table[batch.rows], np.round(summed(batch.shares).astype(float), 6)
+        columns = (batch.rows, table.videos[batch.rows], times["start"], times["end"], scores, *batch.shares.values())
         for part in chunks(len(scores), 128):
             for row, video, start, end, score, *shares in zip(*(one[part].tolist() for one in columns), strict=True):
                 own = taken[video]
-                if not own or (len(own) < most and not (model.rivals and any(a < end and start < b for a, b in own))):
-                    own.append((start, end))
-                    lowest = min(lowest, score)
-                    yield Pick(row, lowest, dict(zip(batch.shares, shares, strict=True)))
+                if own and (len(own) >= most or (table.suppress_overlaps and _overlaps(own, start, end))):
+                    continue
+                own.append((start, end))
+                lowest = min(lowest, score)
+                yield _Pick(row, lowest, dict(zip(batch.shares, shares, strict=True)))
 
 
-def _by_likeness(model: Table, recipe: Recipe, batches: Iterable[Candidates]) -> Iterator[Pick]:
+def _overlaps(taken: list[tuple[float, float]], start: float, end: float) -> bool:
+    return any(other_start < end and start < other_end for other_start, other_end in taken)
+
+
+def _by_marginal_relevance(table: Table, recipe: Recipe, batches: Iterable[Batch]) -> Iterator[_Pick]:
+    """Each row loses a share of its cosine with the most similar target that is already picked."""
     picked: list[int] = []
     per_video: Counter[int] = Counter()
     lowest = np.inf
     for batch in batches:
-        rivals = _Rivals(model, recipe, batch)
+        remaining = _Remaining(table, recipe, batch)
         for row in picked:
-            rivals.give_way_to(row, per_video[model.videos[row]])
-        while (best := rivals.best()) is not None:
-            row, plain = int(batch.rows[best]), float(rivals.plain[best])
-            shares = {channel: float(values[best]) for channel, values in batch.shares.items()}
-            lowest = round(min(lowest, plain - recipe.diversity * float(rivals.likeness[best])), 6)
+            remaining.after_picking(row, per_video[table.videos[row]])
+        while (best := remaining.best()) is not None:
+            row, score = int(batch.rows[best]), float(remaining.scores[best])
+            shares = {name: float(values[best]) for name, values in batch.shares.items()}
+            lowest = round(min(lowest, score - recipe.diversity * float(remaining.redundancy[best])), 6)
             if recipe.diversity:
-                shares["diversity"] = lowest - plain
-            yield Pick(row, lowest, shares)
+                shares["diversity"] = lowest - score
+            yield _Pick(row, lowest, shares)
             picked.append(row)
-            per_video[model.videos[row]] += 1
-            rivals.give_way_to(row, per_video[model.videos[row]])
+            per_video[table.videos[row]] += 1
+            remaining.after_picking(row, per_video[table.videos[row]])
 
 
-class _Rivals:
-    """The candidates of one batch that are still in the running."""
+class _Remaining:
+    """The rows of one batch that can still be picked."""
 
-    def __init__(self, model: Table, recipe: Recipe, batch: Candidates) -> None:
-        self._model, self._recipe, self._rows = model, recipe, batch.rows
-        self._videos, self._spans = model.videos[batch.rows], model.table[batch.rows]
+    def __init__(self, table: Table, recipe: Recipe, batch: Batch) -> None:
+        self._table, self._recipe, self._rows = table, recipe, batch.rows
+        self._videos, self._times = table.videos[batch.rows], table.table[batch.rows]
         self._left = np.ones(len(batch.rows), bool)
-        self._vectors = self._look(batch.rows)
-        self.plain = summed(batch.shares)
-        self.likeness = np.zeros(len(batch.rows), np.float32)  # to the most similar target so far
+        self._vectors = self._joined_vectors(batch.rows)
+        self.scores = summed(batch.shares)
+        self.redundancy = np.zeros(len(batch.rows), np.float32)  # the highest cosine with a target so far
 
     def best(self) -> int | None:
-        scores = np.where(self._left, self.plain - self._recipe.diversity * self.likeness, -np.inf)
+        scores = np.where(self._left, self.scores - self._recipe.diversity * self.redundancy, -np.inf)
         return earliest_best(scores) if self._left.any() else None
 
-    def give_way_to(self, row: int, from_its_video: int) -> None:
-        beaten = self._videos == self._model.videos[row]
-        if not 0 < self._recipe.per_video <= from_its_video:
-            span = self._model.table[row]
-            overlapping = (self._spans["start"] < span["end"]) & (self._spans["end"] > span["start"])
-            beaten &= overlapping if self._model.rivals else self._rows == row
-        self._left &= ~beaten
-        self.likeness = np.maximum(self.likeness, self._vectors @ self._look(np.array([row]))[0])
+    def after_picking(self, row: int, picked_from_its_video: int) -> None:
+        dropped = self._videos == self._table.videos[row]
+        if not 0 < self._recipe.per_video <= picked_from_its_video:
+            times = self._table.table[row]
+            overlapping = (self._times["start"] < times["end"]) & (self._times["end"] > times["start"])
+            dropped &= overlapping if self._table.suppress_overlaps else self._rows == row
+        self._left &= ~dropped
+        self.redundancy = np.maximum(self.redundancy, self._vectors @ self._joined_vectors(np.array([row]))[0])
         if self._recipe.collapse:
-            self._left &= self.likeness < _DUPLICATE
+            self._left &= self.redundancy < _DUPLICATE
 
-    def _look(self, rows: Rows) -> Vectors:
-        return unit(np.hstack(real_vectors(self._model, rows)))
+    def _joined_vectors(self, rows: Rows) -> Vectors:
+        return unit(np.hstack(real_vectors(self._table, rows)))

@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from crosscut.media.facts import SAMPLE_RATE
+from crosscut.domain.media import SAMPLE_RATE
 
 Interval = tuple[float, float]  # start and end in seconds
 

@@ -11,16 +11,16 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from crosscut.devices import cores, gpu_errors, load_cublas_12
-from crosscut.errors import CrosscutError
-from crosscut.media.facts import SAMPLE_RATE
-from crosscut.progress import Progress
+from crosscut.base.devices import cores, gpu_errors, load_cublas_12
+from crosscut.base.errors import CrosscutError
+from crosscut.base.progress import Progress
+from crosscut.base.strings import printable
+from crosscut.domain.media import SAMPLE_RATE
+from crosscut.domain.transcripts import Cue, Word
 from crosscut.speech.audio import Audio, Interval
-from crosscut.speech.cues import Cue, Word
 from crosscut.speech.intervals import within
 from crosscut.speech.whisper_files import converted_whisper
 from crosscut.speech.windows import PADDING, Window, windows
-from crosscut.text import printable
 
 CPU_RECOGNISER = "openai/whisper-base"
 GPU_RECOGNISER = "openai/whisper-large-v3-turbo"
@@ -165,7 +165,7 @@ def _placed(words: Sequence[Any], window: Window, speech: Sequence[Interval]) ->
         return ()
     placed: list[Word] = []
     for word in words:
-        start, end = window.in_video(word.start, word.end)
+        start, end = window.to_video_time(word.start, word.end)
         # Whisper stretches a word over the pause beside it, which would hide the pause from the cutter.
         heard = within(speech, start, end) or within(speech, start - PADDING, end + PADDING) or [(start, end)]
         start, end = max(heard, key=lambda part: part[1] - part[0])

@@ -3,10 +3,10 @@
 import tempfile
 from pathlib import Path
 
-from crosscut import serial
-from crosscut.errors import CrosscutError
-from crosscut.hub import fetch_model
-from crosscut.progress import Progress
+from crosscut.base import serial
+from crosscut.base.downloads import fetch_model
+from crosscut.base.errors import CrosscutError
+from crosscut.base.progress import Progress
 
 
 def converted_whisper(name: str, progress: Progress) -> Path:
@@ -32,7 +32,7 @@ def converted_whisper(name: str, progress: Progress) -> Path:
 def convert_whisper(name: str, source: Path, target: Path) -> None:
     from ctranslate2.converters import TransformersConverter
 
-    from crosscut.pretrained import loading
+    from crosscut.base.pretrained import loading
 
     with loading(name):
         from transformers import AutoConfig, WhisperFeatureExtractor

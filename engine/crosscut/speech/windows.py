@@ -24,7 +24,7 @@ class Window:
     def seconds(self) -> float:
         return total(self.pieces)
 
-    def in_video(self, start: float, end: float) -> Interval:
+    def to_video_time(self, start: float, end: float) -> Interval:
         """Convert times in the window to times in the video, clipped to the piece that they overlap most."""
         best, best_overlap, offset = self.pieces[-1], -math.inf, 0.0
         for first, last in self.pieces:

@@ -6,8 +6,8 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from urllib.parse import quote, unquote_to_bytes
 
-from crosscut import serial
-from crosscut.analysis.results import Entry
+from crosscut.base import serial
+from crosscut.domain.analysis import VideoEntry
 from crosscut.store.database import Database
 from crosscut.store.folder import Folder
 from crosscut.store.integrity import copy_database, require_whole_pages
@@ -85,7 +85,7 @@ class Listing:
     `choices` are those that it was analysed with. The ones that hold for the next ingest are in people.sqlite.
     """
 
-    entry: Entry
+    entry: VideoEntry
     home: Path | None = None
     transcript: Path | None = None
     choices: Choices = Choices()
@@ -146,7 +146,7 @@ class Catalog:
 
     def listings(self) -> dict[str, Listing]:
         return {
-            name: Listing(serial.load(Entry, entry), _path(home), _path(used), Choices(_path(folder), *rest))
+            name: Listing(serial.load(VideoEntry, entry), _path(home), _path(used), Choices(_path(folder), *rest))
             for name, entry, home, used, folder, *rest in self.database.rows("SELECT * FROM videos ORDER BY name")
         }
 

@@ -7,8 +7,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from crosscut.errors import REPAIR, CrosscutError, DamagedError
-from crosscut.text import printable
+from crosscut.base.errors import REPAIR, CrosscutError, DamagedError
+from crosscut.base.strings import printable
 
 Migration = Sequence[str]
 NEWER = "was written by a newer Crosscut: upgrade to open it"

@@ -2,41 +2,41 @@
 
 from collections.abc import Mapping
 
-from crosscut import serial
-from crosscut.settings import ModelSettings
+from crosscut.base import serial
+from crosscut.domain.settings import ModelSettings
 from crosscut.store.catalog import Choices
-from crosscut.store.people import People
+from crosscut.store.user_data import UserData
 
 
 class Decisions:
-    def __init__(self, people: People) -> None:
-        self._people = people
+    def __init__(self, user_data: UserData) -> None:
+        self._user_data = user_data
 
     def choices(self) -> dict[str, Choices]:
-        return {video: Choices.from_json(text) for video, text in self._people.choices.all().items()}
+        return {video: Choices.from_json(text) for video, text in self._user_data.choices.all().items()}
 
     def set_choices(self, video: str, choices: Choices) -> None:
         if choices == Choices():
-            self._people.choices.delete(video)
+            self._user_data.choices.delete(video)
         else:
-            self._people.choices.put(video, choices.to_json())
+            self._user_data.choices.put(video, choices.to_json())
 
     def adopt_choices(self, found: Mapping[str, Choices]) -> None:
         """Keeps the choices of the videos that have none here yet."""
-        if missing := found.keys() - self._people.choices.names():
-            with self._people.database.transaction():
+        if missing := found.keys() - self._user_data.choices.names():
+            with self._user_data.database.transaction():
                 for video in missing:
                     self.set_choices(video, found[video])
 
     def settings(self) -> dict[str, ModelSettings]:
-        return {model: serial.load(ModelSettings, text) for model, text in self._people.models.all().items()}
+        return {model: serial.load(ModelSettings, text) for model, text in self._user_data.models.all().items()}
 
     def set_settings(self, model: str, settings: ModelSettings) -> None:
         text = serial.dump(settings).decode()
-        if self._people.models.get(model) != text:
-            self._people.models.put(model, text)
+        if self._user_data.models.get(model) != text:
+            self._user_data.models.put(model, text)
 
     def adopt_settings(self, found: Mapping[str, ModelSettings]) -> None:
         """Keeps the settings of the models that have none here yet."""
-        for model in found.keys() - self._people.models.names():
+        for model in found.keys() - self._user_data.models.names():
             self.set_settings(model, found[model])

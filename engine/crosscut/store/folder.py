@@ -9,8 +9,8 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from crosscut.errors import CrosscutError
-from crosscut.text import printable
+from crosscut.base.errors import CrosscutError
+from crosscut.base.strings import printable
 
 _PRIVATE, _SHARED = 0o700, 0o2770
 
@@ -28,7 +28,7 @@ class Folder:
         return self.root / "manifest.json"
 
     @property
-    def people(self) -> Path:
+    def user_data(self) -> Path:
         return self.root / "people.sqlite"
 
     @property
@@ -62,7 +62,7 @@ class Folder:
     def is_collection(self) -> bool:
         """One that has lost both its manifest and people.sqlite is still known by its catalog."""
         has_catalog = (self.catalog.exists() or self.catalog_copy.exists()) and self.has_results()
-        return self.people.exists() or self.manifest.exists() or has_catalog
+        return self.user_data.exists() or self.manifest.exists() or has_catalog
 
     def has_results(self) -> bool:
         """The manifest and the catalog are written before any analysis or model. With those, it must have both."""
@@ -73,7 +73,7 @@ class Folder:
         if any(self.root.iterdir()) and not self.is_collection():
             raise CrosscutError(f"{printable(self.root)} holds other files: a collection needs a new or empty folder")
         self.root.chmod(_PRIVATE | self.root.stat().st_mode & stat.S_ISGID)
-        self.touch(self.people)
+        self.touch(self.user_data)
 
     def share(self) -> None:
         """Opens the collection to the group that owns its folder."""

@@ -4,8 +4,8 @@ import sqlite3
 from contextlib import closing
 from pathlib import Path
 
-from crosscut.errors import REPAIR, CrosscutError, DamagedError
-from crosscut.text import printable
+from crosscut.base.errors import REPAIR, CrosscutError, DamagedError
+from crosscut.base.strings import printable
 
 _SMALLEST_PAGE = 512
 
@@ -57,3 +57,6 @@ def _explained(error: sqlite3.DatabaseError, path: Path, remedy: str) -> Crosscu
     if getattr(error, "sqlite_errorcode", 0) & 0xFF in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB):
         return DamagedError(f"{printable(path)} is damaged ({printable(str(error))})", remedy)
     return CrosscutError(f"cannot use {printable(path)}: {error}")
+
+
+RESTORE_USER_DATA = "run `crosscut import judgments BACKUP`, or put back a copy"

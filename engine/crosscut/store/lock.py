@@ -9,9 +9,9 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
-from crosscut.errors import CrosscutError
+from crosscut.base.errors import CrosscutError
+from crosscut.base.strings import printable
 from crosscut.store.folder import Folder
-from crosscut.text import printable
 
 
 def login_name() -> str:

@@ -8,14 +8,14 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-from crosscut import serial
-from crosscut.adhoc.settings import SearchFit, SearchTraining
-from crosscut.errors import CrosscutError, DamagedError
-from crosscut.fusion.fit import Fit
-from crosscut.settings import ModelSettings
+from crosscut.base import serial
+from crosscut.base.errors import CrosscutError, DamagedError
+from crosscut.base.strings import printable
+from crosscut.domain.adhoc_settings import SearchFit, SearchTraining
+from crosscut.domain.settings import ModelSettings
+from crosscut.models.fusion.fit import Fit
 from crosscut.store.database import NEWER
 from crosscut.store.folder import Folder
-from crosscut.text import printable
 
 FORMAT = 2
 COPY = "manifest.json"  # in the folder of each model
@@ -23,7 +23,7 @@ _ALWAYS_READ = 32 * 2**20
 
 
 @dataclass(frozen=True, slots=True)
-class Seal:
+class FileChecksum:
     """What a file was when it was published."""
 
     size: int
@@ -31,7 +31,7 @@ class Seal:
     crc: int
 
     @classmethod
-    def of(cls, path: Path) -> "Seal":
+    def of(cls, path: Path) -> "FileChecksum":
         crc = 0
         with path.open("rb") as file:
             while block := file.read(2**20):
@@ -43,14 +43,14 @@ class Seal:
         try:
             found = path.stat()
             trusted = not thorough and found.st_size > _ALWAYS_READ and found.st_mtime_ns == self.modified
-            if found.st_size != self.size or not (trusted or Seal.of(path).crc == self.crc):
+            if found.st_size != self.size or not (trusted or FileChecksum.of(path).crc == self.crc):
                 raise DamagedError(f"{printable(path)} is damaged")
         except FileNotFoundError:
             raise DamagedError(f"{printable(path)} is missing") from None
 
 
 @dataclass(frozen=True, slots=True)
-class Learnt:
+class TrainingRecord:
     """What training fixed. Adding or removing videos leaves it as it is."""
 
     settings: ModelSettings
@@ -66,21 +66,21 @@ class Learnt:
 
 @dataclass(frozen=True, slots=True)
 class ModelRecord:
-    """`seals` has every file of the model, by its path inside `models/<folder>`."""
+    """`checksums` has every file of the model, by its path inside `models/<folder>`."""
 
     folder: str
-    learnt: Learnt
+    learnt: TrainingRecord
     shards: tuple[str, ...]
     index: str
-    seals: dict[str, Seal]
+    checksums: dict[str, FileChecksum]
 
 
 @dataclass(frozen=True, slots=True)
-class SearcherRecord:
+class W2vvRecord:
     """A trained W2VV++. `features` has the models whose pictures' vectors it joins, each with its encoder's key."""
 
     file: str
-    seal: Seal
+    checksum: FileChecksum
     features: dict[str, str]
     settings: SearchTraining
     fit: SearchFit
@@ -102,7 +102,7 @@ class Manifest:
     wanted: dict[str, ModelSettings] = field(default_factory=dict)
     fallback: dict[str, ModelSettings | None] = field(default_factory=dict)
     models: dict[str, ModelRecord] = field(default_factory=dict)
-    searchers: dict[str, SearcherRecord] = field(default_factory=dict)
+    searchers: dict[str, W2vvRecord] = field(default_factory=dict)
     purging: tuple[str, ...] = ()
     unclaimed: tuple[str, ...] = ()
     revision: int = field(default=0, compare=False)
@@ -137,9 +137,17 @@ def _mark_unfinished_training(stored: dict[str, Any]) -> None:
     stored["fallback"] = {name: published.get(name) for name in changed} if published else {}
 
 
+def _rename_checksums(stored: dict[str, Any]) -> None:
+    for record in stored["models"].values():
+        record["checksums"] = record.pop("seals")
+    for record in stored.get("searchers", {}).values():
+        record["checksum"] = record.pop("seal")
+
+
 # In order: the format that a step leads to, and the step, which changes the manifest's JSON in place.
 _MIGRATIONS: list[tuple[int, Callable[[dict[str, Any]], None]]] = [
     (2, _mark_unfinished_training),
+    (2, _rename_checksums),
 ]
 
 

@@ -6,25 +6,25 @@ its own migrations. What has to move from one file to another is copied here, on
 
 from contextlib import closing, suppress
 
-from crosscut.errors import CrosscutError
-from crosscut.store.captions import keep_imported_captions
+from crosscut.base.errors import CrosscutError
+from crosscut.store.caption_store import keep_imported_captions
 from crosscut.store.catalog import Catalog
 from crosscut.store.decisions import Decisions
 from crosscut.store.folder import Folder
 from crosscut.store.manifest import read_manifest
-from crosscut.store.people import People
-from crosscut.store.people.shelves import Shelf
+from crosscut.store.user_data import UserData
+from crosscut.store.user_data.shelves import Shelf
 
 
-def _copy_model_settings(folder: Folder, people: People) -> None:
-    Decisions(people).adopt_settings(read_manifest(folder).confirmed)
+def _copy_model_settings(folder: Folder, user_data: UserData) -> None:
+    Decisions(user_data).adopt_settings(read_manifest(folder).confirmed)
 
 
-def _copy_choices(folder: Folder, people: People) -> None:
+def _copy_choices(folder: Folder, user_data: UserData) -> None:
     if folder.catalog.exists():
         catalog = Catalog(folder)
         with closing(catalog.database):
-            Decisions(people).adopt_choices(catalog.choices())
+            Decisions(user_data).adopt_choices(catalog.choices())
 
 
 # Each step copies into people.sqlite what format 1 kept elsewhere. It is noted there by name once it is done,
@@ -36,12 +36,12 @@ _STEPS = {
 }
 
 
-def migrate_collection(folder: Folder, people: People) -> None:
+def migrate_collection(folder: Folder, user_data: UserData) -> None:
     """A step that cannot be done, because a file is damaged or read-only, is tried again at the next opening."""
-    done = Shelf(people.database, "migration")
+    done = Shelf(user_data.database, "migration")
     names = done.names()
     for name, step in _STEPS.items():
         if name not in names:
             with suppress(CrosscutError, OSError):
-                step(folder, people)
+                step(folder, user_data)
                 done.put(name, "")

@@ -8,27 +8,27 @@ from collections.abc import Callable, Iterable, Sequence
 from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, get_args
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from crosscut import serial
-from crosscut.analysis.results import Entry, State
-from crosscut.analysis.video import Segment, Video
-from crosscut.errors import CrosscutError
-from crosscut.fusion.smoothing import Owners, owners_of
-from crosscut.fusion.space import Embedded
-from crosscut.spans import Span
+from crosscut.base import serial
+from crosscut.base.errors import CrosscutError
+from crosscut.base.vectors import Vectors
+from crosscut.domain.analysis import STATES, VideoEntry
+from crosscut.domain.segments import Segment
+from crosscut.domain.spans import Span
+from crosscut.models.fusion.smoothing import VideoHashes, video_hashes
+from crosscut.models.fusion.space import Embedded
 from crosscut.store.database import Database
 from crosscut.store.folder import Folder
-from crosscut.terms import FUNCTION_WORDS, is_unspaced_character, tokens
-from crosscut.vectors import Vectors
+from crosscut.store.videos.video import Video
+from crosscut.text.tokens import FUNCTION_WORDS, is_unspaced_character, tokens
 
 Postings = dict[str, "array[int]"]
 Select = Callable[..., list[Any]]
 
-STATES: tuple[State, ...] = get_args(State)
 MATRICES = ("speech", "visual", "fused", "smoothed", "frames")
 TABLES = ("table", "keyframes", "shots")
 TABLE = np.dtype(
@@ -55,23 +55,23 @@ _SCHEMA = """
 
 
 @dataclass(frozen=True)
-class CutVideo:
+class SegmentedVideo:
     """`frames` has each segment's positions among the video's `keyframes`."""
 
-    entry: Entry
+    entry: VideoEntry
     segments: Sequence[Segment]
     frames: Sequence[range]
     keyframes: Sequence[tuple[float, float]]
     shots: Sequence[tuple[float, float]]
 
     @classmethod
-    def of(cls, video: Video, spans: Sequence[Span]) -> "CutVideo":
+    def of(cls, video: Video, spans: Sequence[Span]) -> "SegmentedVideo":
         segments, frames = list(map(video.describe, spans)), list(map(video.keyframes_in, spans))
         return cls(video.entry, segments, frames, [(one.start, one.end) for one in video.keyframes], video.shots())
 
 
-def owners_in(videos: Sequence[CutVideo]) -> Owners:
-    return np.repeat(owners_of(video.entry.name for video in videos), [len(video.segments) for video in videos])
+def row_video_hashes(videos: Sequence[SegmentedVideo]) -> VideoHashes:
+    return np.repeat(video_hashes(video.entry.name for video in videos), [len(video.segments) for video in videos])
 
 
 def mapped(path: Path) -> NDArray[Any]:
@@ -79,7 +79,7 @@ def mapped(path: Path) -> NDArray[Any]:
 
 
 def write_shard(
-    folder: Folder, path: Path, videos: Sequence[CutVideo], embedded: Embedded, frames: Iterable[Vectors]
+    folder: Folder, path: Path, videos: Sequence[SegmentedVideo], embedded: Embedded, frames: Iterable[Vectors]
 ) -> None:
     """`frames` yields the keyframe vectors of the videos in turn, since they may not fit in memory together."""
     table, postings = _tabulated(videos, embedded)
@@ -98,14 +98,14 @@ def _matrices(embedded: Embedded) -> dict[str, Vectors]:
     return {name: getattr(embedded, name) for name in MATRICES if name != "frames"}
 
 
-def _times(videos: Sequence[CutVideo]) -> dict[str, NDArray[np.void]]:
+def _times(videos: Sequence[SegmentedVideo]) -> dict[str, NDArray[np.void]]:
     return {
         kind: np.fromiter(((n, *times) for n, video in enumerate(videos) for times in getattr(video, kind)), TIMES)
         for kind in ("keyframes", "shots")
     }
 
 
-def _tabulated(videos: Sequence[CutVideo], embedded: Embedded) -> tuple[NDArray[np.void], Postings]:
+def _tabulated(videos: Sequence[SegmentedVideo], embedded: Embedded) -> tuple[NDArray[np.void], Postings]:
     table = np.zeros(len(embedded.speech), TABLE)
     postings: Postings = defaultdict(lambda: array("i"))
     row = first_frame = 0
@@ -136,7 +136,7 @@ def _write_array(
             file.write(np.ascontiguousarray(part, dtype).reshape(-1).view(np.uint8).data)
 
 
-def _fill(connection: sqlite3.Connection, videos: Sequence[CutVideo], postings: Postings) -> None:
+def _fill(connection: sqlite3.Connection, videos: Sequence[SegmentedVideo], postings: Postings) -> None:
     entries = ((n, video.entry.name, serial.dump(video.entry).decode()) for n, video in enumerate(videos))
     segments = enumerate(segment for video in videos for segment in video.segments)
     connection.executescript(_SCHEMA)
@@ -157,14 +157,14 @@ class Shard:
         return cls(Database(path / "segments.sqlite").rows, tables, matrices)
 
     @classmethod
-    def in_memory(cls, videos: Sequence[CutVideo], embedded: Embedded, frames: Vectors) -> "Shard":
+    def in_memory(cls, videos: Sequence[SegmentedVideo], embedded: Embedded, frames: Vectors) -> "Shard":
         table, postings = _tabulated(videos, embedded)
         _fill(connection := sqlite3.connect(":memory:"), videos, postings)
         tables, matrices = _times(videos) | {"table": table}, _matrices(embedded) | {"frames": frames}
         return cls(lambda query, *values: connection.execute(query, values).fetchall(), tables, matrices)
 
-    def entry(self, number: int) -> Entry:
-        return serial.load(Entry, self._select("SELECT entry FROM videos WHERE number = ?", number)[0][0])
+    def entry(self, number: int) -> VideoEntry:
+        return serial.load(VideoEntry, self._select("SELECT entry FROM videos WHERE number = ?", number)[0][0])
 
     def texts(self, rows: Sequence[int]) -> list[tuple[int, str, str]]:
         """The row, text and origin of each."""

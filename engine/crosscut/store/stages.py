@@ -11,11 +11,11 @@ from typing import TypeVar
 
 import numpy as np
 
-from crosscut import serial
-from crosscut.errors import DamagedError
+from crosscut.base import serial
+from crosscut.base.errors import DamagedError
+from crosscut.base.strings import printable
+from crosscut.base.vectors import Vectors
 from crosscut.store.folder import Folder
-from crosscut.text import printable
-from crosscut.vectors import Vectors
 
 T = TypeVar("T")
 _RESULT = "result.json"

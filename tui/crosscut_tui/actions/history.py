@@ -1,10 +1,10 @@
 """Opens the history screen, and deletes, renames or corrects the anchor under the cursor."""
 
 from crosscut import CrosscutError
-from crosscut_tui.editing import Editor
 from crosscut_tui.keys import key
 from crosscut_tui.panes.layout import PaneLayout
 from crosscut_tui.screens.base import BaseScreen
+from crosscut_tui.screens.editing import Editor
 from crosscut_tui.screens.history import HistoryScreen
 from crosscut_tui.state.changes import kind_of
 from crosscut_tui.state.session import Session
@@ -41,7 +41,7 @@ class HistoryActions:
         """The kind and the id of the anchor or topic on screen."""
         self._refuse_in_blind_pool()
         anchor = self._session.anchor
-        if not self._session.collection.people.questions.stored(anchor.id):
+        if not self._session.collection.storage.user_data.questions.stored(anchor.id):
             what = "search" if self._session.is_search else "segment"
             raise CrosscutError(f"this {what} has not been saved or judged, so there is nothing to change")
         return kind_of(anchor), anchor.id

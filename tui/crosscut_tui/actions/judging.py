@@ -1,9 +1,9 @@
 """Grades, notes, and the lists that are judged without a ranking."""
 
 from crosscut import CrosscutError
+from crosscut.domain.judging import GRADES, UNSURE, Judgment, Question
 from crosscut.evaluation.agreement import agreements
 from crosscut.evaluation.measures import DEPTH
-from crosscut.judging import GRADES, UNSURE, Judgment, Question
 from crosscut_tui.keys import key
 from crosscut_tui.panes.layout import PaneLayout
 from crosscut_tui.screens.base import BaseScreen
@@ -109,7 +109,7 @@ class JudgingActions:
         self._bar.say("no target is left for you to grade")
 
     async def pool(self) -> None:
-        if not (names := self._session.collection.people.pools.names()):
+        if not (names := self._session.collection.storage.user_data.pools.names()):
             raise CrosscutError("there is no pool yet: `crosscut pool RECIPE...` makes one")
 
         def enter(name: str) -> None:
@@ -148,7 +148,7 @@ class JudgingActions:
             await self._screen.ask("Judge as", switch_to, session.assessor.name)
 
     def _is_stored(self, question: Question) -> bool:
-        return self._session.collection.people.questions.stored(question.id) is not None
+        return self._session.collection.storage.user_data.questions.stored(question.id) is not None
 
     def _current_row(self) -> Row:
         if not self._session.row:
@@ -171,7 +171,7 @@ class JudgingActions:
         elsewhere = step.query != session.anchor.id
         if elsewhere:
             self._measures.invalidate()
-            anchors = [question for question in collection.questions() if question.id == step.query]
+            anchors = [question for question in collection.queries.all() if question.id == step.query]
             if anchors and (session.mode == "ranked" or step.query in session.queue):
                 session.show(anchors[0])
         if step.query == session.anchor.id:

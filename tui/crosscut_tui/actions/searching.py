@@ -29,7 +29,7 @@ class SearchActions:
 
         def preview(text: str) -> None:
             with suppress(CrosscutError):  # A query that is half typed may not be valid yet.
-                session.show(session.collection.topic_for(text))
+                session.show(session.collection.queries.topic_for(text))
                 self._screen.update()
 
         def typed(text: str) -> None:
@@ -37,7 +37,7 @@ class SearchActions:
 
         def accept(text: str) -> None:
             self._screen.background.cancel("typing")
-            session.show(session.collection.topic_for(text))
+            session.show(session.collection.queries.topic_for(text))
             if start.anchor != session.anchor:
                 session.trail.append(start)
             self._panes.focus(self._panes.targets)

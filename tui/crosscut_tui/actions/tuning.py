@@ -3,8 +3,7 @@
 from dataclasses import replace
 
 from crosscut import CrosscutError
-from crosscut.formats.recipes import with_settings
-from crosscut.study import Fitted
+from crosscut.ranking.fitting import Fitted
 from crosscut_tui.actions.guards import require_ranking
 from crosscut_tui.keys import key
 from crosscut_tui.panes.layout import PaneLayout
@@ -56,7 +55,7 @@ class TuningActions:
 
         def apply(typed: str) -> None:
             setting = [f"{control.name}={typed}"]
-            session.rerank(with_settings(session.recipe, setting, lambda _: session.usual_weights(session.recipe)))
+            session.rerank(session.collection.recipes.adjusted(session.recipe, setting, session.kind))
 
         if control.steps and isinstance(value, bool | str):
             self._panes.what_if.step(1)
@@ -91,8 +90,7 @@ class TuningActions:
     def fit(self) -> None:
         require_ranking(self._session, self._screen)
         session, recipe = self._session, self._session.recipe
-        if session.is_search:
-            raise CrosscutError("weights are fitted to judged anchors, not to searches")
+        topics = session.is_search
 
         def apply(fitted: Fitted) -> None:
             if self._screen.is_current and (session.recipe, session.mode, session.location) == asked:
@@ -106,7 +104,7 @@ class TuningActions:
 
         asked = (recipe, session.mode, session.location)
         self._bar.say("fitting…")
-        self._screen.background.start("fit", lambda _: session.collection.study.fit(recipe), apply)
+        self._screen.background.start("fit", lambda _: session.collection.study.fit(recipe, topics), apply)
 
     async def save_recipe(self) -> None:
         require_ranking(self._session, self._screen)

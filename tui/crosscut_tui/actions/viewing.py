@@ -7,7 +7,7 @@ from rich.text import Text
 
 from crosscut import CrosscutError, Span, Topic
 from crosscut.formats.results import csv_text, hit_records, ranking_record
-from crosscut.formats.saving import saving
+from crosscut.outputs.saving import saving
 from crosscut_tui.keys import key
 from crosscut_tui.lines import plain
 from crosscut_tui.panes.detail import DetailPane
@@ -46,11 +46,9 @@ class ViewingActions:
         await self._screen.app.push_screen(viewer)
 
     async def attention(self) -> None:
-        captions = self._session.model.captions
-        own = captions.of(self._span_of(self._detail_pane()))
-        if not (
-            attended := [(one, found) for one in own if one.text and (found := captions.required().attention(one))]
-        ):
+        videos = self._session.collection.videos
+        own = videos.captions(self._span_of(self._detail_pane()))
+        if not (attended := [(one, found) for one in own if one.text and (found := videos.attention(one))]):
             raise CrosscutError("only the attention captioner says where it looked: see `crosscut train-captioner`")
         await self._screen.app.push_screen(AttentionScreen(attended, self._panes.pictures))
 

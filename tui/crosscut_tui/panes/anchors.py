@@ -6,9 +6,8 @@ from rich.text import Text
 from textual.app import ComposeResult
 
 from crosscut import Topic
+from crosscut.domain.spans import clock
 from crosscut.evaluation.measures import DEPTH
-from crosscut.ranking.query import describe
-from crosscut.spans import clock
 from crosscut_tui.lines import Line, cell, name_cell
 from crosscut_tui.panes.pane import Canvas, Pane, cursor_line
 from crosscut_tui.state.session import Session
@@ -41,7 +40,7 @@ class AnchorsPane(Pane):
             if isinstance(anchor, Topic):
                 label = cell(f"/ {anchor.text}", width - 1 - len(facts))
             else:
-                segment = describe(session.model, anchor.span)
+                segment = session.model.describe(anchor.span)
                 states = zip("SV", (segment.speech, segment.visual), strict=True)
                 letters = "".join({"present": letter, "failed": "×"}.get(state, "·") for letter, state in states)
                 facts = f" {clock(anchor.span.start):>5} {letters}{facts}"

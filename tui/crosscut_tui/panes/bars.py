@@ -4,8 +4,8 @@ from collections.abc import Iterator, Mapping
 
 from rich.text import Text
 
+from crosscut.base.strings import counted
 from crosscut.evaluation.measures import DEPTH, Measures, measure
-from crosscut.text import counted
 from crosscut_tui.lines import Line, Lines, cell, plain
 from crosscut_tui.state.scores import RecipeScores
 from crosscut_tui.state.session import Session

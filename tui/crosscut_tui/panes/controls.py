@@ -5,9 +5,9 @@ from typing import Any
 
 from rich.text import Text
 
+from crosscut.domain.controls import Control
 from crosscut_tui.lines import Line, Lines, cell
 from crosscut_tui.panes.pane import cursor_line
-from crosscut_tui.state.controls import Control
 
 _HELP_LINES = 3
 

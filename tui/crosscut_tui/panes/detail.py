@@ -7,10 +7,11 @@ from rich.text import Text
 from textual.app import ComposeResult
 
 from crosscut import CrosscutError, Span, Topic
-from crosscut.analysis.video import Segment, Video
-from crosscut.judging import GRADES
-from crosscut.ranking.explaining import Likeness, likeness
-from crosscut.spans import clock
+from crosscut.api.videos import Video
+from crosscut.domain.judging import GRADES
+from crosscut.domain.segments import Segment
+from crosscut.domain.spans import clock
+from crosscut.ranking.explaining import Explanation, explain
 from crosscut_tui.frames import Frame, Frames, Pictures, Shot, shots_in
 from crosscut_tui.lines import plain
 from crosscut_tui.panes.pane import Pane, Paragraphs
@@ -70,7 +71,7 @@ class DetailPane(Pane):
         shot = self._shots[self.selected] if self._shots else segment.span
         span = Span(segment.span.video, shot.start, max(shot.end, shot.start + 0.001))
         for origin, text in dict.fromkeys(
-            (one.origin, one.text) for one in self.session.model.captions.of(span) if one.text
+            (one.origin, one.text) for one in self.session.collection.models.captions.reader.of(span) if one.text
         ):
             yield Text.assemble(plain(f"caption, {origin}: ", "magenta"), plain(text, "italic"))
 
@@ -103,7 +104,7 @@ class AnchorPane(DetailPane):
         if not isinstance(session.anchor, Topic):
             super().update()
             return
-        saved = session.anchor in session.collection.topics()
+        saved = session.anchor in session.collection.queries.topics()
         self.set_titles(f"Topic {session.anchor.id}" if saved else "Search")
         notes = [plain(note, "yellow") for note in (session.ranking.notes if session.ranking else ())]
         self._shown = None
@@ -117,7 +118,7 @@ class AnchorPane(DetailPane):
 
 
 class TargetPane(DetailPane):
-    _likeness = Likeness((), None)
+    _explanation = Explanation((), None)
 
     @property
     def segment(self) -> Segment | None:
@@ -125,7 +126,7 @@ class TargetPane(DetailPane):
 
     def _first_shot(self) -> int:
         """The shot to select at first: the one that is most like the anchor or the query."""
-        row, pair = self.session.row, self._likeness.frames
+        row, pair = self.session.row, self._explanation.frames
         match = self.session.match(row) if row else None
         position = match.keyframe if match else pair.target if pair else None
         if not row or position is None:
@@ -137,21 +138,21 @@ class TargetPane(DetailPane):
         session, row = self.session, self.session.row
         assert row
         match = session.match(row)
-        self._likeness = Likeness(match.keywords if match else (), None)
+        self._explanation = Explanation(match.keywords if match else (), None)
         if row.hit and session.segment:
-            self._likeness = likeness(session.model, session.segment, segment)
+            self._explanation = explain(session.model, session.segment, segment)
         if (own := session.grades.own.get(row.span)) and own.note:
             yield Text.assemble(("your note: ", "yellow"), plain(own.note))
         for other in session.grades.others(row.span) if session.mode != "blind" else ():
             grade = GRADES.get(other.grade or 0, grade_symbol(other.grade)) if other.grade is not None else "no grade"
             yield Text.assemble(plain(f"{other.assessor}: ", "yellow"), plain(f"{grade}. {other.note}"))
-        why, words = list(self._explanation(row, video)), list(transcript_paragraphs(segment, video))
-        for word in self._likeness.words if segment.text else ():
+        why, words = list(self._explanation_lines(row, video)), list(transcript_paragraphs(segment, video))
+        for word in self._explanation.words if segment.text else ():
             words[0].highlight_regex(rf"(?i)\b{re.escape(word)}\b", "underline")
         # Where there is little room, judging needs the words more than the reasons.
         yield from words + why if self.screen.has_class("compact") else why + words
 
-    def _explanation(self, row: Row, video: Video) -> Iterator[Text]:
+    def _explanation_lines(self, row: Row, video: Video) -> Iterator[Text]:
         if not row.hit:
             return
         shares = ", ".join(f"{channel} {share:+z.3f}" for channel, share in row.hit.shares.items())
@@ -162,7 +163,7 @@ class TargetPane(DetailPane):
             line.append("" if match.frame is None else f"; the frame at {clock(match.frame)}")
             yield line.append(plain(f"; “{match.words}”" if match.words else ""))
             return
-        if (pair := self._likeness.frames) and (anchor := self.session.segment):
+        if (pair := self._explanation.frames) and (anchor := self.session.segment):
             ours = self.session.model.video(anchor.span.video).keyframes[pair.anchor]
             times = (
                 max(ours.start, anchor.span.start),
@@ -171,8 +172,8 @@ class TargetPane(DetailPane):
             line.append("closest frames: ", "cyan").append(
                 f"{clock(times[0])} ↔ {clock(times[1])} ({pair.similarity:.2f})  "
             )
-        if self._likeness.words:
-            line.append("both say: ", "cyan").append(plain(", ".join(self._likeness.words[:5])))
+        if self._explanation.words:
+            line.append("both say: ", "cyan").append(plain(", ".join(self._explanation.words[:5])))
         if line:
             yield line
 

@@ -6,10 +6,10 @@ from rich.text import Text
 from textual.app import ComposeResult
 
 from crosscut import Span
-from crosscut.fusion.trust import Trust
+from crosscut.api.models import IndexedModel
+from crosscut.domain.spans import clock
+from crosscut.models.fusion.translation_accuracy import TranslationAccuracy
 from crosscut.ranking.expansion import Expansion, expand
-from crosscut.spans import clock
-from crosscut.store.model import Model
 from crosscut_tui.frames import Frame, Frames, Pictures
 from crosscut_tui.lines import Line, cell, plain
 from crosscut_tui.panes.pane import Canvas, Pane
@@ -18,7 +18,7 @@ from crosscut_tui.state.session import Session
 Prediction = tuple[Expansion, list[Frame]]
 
 
-def predict(model: Model, span: Span) -> Prediction:
+def predict(model: IndexedModel, span: Span) -> Prediction:
     expansion, frames = expand(model, span), []
     for neighbour in expansion.frames:
         if neighbour.keyframe is not None:
@@ -90,7 +90,7 @@ class ExpansionPane(Pane):
         )
 
 
-def _accuracy_text(trust: Trust | None) -> str:
+def _accuracy_text(trust: TranslationAccuracy | None) -> str:
     if not trust:
         return "accuracy unknown: too little was held out to measure it"
     return (

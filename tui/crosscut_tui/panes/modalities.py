@@ -8,11 +8,11 @@ from rich.text import Text
 from textual.app import ComposeResult
 
 from crosscut import Span
-from crosscut.analysis.results import Modality
-from crosscut.analysis.video import Segment, Video
-from crosscut.spans import clock
-from crosscut.store.model import Model
-from crosscut.store.shard import STATES
+from crosscut.api.models import IndexedModel
+from crosscut.api.videos import Video
+from crosscut.domain.analysis import STATES, Modality
+from crosscut.domain.segments import Segment
+from crosscut.domain.spans import clock
 from crosscut_tui.lines import Line, cell, plain
 from crosscut_tui.panes.pane import Canvas, Pane
 from crosscut_tui.state.session import Session
@@ -92,7 +92,7 @@ def _bar(video: Video, modality: Modality, cells: int) -> str:
 
 
 @lru_cache(1)
-def _totals(model: Model) -> str:
+def _totals(model: IndexedModel) -> str:
     speech, visual = (model.table[name] == STATES.index("present") for name in MODALITIES)
     failed = np.logical_or(*(model.table[name] == STATES.index("failed") for name in MODALITIES))
     counts = {"both": speech & visual, "speech only": speech & ~visual, "pictures only": ~speech & visual}

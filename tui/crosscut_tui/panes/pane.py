@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator
 from rich.text import Text
 from textual.containers import Vertical
 
-from crosscut.analysis.results import State
+from crosscut.domain.analysis import State
 from crosscut_tui.lines import Line, Lines, plain
 from crosscut_tui.state.session import Session
 

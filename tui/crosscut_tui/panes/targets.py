@@ -6,8 +6,8 @@ from rich.cells import cell_len
 from rich.text import Text
 from textual.app import ComposeResult
 
+from crosscut.domain.spans import clock
 from crosscut.evaluation.grades import grade_of
-from crosscut.spans import clock
 from crosscut_tui.lines import Line, cell, name_cell, plain
 from crosscut_tui.panes.pane import STATE_MARKS, Canvas, Pane, cursor_line
 from crosscut_tui.state.session import Session

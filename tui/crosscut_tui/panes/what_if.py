@@ -6,19 +6,20 @@ from typing import Any
 from textual.app import ComposeResult
 
 from crosscut import Recipe
-from crosscut.ranking.recipe import CHANNEL_NAMES
-from crosscut.ranking.scoring import weights_of
 from crosscut_tui.panes.controls import ControlList
 from crosscut_tui.panes.pane import Pane
-from crosscut_tui.state.controls import WHAT_IF
 from crosscut_tui.state.session import Session
 
 
 class WhatIfPane(Pane):
     def __init__(self, session: Session) -> None:
         super().__init__(session, "what-if")
+        registry = session.collection.registry
+        self._channels, self._controls = registry.channels, registry.controls
         self.controls = ControlList(
-            WHAT_IF, lambda name: self.value(session.recipe, name), lambda name: self.value(session.baseline, name)
+            [*registry.weight_controls(), *registry.controls.values()],
+            lambda name: self.value(session.recipe, name),
+            lambda name: self.value(session.baseline, name),
         )
 
     def compose(self) -> ComposeResult:
@@ -37,15 +38,15 @@ class WhatIfPane(Pane):
         if not control.steps:
             return
         value = control.turned(self.value(recipe, control.name), direction)
-        if control.name not in CHANNEL_NAMES:
-            self.session.rerank(replace(recipe, **{control.name: value}))
+        if control.name not in self._channels:
+            self.session.rerank(recipe.with_value(control, value))
             return
-        weights = {name: weight for name, weight in (self._weights(recipe) | {control.name: value}).items() if weight}
-        trained = self._weights(replace(recipe, weights=None))
-        self.session.rerank(replace(recipe, weights=None if weights == trained else weights))
+        changed = self.session.weights(recipe) | {control.name: value}
+        weights = {name: weight for name, weight in changed.items() if weight}
+        usual = self.session.weights(replace(recipe, weights=None))
+        self.session.rerank(replace(recipe, weights=None if weights == usual else weights))
 
     def value(self, recipe: Recipe, name: str) -> Any:
-        return self._weights(recipe).get(name, 0) if name in CHANNEL_NAMES else getattr(recipe, name)
-
-    def _weights(self, recipe: Recipe) -> dict[str, float]:
-        return weights_of(recipe, self.session.usual_weights(recipe))
+        if name in self._channels:
+            return self.session.weights(recipe).get(name, 0)
+        return recipe.value(self._controls[name])

@@ -7,10 +7,10 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import IO
 
-from crosscut.collection import Source
-from crosscut.errors import CrosscutError, MediaError
+from crosscut.api.videos import Source
+from crosscut.base.errors import CrosscutError, MediaError
+from crosscut.domain.spans import Span
 from crosscut.media.decoder import Decoder
-from crosscut.spans import Span
 from crosscut_tui.player.scratch import reopened, scratch_file, size_of
 
 MAX_HEIGHT = 720

@@ -6,11 +6,11 @@ import socket
 import threading
 from collections.abc import Callable
 
-from crosscut.analysis.video import Segment
-from crosscut.collection import Source
-from crosscut.errors import CrosscutError
-from crosscut.spans import Span
-from crosscut.text import printable
+from crosscut.api.videos import Source
+from crosscut.base.errors import CrosscutError
+from crosscut.base.strings import printable
+from crosscut.domain.segments import Segment
+from crosscut.domain.spans import Span
 from crosscut_tui.player.clips import Clips
 from crosscut_tui.player.server import LOOPBACK, Server
 from crosscut_tui.player.view import View

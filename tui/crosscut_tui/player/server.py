@@ -10,7 +10,7 @@ from importlib.resources import files
 from socketserver import ThreadingTCPServer
 from typing import IO
 
-from crosscut.errors import CrosscutError
+from crosscut.base.errors import CrosscutError
 from crosscut_tui.player.clips import Clips, NotOfferedError
 from crosscut_tui.player.ranges import asked_range
 from crosscut_tui.player.scratch import size_of

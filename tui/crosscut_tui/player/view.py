@@ -3,9 +3,9 @@
 import threading
 from collections.abc import Mapping
 
-from crosscut.analysis.video import Segment
-from crosscut.spans import Span
-from crosscut.text import printable
+from crosscut.base.strings import printable
+from crosscut.domain.segments import Segment
+from crosscut.domain.spans import Span
 
 
 class View:

@@ -10,8 +10,8 @@ from rich.text import Text
 from textual.app import ComposeResult
 from textual.binding import BindingType
 
-from crosscut.store.captions import Attention, Caption
-from crosscut.vectors import Vectors
+from crosscut.base.vectors import Vectors
+from crosscut.domain.captions import Attention, Caption
 from crosscut_tui.frames import Frame, Frames, Pictures
 from crosscut_tui.keys import CLOSE, DOWN, LEFT, RIGHT, UP
 from crosscut_tui.lines import Line, cell, plain

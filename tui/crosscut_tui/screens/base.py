@@ -6,7 +6,7 @@ from textual.binding import Binding
 from textual.screen import Screen
 
 from crosscut import CrosscutError
-from crosscut.text import printable
+from crosscut.base.strings import printable
 from crosscut_tui.background import Background
 from crosscut_tui.keys import key_label
 

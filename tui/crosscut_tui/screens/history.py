@@ -9,14 +9,14 @@ from textual.app import ComposeResult
 from textual.binding import BindingType
 
 from crosscut import CrosscutError
-from crosscut_tui.editing import IMPORT_JOB, Editor
 from crosscut_tui.frames import Pictures
 from crosscut_tui.keys import CLOSE, DOWN, PAGES, UP, key
 from crosscut_tui.lines import Line, cell, name_cell, plain
 from crosscut_tui.panes.pane import Canvas, cursor_line
 from crosscut_tui.screens.base import BaseScreen
+from crosscut_tui.screens.editing import IMPORT_JOB, Editor
 from crosscut_tui.state.changes import kind_of
-from crosscut_tui.state.inventory import CHANGES, TABS, Entry, entries
+from crosscut_tui.state.inventory import CHANGES, TABS, VideoEntry, entries
 from crosscut_tui.state.session import Session
 
 KEYS = [
@@ -50,7 +50,7 @@ class HistoryScreen(BaseScreen):
         self._editor = Editor(session, self, self._say, self._report)
         self._canvas = Canvas(self._draw).add_class("framed")
         self._kind, self._filter, self._message = kind_of(session.anchor), "", ""
-        self._entries: list[Entry] = []
+        self._entries: list[VideoEntry] = []
         self._cursor = 0
         self._loaded_for: object = None
         self._load(select=session.anchor.id)

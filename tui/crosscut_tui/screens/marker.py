@@ -12,9 +12,9 @@ from textual.app import ComposeResult
 from textual.binding import BindingType
 
 from crosscut import Span
-from crosscut.analysis.video import Video
-from crosscut.segmenting.stretches import stretch_starts
-from crosscut.spans import clock
+from crosscut.api.videos import Video
+from crosscut.domain.spans import clock
+from crosscut.text.sentences import sentence_starts
 from crosscut_tui.frames import Frame, Frames, Pictures
 from crosscut_tui.keys import CLOSE, DOWN, LEFT, PAGES, RIGHT, UP, key
 from crosscut_tui.lines import Line, cell, plain
@@ -140,7 +140,7 @@ def _passages(video: Video) -> list[_Passage]:
         edges = [round(start + (end - start) * i / count, 3) for i in range(count + 1)] if count else []
         passages.extend(_Passage(a, b, "") for a, b in pairwise(edges))
 
-    for first, last in pairwise([*stretch_starts(words), len(words)]):
+    for first, last in pairwise([*sentence_starts(words), len(words)]):
         said = words[first:last]
         silence_until(said[0].start)
         start = max(said[0].start, passages[-1].start + 0.001 if passages else 0)

@@ -9,10 +9,10 @@ from textual.app import ComposeResult
 from textual.binding import BindingType
 
 from crosscut import Recipe
+from crosscut.base.strings import counted
 from crosscut.evaluation.measures import DEPTH
 from crosscut.formats.recipes import recipe_summary, recipe_toml
-from crosscut.formats.saving import saving
-from crosscut.text import counted
+from crosscut.outputs.saving import saving
 from crosscut_tui.background import StillNeeded
 from crosscut_tui.keys import CLOSE, DOWN, UP, key
 from crosscut_tui.lines import Line, cell, plain

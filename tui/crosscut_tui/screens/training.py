@@ -11,14 +11,14 @@ from textual.binding import BindingType
 from textual.containers import Horizontal
 
 from crosscut import CrosscutError
-from crosscut.ranking.recipe import BUILT_IN, require_name
+from crosscut.domain.recipe import BUILT_IN, require_name
 from crosscut_tui.keys import CLOSE, DOWN, LEFT, RIGHT, UP, key
 from crosscut_tui.lines import Line, plain
 from crosscut_tui.panes.controls import ControlList
 from crosscut_tui.panes.pane import Canvas
 from crosscut_tui.screens.base import BaseScreen
-from crosscut_tui.state.controls import TRAINING
 from crosscut_tui.state.session import Session
+from crosscut_tui.state.training_controls import TRAINING
 from crosscut_tui.state.training_run import read_training, start_training
 
 _BARS = " ▁▂▃▄▅▆▇█"

@@ -10,9 +10,9 @@ from textual.app import ComposeResult
 from textual.binding import BindingType
 
 from crosscut import Collection, CrosscutError, Span
-from crosscut.analysis.video import Video
-from crosscut.spans import clock
-from crosscut.text import printable
+from crosscut.api.videos import Video
+from crosscut.base.strings import printable
+from crosscut.domain.spans import clock
 from crosscut_tui.frames import Frame, Frames, Pictures, shots_in
 from crosscut_tui.keys import CLOSE, LEFT, RIGHT, key
 from crosscut_tui.lines import Line, cell
@@ -79,7 +79,7 @@ class ViewerScreen(BaseScreen):
 
     def _decode(self) -> list[tuple[float, bytes]] | str:
         try:
-            return self._collection.motion(self._span, _FRAME_SECONDS)
+            return self._collection.videos.preview_frames(self._span, _FRAME_SECONDS)
         except CrosscutError as error:
             return f"keyframes only: {error}"
 

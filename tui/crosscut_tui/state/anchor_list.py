@@ -5,16 +5,18 @@ from collections.abc import Sequence
 import numpy as np
 
 from crosscut import Anchor, Span, Topic
-from crosscut.judging import Question
-from crosscut.store.model import Model
-from crosscut.terms import keywords
-from crosscut.vectors import Mask
+from crosscut.api.models import IndexedModel
+from crosscut.base.vectors import Mask
+from crosscut.domain.judging import Question
+from crosscut.text.tokens import keywords
 
 
 class AnchorList:
     """`listed` comes first, followed by the model's segments if `with_segments`."""
 
-    def __init__(self, model: Model, listed: Sequence[Question], with_segments: bool, anchor_filter: str = "") -> None:
+    def __init__(
+        self, model: IndexedModel, listed: Sequence[Question], with_segments: bool, anchor_filter: str = ""
+    ) -> None:
         self._model = model
         rows = model.rows_by_name if with_segments else np.zeros(0, np.intp)
         anchors = [one for one in listed if isinstance(one, Anchor)]

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from crosscut import Anchor, Collection, Recipe, Topic
-from crosscut.judging import Question
+from crosscut.domain.judging import Question
 from crosscut_tui.state.place import Location, Place
 
 
@@ -26,7 +26,7 @@ class ChangesSince:
 
     def question(self, old: Question) -> Question | None:
         """An anchor or a topic as it is now, or None if it was deleted."""
-        stored = self._collection.people.questions.stored(self.new_name("query", old.id))
+        stored = self._collection.storage.user_data.questions.stored(self.new_name("query", old.id))
         if type(stored) is type(old):
             return stored
         # A plain segment or a search has an automatic id, and need never have been stored.
@@ -65,8 +65,8 @@ class ChangesSince:
 def question_like(collection: Collection, question: Question) -> Question:
     """The anchor or topic under which a grade for the same span or text would be filed now."""
     if isinstance(question, Anchor):
-        return collection.anchor_at(question.span)
-    return collection.topic_for(question.text)
+        return collection.queries.anchor_at(question.span)
+    return collection.queries.topic_for(question.text)
 
 
 def subject(question: Question) -> object:

@@ -3,7 +3,8 @@
 from dataclasses import dataclass, field
 from typing import Literal
 
-from crosscut import Anchor, CrosscutError, Recipe, Span, Topic, serial
+from crosscut import Anchor, CrosscutError, Recipe, Span, Topic
+from crosscut.base import serial
 
 Mode = Literal["ranked", "blind", "disputes"]
 

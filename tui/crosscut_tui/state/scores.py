@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 
 from crosscut import Collection, Recipe, Span, Topic
-from crosscut.evaluation.grades import Judged
+from crosscut.evaluation.grades import QueryGrades
 from crosscut.evaluation.measures import DEPTH, Measures, mean_of, measure
 
 
@@ -16,7 +16,7 @@ class RecipeScores:
     measures: dict[str, Measures] = field(default_factory=dict)
     counts: dict[str, tuple[int, int]] = field(default_factory=dict)
 
-    def put(self, anchor: str, targets: list[Span], judged: Judged) -> None:
+    def put(self, anchor: str, targets: list[Span], judged: QueryGrades) -> None:
         self.measures.pop(anchor, None)
         self.counts.pop(anchor, None)
         if judged:

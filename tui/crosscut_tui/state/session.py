@@ -5,16 +5,14 @@ from contextlib import suppress
 from dataclasses import replace
 
 from crosscut import Anchor, Collection, CrosscutError, Recipe, Span, Topic
-from crosscut.analysis.video import Segment
-from crosscut.assessor import Assessor
+from crosscut.api.assessor import Assessor
+from crosscut.api.models import IndexedModel
+from crosscut.api.study import shuffled
+from crosscut.domain.controls import Kind
+from crosscut.domain.hits import Match, Ranking
+from crosscut.domain.judging import Question
+from crosscut.domain.segments import Segment
 from crosscut.evaluation.agreement import disagreements
-from crosscut.judging import Question
-from crosscut.ranking.hits import Ranking
-from crosscut.ranking.query import describe
-from crosscut.search.asking import WEIGHTS
-from crosscut.search.matching import Match
-from crosscut.store.model import Model
-from crosscut.study import shuffled
 from crosscut_tui.state.anchor_list import AnchorList
 from crosscut_tui.state.changes import ChangesSince, question_like
 from crosscut_tui.state.place import Location, Mode, Place
@@ -33,7 +31,7 @@ class Session:
 
     anchor: Question
     segment: Segment | None  # None for a search
-    model: Model  # the model that the rows came from
+    model: IndexedModel  # the model that the rows came from
     rows: list[Row]
     ranking: Ranking | None
     baseline_targets: list[Span]
@@ -50,7 +48,7 @@ class Session:
         self.pool, self.anchor_filter, self.all_segments = "", "", place.all_segments
         self.queue: dict[str, list[Span]] = {}
         self.trail, self.cursor, self.anchor_index = list(place.trail), 0, 0
-        self.model = collection.model(self.recipe.model)
+        self.model = collection.models.get(self.recipe.model)
         self._baseline_key: object = None
         self.anchors = self._anchor_list("")
         self._show_with_any_recipe(self.anchors[0])
@@ -86,17 +84,20 @@ class Session:
         against = "" if self.baseline.name == recipe.name else f" vs {self.baseline.name}"
         return f"{recipe.name}{'' if saved == recipe else '*'}{model}{against}"
 
-    def usual_weights(self, recipe: Recipe) -> dict[str, float]:
-        """The channels' weights for a recipe that sets none."""
-        return WEIGHTS if self.is_search else self.collection.model(recipe.model).learnt.weights
+    @property
+    def kind(self) -> Kind:
+        return "search" if self.is_search else "anchor"
+
+    def weights(self, recipe: Recipe) -> dict[str, float]:
+        """The channels' weights that a recipe comes to, for the kind of query on screen."""
+        return self.collection.registry.weights(recipe, self.kind, self.collection.models.get(recipe.model))
 
     def match(self, row: Row) -> Match | None:
         """The words and frame by which a row matches the search. None if this is not a search."""
         if not (isinstance(self.anchor, Topic) and self.ranking and row.hit):
             return None
         if row.span not in self._matches:
-            searcher = self.collection.searcher(self.model)
-            self._matches[row.span] = searcher.match(self.anchor.text, self.recipe, row.hit, self.marks)
+            self._matches[row.span] = self._ranker.match(self.anchor.text, self.recipe, row.hit, self.marks)
         return self._matches[row.span]
 
     def place(self) -> Place:
@@ -107,19 +108,20 @@ class Session:
     def show(self, anchor: Question, target: Span | None = None, recipe: Recipe | None = None) -> None:
         """Lists an anchor's targets, with the cursor on `target` if it is among them."""
         recipe = recipe or self.recipe
-        model, ranking, before = self.collection.model(recipe.model), None, None
+        ranker, ranking, before = self.collection.models.ranker(recipe.model), None, None
+        model = ranker.model
         if self.mode == "ranked":
             ranking = self.collection.link(anchor, TARGETS, recipe, self.assessor.name, wait=False)
             rows = [Row(hit.segment, hit) for hit in ranking.hits]
             before = ranking if recipe == self.baseline else self._baseline_ranking(anchor)
         else:
-            rows = [Row(describe(model, span)) for span in self.queue.get(anchor.id, ())]
-        segment = describe(model, anchor.span) if isinstance(anchor, Anchor) else None
+            rows = [Row(model.describe(span)) for span in self.queue.get(anchor.id, ())]
+        segment = model.describe(anchor.span) if isinstance(anchor, Anchor) else None
         marks = self.assessor.marks(anchor)
         grades = Grades(self.collection.judgments(anchor.id), self.assessor.name)
 
         self.anchor, self.segment, self.recipe, self.marks, self.grades = anchor, segment, recipe, marks, grades
-        self.ranking, self.rows, self._matches = ranking, rows, dict[Span, Match]()
+        self._ranker, self.ranking, self.rows, self._matches = ranker, ranking, rows, dict[Span, Match]()
         self.baseline_targets = [hit.span for hit in before.hits] if before else []
         self.provisional = any(one and one.provisional for one in (ranking, before))
         self.cursor = next((number for number, row in enumerate(rows) if row.span == target), 0)
@@ -144,7 +146,7 @@ class Session:
     def follow(self) -> None:
         if self.row:
             here = self.location
-            self.show(self.collection.anchor_at(self.row.span))
+            self.show(self.collection.queries.anchor_at(self.row.span))
             self.trail.append(here)
 
     def go_back(self) -> None:
@@ -183,14 +185,14 @@ class Session:
         self.trail = changes.locations(self.trail)
         self.recipe, self.baseline = changes.recipe(self.recipe), changes.recipe(self.baseline)
         self.pool, self._baseline_key = changes.new_name("pool", self.pool), None
-        pool_is_gone = self.mode == "blind" and self.pool not in self.collection.people.pools.names()
+        pool_is_gone = self.mode == "blind" and self.pool not in self.collection.storage.user_data.pools.names()
         self.queue = {} if pool_is_gone else self._queue_for(self.mode, self.pool)
         self.anchors = self._anchor_list(self.anchor_filter)
         if self.anchor_filter and not (len(self.anchors) and (not anchor or self._is_listed(anchor))):
             self.anchor_filter, self.anchors = "", self._anchor_list("")
 
         must_be_listed = was_listed or self.mode != "ranked"
-        is_playable = not isinstance(anchor, Anchor) or self.collection.holds(anchor.span)
+        is_playable = not isinstance(anchor, Anchor) or self.collection.videos.holds(anchor.span)
         if anchor is None or not is_playable or (must_be_listed and not self._is_listed(anchor)):
             target = None
             if len(self.anchors):
@@ -221,8 +223,10 @@ class Session:
         elif mode == "disputes":
             for dispute in disagreements(self.collection.judgments()):
                 queue[dispute.query].append(dispute.target)
-        usable = [question for question in self.collection.questions() if question.id in queue]
-        kept = {anchor.id: [span for span in queue[anchor.id] if self.collection.holds(span)] for anchor in usable}
+        usable = [question for question in self.collection.queries.all() if question.id in queue]
+        kept = {
+            anchor.id: [span for span in queue[anchor.id] if self.collection.videos.holds(span)] for anchor in usable
+        }
         return {id: spans for id, spans in kept.items() if spans}
 
     def _find_anchor_index(self) -> None:
@@ -231,7 +235,7 @@ class Session:
             self.anchor_index = max(0, min(self.anchor_index, len(self.anchors) - 1)) if found is None else found
 
     def _anchor_list(self, anchor_filter: str) -> AnchorList:
-        stored = self.collection.questions()
+        stored = self.collection.queries.all()
         if self.mode != "ranked":
             return AnchorList(
                 self.model, [anchor for anchor in stored if anchor.id in self.queue], False, anchor_filter
@@ -243,7 +247,7 @@ class Session:
     def _baseline_ranking(self, anchor: Question) -> Ranking:
         self.baseline = self._usable_recipe(self.baseline)
         marks = self.assessor.marks(anchor) if self.baseline.feedback else None
-        key = (anchor, self.baseline, self.collection.model(self.baseline.model), marks)
+        key = (anchor, self.baseline, self.collection.models.get(self.baseline.model), marks)
         if key != self._baseline_key:
             self._baseline = self.collection.link(anchor, TARGETS, self.baseline, self.assessor.name, wait=False)
             self._baseline_key = None if self._baseline.provisional else key
@@ -251,6 +255,6 @@ class Session:
 
     def _usable_recipe(self, recipe: Recipe) -> Recipe:
         """A recipe from an earlier visit may need a model or captions that have since been deleted."""
-        if recipe.model not in self.collection.manifest().models:
+        if recipe.model not in self.collection.models.manifest().models:
             recipe = replace(recipe, model=Recipe().model)
         return recipe if self.collection.recipes.is_ready(recipe) else Recipe()

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from crosscut import Collection, Topic
-from crosscut.settings import DEFAULT_MODEL
+from crosscut.domain.settings import DEFAULT_MODEL
 from crosscut_tui.state.place import Place
 from crosscut_tui.state.session import Session
 
@@ -15,12 +15,12 @@ class Startup:
 
     def session(self) -> Session | None:
         """None while the collection has no segments."""
-        if DEFAULT_MODEL not in self.collection.manifest().models:
+        if DEFAULT_MODEL not in self.collection.models.manifest().models:
             return None
         place = self.place
         if self._recipe:
             recipe = self.collection.recipes.get(self._recipe)
-            self.collection.model(recipe.model)
+            self.collection.models.get(recipe.model)
             if not self.collection.recipes.is_ready(recipe):
                 self.collection.link(Topic.of("any"), 1, recipe, wait=False)  # Its error names the missing command.
             place = replace(place, recipe=recipe, mode="ranked")

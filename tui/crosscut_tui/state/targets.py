@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from crosscut import Span
-from crosscut.analysis.video import Segment
-from crosscut.evaluation.grades import Judged, grade_of, merged_grades
-from crosscut.judging import UNSURE, Judgment
-from crosscut.ranking.hits import Hit
+from crosscut.domain.hits import Hit
+from crosscut.domain.judging import UNSURE, Judgment
+from crosscut.domain.segments import Segment
+from crosscut.evaluation.grades import QueryGrades, grade_of, merged_grades
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,7 +31,7 @@ class Grades:
     assessor: str
 
     @cached_property
-    def merged(self) -> Judged:
+    def merged(self) -> QueryGrades:
         return next(iter(merged_grades(self.judgments).values()), {})
 
     @cached_property

@@ -5,13 +5,13 @@ import json
 import subprocess
 import sys
 import threading
+import uuid
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
 from crosscut import Collection, CrosscutError
-from crosscut.store.folder import new_id
-from crosscut.text import printable
+from crosscut.base.strings import printable
 
 _LOG = "training.log"
 
@@ -44,7 +44,7 @@ def start_training(collection: Collection, settings: Mapping[str, Any]) -> None:
         except BlockingIOError:
             raise CrosscutError("a training is already running") from None
         log.truncate(0)
-        log.write(json.dumps({"id": new_id(), "model": settings["model"]}).encode() + b"\n")
+        log.write(json.dumps({"id": uuid.uuid4().hex, "model": settings["model"]}).encode() + b"\n")
         process = subprocess.Popen(command, stdin=subprocess.DEVNULL, stdout=log, stderr=log, start_new_session=True)
     threading.Thread(target=process.wait, daemon=True).start()
 

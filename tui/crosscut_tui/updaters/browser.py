@@ -19,7 +19,7 @@ class BrowserFollower:
         if not self._player:
             from crosscut_tui.player import Player
 
-            player = Player(self._session.collection.source_of, self._port)
+            player = Player(self._session.collection.videos.source_of, self._port)
             player.start()
             self._player = player
             self.update()

@@ -78,7 +78,7 @@ class HistoryWatcher:
             raise CrosscutError(
                 f"nothing was saved, because your grades were moved to {self.assessor_moved_to}: {hint}"
             )
-        with self._session.collection.people.database.transaction():
+        with self._session.collection.storage.user_data.database.transaction():
             if self.is_behind:
                 raise CrosscutError("nothing was saved, because the collection has just been changed: try again")
             yield

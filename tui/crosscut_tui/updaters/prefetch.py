@@ -3,6 +3,8 @@
 The index serves only the default weights, so the first change in the what-if pane would otherwise wait for a scan.
 """
 
+from functools import partial
+
 from crosscut_tui.background import Background
 from crosscut_tui.state.session import Session
 
@@ -17,6 +19,6 @@ class ScorePrefetcher:
         if not session.segment or (session.segment, session.model) == self._fetched_for:
             return
         self._fetched_for = session.segment, session.model
-        linker = session.collection.linker(session.recipe.model)
-        scan = linker.prepare(session.segment.span, session.recipe, session.marks)
+        ranker = session.collection.models.ranker(session.recipe.model)
+        scan = partial(ranker.rank, session.segment.span, session.recipe, 1, session.marks, exact=True)
         self._background.start("scan", lambda _: scan(), lambda _: None)

@@ -21,7 +21,7 @@ class TrainingWatcher:
     def check(self) -> None:
         session, notice = self._session, ""
         try:
-            run, models = read_training(session.collection), session.collection.manifest().models
+            run, models = read_training(session.collection), session.collection.models.manifest().models
         except (CrosscutError, OSError):
             return
         if run and run.running:

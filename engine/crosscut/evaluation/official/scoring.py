@@ -5,14 +5,14 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from statistics import fmean
 
-from crosscut.errors import CrosscutError
+from crosscut.base.errors import CrosscutError
+from crosscut.base.strings import counted
+from crosscut.domain.spans import Span
 from crosscut.evaluation.official.shots import score_shots
 from crosscut.evaluation.official.spans import score_spans
 from crosscut.formats.fields import Target, shown
 from crosscut.formats.qrels import Qrel
 from crosscut.formats.runs import Run
-from crosscut.spans import Span
-from crosscut.text import counted
 
 CUTOFFS = (5, 10, 20, 30, 100)
 

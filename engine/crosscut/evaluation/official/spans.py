@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from crosscut.domain.spans import Span, whole_seconds
 from crosscut.evaluation.measures import dcg
 from crosscut.evaluation.official import relevance
 from crosscut.evaluation.official.intervals import Interval, IntervalSet
@@ -10,7 +11,6 @@ from crosscut.evaluation.official.relevance import Relevance
 from crosscut.formats.fields import Target
 from crosscut.formats.qrels import Qrel
 from crosscut.formats.runs import Result
-from crosscut.spans import Span, whole_seconds
 
 
 def score_spans(qrels: Sequence[Qrel], results: Sequence[Result], cutoffs: Sequence[int]) -> dict[str, float]:

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 
 import pysubs2
 
-from crosscut.errors import TranscriptError
-from crosscut.speech.cues import Transcript
-from crosscut.speech.transcripts.captions import Caption, to_cues
+from crosscut.base.errors import TranscriptError
+from crosscut.domain.transcripts import Transcript
 from crosscut.speech.transcripts.errors import quoted
+from crosscut.speech.transcripts.subtitle_cues import Caption, to_cues
 
 HEADER = re.compile(r"^\[Script Info\]", re.IGNORECASE | re.MULTILINE)
 

@@ -5,8 +5,8 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
-from crosscut.errors import TranscriptError
-from crosscut.speech.cues import Cue, Transcript, Word
+from crosscut.base.errors import TranscriptError
+from crosscut.domain.transcripts import Cue, Transcript, Word
 from crosscut.speech.transcripts.errors import quoted
 from crosscut.speech.transcripts.names import folded
 from crosscut.speech.transcripts.times import seconds, span

@@ -1,6 +1,6 @@
 """What the readers raise."""
 
-from crosscut.errors import TranscriptError
+from crosscut.base.errors import TranscriptError
 
 
 class NotATranscript(TranscriptError):

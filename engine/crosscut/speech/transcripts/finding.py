@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from functools import cache, cached_property
 from pathlib import Path
 
-from crosscut.errors import TranscriptError
+from crosscut.base.errors import TranscriptError
 from crosscut.speech.transcripts.listing import list_folder
 from crosscut.speech.transcripts.names import Reading, folded, readings
 from crosscut.speech.transcripts.reading import BY_SUFFIX, SUFFIXES, recordings
@@ -144,7 +144,7 @@ def _rank(match: _Match, video: Path) -> tuple[int, bool, bool, bool, int, str]:
 
 def _closest(matches: Sequence[_Match], video: Path) -> list[_Match]:
     """The matches in the one folder whose path is most like the video's."""
-    scores = {place: _likeness(place, _place(video)) for place in {_place(path) for path, _ in matches}}
+    scores = {place: _explanation(place, _place(video)) for place in {_place(path) for path, _ in matches}}
     best = max(scores.values(), default=(0, 0))
     closest = [match for match in matches if scores[_place(match[0])] == best]
     if list(scores.values()).count(best) > 1:
@@ -163,6 +163,6 @@ def _place(path: Path) -> tuple[str, ...]:
     return tuple(name for name in names if f".{name}" not in SUFFIXES)
 
 
-def _likeness(place: Sequence[str], home: Sequence[str]) -> tuple[int, int]:
+def _explanation(place: Sequence[str], home: Sequence[str]) -> tuple[int, int]:
     in_step = next((depth for depth, (a, b) in enumerate(zip(place, home, strict=False)) if a != b), len(place))
     return in_step, len(set(place) & set(home))

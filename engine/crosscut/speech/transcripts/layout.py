@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
-from crosscut.errors import TranscriptError
+from crosscut.base.errors import TranscriptError
 from crosscut.speech.transcripts.errors import quoted
 from crosscut.speech.transcripts.timings import read_timing
 

@@ -6,8 +6,8 @@ from xml.parsers.expat import ErrorString
 
 from defusedxml import DefusedXmlException, ElementTree
 
-from crosscut.errors import TranscriptError
-from crosscut.speech.cues import Transcript, Word
+from crosscut.base.errors import TranscriptError
+from crosscut.domain.transcripts import Transcript, Word
 from crosscut.speech.transcripts.errors import NotATranscript
 from crosscut.speech.transcripts.languages import language_code
 from crosscut.speech.transcripts.times import seconds, span

@@ -6,7 +6,7 @@ from collections import defaultdict
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from crosscut.errors import TranscriptError
+from crosscut.base.errors import TranscriptError
 from crosscut.speech.transcripts.names import Reading, folded, readings
 from crosscut.speech.transcripts.reading import SUFFIXES
 

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
 
-from crosscut.errors import CrosscutError, TranscriptError
-from crosscut.formats.text import read_text
-from crosscut.speech.cues import Transcript
+from crosscut.base.errors import CrosscutError, TranscriptError
+from crosscut.base.text_files import read_text
+from crosscut.domain.transcripts import Transcript
 from crosscut.speech.transcripts import ass, ctm, limsi, sbv, srt, vtt, whisper
 
 

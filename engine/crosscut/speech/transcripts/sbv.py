@@ -1,6 +1,6 @@
 """YouTube's SubViewer."""
 
-from crosscut.speech.cues import Transcript
+from crosscut.domain.transcripts import Transcript
 from crosscut.speech.transcripts.layout import blocks
 from crosscut.speech.transcripts.vtt import read_regular
 

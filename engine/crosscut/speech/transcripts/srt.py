@@ -3,9 +3,9 @@
 import pysubs2
 from pysubs2.time import TIMESTAMP
 
-from crosscut.speech.cues import Transcript
-from crosscut.speech.transcripts.captions import Caption, to_cues
+from crosscut.domain.transcripts import Transcript
 from crosscut.speech.transcripts.layout import blocks
+from crosscut.speech.transcripts.subtitle_cues import Caption, to_cues
 
 
 def parse(text: str) -> Transcript:

@@ -2,8 +2,8 @@
 
 import math
 
-from crosscut import limits
-from crosscut.errors import TranscriptError
+from crosscut.base import limits
+from crosscut.base.errors import TranscriptError
 from crosscut.speech.transcripts.errors import quoted
 
 

@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 
-from crosscut.errors import TranscriptError
+from crosscut.base.errors import TranscriptError
 from crosscut.speech.transcripts.errors import quoted
 
 _TIME = r"(-?\d{1,3}(?:: ?\d{1,3}){1,3}(?:[.,] ?\d{1,9})?)(?![\d:])"

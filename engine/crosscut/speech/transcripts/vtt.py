@@ -5,10 +5,10 @@ from collections.abc import Sequence
 
 import webvtt
 
-from crosscut.speech.cues import Cue, Transcript
-from crosscut.speech.transcripts.captions import Caption, to_cues
+from crosscut.domain.transcripts import Cue, Transcript
 from crosscut.speech.transcripts.languages import language_code
 from crosscut.speech.transcripts.layout import Block, blocks
+from crosscut.speech.transcripts.subtitle_cues import Caption, to_cues
 
 HEADER = re.compile(r"\A\s*(?i:WEBVTT)|^WEBVTT$", re.MULTILINE)
 _LANGUAGE = re.compile(r"(?:^|; ?)lang(?:uage)? ?: ?([\w-]+)", re.IGNORECASE | re.MULTILINE)

@@ -5,8 +5,8 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from crosscut.errors import TranscriptError
-from crosscut.speech.cues import Cue, Transcript, Word
+from crosscut.base.errors import TranscriptError
+from crosscut.domain.transcripts import Cue, Transcript, Word
 from crosscut.speech.transcripts.errors import NotATranscript
 from crosscut.speech.transcripts.languages import language_code
 from crosscut.speech.transcripts.markup import plain

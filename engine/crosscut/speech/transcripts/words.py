@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
-from crosscut.speech.cues import Cue, Word
+from crosscut.domain.transcripts import Cue, Word
 from crosscut.speech.transcripts.markup import UNSPACED, join, printable
 from crosscut.speech.transcripts.sounds import has_words, speech
 

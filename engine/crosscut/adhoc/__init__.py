@@ -1,1 +1,0 @@
-"""The models of Sharma, Mishra and Bhatt: W2VV++, and captioners."""

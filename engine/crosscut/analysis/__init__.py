@@ -1,1 +1,0 @@
-"""A file's analysis: making it, and reading it back."""

@@ -1,0 +1,1 @@
+"""What Python programs and the front ends use. Start with collection.py."""

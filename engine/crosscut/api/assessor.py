@@ -1,0 +1,55 @@
+"""One person's judging."""
+
+from crosscut.base.errors import CrosscutError
+from crosscut.base.strings import printable
+from crosscut.domain.judging import GRADES, Judgment, Question
+from crosscut.domain.spans import Span
+from crosscut.store.lock import login_name
+from crosscut.store.user_data import UserData
+
+
+def checked_name(name: str) -> str:
+    if not name.strip() or name != printable(name) or len(name) > 100:
+        raise CrosscutError(f"{name[:100]!r} cannot be an assessor's name")
+    return name.strip()
+
+
+class Assessor:
+    """Every change is on disk when its method returns."""
+
+    def __init__(self, user_data: UserData, name: str | None) -> None:
+        """With no name, it is the login name."""
+        self._user_data, self.name = user_data, checked_name(login_name() if name is None else name)
+
+    def judge(self, anchor: Question | Span, target: Span, grade: int) -> Judgment:
+        if grade not in GRADES:
+            raise CrosscutError(f"a grade is 0, 1, 2 or -1 for unsure, not {grade}")
+        return self._user_data.judgments.record(self._anchor(anchor), target, self.name, grade=grade)
+
+    def note(self, anchor: Question | Span, target: Span, text: str) -> Judgment:
+        return self._user_data.judgments.record(self._anchor(anchor), target, self.name, note=printable(text).strip())
+
+    def undo(self) -> Judgment | None:
+        """Takes back this assessor's latest grade or note, and returns what holds in its place."""
+        return self._user_data.judgments.undo(self.name)
+
+    def redo(self) -> Judgment | None:
+        return self._user_data.judgments.redo(self.name)
+
+    def mark(self, anchor: Question | Span, target: Span, liked: bool | None) -> None:
+        self._user_data.marks.set(self._anchor(anchor), target, self.name, liked)
+
+    def marks(self, anchor: Question | Span) -> dict[Span, bool]:
+        return self._user_data.marks.of(self._user_data.questions.present_id(self._anchor(anchor)), self.name)
+
+    @property
+    def place(self) -> str | None:
+        """Where a front end left off, in its own words."""
+        return self._user_data.places.get(self.name)
+
+    @place.setter
+    def place(self, place: str) -> None:
+        self._user_data.places.put(self.name, place)
+
+    def _anchor(self, anchor: Question | Span) -> Question:
+        return self._user_data.anchors.at(anchor) if isinstance(anchor, Span) else anchor

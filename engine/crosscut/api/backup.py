@@ -1,0 +1,100 @@
+"""The backup that `export judgments` writes: making it, merging it, and restoring a lost people.sqlite from it."""
+
+import shutil
+from collections.abc import Mapping, Sequence
+from contextlib import closing, suppress
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import TYPE_CHECKING
+
+from crosscut.base.errors import DamagedError
+from crosscut.base.strings import printable
+from crosscut.formats.backup import Archive, Row, read_archive
+from crosscut.formats.locations import in_file
+from crosscut.store.decisions import Decisions
+from crosscut.store.folder import Folder, new_id
+from crosscut.store.lock import writer_lock
+from crosscut.store.manifest import read_manifest
+from crosscut.store.migrations import migrate_collection
+from crosscut.store.user_data import UserData
+from crosscut.store.user_data.archiving import archive_rows, to_archive
+from crosscut.store.user_data.merging import Merge
+
+if TYPE_CHECKING:
+    from crosscut.api.collection import Collection
+
+
+def make_backup(collection: "Collection") -> Archive:
+    if not collection.storage.user_data.database.is_copy:
+        return to_archive(collection.storage.user_data)
+    # A collection of format 1 that cannot be written still has people's work in other files, so a copy is migrated.
+    folder = collection.folder
+    with TemporaryDirectory(prefix="crosscut-") as temporary:
+        copy = Folder(Path(temporary))
+        for path in (folder.user_data, folder.manifest, folder.catalog, folder.captions):
+            if path.exists():
+                shutil.copyfile(path, copy.root / path.name)
+        user_data = UserData(copy)
+        with closing(user_data.database):
+            migrate_collection(copy, user_data)
+            return to_archive(user_data)
+
+
+def import_backup(collection: "Collection", path: Path) -> int:
+    """All or nothing. Returns how many steps of judging were new."""
+    archive = read_archive(path)
+    with in_file(path):
+        rows = archive_rows(archive)
+    collection.storage.create()
+    try:
+        collection.storage.user_data.database.check()
+    except DamagedError:
+        return _restore(collection, archive, rows)
+    user_data = collection.storage.user_data
+    with user_data.changes.importing("judgments", path) as step:
+        if not user_data.changes.latest_id() and not user_data.judgments.assessors() and not user_data.anchors.all():
+            step.kind = "restore"
+        merge = Merge(user_data, archive, rows)
+        new = merge.run()
+    for note in merge.notes:
+        collection.progress.note(printable(note))
+    return new
+
+
+def _restore(collection: "Collection", archive: Archive, rows: Mapping[str, Sequence[Row]]) -> int:
+    """The new file is made beside the collection's own files, and takes its place only once it is whole."""
+    folder = collection.folder
+    collection.close()
+    with writer_lock(folder, "restore"), folder.workspace() as workspace:
+        draft = Folder(workspace)
+        folder.touch(draft.user_data)
+        user_data = UserData(draft)
+        with closing(user_data.database), user_data.database.transaction():
+            _adopt_what_is_known(collection, user_data, archive)
+            merge = Merge(user_data, archive, rows)
+            new = merge.run()
+        notes = [f"restored {folder.user_data.name}", *merge.notes]
+        aside = folder.user_data.with_name(f"{folder.user_data.name}.damaged-{new_id()}")
+        # A journal that stayed behind would be played back into the new file.
+        with suppress(FileNotFoundError):
+            Path(f"{folder.user_data}-journal").rename(f"{aside}-journal")
+        with suppress(FileNotFoundError):
+            folder.user_data.rename(aside)
+            notes.append(f"the damaged file is kept as {aside.name}")
+        with folder.publishing(folder.user_data) as published:
+            draft.user_data.rename(published)
+    for note in notes:
+        collection.progress.note(printable(note))
+    return new
+
+
+def _adopt_what_is_known(collection: "Collection", user_data: UserData, archive: Archive) -> None:
+    """The collection's own videos and models keep their names, whatever the backup calls them."""
+    with suppress(DamagedError):
+        Decisions(user_data).adopt_settings(read_manifest(collection.folder).confirmed)
+    durations = {content: video.duration for video in archive.videos for content in video.contents}
+    with suppress(DamagedError):
+        for listing in collection.storage.catalog.listings().values():
+            entry = listing.entry
+            content = None if entry.imported else entry.content
+            user_data.identities.register(entry.name, content, durations.get(entry.content) or entry.duration)

@@ -1,0 +1,125 @@
+"""Where Python programs and the front ends start."""
+
+import os
+from collections.abc import Callable, Iterator
+from functools import wraps
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Concatenate, ParamSpec, Self, TypeVar
+
+from crosscut.api.assessor import Assessor
+from crosscut.api.models import Models
+from crosscut.api.queries import Queries
+from crosscut.api.rankings import Rankings
+from crosscut.api.recipes import RecipeBook
+from crosscut.api.storage import Storage
+from crosscut.api.videos import Videos
+from crosscut.api.writer import Writer
+from crosscut.base.progress import Progress
+from crosscut.domain.findings import Finding
+from crosscut.domain.judging import Judgment
+from crosscut.ranking.registry import Registry
+from crosscut.store.folder import Folder
+
+if TYPE_CHECKING:
+    from crosscut.api.exchange import Exchange
+    from crosscut.api.history import History
+    from crosscut.api.study import Study
+
+Arguments = ParamSpec("Arguments")
+Result = TypeVar("Result")
+
+
+def _shortcut(
+    part: str, method: Callable[Concatenate[Any, Arguments], Result]
+) -> Callable[Concatenate["Collection", Arguments], Result]:
+    """A method of `Collection` that calls one of a part, and has the same signature and docstring."""
+
+    @wraps(method)
+    def call(self: "Collection", /, *arguments: Arguments.args, **options: Arguments.kwargs) -> Result:
+        return method(getattr(self, part), *arguments, **options)
+
+    return call
+
+
+class Collection:
+    """A folder that Crosscut owns. Nothing on disk is touched until a method needs it.
+
+    Each job has its own object. The commonest calls are also offered here, as shortcuts.
+    """
+
+    def __init__(self, path: str | os.PathLike[str], *, device: str = "auto", progress: Progress | None = None) -> None:
+        self.folder, self.progress = Folder(Path(path).absolute()), progress or Progress()
+        self.storage = Storage(self.folder, device, self.progress)
+        self.registry = Registry()
+        self.writer = Writer(self.storage)
+        self.models = Models(self.storage, self.registry)
+        self.videos = Videos(self.storage, self.models)
+        self.queries = Queries(self.storage, self.models, self.videos)
+        self.recipes = RecipeBook(self.registry, self.models.sources)
+        self.rankings = Rankings(self.storage, self.models, self.queries, self.recipes)
+
+    ingest = _shortcut("writer", Writer.ingest)
+    import_features = _shortcut("writer", Writer.import_features)
+    train = _shortcut("writer", Writer.train)
+    caption = _shortcut("writer", Writer.caption)
+    import_captions = _shortcut("writer", Writer.import_captions)
+    train_search = _shortcut("writer", Writer.train_search)
+    relink = _shortcut("writer", Writer.relink)
+    remove = _shortcut("writer", Writer.remove)
+    repair = _shortcut("writer", Writer.repair)
+    status = _shortcut("videos", Videos.status)
+    segments = _shortcut("videos", Videos.segments)
+    describe = _shortcut("videos", Videos.describe)
+    captions = _shortcut("videos", Videos.captions)
+    make_anchor = _shortcut("queries", Queries.make_anchor)
+    save_topic = _shortcut("queries", Queries.save_topic)
+    link = _shortcut("rankings", Rankings.link)
+    links = _shortcut("rankings", Rankings.links)
+    search = _shortcut("rankings", Rankings.search)
+    match = _shortcut("rankings", Rankings.match)
+    expand = _shortcut("rankings", Rankings.expand)
+
+    @property
+    def study(self) -> "Study":
+        """Pools, runs and comparisons. It and the next two are imported on use, so that linking starts sooner."""
+        from crosscut.api.study import Study
+
+        return Study(self)
+
+    @property
+    def exchange(self) -> "Exchange":
+        """Imports and exports."""
+        from crosscut.api.exchange import Exchange
+
+        return Exchange(self)
+
+    @property
+    def history(self) -> "History":
+        """Lists, deletes, renames and corrects what people made, and undoes such changes."""
+        from crosscut.api.history import History
+
+        return History(self)
+
+    def assessor(self, name: str | None = None) -> Assessor:
+        """Judges as one person. The name is the login name by default."""
+        return Assessor(self.storage.user_data, name)
+
+    def judgments(self, query: str | None = None) -> list[Judgment]:
+        """Every assessor's present grades and notes, for one anchor's or topic's id, or for all."""
+        return self.storage.user_data.judgments.current(query)
+
+    def doctor(self) -> Iterator[Finding]:
+        """Checks the collection and the machine. A finding with a `fix` is a problem."""
+        from crosscut.pipeline.doctor import examine
+
+        return examine(self.folder)
+
+    def close(self) -> None:
+        self.models.close()
+        self.storage.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()

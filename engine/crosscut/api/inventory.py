@@ -1,0 +1,83 @@
+"""Lists the things that people made, with how much work each one holds."""
+
+import json
+from collections import Counter, defaultdict
+from dataclasses import dataclass
+from typing import Literal, get_args
+
+from crosscut.base.errors import CrosscutError
+from crosscut.store.user_data import UserData
+from crosscut.store.user_data.changes import Change
+
+Kind = Literal["anchor", "topic", "run", "pool", "import", "assessor", "recipe"]
+KINDS: tuple[Kind, ...] = get_args(Kind)
+
+
+@dataclass(frozen=True, slots=True)
+class Item:
+    """`name` is what the item is deleted or renamed by. All items of one kind have the same keys in `counts`."""
+
+    name: str
+    detail: str
+    counts: dict[str, int]
+
+
+def parse_kind(text: str) -> Kind:
+    """Takes the plural too."""
+    for kind in KINDS:
+        if text.lower() in (kind, f"{kind}s"):
+            return kind
+    raise CrosscutError(f"{text!r} is not a kind of thing that people keep: use {', '.join(KINDS)}")
+
+
+def standing_imports(user_data: UserData) -> list[Change]:
+    return [
+        change for change in user_data.changes.all() if change.kind in ("import", "restore") and not change.undone_by
+    ]
+
+
+def list_items(user_data: UserData, kind: Kind) -> list[Item]:
+    if kind == "anchor":
+        details = {anchor.id: f"{anchor.span} {anchor.name}".strip() for anchor in user_data.anchors.all()}
+        return _questions(user_data, details)
+    if kind == "topic":
+        return _questions(user_data, user_data.topics.all())
+    if kind == "run":
+        runs = {name: json.loads(text) for name, text in user_data.runs.all().items()}
+        return [Item(name, run["origin"], _sizes(run["results"])) for name, run in runs.items()]
+    if kind == "pool":
+        pools = {name: json.loads(text) for name, text in user_data.pools.all().items()}
+        return [Item(name, " ".join(pool["sources"]), _sizes(pool["targets"])) for name, pool in pools.items()]
+    if kind == "import":
+        return [Item(str(change.id), change.sentence, {}) for change in standing_imports(user_data)]
+    if kind == "recipe":
+        return [Item(name, "", {}) for name in sorted(user_data.recipes.names())]
+    return _assessors(user_data)
+
+
+def _sizes(targets: dict[str, list[object]]) -> dict[str, int]:
+    return {"queries": len(targets), "targets": sum(map(len, targets.values()))}
+
+
+def _questions(user_data: UserData, details: dict[str, str]) -> list[Item]:
+    grades = defaultdict[str, Counter[str]](Counter)
+    for query, assessor, count in user_data.judgments.grade_counts():
+        grades[query][assessor] = count
+    marks = dict(user_data.database.rows("SELECT query, count(*) FROM marks GROUP BY query"))
+    pools = Counter(query for _, query, _ in user_data.rows.all("pool"))
+    items = []
+    for id, detail in details.items():
+        counts = {"grades": grades[id].total(), "assessors": len(grades[id]), "marks": marks.get(id, 0)}
+        items.append(Item(id, detail, counts | {"pools": pools[id]}))
+    return items
+
+
+def _assessors(user_data: UserData) -> list[Item]:
+    grades = defaultdict[str, Counter[str]](Counter)
+    for query, assessor, count in user_data.judgments.grade_counts():
+        grades[assessor][query] = count
+    marks = dict(user_data.database.rows("SELECT assessor, count(*) FROM marks GROUP BY assessor"))
+    return [
+        Item(name, "", {"grades": grades[name].total(), "queries": len(grades[name]), "marks": marks.get(name, 0)})
+        for name in user_data.judgments.assessors()
+    ]

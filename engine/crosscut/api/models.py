@@ -1,0 +1,110 @@
+"""A collection's trained models, each with its ranker."""
+
+import threading
+from collections.abc import Iterator
+from functools import cached_property
+
+from crosscut.api.storage import Storage
+from crosscut.base.cache import Cache
+from crosscut.base.devices import resolve_device
+from crosscut.base.errors import CrosscutError, DamagedError
+from crosscut.base.strings import printable
+from crosscut.domain.settings import DEFAULT_MODEL
+from crosscut.index.caption_index import CaptionIndex
+from crosscut.index.model import IndexedModel
+from crosscut.models.encoders.queries import QueryEncoders
+from crosscut.ranking.ranker import Ranker
+from crosscut.ranking.registry import Registry
+from crosscut.ranking.scope import Sources
+from crosscut.store.manifest import Manifest, read_manifest
+
+__all__ = ["IndexedModel", "Models"]
+
+
+class Models:
+    """Each model is opened once, and again when a writer replaces it or a video is removed.
+
+    A front end that must never wait for torch can set `encoders` to a `QueryEncoderProcess` before its first search.
+    """
+
+    def __init__(self, storage: Storage, registry: Registry) -> None:
+        self._storage, self._registry = storage, registry
+        self._lock = threading.RLock()
+        self._manifest, self._rankers = Cache(), dict[str, Ranker]()
+        self.encoders = QueryEncoders(storage.progress)
+        self.sources = Sources(
+            storage.folder,
+            manifest=self.manifest,
+            model=self.get,
+            catalog=lambda: storage.catalog,
+            user_data=lambda: storage.user_data,
+            captions=lambda: self.captions,
+            encoders=lambda: self.encoders,
+        )
+
+    def manifest(self) -> Manifest:
+        def read() -> Manifest:
+            self._storage.require_collection()
+            return read_manifest(self._storage.folder)
+
+        try:
+            status = self._storage.folder.manifest.stat()
+        except OSError:
+            return read()
+        with self._lock:
+            return self._manifest.get("manifest", (status.st_ino, status.st_mtime_ns, status.st_size), read)
+
+    def get(self, name: str = DEFAULT_MODEL) -> IndexedModel:
+        return self.ranker(name).model
+
+    def ranker(self, name: str = DEFAULT_MODEL) -> Ranker:
+        with self._lock:
+            while True:
+                manifest = self.manifest()
+                if name not in manifest.models:
+                    raise CrosscutError(_why_absent(name, manifest))
+                record, removed = manifest.models[name], self._storage.user_data.identities.removed()
+                opened = self._rankers.get(name)
+                if opened and (opened.model.record, opened.model.hidden) == (record, removed):
+                    return opened
+                try:
+                    self._rankers[name] = self._ranker_of(IndexedModel(self._storage.folder, record, removed))
+                except (DamagedError, FileNotFoundError):
+                    if self.manifest() is manifest:  # otherwise a writer replaced the files meanwhile
+                        raise
+
+    def reseeded(self, name: str, seeds: int) -> Iterator[Ranker]:
+        """The model as it is, and then trained anew with each following seed. Those are deleted after use."""
+        from crosscut.pipeline.building import build, unpublished
+
+        settings = self.get(name).learnt.settings
+        with self._storage.writing("comparison") as session:
+            build(session)
+            yield self.ranker(name)
+            for seed in range(settings.training.seed + 1, settings.training.seed + seeds):
+                yield self._ranker_of(unpublished(session, settings.changed(seed=seed)))
+                build(session)
+
+    @cached_property
+    def captions(self) -> CaptionIndex:
+        """The collection's captions, which all its models share."""
+        return CaptionIndex(self._storage.folder, self._storage.user_data, lambda: self.encoders)
+
+    def close(self) -> None:
+        with self._lock:
+            self._rankers.clear()
+            self.__dict__.pop("captions", None)
+        self.encoders.close()
+
+    def _ranker_of(self, model: IndexedModel) -> Ranker:
+        if self._storage.device.lower().startswith("cuda"):
+            from crosscut.index.device_scan import DeviceScan
+
+            model.scan = DeviceScan(resolve_device(self._storage.device))
+        return Ranker(model, self.sources, self._registry)
+
+
+def _why_absent(name: str, manifest: Manifest) -> str:
+    if name == DEFAULT_MODEL or not manifest.models:
+        return "the collection has no segments yet: run `crosscut ingest FOLDER`, or let it finish"
+    return f"there is no model named {printable(name)}: `crosscut train --model {printable(name)}` makes it"

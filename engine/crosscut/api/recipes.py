@@ -1,0 +1,85 @@
+"""The recipes of a collection: the built-in ones and those that people saved."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from crosscut.base.errors import CrosscutError
+from crosscut.base.strings import printable
+from crosscut.base.text_files import read_text
+from crosscut.domain.controls import Kind
+from crosscut.domain.recipe import BUILT_IN, Recipe
+from crosscut.formats.locations import in_file
+from crosscut.formats.recipes import parse_recipe, recipe_toml
+from crosscut.ranking.registry import Registry
+from crosscut.ranking.scope import Sources
+from crosscut.store.user_data.shelves import Shelf
+
+
+class RecipeBook:
+    def __init__(self, registry: Registry, sources: Sources) -> None:
+        self._registry, self._sources, self._manifest = registry, sources, sources.manifest
+
+    @property
+    def _shelf(self) -> Shelf:
+        return self._sources.user_data().recipes
+
+    def names(self) -> list[str]:
+        """Each model has a recipe of its own name: the default one, on that model."""
+        models = self._manifest().models
+        ready = [name for name, recipe in BUILT_IN.items() if self.is_ready(recipe)]
+        return list(dict.fromkeys([*ready, *models, *self._shelf.names()]))
+
+    def is_ready(self, recipe: Recipe) -> bool:
+        models = self._manifest().models
+        try:
+            self._registry.require_data(recipe, self._sources)
+        except CrosscutError:
+            return False
+        return recipe.model in models or not models
+
+    def get(self, name: str) -> Recipe:
+        if name in BUILT_IN:
+            return BUILT_IN[name]
+        if (saved := self._shelf.get(printable(name))) is not None:
+            return replace(parse_recipe(saved, name), name=name)
+        if name in self._manifest().models:
+            return Recipe(name, model=name)
+        raise CrosscutError(f"there is no recipe {name!r}: use {', '.join(self.names())}")
+
+    def adjusted(self, recipe: Recipe, settings: Sequence[str], kind: Kind = "anchor") -> Recipe:
+        """The recipe with typed changes such as `speech=2`. Weights start from the usual ones for `kind`."""
+        return self._registry.with_settings(
+            recipe, settings, lambda model: self._registry.usual_weights(kind, self._sources.model(model))
+        )
+
+    def save(self, recipe: Recipe) -> None:
+        if recipe.name in BUILT_IN:
+            raise CrosscutError(f"{recipe.name} is a built-in recipe: choose another name")
+        self._registry.check(recipe)
+        with self._sources.user_data().changes.recording(f"save the recipe {recipe.name}", "save"):
+            self._shelf.put(recipe.name, recipe_toml(recipe))
+
+    def is_taken(self, name: str) -> bool:
+        """A built-in recipe holds its name even while it cannot be used."""
+        return name in BUILT_IN or name in self.names()
+
+    def is_saved(self, name: str) -> bool:
+        return self._shelf.get(printable(name)) is not None
+
+    def delete(self, name: str) -> None:
+        if not self.is_saved(name):
+            raise CrosscutError(f"there is no saved recipe {name!r}")
+        with self._sources.user_data().changes.recording(f"delete the recipe {name}", "delete"):
+            self._shelf.delete(name)
+
+    def import_file(self, path: Path, name: str | None = None) -> Recipe:
+        """Never replaces a different recipe of the same name."""
+        with in_file(path):
+            recipe = parse_recipe(read_text(path), name or "_".join(path.stem.split()))
+        recipe = replace(recipe, name=name or recipe.name)
+        if self.is_saved(recipe.name) and self.get(recipe.name) != recipe:
+            raise CrosscutError(f"another recipe is already named {recipe.name}: choose a name with --name")
+        with self._sources.user_data().changes.importing("recipe", path):
+            self.save(recipe)
+        return recipe

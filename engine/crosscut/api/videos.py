@@ -1,0 +1,92 @@
+"""A collection's videos: their states, their segments, their captions and their files."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from crosscut.api.models import Models
+from crosscut.api.storage import Storage
+from crosscut.base.errors import CrosscutError
+from crosscut.base.strings import printable
+from crosscut.base.vectors import chunks
+from crosscut.domain.captions import Attention, Caption
+from crosscut.domain.segments import Segment
+from crosscut.domain.settings import DEFAULT_MODEL
+from crosscut.domain.spans import Span
+from crosscut.pipeline.status import VideoStatus, video_statuses
+from crosscut.store.user_data.identities import plain_name
+from crosscut.store.videos.video import Video
+
+__all__ = ["Source", "Video", "Videos"]
+
+
+@dataclass(frozen=True, slots=True)
+class Source:
+    """The file that a video can be played from, and the audio track that its words came from."""
+
+    path: Path
+    audio_track: int | None
+
+
+class Videos:
+    def __init__(self, storage: Storage, models: Models) -> None:
+        self._storage, self._models = storage, models
+
+    def status(self) -> list[VideoStatus]:
+        """What is there, what failed and why."""
+        model = self._models.get() if DEFAULT_MODEL in self._models.manifest().models else None
+        return list(video_statuses(self._storage.catalog, model, self.removed()))
+
+    def removed(self) -> set[str]:
+        return self._storage.user_data.identities.removed()
+
+    def segments(self, video: str | None = None, model: str = DEFAULT_MODEL) -> Iterator[Segment]:
+        """The segments of one video or of all, by video name and then by time."""
+        table = self._models.get(model)
+        rows = table.rows_by_name if video is None else np.arange(len(table))[table.rows_of(video)]
+        return (segment for part in chunks(len(rows)) for segment in table.segments(rows[part].tolist()))
+
+    def describe(self, span: Span) -> Segment:
+        """What is said in any span, and whether it has pictures."""
+        return self._models.get().describe(span)
+
+    def captions(self, span: Span | None = None) -> list[Caption]:
+        """The captions that overlap a span, or all of them."""
+        model = self._models.get()
+        return [caption for caption in self._models.captions.reader.of(span) if caption.span.video in model]
+
+    def attention(self, caption: Caption) -> Attention | None:
+        """Where the captioner looked for each word. Only the attention captioner records that."""
+        return self._models.captions.reader.attention(caption)
+
+    def get(self, name: str) -> Video:
+        """One video's words, keyframes and timelines."""
+        return self._models.get().video(name)
+
+    def name_of(self, video: str) -> str:
+        """A video's name, from that name, its file's stem or its file's path."""
+        if self._storage.user_data.identities.duration(printable(video)) is not None:
+            return video
+        return self._storage.catalog.file(Path(video).absolute()).video or plain_name(video)
+
+    def holds(self, span: Span) -> bool:
+        """False if its video was removed or never ingested, or ends before it starts."""
+        model = self._models.get()
+        return span.video in model and bool(span.start < model.table["end"][model.rows_of(span.video)].max())
+
+    def source_of(self, span: Span) -> Source:
+        self.describe(span)
+        video = self.get(span.video)
+        if video.entry.imported:
+            raise CrosscutError(f"{span.video} was imported as vectors, and has no file to play")
+        if not (path := self._storage.catalog.unchanged_path(span.video)):
+            raise CrosscutError(f"the file of {span.video} is offline or has changed: run `crosscut relink`")
+        return Source(path, video.audio_track)
+
+    def preview_frames(self, span: Span, interval: float) -> list[tuple[float, bytes]]:
+        """Small pictures of a span from its video's file, about `interval` seconds apart, with their times."""
+        from crosscut.media.preview import preview_frames
+
+        return preview_frames(self.source_of(span).path, span.start, span.end, interval)

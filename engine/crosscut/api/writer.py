@@ -1,0 +1,194 @@
+"""The tasks that change a collection. Each imports what it needs when it is called, so that reading stays quick."""
+
+import os
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from crosscut.api.storage import Storage
+from crosscut.base.errors import CrosscutError
+from crosscut.base.strings import printable
+from crosscut.domain.adhoc_settings import SearchFit, SearchTraining
+from crosscut.domain.settings import DEFAULT_MODEL, ModelSettings, require_between
+from crosscut.store.catalog import Choices
+
+if TYPE_CHECKING:
+    from crosscut.domain.reports import CaptionReport, IngestReport
+    from crosscut.pipeline.plan import Step
+
+AnyPath = str | os.PathLike[str]
+
+
+class Writer:
+    def __init__(self, storage: Storage) -> None:
+        self._storage, self._folder, self._progress = storage, storage.folder, storage.progress
+
+    def ingest(
+        self,
+        /,
+        paths: AnyPath | Iterable[AnyPath],
+        *,
+        transcripts: AnyPath | None = None,
+        audio_track: int | None = None,
+        language: str | None = None,
+        recogniser: str | None = None,
+        restore: bool = False,
+        shared: bool = False,
+        ray: str | None = None,
+        **settings: Any,
+    ) -> "IngestReport":
+        """Analyses, cuts, trains and indexes, making the collection if need be. `settings` are `train`'s."""
+        from crosscut.pipeline import tasks
+        from crosscut.pipeline.discovery import discover
+
+        ModelSettings().changed(**settings)
+        options = tasks.IngestOptions(_choices(transcripts, audio_track, language), recogniser, restore, ray)
+        found = discover(_paths(paths), self._folder.root)
+        with self._storage.writing("ingest", create=True, shared=shared, builds=not restore) as session:
+            return tasks.ingest(session, found, options, settings)
+
+    def plan(
+        self,
+        paths: AnyPath | Iterable[AnyPath],
+        *,
+        transcripts: AnyPath | None = None,
+        audio_track: int | None = None,
+        language: str | None = None,
+        recogniser: str | None = None,
+        restore: bool = False,
+    ) -> "list[Step]":
+        """What `ingest` would do with each file. It changes nothing."""
+        from crosscut.pipeline import tasks
+        from crosscut.pipeline.discovery import discover
+        from crosscut.pipeline.recovery import read_only_session
+
+        options = tasks.IngestOptions(_choices(transcripts, audio_track, language), recogniser, restore, None)
+        found = discover(_paths(paths), self._folder.root)
+        if self._folder.is_collection():
+            self._storage.require_collection()
+            self._storage.require_user_data()
+        try:
+            with read_only_session(self._folder, self._progress) as session:
+                return tasks.dry_run(session, found, options)
+        finally:
+            self._progress.end()
+
+    def import_features(
+        self, /, path: AnyPath, *, restore: bool = False, shared: bool = False, **settings: Any
+    ) -> list[str]:
+        """Takes a features file's rows as segments, trains and indexes. Returns the videos' names."""
+        from crosscut.formats.features import read_features
+        from crosscut.pipeline import building, importing, tasks
+
+        ModelSettings().changed(**settings)
+        tasks.refuse_media_settings(settings)
+        features = read_features(Path(path))
+        with self._storage.writing("import", create=True, shared=shared, builds=not restore) as session:
+            wanted = tasks.settings_for(session, DEFAULT_MODEL, settings, imported=True)
+            importing.check_fit(session, features)
+            if not session.manifest.models:
+                tasks.say_inherited_settings(session, wanted, settings)
+            with session.trying(DEFAULT_MODEL, wanted, resumable=not session.manifest.models):
+                names = importing.import_rows(session, features, restore)
+                del features
+                building.build(session)
+        return names
+
+    def train(self, /, model: str = DEFAULT_MODEL, **settings: Any) -> None:
+        """Cuts, trains and indexes again. `settings` are fields of `ModelSettings`, `Cutting` and `Training`."""
+        from crosscut.pipeline import tasks
+
+        with self._storage.writing("train", builds=True) as session:
+            tasks.train(session, model, settings)
+
+    def caption(
+        self,
+        videos: Sequence[str] = (),
+        *,
+        captioner: AnyPath | None = None,
+        every: float = 5.0,
+        beam: int = 3,
+        replace: bool = False,
+    ) -> "CaptionReport":
+        """Describes a frame about `every` seconds, of these videos or of all. A second run does only new work."""
+        from crosscut.pipeline.captioning import caption_videos
+
+        require_between("the interval", every, 0.1, 3600)
+        require_between("the beam", beam, 1, 100)
+        with self._storage.writing("captioning") as session:
+            return caption_videos(session, videos, os.fspath(captioner) if captioner else None, every, beam, replace)
+
+    def import_captions(self, path: AnyPath) -> int:
+        from crosscut.formats.caption_files import read_captions
+        from crosscut.pipeline.captioning import import_captions
+
+        lines = read_captions(Path(path), self._progress)
+        with self._storage.writing("import") as session:
+            return import_captions(session, lines, Path(path))
+
+    def train_search(
+        self,
+        /,
+        captions: AnyPath | None = None,
+        *,
+        name: str = "w2vv",
+        features: Sequence[str] = (DEFAULT_MODEL,),
+        **settings: Any,
+    ) -> SearchFit:
+        """Trains W2VV++ on a captions file or on the collection's own. `settings` are `SearchTraining`'s fields."""
+        from crosscut.domain.recipe import require_name
+        from crosscut.formats.caption_files import read_captions
+        from crosscut.pipeline.search_training import train_searcher
+
+        require_name("model", name)
+        training, lines = (
+            SearchTraining(**settings),
+            read_captions(Path(captions), self._progress) if captions else None,
+        )
+        with self._storage.writing("training") as session:
+            return train_searcher(session, name, lines, features, training)
+
+    def drop_model(self, model: str) -> None:
+        from crosscut.pipeline import tasks
+
+        with self._storage.writing("drop a model", builds=True) as session:
+            tasks.drop_model(session, model)
+
+    def relink(self, paths: AnyPath | Iterable[AnyPath]) -> list[tuple[str, Path]]:
+        """Finds moved videos by their content. Returns each one's name and new path."""
+        from crosscut.pipeline.discovery import discover
+        from crosscut.pipeline.relinking import relink
+
+        with self._storage.writing("relink") as session:
+            return [
+                (file.video or "", file.path) for file in relink(session, discover(_paths(paths), self._folder.root))
+            ]
+
+    def remove(self, videos: Sequence[str]) -> None:
+        """Purges the videos' words, frames and vectors. Their judgments stay, and so do the files themselves."""
+        from crosscut.pipeline import tasks
+
+        with self._storage.writing("remove", builds=True) as session:
+            tasks.remove(session, [videos] if isinstance(videos, str) else videos)
+
+    def repair(self) -> None:
+        from crosscut.pipeline.repairing import repair
+
+        with self._storage.writing("repair", builds=True, thorough=True) as session:
+            repair(session)
+
+
+def _paths(paths: AnyPath | Iterable[AnyPath]) -> list[Path]:
+    return [Path(paths)] if isinstance(paths, str | os.PathLike) else [Path(path) for path in paths]
+
+
+def _choices(transcripts: AnyPath | None, audio_track: int | None, language: str | None) -> Choices:
+    from crosscut.speech.transcripts.languages import language_code
+
+    if transcripts and not Path(transcripts).is_dir():
+        raise CrosscutError(f"{printable(transcripts)} is not a folder")
+    require_between("the audio track", audio_track or 0, 0)
+    code = "auto" if language == "auto" else language_code(language)
+    if language and not code:
+        raise CrosscutError(f"{language!r} is not a language that Whisper knows: use a code such as en or fr")
+    return Choices(Path(transcripts).resolve() if transcripts else None, audio_track, code)

@@ -1,0 +1,1 @@
+"""What any part of Crosscut may use: errors, limits, progress, text files, downloads, devices and vector arithmetic."""

@@ -1,0 +1,24 @@
+"""A cache in which each value says what it depends on, so that it cannot go stale."""
+
+from collections.abc import Callable, Hashable
+from typing import Any, TypeVar
+
+T = TypeVar("T")
+
+
+class Cache:
+    """Holds one value for each name. Threads may share it; at worst, two of them compute the same value."""
+
+    def __init__(self) -> None:
+        self._entries: dict[Hashable, tuple[object, Any]] = {}
+
+    def has(self, name: Hashable, depends_on: object) -> bool:
+        return name in self._entries and self._entries[name][0] == depends_on
+
+    def get(self, name: Hashable, depends_on: object, compute: Callable[[], T]) -> T:
+        """The value is computed again whenever `depends_on` differs from what it was last time."""
+        entry = self._entries.get(name)
+        if entry is None or entry[0] != depends_on:
+            entry = self._entries[name] = depends_on, compute()
+        value: T = entry[1]
+        return value

@@ -1,0 +1,80 @@
+"""Bytes to text, for every text file that Crosscut reads."""
+
+import gzip
+import io
+import re
+import stat
+import zlib
+from pathlib import Path
+
+from crosscut.base import limits
+from crosscut.base.errors import CrosscutError
+
+_LINE_END = re.compile(r"\r\r\n|\r\n|\r")
+_CHUNK_BYTES = 2**20
+
+
+def read_text(path: Path, limit: int | None = None, notes: list[str] | None = None) -> str:
+    """The file's text, with `\\n` line ends and no byte-order mark. Errors leave out the file's name.
+
+    If the encoding is not Unicode, a line that names it is added to `notes`.
+    """
+    text, encoding = _decode(_read_bytes(path, limit or limits.MAX_TEXT_BYTES))
+    if notes is not None and encoding:
+        notes.append(f"read as {encoding}; if letters look wrong, save it as UTF-8")
+    # Files that were joined end to end have a mark in the middle too.
+    return _LINE_END.sub("\n", text.replace("\ufeff", ""))
+
+
+def legacy_encoding(path: Path) -> str | None:
+    """The encoding in which `read_text` reads the file, unless that is Unicode or ASCII."""
+    return _decode(_read_bytes(path, limits.MAX_TEXT_BYTES))[1]
+
+
+def _decode(data: bytes) -> tuple[str, str | None]:
+    import chardet
+
+    encoding = chardet.detect(
+        data,
+        # Offered DOS and Mac code pages too, it takes Windows files with few accents for those.
+        encoding_era=chardet.EncodingEra.MODERN_WEB | chardet.EncodingEra.LEGACY_ISO,
+        max_bytes=len(data) + 1,
+        prefer_superset=True,
+    )["encoding"]
+    if encoding is None:
+        raise CrosscutError("not a text file")
+    try:
+        text = data.decode(encoding)
+    except UnicodeError as error:
+        raise CrosscutError(f"not valid {encoding} text throughout: save it as UTF-8") from error
+    return text, None if text.isascii() or encoding.lower().startswith("utf") else encoding
+
+
+def _read_bytes(path: Path, limit: int) -> bytes:
+    try:
+        status = path.stat()
+        if stat.S_ISREG(status.st_mode):  # a pipe has no size to check beforehand
+            _require_within(status.st_size, limit)
+        with path.open("rb") as file:
+            data = _read_up_to(file, limit)
+        if data.startswith(b"\x1f\x8b"):
+            data = _read_up_to(gzip.GzipFile(fileobj=io.BytesIO(data)), limit)
+    except (gzip.BadGzipFile, EOFError, zlib.error) as error:
+        raise CrosscutError("a gzip file that is damaged or cut short") from error
+    except OSError as error:
+        raise CrosscutError(f"cannot be read: {error.strerror or error}") from error
+    return data
+
+
+def _read_up_to(file: io.BufferedIOBase, limit: int) -> bytes:
+    """Reads in chunks, because `file.read(limit)` reserves `limit` bytes however small the file is."""
+    data = io.BytesIO()
+    while chunk := file.read(_CHUNK_BYTES):
+        data.write(chunk)
+        _require_within(data.tell(), limit)
+    return data.getvalue()
+
+
+def _require_within(size: int, limit: int) -> None:
+    if size > limit:
+        raise CrosscutError(f"larger than the limit of {limit / 2**20:g} MiB for a text file")

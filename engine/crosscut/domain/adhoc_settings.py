@@ -1,0 +1,71 @@
+"""What the user can choose about training W2VV++ and the attention captioner, and what training reports."""
+
+from dataclasses import dataclass
+from typing import Literal, get_args
+
+from crosscut.base.errors import CrosscutError
+from crosscut.domain.settings import require_between
+
+Optimiser = Literal["rmsprop", "adam", "adamw", "adagrad", "adamax"]
+
+
+@dataclass(frozen=True, slots=True)
+class SearchTraining:
+    optimiser: Optimiser = "rmsprop"
+    rate: float = 1e-4
+    decay: float = 0.99  # of the rate, each epoch
+    step_down: int = 3  # epochs without a gain, after each of which the rate is halved; 0 for never
+    patience: int = 10  # epochs without a gain that end the training; 0 for never
+    epochs: int = 50
+    batch: int = 128
+    margin: float = 0.2
+    dropout: float = 0.2
+    feature_dropout: float = 0.0  # on the visual features; it and `averaging` help where videos are few
+    averaging: float = 0.0  # the share of a running mean of the weights that each step keeps
+    common: int = 2048
+    gru: int = 1024
+    word_size: int = 500
+    min_count: int = 5
+    seed: int = 0
+
+    def __post_init__(self) -> None:
+        if self.optimiser not in get_args(Optimiser):
+            raise CrosscutError(f"the optimiser is one of {', '.join(get_args(Optimiser))}")
+        _require(self, rate=(1e-9, 10), decay=(0.01, 1), margin=(0, 2), step_down=(0, 1000), patience=(0, 1000))
+        _require(self, feature_dropout=(0, 0.95), averaging=(0, 0.9999))
+        _require(self, common=(1, 16_384), gru=(1, 16_384), word_size=(1, 4096), **_COMMON)
+
+
+@dataclass(frozen=True, slots=True)
+class SearchFit:
+    """`held_out_mrr` has one value an epoch. `spread` is that of the cosines between held-out sentences and videos."""
+
+    captions: int
+    words: int
+    held_out_mrr: tuple[float, ...]
+    rates: tuple[float, ...]
+    spread: float
+
+
+@dataclass(frozen=True, slots=True)
+class CaptionTraining:
+    backbone: str = "resnet101"
+    rate: float = 4e-4
+    patience: int = 3
+    epochs: int = 30
+    batch: int = 16  # pictures, each with all its captions
+    dropout: float = 0.5
+    hidden: int = 512
+    min_count: int = 5
+    seed: int = 0
+
+    def __post_init__(self) -> None:
+        _require(self, rate=(1e-9, 10), patience=(1, 1000), hidden=(1, 4096), **_COMMON)
+
+
+_COMMON = {"epochs": (1, 1e6), "batch": (2, 1e6), "dropout": (0, 0.95), "min_count": (1, 1e6), "seed": (0, 2**32 - 1)}
+
+
+def _require(settings: object, **ranges: tuple[float, float]) -> None:
+    for name, (lowest, highest) in ranges.items():
+        require_between(name, getattr(settings, name), lowest, highest)

@@ -1,0 +1,87 @@
+"""What analysis stores about a video."""
+
+from dataclasses import dataclass
+from typing import Literal, get_args
+
+from crosscut.domain.media import DecodeResult
+from crosscut.domain.transcripts import Cue, Word
+
+Modality = Literal["speech", "visual"]
+State = Literal["present", "absent", "failed", "pending"]
+
+
+@dataclass(frozen=True, slots=True)
+class Voice:
+    """The audio track in use, and where speech is heard on it."""
+
+    track: int
+    speech: tuple[tuple[float, float], ...]
+    decoded: DecodeResult
+
+
+@dataclass(frozen=True, slots=True)
+class Written:
+    """A transcript that came with the video. `origin` is `transcript` or `subtitles`, if embedded."""
+
+    origin: str
+    language: str | None
+    cues: tuple[Cue, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Passage:
+    """Words in reading order, all from one origin."""
+
+    origin: str
+    words: tuple[Word, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Words:
+    """What was said. A translation is kept apart, and is never embedded or quoted as speech."""
+
+    passages: tuple[Passage, ...]
+    language: str | None
+    translation: Written | None
+    transcript: int | None  # which of the video's transcripts was used
+    problems: tuple[str, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Imported:
+    """The rows of a features file for one video, in order of time."""
+
+    times: tuple[tuple[float, float], ...]
+    texts: tuple[str, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Coverage:
+    """How much of one modality could be read: to `end`, and `failure` says what stopped it there."""
+
+    has_track: bool = False
+    end: float = 0.0
+    failure: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class VideoEntry:
+    """A video's current analysis. `stages` names the stored result of each stage."""
+
+    name: str
+    content: str
+    duration: float
+    stages: dict[str, str]
+    speech: Coverage = Coverage()
+    visual: Coverage = Coverage()
+    language: str | None = None
+    words: int = 0
+    pictures: int = 0
+    problems: tuple[str, ...] = ()
+
+    @property
+    def imported(self) -> bool:
+        return "imported" in self.stages
+
+
+STATES: tuple[State, ...] = get_args(State)

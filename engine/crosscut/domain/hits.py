@@ -1,0 +1,59 @@
+"""What a ranking is, whether it answers an anchor or a search."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from crosscut.domain.recipe import Recipe
+from crosscut.domain.segments import Segment
+from crosscut.domain.spans import Span
+
+
+@dataclass(frozen=True, slots=True)
+class Hit:
+    """`shares` is what each channel added to the score. Only a shot has an `id`."""
+
+    segment: Segment
+    rank: int
+    score: float
+    shares: dict[str, float]
+    id: str | None = None
+
+    @property
+    def span(self) -> Span:
+        return self.segment.span
+
+
+@dataclass(frozen=True, slots=True)
+class Ranking:
+    """`weights` has the channels that were used. `notes` says what a reader might not expect.
+
+    A search has no `anchor`. It is `provisional` if it went without channels whose models were still loading.
+    """
+
+    anchor: Segment | None
+    recipe: Recipe
+    hits: Sequence[Hit]
+    weights: dict[str, float]
+    notes: tuple[str, ...]
+    indexed: bool = False
+    provisional: bool = False
+
+    @property
+    def basis(self) -> str:
+        return " + ".join(f"{channel} {weight:g}" for channel, weight in self.weights.items()) or "nothing"
+
+
+@dataclass(frozen=True, slots=True)
+class Match:
+    """Where in a hit a search was found. `by` is "phrase", or else the channel that added most to the score.
+
+    `words` were said in the hit. `keyframe` is a position among its video's keyframes, and `frame` is its time.
+    """
+
+    jump_in: float
+    by: str
+    is_spoken: bool
+    words: str = ""
+    keywords: tuple[str, ...] = ()
+    keyframe: int | None = None
+    frame: float | None = None

@@ -1,0 +1,79 @@
+"""Anchors and topics, and what assessors say of their targets."""
+
+import hashlib
+import re
+from dataclasses import dataclass
+from typing import Literal
+
+from crosscut.base.strings import printable
+from crosscut.domain.spans import Span
+
+UNSURE = -1
+GRADES = {0: "not relevant", 1: "relevant", 2: "highly relevant", UNSURE: "unsure"}
+Action = Literal["judge", "undo", "redo", "import"]
+
+
+@dataclass(frozen=True, slots=True)
+class Anchor:
+    """`made` tells an anchor that somebody made or imported from a span that merely got judged."""
+
+    id: str
+    span: Span
+    name: str = ""
+    made: bool = False
+
+    @classmethod
+    def of(cls, span: Span) -> "Anchor":
+        """The id comes from the span, so a run written today matches the judgments made tomorrow."""
+        start, end = (f"{seconds:.3f}".rstrip("0").rstrip(".") for seconds in (span.start, span.end))
+        return cls(f"{span.video}@{start}-{end}", span)
+
+    @classmethod
+    def from_id(cls, id: str) -> "Anchor | None":
+        """The anchor for which `of` makes this id, if there is one."""
+        match = re.fullmatch(r"(.+)@(\d{1,9}(?:\.\d{1,3})?)-(\d{1,9}(?:\.\d{1,3})?)", id)
+        if not match or float(match[2]) >= float(match[3]):
+            return None
+        anchor = cls.of(Span(match[1], float(match[2]), float(match[3])))
+        return anchor if anchor.id == id else None
+
+
+@dataclass(frozen=True, slots=True)
+class Topic:
+    """A search whose hits can be judged, as an anchor's targets can."""
+
+    id: str
+    text: str
+
+    @classmethod
+    def of(cls, text: str) -> "Topic":
+        text = " ".join(printable(text).split())
+        return cls(f"q-{hashlib.sha256(text.encode()).hexdigest()[:10]}", text)
+
+
+Question = Anchor | Topic
+
+
+def asked_by(question: Question | Span) -> Span | str:
+    """What the ranker takes: an anchor's span, or a topic's text."""
+    if isinstance(question, Span):
+        return question
+    return question.text if isinstance(question, Topic) else question.span
+
+
+@dataclass(frozen=True, slots=True)
+class Judgment:
+    """One step of the history. The latest for a query, target and assessor is what holds.
+
+    `grade` is None where there is none: it was undone, or there is only a note.
+    `time` is in microseconds since 1970.
+    """
+
+    id: str
+    query: str
+    target: Span
+    assessor: str
+    grade: int | None
+    note: str
+    action: Action
+    time: int

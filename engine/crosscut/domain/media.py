@@ -1,0 +1,79 @@
+"""The results of probing and decoding a media file. Times are seconds from the start of playback."""
+
+from dataclasses import dataclass
+
+SAMPLE_RATE = 16_000
+# The "encoder" tag that marks an exported clip. An editor that saves the clip again replaces it with its own.
+CLIP_ENCODER = "Crosscut"
+
+
+@dataclass(frozen=True, slots=True)
+class Track:
+    """An audio or text subtitle track. `number` counts tracks of that kind from 1."""
+
+    number: int
+    codec: str
+    language: str | None
+    default: bool
+
+
+@dataclass(frozen=True, slots=True)
+class VideoTrack:
+    """A video track. `width` and `height` are as displayed: upright, with square pixels."""
+
+    codec: str
+    width: int
+    height: int
+
+
+@dataclass(frozen=True, slots=True)
+class Probe:
+    """A file's container format, duration and tracks."""
+
+    container: str
+    duration: float | None  # None unless the file states it; never a guess from the bit rate
+    pictures: VideoTrack | None
+    audio: tuple[Track, ...]
+    subtitles: tuple[Track, ...]
+    rough_duration: float | None = None  # `duration`, or else FFmpeg's guess; good only for showing progress
+    is_exported_clip: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class DecodeResult:
+    """The time up to which a track was decoded, with messages for the user about any damage."""
+
+    end: float
+    problems: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Keyframe:
+    """A picture that represents `start` to `end`. Near-duplicates share one `picture` number.
+
+    This is a keyframe in the sense of video retrieval, not a codec's I-frame.
+    """
+
+    start: float
+    end: float
+    picture: int
+
+
+@dataclass(frozen=True, slots=True)
+class Keyframes:
+    """A video's keyframes and shot changes, in time order. Where the video is blank there are no keyframes."""
+
+    frames: tuple[Keyframe, ...]
+    shot_changes: tuple[float, ...]
+    decoded: DecodeResult
+
+
+@dataclass(frozen=True, slots=True)
+class Clip:
+    """A request to export a span of a file. `Decoder.clip` explains the fields."""
+
+    start: float
+    end: float
+    audio_track: int | None
+    max_height: int | None
+    quick: bool

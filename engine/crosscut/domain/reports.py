@@ -1,0 +1,24 @@
+"""What a task that changes a collection reports when it is done."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+
+
+@dataclass
+class IngestReport:
+    """Names of videos, and paths with a reason. `other` files are neither media nor transcripts in use."""
+
+    added: list[str] = field(default_factory=list)
+    updated: list[str] = field(default_factory=list)
+    unchanged: list[str] = field(default_factory=list)
+    removed: list[str] = field(default_factory=list)
+    partial: list[tuple[Path, str]] = field(default_factory=list)
+    failed: list[tuple[Path, str]] = field(default_factory=list)
+    other: list[Path] = field(default_factory=list)
+
+
+@dataclass
+class CaptionReport:
+    made: int = 0
+    kept: int = 0
+    failed: list[tuple[str, str]] = field(default_factory=list)

@@ -1,0 +1,34 @@
+"""A segment, and the smaller parts of speech from which its vector is pooled."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from crosscut.base.vectors import Vectors
+from crosscut.domain.analysis import State
+from crosscut.domain.spans import Span
+from crosscut.domain.transcripts import Word
+
+
+@dataclass(frozen=True, slots=True)
+class Segment:
+    """A span with what is said in it. `origin` says where the words came from."""
+
+    span: Span
+    text: str
+    origin: str
+    speech: State
+    visual: State
+
+
+@dataclass(frozen=True, slots=True)
+class EncoderKeys:
+    text: str
+    visual: str
+
+
+@dataclass(frozen=True)
+class Sentence:
+    """About a sentence of speech, which has one vector."""
+
+    words: Sequence[Word]
+    vector: Vectors

@@ -1,0 +1,89 @@
+"""What the user can choose about a model: its encoders, its segments and its training."""
+
+import math
+from dataclasses import asdict, dataclass, field, fields, replace
+from typing import Any, Literal
+
+from crosscut.base.errors import CrosscutError
+
+SHORTEST_SEGMENT = 10
+LONGEST_SEGMENT = 120
+DEFAULT_MODEL = "default"
+SIGLIP = "google/siglip2-base-patch16-224"
+
+
+def require_between(name: str, value: float, lowest: float, highest: float = math.inf) -> None:
+    if not lowest <= value <= highest or value == math.inf:
+        allowed = f"{lowest:g} or more" if highest == math.inf else f"from {lowest:g} to {highest:.10g}"
+        raise CrosscutError(f"{name} must be {allowed}, not {value:g}")
+
+
+@dataclass(frozen=True, slots=True)
+class Cutting:
+    seconds: float = 30.0  # of speech, before a pause may end the segment
+    pause: float = 0.3
+
+    def __post_init__(self) -> None:
+        require_between("the segment length", self.seconds, SHORTEST_SEGMENT, LONGEST_SEGMENT)
+        require_between("the pause", self.pause, 0.1, SHORTEST_SEGMENT)
+
+
+@dataclass(frozen=True, slots=True)
+class Training:
+    fusion: Literal["bidnn", "untied", "autoencoder"] = "bidnn"
+    optimiser: Literal["adamw", "sgd"] = "adamw"
+    stop_early: bool = True
+    centre: bool = True
+    epochs: int = 100  # at most; held-out videos usually stop it sooner
+    hidden: int = 1000
+    central: int = 500
+    batch: int = 100
+    rate: float = 3e-4
+    dropout: float = 0.2
+    seed: int = 0
+
+    def __post_init__(self) -> None:
+        if self.fusion not in ("bidnn", "untied", "autoencoder") or self.optimiser not in ("adamw", "sgd"):
+            raise CrosscutError("the fusion is bidnn, untied or autoencoder, and the optimiser adamw or sgd")
+        require_between("epochs", self.epochs, 1)
+        require_between("the hidden size", self.hidden, 1, 16_384)
+        require_between("the central size", self.central, 1, 16_384)
+        require_between("the batch size", self.batch, 1)
+        require_between("the learning rate", self.rate, 1e-9, 10)
+        require_between("dropout", self.dropout, 0, 0.95)
+        require_between("the seed", self.seed, 0, 2**32 - 1)
+
+
+@dataclass(frozen=True, slots=True)
+class ModelSettings:
+    """`text_encoder` is None until the collection has words, whose language then decides it.
+
+    For imported vectors, an encoder is None or empty unless the user has named it.
+    """
+
+    text_encoder: str | None = None
+    visual_encoder: str = SIGLIP
+    cutting: Cutting = field(default_factory=Cutting)
+    training: Training = field(default_factory=Training)
+
+    def changed(self, **changes: Any) -> "ModelSettings":
+        """A copy with new values for any of these fields, or of `Cutting` and `Training`. None keeps a value."""
+        left = {name: value for name, value in changes.items() if value is not None}
+
+        def take(part: Any) -> Any:
+            return replace(part, **{f.name: left.pop(f.name) for f in fields(part) if f.name in left})
+
+        settings: ModelSettings = take(replace(self, cutting=take(self.cutting), training=take(self.training)))
+        if left:
+            raise CrosscutError(f"there is no setting named {next(iter(left))!r}")
+        return settings
+
+
+PAPER_TRAINING: dict[str, Any] = asdict(
+    Training(optimiser="sgd", stop_early=False, centre=False, epochs=1000, rate=0.1)
+)
+
+# What a model of this name starts with.
+PRESETS: dict[str, dict[str, Any]] = {
+    "paper": {"text_encoder": "word2vec", "visual_encoder": "vgg19", **asdict(Cutting()), **PAPER_TRAINING},
+}

@@ -1,0 +1,72 @@
+"""Spans of video, and times as people type and read them."""
+
+import math
+import re
+from dataclasses import dataclass
+
+from crosscut.base import limits
+from crosscut.base.errors import CrosscutError
+
+_TIME = re.compile(r"(?:(?:(\d+):)?(\d+):)?(\d+(?:\.\d*)?|\.\d+)")
+
+
+@dataclass(frozen=True, slots=True, order=True)
+class Span:
+    """A video's name and a range of seconds from the start of playback, kept to the millisecond."""
+
+    video: str
+    start: float
+    end: float
+
+    def __post_init__(self) -> None:
+        # Rounded here, a span equals itself after a trip through SQLite, JSON or a keyboard.
+        object.__setattr__(self, "start", round(float(self.start), 3))
+        object.__setattr__(self, "end", round(float(self.end), 3))
+        if not 0 <= self.start < self.end < math.inf:
+            raise CrosscutError(
+                f"a span must start at 0 or later and end after it starts, not {self.start:g} to {self.end:g}"
+            )
+
+    def __str__(self) -> str:
+        return f"{self.video} {self.times}"
+
+    @property
+    def length(self) -> float:
+        return self.end - self.start
+
+    @property
+    def times(self) -> str:
+        return f"{clock(self.start)}-{clock(self.end)}"
+
+    def overlap(self, other: "Span") -> float:
+        """The seconds that two spans share. Spans that only touch share none."""
+        if self.video != other.video:
+            return 0.0
+        return max(0.0, min(self.end, other.end) - max(self.start, other.start))
+
+    def iou(self, other: "Span") -> float:
+        shared = self.overlap(other)
+        return shared / (self.length + other.length - shared)
+
+
+def whole_seconds(seconds: float) -> int:
+    """Halves go up, unlike round(), so that shifting a span by a second never changes its length."""
+    return math.floor(seconds + 0.5)
+
+
+def clock(seconds: float) -> str:
+    minutes, second = divmod(whole_seconds(seconds), 60)
+    hour, minute = divmod(minutes, 60)
+    return f"{hour}:{minute:02}:{second:02}" if hour else f"{minute}:{second:02}"
+
+
+def parse_time(text: str) -> float:
+    """Seconds from `83.5`, `1:23.5` or `0:01:23.5`."""
+    shown = repr(text if len(text) <= 60 else f"{text[:60]}...")
+    if match := _TIME.fullmatch(text.strip()):
+        hours, minutes, seconds = (float(part or 0) for part in match.groups())
+        if not (match[2] and seconds >= 60) and not (match[1] and minutes >= 60):
+            if (total := hours * 3600 + minutes * 60 + seconds) > limits.MAX_SECONDS:
+                raise CrosscutError(f"{shown} is past the limit of {limits.MAX_SECONDS // 3600} hours")
+            return total
+    raise CrosscutError(f"{shown} is not a time: type seconds (83.5) or a clock (1:23.5)")

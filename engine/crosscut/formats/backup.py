@@ -1,0 +1,139 @@
+"""Everything that people made, as one JSON document. docs/format.md describes it."""
+
+from dataclasses import dataclass, field
+from functools import cache
+from pathlib import Path
+from typing import Any, Final, Literal
+
+from pydantic import TypeAdapter, ValidationError
+
+from crosscut.base import limits
+from crosscut.base.errors import CrosscutError
+from crosscut.base.text_files import read_text
+from crosscut.domain.judging import Anchor, Judgment
+from crosscut.domain.spans import Span
+from crosscut.formats.locations import in_file
+
+VERSION: Final = 2
+
+
+@dataclass(frozen=True, slots=True)
+class KnownVideo:
+    name: str
+    duration: float | None
+    removed: bool
+    contents: tuple[str, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Mark:
+    query: str
+    target: Span
+    assessor: str
+    liked: bool
+
+
+@dataclass(frozen=True, slots=True)
+class SavedRun:
+    """Each anchor id's targets, best first. `origin` says where the run came from."""
+
+    results: dict[str, list[Span]]
+    origin: str
+
+
+@dataclass(frozen=True, slots=True)
+class Pool:
+    targets: dict[str, list[Span]]
+    sources: tuple[str, ...]
+    depth: int
+
+
+Row = tuple[Any, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Edit:
+    """One row of people.sqlite before and after a change. `position` is where it stood in its list."""
+
+    table: str
+    before: Row | None
+    after: Row | None
+    position: int | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Rename:
+    """`kind` is `query` for an anchor or a topic, or else `run`, `pool` or `recipe`."""
+
+    kind: str
+    old: str
+    new: str
+
+
+@dataclass(frozen=True, slots=True)
+class SavedChange:
+    """One step of the history of changes. `undoes` is the `uid` of an earlier one."""
+
+    uid: str
+    time: int
+    author: str
+    kind: str
+    summary: str
+    effect: str
+    source: str | None
+    undoes: str | None
+    renames: list[Rename]
+    edits: list[Edit]
+
+
+@dataclass(frozen=True, slots=True)
+class Archive:
+    """`judgments` is the whole history. `recipes` are TOML. The store checks the values of type `Any`."""
+
+    crosscut_judgments: Literal[1, 2]
+    videos: list[KnownVideo]
+    anchors: list[Anchor]
+    judgments: list[Judgment]
+    marks: list[Mark] = field(default_factory=list)
+    topics: dict[str, str] = field(default_factory=dict)
+    recipes: dict[str, str] = field(default_factory=dict)
+    runs: dict[str, SavedRun] = field(default_factory=dict)
+    pools: dict[str, Pool] = field(default_factory=dict)
+    shots: dict[str, list[tuple[float, float]]] = field(default_factory=dict)
+    captions: dict[str, Any] = field(default_factory=dict)
+    choices: dict[str, Any] = field(default_factory=dict)
+    models: dict[str, Any] = field(default_factory=dict)
+    places: dict[str, str] = field(default_factory=dict)
+    changes: list[SavedChange] = field(default_factory=list)
+
+
+def read_archive(path: Path) -> Archive:
+    """A file with a key that this version does not know is refused, since reading the rest would lose something."""
+    with in_file(path):
+        try:
+            archive: Archive = load_exactly(Archive, read_text(path, limits.MAX_BULK_TEXT_BYTES))
+        except ValidationError as error:
+            for problem in error.errors():
+                if problem["loc"] == ("crosscut_judgments",):
+                    newer = isinstance(problem["input"], int) and problem["input"] > VERSION
+                    cause = "written by a newer Crosscut: upgrade to read it" if newer else "not an export of judgments"
+                    raise CrosscutError(cause) from error
+            raise CrosscutError(first_problem(error)) from error
+        return archive
+
+
+def load_exactly(kind: Any, text: str, strict: bool = False) -> Any:
+    """Like `serial.load`, but an unknown key at any depth is an error."""
+    return _exact_adapter(kind).validate_json(text, strict=strict, extra="forbid")
+
+
+def first_problem(error: ValidationError) -> str:
+    first = error.errors()[0]
+    unknown = first["type"] in ("unexpected_keyword_argument", "extra_forbidden")
+    cause = "an unknown key, perhaps from a newer Crosscut" if unknown else first["msg"]
+    return f"{'.'.join(map(str, first['loc'])) or 'not readable'}: {cause}"
+
+
+@cache
+def _exact_adapter(kind: Any) -> TypeAdapter[Any]:
+    return TypeAdapter(kind)

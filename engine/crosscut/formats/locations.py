@@ -1,0 +1,54 @@
+"""Says which file, and which line of it, an error or a note is about."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+
+from crosscut.base.errors import CrosscutError
+from crosscut.base.progress import Progress
+from crosscut.base.strings import printable
+
+_MOST_LISTED = 5
+
+
+class LineError(CrosscutError):
+    def __init__(self, line: int, cause: object) -> None:
+        super().__init__(f"line {line}: {cause}")
+
+
+@contextmanager
+def in_file(path: Path, progress: Progress | None = None) -> Iterator[list[str]]:
+    """Puts the file's name before any error. Yields a list for notes, which go to `progress` if there is no error."""
+    notes: list[str] = []
+    try:
+        yield notes
+    except CrosscutError as error:
+        raise CrosscutError(printable(f"{path}: {error}")) from error
+    if progress:
+        for note in notes:
+            progress.note(printable(f"{path}: {note}"))
+
+
+class HeldNotes(Progress):
+    """Passes notes on when its `with` block ends without an error, so that a refusal stays one line."""
+
+    def __init__(self, progress: Progress) -> None:
+        self._progress = progress
+        self._notes: list[str] = []
+
+    def __enter__(self) -> Progress:
+        return self
+
+    def __exit__(self, error_type: object, *_: object) -> None:
+        if error_type is None:
+            for note in self._notes:
+                self._progress.note(note)
+
+    def note(self, message: str) -> None:
+        self._notes.append(message)
+
+
+def listed(items: Sequence[object]) -> str:
+    """The first few items, for a message."""
+    first = ", ".join(map(str, items[:_MOST_LISTED]))
+    return f"{first} and {len(items) - _MOST_LISTED:,} more" if len(items) > _MOST_LISTED else first

@@ -1,0 +1,211 @@
+"""A published model, read as one table of segments whatever shards it lies in."""
+
+import copy
+from bisect import bisect_right
+from collections.abc import Callable, Sequence, Set
+from functools import cached_property, lru_cache
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+from safetensors.numpy import load
+
+from crosscut.base.errors import CrosscutError, no_such_video
+from crosscut.base.vectors import Mask, Rows, Vectors
+from crosscut.domain.analysis import STATES, VideoEntry
+from crosscut.domain.segments import EncoderKeys, Segment
+from crosscut.domain.spans import Span, clock
+from crosscut.index.subset import Subset
+from crosscut.index.table import Moments, Table, moments
+from crosscut.models.fusion.space import Embedded, Space
+from crosscut.store.folder import Folder
+from crosscut.store.manifest import ModelRecord
+from crosscut.store.shard import Shard, mapped
+from crosscut.store.videos.opening import open_video
+from crosscut.store.videos.video import Video
+from crosscut.text.tokens import folded
+
+SPACE_FILE = "space.safetensors"
+REFERENCE_FILE = "reference.npy"
+WORDS_FILE = "words.safetensors"
+INDEX_PREFIX = "index-"
+_ALL = slice(None)
+_FRAME_EDGES = ("first_frame", "last_frame")
+
+
+class IndexedModel(Table):
+    """Raises DamagedError if a file is not as published.
+
+    The shards' rows of a `hidden` video are left out, as if it had never been there. So there are two ways to
+    number rows: callers see only visible rows, and a stored row is a position in the shards laid end to end.
+    """
+
+    def __init__(self, folder: Folder, record: ModelRecord, hidden: Set[str] = frozenset()) -> None:
+        self.record, self.learnt, self.whole, self.hidden = record, record.learnt, self, hidden
+        self.keys = EncoderKeys(record.learnt.text_key, record.learnt.visual_key)
+        self.path = folder.models / record.folder
+        for name in record.checksums:
+            if not name.startswith(INDEX_PREFIX):
+                self.checked(name)
+        reference = mapped(self.path / REFERENCE_FILE) if REFERENCE_FILE in record.checksums else None
+        self.space = Space.from_arrays(load((self.path / SPACE_FILE).read_bytes()), reference)
+        self._opened = lru_cache(64)(lambda name: open_video(folder, self.whole.entry(name)))
+        self.scan: Callable[[Vectors, Vectors], Vectors] = np.matmul  # a GPU can take its place
+        self._join([Shard.open(self.path / name) for name in record.shards])
+
+    def over(self, shard: Shard) -> "IndexedModel":
+        """This model with other segments in place of its own. `whole` still leads here."""
+        view = copy.copy(self)
+        view._join([shard])
+        view.suppress_overlaps = False  # the spans were chosen by somebody, and each must be ranked
+        return view
+
+    def _join(self, shards: list[Shard]) -> None:
+        for name in list(self.__dict__):
+            if isinstance(getattr(type(self), name, None), cached_property):
+                del self.__dict__[name]
+        self._shards = shards
+        self._first_rows = np.cumsum([0, *(len(shard.table) for shard in self._shards)]).tolist()
+        self._first_videos = np.cumsum([0, *(len(shard.names) for shard in self._shards)]).tolist()
+        stored_names = [name for shard in shards for name in shard.names]
+        self._visible_videos = Subset(np.array([name not in self.hidden for name in stored_names], bool))
+        self.names = [stored_names[number] for number in self._visible_videos.positions]
+        self._numbers = {name: number for number, name in enumerate(self.names)}
+        table = shards[0].table if len(shards) == 1 else np.concatenate([shard.table for shard in shards])
+        stored_videos = table["video"] + np.repeat(self._first_videos[:-1], np.diff(self._first_rows))
+        self.visible_rows = Subset(self._visible_videos.mask[stored_videos])
+        self.table = self.visible_rows.of(table)
+        self.videos: Rows = self._visible_videos.renumbered(self.visible_rows.of(stored_videos))
+        self.video_starts: Rows = np.searchsorted(self.videos, np.arange(len(self.names) + 1))
+        self.has_speech: Mask = self.table["has_speech"].copy()
+        self.has_visual: Mask = self.table["has_visual"].copy()
+
+    def __contains__(self, video: str) -> bool:
+        return video in self._numbers
+
+    def checked(self, name: str, thorough: bool = False) -> Path:
+        self.record.checksums[name].check(self.path / name, thorough)
+        return self.path / name
+
+    def entry(self, video: str) -> VideoEntry:
+        number = int(self._visible_videos.positions[self.number_of(video)])
+        shard = bisect_right(self._first_videos, number) - 1
+        return self._shards[shard].entry(number - self._first_videos[shard])
+
+    def video(self, name: str) -> Video:
+        return self._opened(name)
+
+    def rows_of(self, video: str) -> slice:
+        number = self.number_of(video)
+        return slice(int(self.video_starts[number]), int(self.video_starts[number + 1]))
+
+    def row_at(self, span: Span) -> int | None:
+        rows = self.rows_of(span.video)
+        found = np.flatnonzero((self.table["start"][rows] == span.start) & (self.table["end"][rows] == span.end))
+        return rows.start + int(found[0]) if len(found) else None
+
+    def describe(self, span: Span) -> Segment:
+        """What is said in any span, whether or not it is a segment."""
+        if (row := self.row_at(span)) is not None:
+            return self.segment(row)
+        video = self.video(span.video)
+        if span.start >= video.entry.duration:
+            raise CrosscutError(f"{span} starts after the video's end at {clock(video.entry.duration)}")
+        return video.describe(span)
+
+    def segment(self, row: int) -> Segment:
+        return self.segments([row])[0]
+
+    def segments(self, rows: Sequence[int]) -> list[Segment]:
+        visible, said = np.array(rows, np.intp), dict[int, tuple[str, str]]()
+        stored = self.visible_rows.original(visible).tolist()
+        for shard, first, last in zip(self._shards, self._first_rows, self._first_rows[1:], strict=False):
+            if own := [row - first for row in stored if first <= row < last]:
+                said |= {row + first: (text, origin) for row, text, origin in shard.texts(own)}
+        return [
+            Segment(Span(self.names[video], start, end), *said[row], STATES[speech], STATES[visual])
+            for row, video, (_, start, end, speech, visual, *_) in zip(
+                stored, self.videos[visible].tolist(), self.table[visible].tolist(), strict=True
+            )
+        ]
+
+    def from_segments(self, values: Vectors) -> Vectors:
+        return values
+
+    @cached_property
+    def frame_ranges(self) -> tuple[Rows, Rows]:
+        counts = [len(shard.tables["keyframes"]) for shard in self._shards]
+        offsets = self.visible_rows.of(np.repeat(np.cumsum([0, *counts[:-1]]), np.diff(self._first_rows)))
+        first, last = (self._visible_frames.renumbered(self.table[edge] + offsets) for edge in _FRAME_EDGES)
+        return first, last
+
+    @cached_property
+    def _visible_frames(self) -> Subset:
+        return Subset(self._visible_videos.mask[self._stored_times("keyframes")["video"]])
+
+    @cached_property
+    def keyframes(self) -> NDArray[np.void]:
+        return self.times("keyframes")
+
+    @cached_property
+    def frame_bounds(self) -> tuple[Moments, Moments]:
+        frames = self.keyframes
+        return moments(frames["video"], frames["start"]), moments(frames["video"], frames["end"])
+
+    def times(self, kind: str) -> NDArray[np.void]:
+        """The video, start and end of all `keyframes` or all detected `shots`."""
+        stored = self._stored_times(kind)
+        times = Subset(self._visible_videos.mask[stored["video"]]).of(stored)
+        times["video"] = self._visible_videos.renumbered(times["video"])
+        return times
+
+    def _stored_times(self, kind: str) -> NDArray[np.void]:
+        times = np.concatenate(parts := [shard.tables[kind] for shard in self._shards])
+        times["video"] += np.repeat(np.array(self._first_videos[:-1], np.int32), list(map(len, parts)))
+        return times
+
+    def take(self, matrix: str, rows: Rows) -> Vectors:
+        rows = self.visible_rows.original(rows)
+        if len(self._shards) == 1:
+            return self._shards[0].matrices[matrix][rows]
+        taken = np.empty((len(rows), self._shards[0].matrices[matrix].shape[1]), np.float32)
+        for shard, first, last in zip(self._shards, self._first_rows, self._first_rows[1:], strict=False):
+            here = (first <= rows) & (rows < last)
+            taken[here] = shard.matrices[matrix][rows[here] - first]
+        return taken
+
+    def embedded(self, rows: Rows) -> Embedded:
+        speech, visual, fused, smoothed = (self.take(name, rows) for name in ("speech", "visual", "fused", "smoothed"))
+        return Embedded(speech, visual, fused, smoothed, self.has_speech[rows], self.has_visual[rows])
+
+    def dot(self, matrix: str, vector: Vectors, rows: Rows | None = None, columns: slice = _ALL) -> Vectors:
+        """With `rows` None, a scan of them all."""
+        if rows is not None:
+            return self.take(matrix, rows)[:, columns] @ vector
+        products = np.concatenate([self.scan(shard.matrices[matrix][:, columns], vector) for shard in self._shards])
+        return (self._visible_frames if matrix == "frames" else self.visible_rows).of(products)
+
+    def postings(self, term: str) -> tuple[Rows, NDArray[np.int32]]:
+        """The rows that have a word, whatever its accents, and how often each has it."""
+        shards = zip(self._shards, self._first_rows, strict=False)
+        found = np.concatenate([shard.postings(folded(term)) + np.array([first, 0]) for shard, first in shards])
+        found = found[self.visible_rows.mask[found[:, 0]]]
+        return self.visible_rows.renumbered(found[:, 0]), found[:, 1]
+
+    @cached_property
+    def rows_by_name(self) -> Rows:
+        """Every row, by video name and then by time, however the shards came about."""
+        places = np.argsort(sorted(range(len(self.names)), key=self.names.__getitem__))
+        return np.argsort(places[self.videos], kind="stable")
+
+    @cached_property
+    def speech_half_lengths(self) -> Vectors:
+        """The length of the first half of each fused vector."""
+        halves = (np.hsplit(shard.matrices["fused"], 2)[0] for shard in self._shards)
+        lengths: Vectors = np.sqrt(np.concatenate([np.einsum("ij,ij->i", half, half) for half in halves]))
+        return self.visible_rows.of(lengths)
+
+    def number_of(self, video: str) -> int:
+        if video not in self._numbers:
+            raise no_such_video(video)
+        return self._numbers[video]

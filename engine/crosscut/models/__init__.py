@@ -1,0 +1,1 @@
+"""The neural networks: encoders, the fusion of speech and pictures, W2VV++ and the captioners."""

@@ -1,0 +1,84 @@
+"""Loads a pretrained encoder by its settled name."""
+
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from PIL import Image, ImageOps
+
+from crosscut.base import limits
+from crosscut.base.downloads import fetch_model
+from crosscut.base.errors import CrosscutError
+from crosscut.base.progress import Progress
+from crosscut.base.strings import printable
+from crosscut.models.encoders.names import CLASSIFIER, WORD_VECTORS, backbone
+from crosscut.models.encoders.protocols import PictureEncoder, TextEncoder
+from crosscut.models.encoders.word2vec import WordVectors
+
+
+def load_text_encoder(name: str, device: str, progress: Progress) -> TextEncoder:
+    if name.startswith(WORD_VECTORS):
+        return WordVectors.from_file(Path(name.removeprefix(WORD_VECTORS)))
+    folder = fetch_model(name, progress)
+    progress.begin("loading the text encoder")
+    from crosscut.models.encoders.sentences import SentenceEncoder
+
+    return SentenceEncoder(name, folder, device)
+
+
+def load_description_encoder(name: str, progress: Progress) -> TextEncoder:
+    """The text side of a picture encoder that has one."""
+    folder = fetch_model(name, progress)
+    progress.begin("loading the picture encoder's text side")
+    from crosscut.models.encoders.siglip import SiglipText
+
+    return SiglipText(name, folder)
+
+
+def check_picture(path: Path) -> None:
+    """Refuses what `open_picture` would refuse by its header, without decoding the picture."""
+    with _opened(path):
+        pass
+
+
+def open_picture(path: Path) -> Image.Image:
+    """The picture upright and in RGB, with white behind any transparency."""
+    with _opened(path) as picture:
+        ImageOps.exif_transpose(picture, in_place=True)
+        if not picture.has_transparency_data:
+            return picture.convert("RGB")
+        front, flat = picture.convert("RGBA"), Image.new("RGB", picture.size, "white")
+        flat.paste(front, mask=front)
+        return flat
+
+
+@contextmanager
+def _opened(path: Path) -> Iterator[Image.Image]:
+    too_large = f"{printable(path)}: larger than the limit of {limits.MAX_PIXELS:,} pixels for a picture"
+    try:
+        # Pillow warns from 89 million pixels, which is below our limit, and refuses from twice that, which is above it.
+        with (
+            warnings.catch_warnings(action="ignore", category=Image.DecompressionBombWarning),
+            Image.open(path, formats=["JPEG", "PNG", "WEBP", "GIF", "BMP", "TIFF"]) as picture,
+        ):
+            if picture.width * picture.height > limits.MAX_PIXELS:
+                raise CrosscutError(too_large)
+            yield picture
+    except Image.DecompressionBombError as error:
+        raise CrosscutError(too_large) from error
+    except (OSError, ValueError) as error:
+        cause = getattr(error, "strerror", None) or "not a JPEG, PNG, WebP, GIF, BMP or TIFF picture"
+        raise CrosscutError(f"{printable(path)}: {cause}") from error
+
+
+def load_picture_encoder(name: str, device: str, progress: Progress) -> PictureEncoder:
+    if parts := backbone(name.removeprefix(CLASSIFIER)):
+        from crosscut.models.encoders.backbones import Backbone, Classifier
+
+        return (Classifier if name.startswith(CLASSIFIER) else Backbone)(*parts, device, progress)
+    folder = fetch_model(name, progress)
+    progress.begin("loading the picture encoder")
+    from crosscut.models.encoders.siglip import Siglip
+
+    return Siglip(name, folder, device)

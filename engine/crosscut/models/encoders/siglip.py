@@ -1,0 +1,63 @@
+"""SigLIP's two towers."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+import torch
+from PIL.Image import Image
+from transformers import AutoConfig, AutoImageProcessor, AutoTokenizer, SiglipTextModel, SiglipVisionModel
+
+from crosscut.base.errors import CrosscutError
+from crosscut.base.pretrained import loading
+from crosscut.base.torch_guards import for_inference
+from crosscut.base.vectors import Vectors, unit
+from crosscut.models.encoders.batching import Batcher
+from crosscut.models.encoders.pixels import Pixels, normalised, pixels_of
+
+
+class Siglip:
+    def __init__(self, name: str, folder: Path, device: str) -> None:
+        with loading(name):
+            if AutoConfig.from_pretrained(folder, trust_remote_code=False).model_type != "siglip":
+                raise CrosscutError(f"{name} is not a SigLIP model of fixed resolution")
+            processor = AutoImageProcessor.from_pretrained(folder, trust_remote_code=False)
+            # The text tower is three quarters of the weights, and linking has no use for it.
+            model = SiglipVisionModel.from_pretrained(folder, use_safetensors=True, dtype=torch.float32)
+        self._model = for_inference(model, device)
+        self._batched = Batcher(device, 4, 32 * 2**20)
+        # The processor gives only its settings. It would normalise on the CPU, more slowly than a GPU encodes.
+        self._size, self._resample = (processor.size["width"], processor.size["height"]), processor.resample
+        self._mean, self._deviation = processor.image_mean, processor.image_std
+
+    def encode(self, pictures: Sequence[Image]) -> Vectors:
+        resized = [picture.resize(self._size, self._resample) for picture in pictures]
+        return unit(self._batched(self._forward, pixels_of(resized)))
+
+    def _forward(self, pixels: Pixels) -> Vectors:
+        inputs = normalised(pixels, self._mean, self._deviation, self._model.device)
+        outputs: Vectors = self._model(inputs).pooler_output.float().cpu().numpy()
+        return outputs
+
+
+class SiglipText:
+    def __init__(self, name: str, folder: Path) -> None:
+        with loading(name):
+            self._tokenizer = AutoTokenizer.from_pretrained(folder, trust_remote_code=False)
+            self._model = SiglipTextModel.from_pretrained(folder, use_safetensors=True, dtype=torch.float32).eval()
+
+    @torch.inference_mode()
+    def encode(self, texts: Sequence[str]) -> Vectors:
+        """It was trained on lower case, padded to the full length, and reads the last position."""
+        pieces = self._tokenizer(
+            [text.lower() for text in texts],
+            max_length=self._model.config.max_position_embeddings,
+            padding="max_length",
+            truncation=True,
+            return_overflowing_tokens=True,
+            return_tensors="pt",
+        )
+        vectors = unit(self._model(input_ids=pieces["input_ids"]).pooler_output.numpy())
+        sums = np.zeros((len(texts), vectors.shape[1]), np.float32)
+        np.add.at(sums, pieces["overflow_to_sample_mapping"].numpy(), vectors)
+        return unit(sums)

@@ -1,0 +1,42 @@
+"""How often a translation finds its own segment, on videos that the network did not train on."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from crosscut.base.vectors import Vectors
+
+
+@dataclass(frozen=True, slots=True)
+class TranslationAccuracy:
+    """The share of held-out segments whose translation is nearer to the truth than to any other."""
+
+    to_speech: float
+    to_visual: float
+    chance: float
+    segments: int
+
+
+def translation_accuracy(
+    speech: Vectors, visual: Vectors, to_speech: Vectors, to_visual: Vectors
+) -> TranslationAccuracy | None:
+    """No two rows may overlap in time: a near copy would be neither a right answer nor a fresh wrong one."""
+    if len(speech) < 2:
+        return None
+
+    def accuracy(translated: Vectors, real: Vectors) -> float:
+        nearness = translated @ real.T
+        own = nearness.diagonal().copy()
+        np.fill_diagonal(nearness, -np.inf)
+        return float((own > nearness.max(axis=1)).mean())
+
+    return TranslationAccuracy(accuracy(to_speech, speech), accuracy(to_visual, visual), 1 / len(speech), len(speech))
+
+
+def pooled(folds: Sequence[TranslationAccuracy]) -> TranslationAccuracy | None:
+    if not folds:
+        return None
+    sizes = [fold.segments for fold in folds]
+    shares = np.average([(fold.to_speech, fold.to_visual, fold.chance) for fold in folds], 0, sizes)
+    return TranslationAccuracy(float(shares[0]), float(shares[1]), float(shares[2]), sum(sizes))

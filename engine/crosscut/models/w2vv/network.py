@@ -1,0 +1,73 @@
+"""W2VV++: sentences and videos in one common space."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import torch
+from torch import Tensor, nn, tanh
+from torch.nn.functional import dropout, embedding, normalize
+
+from crosscut.base.vectors import Vectors
+from crosscut.domain.adhoc_settings import SearchTraining
+from crosscut.models.checkpoints import unpacked
+from crosscut.models.vocabulary import EDGE, PAD, Vocabulary
+from crosscut.text.tokens import FUNCTION_WORDS
+
+
+class W2VV(nn.Module):
+    """One layer takes the bag of words, the mean word2vec and the GRU's mean state. `bag` is its first columns."""
+
+    word2vec: Tensor
+    centre: Tensor
+    counted: Tensor
+
+    def __init__(self, settings: SearchTraining, vocabulary: Vocabulary, word2vec: Tensor, centre: Tensor) -> None:
+        super().__init__()
+        self.settings, self.vocabulary = settings, vocabulary
+        self.register_buffer("word2vec", word2vec)
+        self.register_buffer("centre", centre)
+        counted = [number > EDGE and word not in FUNCTION_WORDS for number, word in enumerate(vocabulary.words)]
+        self.register_buffer("counted", torch.tensor(counted))
+        self.bag = nn.EmbeddingBag(len(vocabulary), settings.common, mode="sum", padding_idx=PAD)
+        self.embedding = nn.Parameter(word2vec.clone())
+        self.gru = nn.GRU(settings.word_size, settings.gru, batch_first=True)
+        self.sentence = nn.Linear(settings.word_size + settings.gru, settings.common)
+        self.video = nn.Linear(len(centre), settings.common)
+        bound = (6 / (len(vocabulary) + settings.word_size + settings.gru + settings.common)) ** 0.5
+        for weights in (self.bag.weight, self.sentence.weight):
+            nn.init.uniform_(weights, -bound, bound)
+        nn.init.xavier_uniform_(self.video.weight)
+        for bias in (self.sentence.bias, self.video.bias):
+            nn.init.zeros_(bias)
+
+    @classmethod
+    def load(cls, path: Path) -> "W2VV":
+        state, settings, vocabulary = unpacked(path, SearchTraining)
+        network = cls(settings, vocabulary, state["word2vec"], state["centre"])
+        network.load_state_dict(state)
+        return network.eval()
+
+    def sentences(self, words: Tensor) -> Tensor:
+        real, known = (words != PAD)[..., None], (words > EDGE)[..., None]
+        mean_vector = (self.word2vec[words] * known).sum(1) / known.sum(1).clamp(min=1)
+        mean_state = (self.gru(embedding(words, self.embedding))[0] * real).sum(1) / real.sum(1)
+        return self._common(
+            self.bag(words * self.counted[words]) + self.sentence(torch.cat([mean_vector, mean_state], 1))
+        )
+
+    def videos(self, features: Tensor) -> Tensor:
+        kept = dropout(normalize(features - self.centre), self.settings.feature_dropout, self.training)
+        return self._common(self.video(kept))
+
+    def loss(self, words: Tensor, features: Tensor, owners: Tensor) -> Tensor:
+        """Against the hardest other video of the batch. `owners` tells which rows are of one video."""
+        cosines = self.sentences(words) @ self.videos(features).T
+        hardest = cosines.masked_fill(owners[:, None] == owners, -torch.inf).max(dim=1).values
+        return (self.settings.margin + hardest - cosines.diagonal()).clamp(min=0).mean()
+
+    @torch.inference_mode()
+    def encode(self, texts: Sequence[str]) -> Vectors:
+        return self.sentences(self.vocabulary.numbered(texts).to(self.centre.device)).cpu().numpy()
+
+    def _common(self, sums: Tensor) -> Tensor:
+        return normalize(dropout(tanh(sums), self.settings.dropout, self.training))

@@ -1,0 +1,72 @@
+"""The files that no output may replace: media, transcripts, and whatever belongs to a collection."""
+
+import mimetypes
+from pathlib import Path
+
+from crosscut.base.errors import MediaError, TranscriptError
+from crosscut.domain.media import Probe
+from crosscut.media import extensions
+
+_DATABASES = ("people.sqlite", "catalog.sqlite", "captions.sqlite")
+_COLLECTION_FILES = {
+    *_DATABASES,
+    *(f"{name}-journal" for name in _DATABASES),
+    *("manifest.json", "writer.lock", "training.log", "analysis", "models", "searchers", "scratch", "spare"),
+}
+_ALSO_EXPORTED = (".json", ".xml")
+_HEAD_BYTES = 8192
+
+
+def why_protected(target: Path) -> str | None:
+    """What `target` is, if it must be kept. It is a path with no links in it, and need not exist.
+
+    The answer comes from the file itself and not from a catalog, so it holds for every collection at once.
+    """
+    for part in (target, *target.parents):
+        is_reserved = part.name in _COLLECTION_FILES or part.name.startswith("people.sqlite.damaged-")
+        if is_reserved and any((part.parent / name).exists() for name in _DATABASES):
+            return "part of a collection"
+    if not target.is_file() or not target.stat().st_size:
+        return None
+    if _is_transcript(target):
+        return "a transcript"
+    return "a video, a sound recording or a picture" if _is_media(target) else None
+
+
+def is_exported_clip(path: Path) -> bool:
+    probe = _probe(path)
+    return probe is not None and probe.is_exported_clip
+
+
+def _is_transcript(path: Path) -> bool:
+    suffix = path.suffix.lower()
+    if suffix not in _ALSO_EXPORTED:
+        return suffix in extensions.TRANSCRIPT
+    from crosscut.speech.transcripts import read_transcript
+
+    try:
+        read_transcript(path)
+    except TranscriptError:
+        return False
+    return True
+
+
+def _is_media(path: Path) -> bool:
+    suffix = path.suffix.lower()
+    with path.open("rb") as file:
+        is_binary = b"\0" in file.read(_HEAD_BYTES)
+    if suffix in extensions.MEDIA:
+        return is_binary or _probe(path) is not None  # a recording that no longer plays may yet be repaired
+    if suffix in extensions.NOT_MEDIA:
+        return is_binary and (mimetypes.guess_type(path.name)[0] or "").startswith("image/")
+    return is_binary and _probe(path) is not None
+
+
+def _probe(path: Path) -> Probe | None:
+    from crosscut.media.decoder import Decoder
+
+    try:
+        with Decoder() as decoder:
+            return decoder.probe(path)
+    except MediaError:
+        return None

@@ -1,0 +1,1 @@
+"""Analyses one file: its keyframes, its speech and its transcripts. Start with analyser.py."""

@@ -1,0 +1,35 @@
+"""Finds the media under the paths that the user named."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from crosscut.base.errors import CrosscutError, MediaError
+from crosscut.base.strings import printable
+from crosscut.media.decoder import Decoder
+from crosscut.media.walk import walk
+
+
+@dataclass(frozen=True, slots=True)
+class Discovery:
+    roots: tuple[Path, ...]
+    media: tuple[Path, ...]
+    unreadable: tuple[tuple[Path, str], ...]
+    other: tuple[Path, ...]
+
+
+def discover(paths: Sequence[Path], exclude: Path) -> Discovery:
+    found = walk(paths, exclude)
+    media, other = list(found.media), list(found.ignored)
+    with Decoder() as decoder:
+        for path in found.unknown:
+            try:
+                decoder.probe(path)
+                media.append(path)
+            except MediaError:
+                other.append(path)
+    if not media:
+        cause = next((f": {printable(path)}: {reason}" for path, reason in found.unreadable), "")
+        raise CrosscutError(f"no video or audio files in {', '.join(map(printable, paths))}{cause}")
+    roots = tuple(path.absolute() for path in paths)
+    return Discovery(roots, tuple(sorted(media)), found.unreadable, tuple(sorted(other)))

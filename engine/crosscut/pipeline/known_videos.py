@@ -1,0 +1,169 @@
+"""Checks the video names and the times in a file against the videos of a collection."""
+
+import re
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import cached_property
+from pathlib import Path, PurePosixPath
+
+from crosscut.base.errors import CrosscutError
+from crosscut.base.progress import Progress
+from crosscut.base.strings import counted, printable
+from crosscut.domain.analysis import VideoEntry
+from crosscut.domain.captions import IMPORTED, Caption
+from crosscut.domain.spans import Span, clock
+from crosscut.formats.caption_files import CaptionLine
+from crosscut.formats.fields import shown
+from crosscut.formats.locations import LineError, listed
+from crosscut.formats.times import SECONDS_ADVICE
+from crosscut.media.extensions import MEDIA, NOT_MEDIA
+from crosscut.store.user_data.identities import plain_name
+
+_HIGHEST_FRAME_RATE = 60
+_EXTENSIONS = MEDIA | NOT_MEDIA  # imported features may be named after pictures
+
+
+class KnownVideos:
+    """One object serves one file, since it remembers the names that it was asked for."""
+
+    def __init__(
+        self, durations: Mapping[str, float], paths: Callable[[], Mapping[str, Sequence[Path]]] = dict
+    ) -> None:
+        self.durations, self._find_paths = durations, paths
+        self._names: dict[str, str] = {}
+        self._folders: dict[str, PurePosixPath] = {}
+
+    def name(self, given: str) -> str:
+        """The collection's name for a video, or else the name that it will get when its file is ingested."""
+        if given not in self._names:
+            exact = plain_name(given)
+            self._names[given] = exact if exact in self.durations else self._match(given)
+        return self._names[given]
+
+    def span(self, span: Span) -> Span:
+        name = self.name(span.video)
+        return span if name == span.video else Span(name, span.start, span.end)
+
+    def unknown(self) -> list[str]:
+        """The videos that were asked for and are not in the collection."""
+        return sorted(set(self._names.values()) - self.durations.keys())
+
+    def renaming_notes(self) -> list[str]:
+        changed = [f"{given} as {name}" for given, name in self._names.items() if given != name]
+        return (
+            [printable(f"took {counted(len(changed), 'video name')} in another form: {listed(changed)}")]
+            if changed
+            else []
+        )
+
+    def refuse_late(self, spans: Iterable[Span], *, seconds: bool) -> None:
+        """Refuses spans that end well past their video. `seconds` says how their times were read."""
+        late = [span for span in spans if span.video in self.durations and not self._fits(span.video, span.end)]
+        if not late:
+            return
+        first = late[0]
+        others = f", as {'does' if len(late) == 2 else 'do'} {counted(len(late) - 1, 'other span')}" if late[1:] else ""
+        raise CrosscutError(
+            f"{first} runs past the end of that video at {clock(self.durations[first.video])}{others}: "
+            f"{self._likely_cause(late, seconds)}"
+        )
+
+    def _fits(self, video: str, end: float) -> bool:
+        """Rounding, another copy of the video and windows of a fixed length all overshoot a little."""
+        return end <= 1.1 * self.durations[video] + 5
+
+    def _likely_cause(self, late: Sequence[Span], seconds: bool) -> str:
+        def fit_once_divided(by: float) -> bool:
+            return all(self._fits(span.video, span.end / by) for span in late)
+
+        # Read as minutes.seconds, a number stands for about 60 times as many seconds.
+        scale = 1 if seconds else 60
+        if not seconds and fit_once_divided(60):
+            return f"its times were read as minutes.seconds; {SECONDS_ADVICE}"
+        if fit_once_divided(2):
+            return "the file may be for a longer cut, or for another video of that name"
+        if all(span.start >= 3600 and self._fits(span.video, span.end % 3600) for span in late):
+            return "the times may be timecodes; give them in seconds from the video's start"
+        if fit_once_divided(scale * _HIGHEST_FRAME_RATE):
+            return "the times may be frames, or else milliseconds; convert them to seconds"
+        return "the times may be milliseconds; convert them to seconds"
+
+    def _match(self, given: str) -> str:
+        path = PurePosixPath(given.replace("\\", "/"))
+        stem = _without_extension(plain_name(path.name))
+        found = self._by_stem.get(stem.casefold(), set())
+        # Of several videos, prefer those whose files lie at that path, and then those with the same case.
+        if len(found) > 1:
+            found = {name for name in found if self._lies_at(name, path)} or found
+            found = {name for name in found if stem in self._stems(name)} or found
+        if len(found) > 1:
+            raise CrosscutError(f"{printable(given)} could be any of the videos {listed(sorted(found))}: name one")
+        if not found and path.suffix.lower() not in MEDIA:
+            return plain_name(given)
+        name = next(iter(found), stem)
+        if path.parent.parts and not self._lies_at(name, path):
+            earlier = self._folders.setdefault(name, path)
+            if earlier.parent != path.parent:
+                raise CrosscutError(printable(f"{earlier} and {path} would both be the video {name}: rename one"))
+        return name
+
+    def _lies_at(self, name: str, path: PurePosixPath) -> bool:
+        wanted = f"/{path}".replace("//", "/")
+        places = (str(place) for file in self._paths.get(name, ()) for place in (file, file.with_suffix("")))
+        return any(plain_name(place).endswith(plain_name(wanted)) for place in places)
+
+    def _stems(self, name: str) -> set[str]:
+        """What a file may call the video. The second file named talk.mp4 is the video `talk~2`."""
+        base, mark, number = name.rpartition("~")
+        own = {_without_extension(name), base if mark and number.isdigit() else name}
+        return own | {plain_name(path.stem) for path in self._paths.get(name, ())}
+
+    @cached_property
+    def _paths(self) -> Mapping[str, Sequence[Path]]:
+        return self._find_paths()
+
+    @cached_property
+    def _by_stem(self) -> dict[str, set[str]]:
+        names = defaultdict(set)
+        for name in self.durations:
+            for stem in self._stems(name):
+                names[stem.casefold()].add(name)
+        return names
+
+
+def _without_extension(name: str) -> str:
+    stem, _, extension = name.rpartition(".")
+    return stem if stem and f".{extension.lower()}" in _EXTENSIONS else name
+
+
+_GENERATED = re.compile(r"(?i)(?:auto|machine)?[ -]?generated(?: by (.+))?")
+
+
+def captions_for(lines: Sequence[CaptionLine], entries: Sequence[VideoEntry], progress: Progress) -> list[Caption]:
+    """A line names its video as Crosscut does, or by its file. Lines about other videos are left out."""
+    videos, captions = KnownVideos({entry.name: entry.duration for entry in entries}), {}
+    for line in lines:
+        if (name := videos.name(line.name)) in videos.durations:
+            span = Span(name, *(line.times or (0, videos.durations[name])))
+            captions[line] = Caption(span, _origin(line.origin), line.text)
+    if not captions:
+        raise CrosscutError(f"no caption is of a video in this collection: the file names {listed(videos.unknown())}")
+    videos.refuse_late((caption.span for caption in captions.values()), seconds=True)
+    for line, caption in captions.items():
+        if caption.span.start >= videos.durations[caption.span.video]:
+            raise LineError(line.line, f"the caption starts after the end of {caption.span.video}; times are seconds")
+    for note in videos.renaming_notes():
+        progress.note(note)
+    if others := videos.unknown():
+        left_out = counted(sum(line not in captions for line in lines), "caption")
+        progress.note(f"left out {left_out} of {counted(len(others), 'other video')}: {listed(others)}")
+    if origins := {line.origin for line, one in captions.items() if one.origin == IMPORTED} - {"", IMPORTED}:
+        progress.note(f"labelled as imported the captions whose origin is {listed(sorted(map(shown, origins)))}")
+    return list(captions.values())
+
+
+def _origin(claimed: str) -> str:
+    """A file can say that a caption was generated. Whatever else it says, such as "speech", it was imported."""
+    if generated := _GENERATED.fullmatch(claimed):
+        return f"generated by {generated[1] or 'an unnamed model'}"
+    return IMPORTED

@@ -1,0 +1,64 @@
+"""What a collection holds, what failed and why."""
+
+import os
+from collections.abc import Container, Iterator, Sequence, Set
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+from crosscut.index.model import IndexedModel
+from crosscut.store.catalog import Catalog, Listing, SeenFile
+from crosscut.store.manifest import Manifest
+from crosscut.store.user_data.identities import plain_name
+
+VideoState = Literal["ready", "partial", "failed", "offline"]
+_UNFINISHED = "an ingest has not finished with it; run it again if none is running"
+
+
+@dataclass(frozen=True, slots=True)
+class VideoStatus:
+    name: str
+    path: Path | None
+    duration: float | None
+    state: VideoState
+    reason: str | None
+    language: str | None = None
+    transcript: Path | None = None
+    copies: tuple[Path, ...] = ()
+
+
+def video_statuses(catalog: Catalog, model: IndexedModel | None, removed: Container[str]) -> Iterator[VideoStatus]:
+    files, paths, listings = catalog.files(), catalog.paths(), catalog.listings()
+    for name, listing in listings.items():
+        if name not in removed:
+            indexed = model is not None and name in model and model.entry(name) == listing.entry
+            yield _status(listing, [files[path] for path in paths.get(name, ())], indexed)
+    for file in files.values():
+        if file.video not in listings and not (file.video and file.video in removed):
+            state: VideoState = "failed" if file.error else "partial"
+            yield VideoStatus(plain_name(file.path.stem), file.path, None, state, file.error or _UNFINISHED)
+
+
+def unfinished_removals(catalog: Catalog, manifest: Manifest, removed: Set[str]) -> set[str]:
+    """The removed videos of which something may still be stored."""
+    return {name for name in (*catalog.names(), *manifest.purging) if name in removed} if removed else set()
+
+
+def _status(listing: Listing, files: Sequence[SeenFile], indexed: bool) -> VideoStatus:
+    entry = listing.entry
+    online = [file for file in files if os.path.exists(file.path)]  # noqa: PTH110 (never raises)
+    online.sort(key=lambda file: file.path != listing.home)
+    reasons = [
+        *entry.problems,
+        *(file.error for file in online if file.error),
+        *([] if indexed else [_UNFINISHED]),
+    ]
+    state: VideoState = "partial" if reasons else "ready"
+    if not (online or entry.imported):
+        state = "offline"
+        gone = "its file cannot be found; if it moved, run `crosscut relink`"
+        reasons.insert(0, "its file now holds something else" if listing.home and not files else gone)
+    path = next((file.path for file in (*online, *files)), listing.home)
+    copies = tuple(file.path for file in online[1:])
+    reason = "; ".join(reasons) or None
+    return VideoStatus(entry.name, path, entry.duration, state, reason, entry.language, listing.transcript, copies)

@@ -1,0 +1,21 @@
+"""The channels. A new one is a module here and a line in this table."""
+
+from crosscut.ranking.channels.base import Channel
+from crosscut.ranking.channels.bidnn import Bidnn, BidnnHalf
+from crosscut.ranking.channels.captions import Captions
+from crosscut.ranking.channels.concatenation import Concatenation
+from crosscut.ranking.channels.keywords import Keywords
+from crosscut.ranking.channels.modalities import Speech, Visual
+from crosscut.ranking.channels.w2vv import W2vv
+
+CHANNELS: list[Channel] = [
+    Speech(),
+    Visual(),
+    Bidnn(),
+    BidnnHalf("speech"),
+    BidnnHalf("visual"),
+    Concatenation(),
+    Keywords(),
+    Captions(),
+    W2vv(),
+]

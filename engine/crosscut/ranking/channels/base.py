@@ -1,0 +1,66 @@
+"""What every channel offers."""
+
+from collections.abc import Callable, Hashable, Sequence
+
+from crosscut.base.vectors import Vectors
+from crosscut.domain.analysis import Modality
+from crosscut.domain.controls import BOTH_KINDS, Control, Kind
+from crosscut.domain.recipe import USUAL_SPREAD, Recipe
+from crosscut.models.encoders.queries import EncoderId
+from crosscut.ranking.queries.anchor import AnchorQuery
+from crosscut.ranking.queries.base import Query
+from crosscut.ranking.queries.search import SearchQuery
+from crosscut.ranking.queries.sequences import sequence_scores
+from crosscut.ranking.scope import Scope, Similarities, Sources
+
+
+class Channel:
+    """One similarity between a query and every row. A recipe gives it a weight under its `name`."""
+
+    name: str
+    label: str  # in the what-if pane
+    help: str
+    kinds: Sequence[Kind] = BOTH_KINDS
+    modality: Modality | None = None  # the `hide` control switches it off with this side of the query
+    controls: Sequence[Control] = ()  # its own; the what-if pane and `--set` offer them
+    depends_on: Sequence[str] = ()  # the names of any other controls that change its similarities
+    indexed = False  # whether the vector index holds it
+    always_fitted = False  # whether fitting tries it even if the recipe gives it no weight
+    search_weight = 0.0  # in a search whose recipe has no weights. An anchor's usual weights come from training.
+    search_spread = USUAL_SPREAD
+
+    def for_anchor(self, query: AnchorQuery, scope: Scope) -> Similarities | None:
+        """None if the anchor has nothing that this channel can compare. The channel is then left out."""
+        return None
+
+    def for_search(self, query: SearchQuery, scope: Scope) -> Similarities | None:
+        return None
+
+    def version(self, recipe: Recipe, sources: Sources) -> Hashable:
+        """A value that changes with any data that the channel reads besides the model.
+
+        Raises CrosscutError, naming the command to run, if that data has not been made.
+        """
+        return None
+
+    def spread(self, query: Query, scope: Scope) -> float:
+        """The standard deviation of its similarities between unrelated things, by which its weight is divided."""
+        if isinstance(query, SearchQuery):
+            return self.search_spread
+        return query.model.learnt.spreads.get(self.name, USUAL_SPREAD)
+
+    def is_hidden(self, query: Query, recipe: Recipe) -> bool:
+        return recipe.hide == self.modality
+
+    def is_quick(self, query: Query, scope: Scope) -> bool:
+        """Whether a keypress can wait for it. A search usually has to load an encoder first."""
+        return isinstance(query, AnchorQuery)
+
+
+def by_text_encoder(
+    query: SearchQuery, scope: Scope, encoder: EncoderId, cosines: Callable[[Vectors], Vectors]
+) -> Similarities | None:
+    """For a channel that encodes the search's text itself. `cosines` compares one vector with every row."""
+    vectors = (query.text_vector(step, encoder) for step in query.steps)
+    values = sequence_scores([None if vector is None else cosines(vector) for vector in vectors], scope.table.bounds)
+    return None if values is None else Similarities.of(values)

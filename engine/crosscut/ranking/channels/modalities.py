@@ -1,0 +1,111 @@
+"""The two channels that compare one encoder's vectors: what is said, and what is shown."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from crosscut.base.vectors import (
+    Mask,
+    Vectors,
+    distances_from,
+    highest_in,
+    mean_in,
+)
+from crosscut.domain.analysis import Modality
+from crosscut.domain.recipe import Recipe
+from crosscut.index.model import IndexedModel
+from crosscut.ranking.channels.base import Channel
+from crosscut.ranking.queries.anchor import AnchorQuery
+from crosscut.ranking.queries.base import Query
+from crosscut.ranking.queries.search import TEXT_SPREADS, SearchQuery
+from crosscut.ranking.queries.sequences import sequence_scores
+from crosscut.ranking.scope import Scope, Similarities
+
+
+class _ModalityChannel(Channel):
+    modality: Modality
+    depends_on: Sequence[str] = ("missing",)
+    indexed = True
+    always_fitted = True
+    search_weight = 1.0
+
+    def for_anchor(self, query: AnchorQuery, scope: Scope) -> Similarities | None:
+        applicable = applicable_rows(query, scope, self.modality, translated=expands(scope))
+        return None if applicable is None else Similarities.where(applicable, self._cosines(query, scope))
+
+    def is_hidden(self, query: Query, recipe: Recipe) -> bool:
+        # An anchor's hidden modality is missing from its vectors, and a missing one can still be translated.
+        return isinstance(query, SearchQuery) and super().is_hidden(query, recipe)
+
+    def _cosines(self, query: AnchorQuery, scope: Scope) -> Vectors:
+        return scope.model.dot(self.modality, getattr(query.vectors, self.modality)[0], scope.rows)
+
+    def _by_segment(self, scope: Scope, vectors: Sequence[Vectors | None]) -> Similarities | None:
+        """`vectors` has one vector for each step of a search."""
+        steps = [_above_mean(scope.model, self.modality, vector) for vector in vectors]
+        values = sequence_scores(steps, scope.model.bounds)
+        return None if values is None else Similarities.of(scope.table.from_segments(values))
+
+
+class Speech(_ModalityChannel):
+    name = label = "speech"
+    help = "The weight of what is said."
+    modality = "speech"
+    search_spread = TEXT_SPREADS["speech"]
+
+    def for_search(self, query: SearchQuery, scope: Scope) -> Similarities | None:
+        return self._by_segment(scope, [query.speech_vector(step) for step in query.steps])
+
+
+class Visual(_ModalityChannel):
+    name = label = "visual"
+    help = "The weight of what is shown."
+    modality = "visual"
+    depends_on = ("missing", "frames")
+    search_spread = TEXT_SPREADS["visual"]
+
+    def for_search(self, query: SearchQuery, scope: Scope) -> Similarities | None:
+        model, vectors = scope.model, [query.visual_vector(step) for step in query.steps]
+        if not len(model.keyframes):  # imported features have no frames
+            return self._by_segment(scope, vectors)
+        steps = [_above_mean(model, "frames", vector) for vector in vectors]
+        if (by_frame := sequence_scores(steps, model.frame_bounds, same_row=False)) is None:
+            return None
+        pool = mean_in if scope.recipe.frames == "mean" else highest_in
+        return Similarities.of(pool(by_frame, *scope.table.frame_ranges))
+
+    def _cosines(self, query: AnchorQuery, scope: Scope) -> Vectors:
+        with_mean_frame = super()._cosines(query, scope)
+        if scope.recipe.frames != "best":
+            return with_mean_frame
+        best = highest_in(scope.model.dot("frames", query.vectors.visual[0]), *scope.model.frame_ranges)
+        return np.where(np.isnan(best), with_mean_frame, best)
+
+
+def expands(scope: Scope) -> bool:
+    """Whether a missing modality's translation stands in for it in every channel."""
+    return scope.recipe.missing == "expand" and scope.model.space.network is not None
+
+
+def applicable_rows(query: AnchorQuery, scope: Scope, modality: Modality, translated: bool) -> Mask | None:
+    """The rows that have a modality, or None if the anchor lacks it. If it is `translated`, either one will do."""
+    model, own = scope.model, query.vectors
+    if translated:
+        return scope.of(model.has_speech) | scope.of(model.has_visual) if own.fused.any() else None
+    if modality == "speech":
+        return scope.of(model.has_speech) if own.has_speech[0] else None
+    return scope.of(model.has_visual) if own.has_visual[0] else None
+
+
+def _above_mean(model: IndexedModel, matrix: str, vector: Vectors | None) -> Vectors | None:
+    """The product with each row as its encoder gave it, less the product with the mean row.
+
+    Rows are stored centred and of unit length, which ranks worse for text. Multiplying by each row's original
+    distance from the centre undoes that.
+    """
+    if vector is None:
+        return None
+    centre = model.space.speech_centre if matrix == "speech" else model.space.visual_centre
+    distances = model.cache.get(("distances", matrix), (), lambda: distances_from(centre, model.dot(matrix, centre)))
+    real = {"speech": model.has_speech, "visual": model.has_visual}.get(matrix, True)
+    return np.where(real, distances * model.dot(matrix, vector), np.float32("nan"))

@@ -1,0 +1,80 @@
+"""Fits a recipe's weights to judgments."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from crosscut.base.errors import CrosscutError
+from crosscut.base.strings import counted
+from crosscut.domain.controls import Kind
+from crosscut.domain.judging import Anchor, Question, Topic, asked_by
+from crosscut.domain.recipe import Recipe
+from crosscut.evaluation.fitting import FEWEST_QUERIES, Example, fit_weights, held_out_ndcg
+from crosscut.evaluation.grades import QueryGrades
+from crosscut.ranking.ranker import Ranker, Scored
+
+
+@dataclass(frozen=True, slots=True)
+class Fitted:
+    """`before` and `after` are nDCG@10 among the judged targets, on queries that were left out of the fit.
+
+    `anchors` is the number of those queries, which are topics if `noun` says so.
+    """
+
+    recipe: Recipe
+    anchors: int
+    before: float
+    after: float
+    noun: str = "anchor"
+
+    @property
+    def summary(self) -> str:
+        weights = ", ".join(f"{channel} {weight:g}" for channel, weight in (self.recipe.weights or {}).items())
+        return (
+            f"fitted {weights}. On {counted(self.anchors, self.noun)} left out in turn, nDCG@10 of the judged "
+            f"targets goes from {self.before:.3f} to {self.after:.3f} ({self.after - self.before:+.3f})"
+        )
+
+
+def fit_recipe(ranker: Ranker, recipe: Recipe, judged: Mapping[Question, QueryGrades]) -> Fitted:
+    """Fits the usual channels, and any other that the recipe uses. `judged` has only anchors, or only topics."""
+    kind: Kind = "search" if any(isinstance(question, Topic) for question in judged) else "anchor"
+    noun, registry = "topic" if kind == "search" else "anchor", ranker.registry
+    registry.check(recipe)
+    weights = registry.weights(recipe, kind, ranker.model) or registry.usual_weights(kind, ranker.model)
+    names = [
+        name
+        for name, channel in registry.channels.items()
+        if kind in channel.kinds and (channel.always_fitted or name in weights)
+    ]
+    if not (start := np.array([weights.get(name, 0.0) for name in names])).any():
+        raise CrosscutError(f"no channel with a weight in {recipe.name} applies to {noun}s: start from another recipe")
+    # A channel that starts with no weight needs a tiny one, or its similarities would not be worked out.
+    trial = replace(recipe, weights={name: weights.get(name, 1e-9) for name in names}, context=0, feedback=0)
+    examples, groups = [], []
+    for question, grades in judged.items():
+        scored = ranker.score_pool(asked_by(question), trial, grades)
+        if scored and (example := _example(scored, grades, names)):
+            examples.append(example)
+            groups.append(question.span.video if isinstance(question, Anchor) else question.id)
+    if len(examples) < FEWEST_QUERIES:
+        needed = f"{FEWEST_QUERIES} {noun}s whose judged targets differ in grade"
+        raise CrosscutError(f"fitting needs {needed}, and there are {len(examples)}")
+    fitted = dict(zip(names, fit_weights(examples, start).tolist(), strict=True))
+    return Fitted(replace(recipe, weights=fitted), len(examples), *held_out_ndcg(examples, groups, start), noun)
+
+
+def _example(scored: Scored, grades: QueryGrades, names: Sequence[str]) -> Example | None:
+    """None if all the targets have one grade, which says nothing about their order."""
+    scorer, rows = scored.scorer, np.flatnonzero(scored.eligible)
+    given = np.array([max(grades[scorer.scope.table.span(row)], 0) for row in rows.tolist()])
+    if len(set(given)) < 2:
+        return None
+    # A score is a weighted mean of the channels plus the rerankers' shares. Adding those shares to every channel
+    # gives the same score, so the weights are fitted with the rerankers in place.
+    reranked = sum(values[rows] for name, values in scored.shares.items() if name not in scorer.weights)
+    columns = np.zeros((len(rows), len(names)))
+    for channel, similarities in scorer.channels.items():
+        columns[:, names.index(channel.name)] = (similarities.values[rows] + reranked) / scorer.spreads[channel.name]
+    return Example(columns, given)

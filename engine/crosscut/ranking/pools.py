@@ -1,0 +1,38 @@
+"""A model whose rows are given spans, so that a judged pool can be ranked as a collection is."""
+
+from collections.abc import Iterable
+from itertools import groupby
+
+import numpy as np
+
+from crosscut.base.vectors import stack
+from crosscut.domain.spans import Span
+from crosscut.index.model import IndexedModel
+from crosscut.store.shard import SegmentedVideo, Shard, row_video_hashes
+
+
+def pool_model(model: IndexedModel, spans: Iterable[Span]) -> IndexedModel | None:
+    """It has a row for each span that lies in the collection, segment or not. None if no span does."""
+    videos, pooled, frames = [], [], []
+    for name, group in groupby(sorted({span for span in spans if span.video in model}), lambda span: span.video):
+        video = model.video(name)
+        if not (own := [span for span in group if span.start < video.entry.duration]):
+            continue
+        videos.append(SegmentedVideo.of(video, own))
+        pooled.append(model.space.centre(*video.pool(own, model.keys)))
+        if (vectors := video.keyframe_vectors(model.keys)) is not None:
+            frames.append(model.space.centre_visual(vectors))
+    if not videos:
+        return None
+    speech, visual = (np.concatenate(side) for side in zip(*pooled, strict=True))
+    embedded = model.space.embed(speech, visual, row_video_hashes(videos))
+    return model.over(Shard.in_memory(videos, embedded, stack([visual[:0], *frames])))
+
+
+def with_their_videos(model: IndexedModel, spans: Iterable[Span]) -> set[Span]:
+    """The spans, and every segment of their videos."""
+    found = set(spans)
+    for video in {span.video for span in found if span.video in model}:
+        rows = model.rows_of(video)
+        found.update(map(model.span, range(rows.start, rows.stop)))
+    return found

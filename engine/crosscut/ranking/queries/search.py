@@ -1,0 +1,117 @@
+"""Typed text, a picture, or a mixture of them, as a query."""
+
+import os
+from dataclasses import replace
+
+import numpy as np
+
+from crosscut.base.errors import CrosscutError
+from crosscut.base.vectors import Mask, Rows, Vectors, unit
+from crosscut.domain.analysis import Modality
+from crosscut.domain.recipe import Recipe
+from crosscut.domain.segments import Segment
+from crosscut.index.model import WORDS_FILE, IndexedModel
+from crosscut.models.encoders.names import LEARNT, concept_parts, reads_text
+from crosscut.models.encoders.queries import EncoderId, QueryEncoders
+from crosscut.ranking.coverage import uncovered
+from crosscut.ranking.queries.base import Marks, Query
+from crosscut.ranking.queries.sequences import LONGEST_GAP
+from crosscut.ranking.scope import Scope
+from crosscut.ranking.vectors import feedback_vectors
+from crosscut.text.query_syntax import Step, parse
+from crosscut.text.tokens import phrase_in, tokens
+
+# How much a sentence's similarity with a segment varies by chance. Sentences are never near pictures, so that
+# spread is small.
+TEXT_SPREADS: dict[Modality, float] = {"speech": 0.1, "visual": 0.025}
+_SIDES: dict[Modality, int] = {"speech": 0, "visual": 1}
+
+
+class SearchQuery(Query):
+    """`steps` has one step, unless the query is a sequence."""
+
+    kind = "search"
+    first_batch = 500
+    depends_on = ("feedback",)  # the controls that change its vectors
+
+    def __init__(self, model: IndexedModel, text: str, recipe: Recipe, marks: Marks, encoders: QueryEncoders) -> None:
+        super().__init__(model, text, marks)
+        self.steps = parse(text)
+        self._feedback, self._encoders = recipe.feedback, encoders
+
+    def text_vector(self, step: Step, encoder: EncoderId) -> Vectors | None:
+        """The weighted sum of the vectors of the step's texts, or None if it has only pictures."""
+        texts = [part for part in step.parts if not part.picture]
+        vectors = [np.float32(part.weight) * self._encoders.vector(encoder, part.text) for part in texts]
+        return np.sum(vectors, axis=0) if vectors else None
+
+    def speech_vector(self, step: Step) -> Vectors | None:
+        model, name = self.model, self.model.learnt.settings.text_encoder
+        if not (name and model.has_speech.any()):
+            return None
+        encoder = EncoderId("text", name, str(model.path / WORDS_FILE) if name in LEARNT else "")
+        return self._with_feedback("speech", self.text_vector(step, encoder), name)
+
+    def visual_vector(self, step: Step) -> Vectors | None:
+        model, name = self.model, self.model.learnt.settings.visual_encoder
+        if not model.has_visual.any():
+            return None
+        vector = self.text_vector(step, EncoderId("shown", name)) if reads_text(name) else None
+        for part in (part for part in step.parts if part.picture):
+            if not name or concept_parts(name):
+                raise CrosscutError("this model cannot encode a picture: `crosscut train --visual-encoder` names one")
+            picture = self._encoders.vector(EncoderId("picture", name), os.path.expanduser(part.text))
+            self._require_width("visual", picture, name)
+            scaled = np.float32(part.weight * self._scale("visual")) * unit(picture - model.space.visual_centre)
+            vector = scaled if vector is None else vector + scaled
+        return self._with_feedback("visual", vector, name)
+
+    def eligible(self, scope: Scope, found: Mask, notes: list[str]) -> Mask:
+        """Only rows that have every word of the quoted phrases. `confirmed` then checks their order."""
+        if not (words := {token for phrase in self.steps[0].phrases for token in tokens(phrase)}):
+            return found
+        having = np.ones(len(scope.model), np.float32)
+        for word in words:
+            having *= np.bincount(scope.model.postings(word)[0], minlength=len(having))
+        return found & (scope.table.from_segments(having) > 0)
+
+    def confirmed(self, scope: Scope, rows: Rows) -> Mask:
+        if not any(step.phrases or step.banned for step in self.steps):
+            return super().confirmed(scope, rows)
+        return np.array([self._has_phrases(segment) for segment in scope.table.segments(rows.tolist())], bool)
+
+    def with_own_notes(self, scope: Scope, notes: list[str], has_hits: bool) -> list[str]:
+        if not has_hits and any(step.phrases for step in self.steps):
+            notes = ["words in quotes must be said: without the quotes, pictures count too", *notes]
+        return [*notes, *uncovered(self.model, scope.sources.catalog())]
+
+    def _has_phrases(self, segment: Segment) -> bool:
+        """Whether every quoted phrase is said, and no subtracted one. A later step may be said a little later."""
+        span, text = segment.span, segment.text
+        for number, step in enumerate(self.steps):
+            if number and (step.phrases or step.banned):
+                text = self.model.video(span.video).describe(replace(span, end=span.end + number * LONGEST_GAP)).text
+            if any(phrase_in([text], phrase) for phrase in step.banned):
+                return False
+            if not all(phrase_in([text], phrase) for phrase in step.phrases):
+                return False
+        return True
+
+    def _with_feedback(self, modality: Modality, vector: Vectors | None, encoder: str) -> Vectors | None:
+        if vector is None:
+            return None
+        self._require_width(modality, vector, encoder)
+        if not vector.any():  # word vectors know none of the words
+            return None
+        if not self.marks:
+            return vector
+        towards, away = feedback_vectors(self.model, self.marks)[_SIDES[modality]]
+        return vector + np.float32(self._feedback * self._scale(modality)) * (towards - away)
+
+    def _scale(self, modality: Modality) -> float:
+        """The factor at which a segment's or a picture's vector counts as much as a sentence's."""
+        return TEXT_SPREADS[modality] / self.model.learnt.spreads[modality]
+
+    def _require_width(self, modality: Modality, vector: Vectors, encoder: str) -> None:
+        if len(vector) != (width := len(self.model.space.centres[_SIDES[modality]])):
+            raise CrosscutError(f"{encoder} gives {len(vector)} numbers, but the collection's vectors have {width}")

@@ -1,0 +1,216 @@
+"""Ranks segments, shots or a pool of spans, for an anchor or a search. Every ranking in Crosscut comes from here.
+
+The steps are: score the rows by each channel, keep the eligible ones, let the rerankers adjust the best of those,
+and select targets that do not overlap.
+"""
+
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import chain
+
+import numpy as np
+
+from crosscut.base.errors import CrosscutError, DamagedError
+from crosscut.base.strings import counted
+from crosscut.base.vectors import Mask, best_first
+from crosscut.domain.hits import Hit, Match, Ranking
+from crosscut.domain.recipe import DEFAULT_RECIPE, Recipe
+from crosscut.domain.settings import require_between
+from crosscut.domain.spans import Span
+from crosscut.index.ann import AnnSearcher
+from crosscut.index.model import IndexedModel
+from crosscut.index.shots import Shots
+from crosscut.ranking.filters import filtered
+from crosscut.ranking.matching import match_in
+from crosscut.ranking.pools import pool_model, with_their_videos
+from crosscut.ranking.queries.anchor import AnchorQuery
+from crosscut.ranking.queries.base import Marks, Query
+from crosscut.ranking.queries.recent import RecentQueries
+from crosscut.ranking.queries.search import SearchQuery
+from crosscut.ranking.registry import Registry
+from crosscut.ranking.rerankers.base import Top
+from crosscut.ranking.scope import Scope, Sources
+from crosscut.ranking.scoring import Scorer, Shares, summed
+from crosscut.ranking.selection import Batch, best_batches, select
+from crosscut.store.user_data.archiving import shot_reference
+
+Asked = Span | str  # an anchor's span, or the text of a search
+
+CANDIDATES = 400  # rows that the index proposes
+_SCAN_UP_TO = 10  # times the candidates; on a smaller collection, a scan is quicker than the index
+
+
+@dataclass(frozen=True)
+class Scored:
+    """The rows in scope, with the shares of their scores and whether each can be a target."""
+
+    scorer: Scorer
+    shares: Shares
+    eligible: Mask
+
+
+class Ranker:
+    def __init__(self, model: IndexedModel, sources: Sources, registry: Registry, candidates: int = CANDIDATES) -> None:
+        self.model, self.sources, self.registry, self._candidates = model, sources, registry, candidates
+        self._recent = RecentQueries()
+
+    def rank(
+        self,
+        asked: Asked,
+        recipe: Recipe,
+        k: int,
+        marks: Marks | None = None,
+        *,
+        pool: Collection[Span] | None = None,
+        wait: bool = True,
+        exact: bool = False,
+    ) -> Ranking:
+        """The best `k` targets.
+
+        With a `pool`, only those spans are ranked, and all of them are kept even where they overlap.
+        With `wait=False`, return at once, without any channel that would have to load a model or read many files.
+        With `exact`, scan every row even where the index could serve.
+        """
+        require_between("the number of targets", k, 1)
+        query, notes = self._query(asked, recipe, marks), list[str]()
+        applied = self._applicable(recipe, query, pool is not None, notes)
+        if pool is not None:
+            scored = self._scored_pool(query, applied, pool, notes)
+        else:
+            scope = Scope(self.model, self.shots() if applied.unit == "shots" else self.model, applied, self.sources)
+            proposed = None if exact else self._from_index(query, scope, notes)
+            scored = self._scored(proposed or self._scorer(query, scope, wait), notes)
+        if scored is None:
+            return Ranking(query.anchor, recipe, [], {}, tuple(notes))
+        scorer, scope = scored.scorer, scored.scorer.scope
+        hits = select(scope.table, applied, self._batches(scored), k)
+        if not (scorer.weights or scorer.provisional):
+            notes.insert(0, f"no channel with a weight applies to this {'anchor' if query.anchor else 'query'}")
+        if query.marks:
+            notes.append(f"uses {counted(len(query.marks), 'feedback mark')}")
+        notes = query.with_own_notes(scope, notes, bool(hits))
+        indexed = scope.rows is not None
+        return Ranking(query.anchor, recipe, hits, scorer.weights, tuple(notes), indexed, scorer.provisional)
+
+    def score_pool(self, asked: Asked, recipe: Recipe, pool: Collection[Span]) -> Scored | None:
+        """The scores behind `rank(pool=...)`, for fitting. None if no span lies in the collection."""
+        query = self._query(asked, recipe, None)
+        return self._scored_pool(query, self._applicable(recipe, query, True, []), pool, [])
+
+    def match(self, text: str, recipe: Recipe, hit: Hit, marks: Marks | None = None) -> Match:
+        """Where in one of its hits a search was found."""
+        query = self._query(text, recipe, marks)
+        assert isinstance(query, SearchQuery)
+        return match_in(query, hit, self.registry.channels)
+
+    def shots(self) -> Shots:
+        user_data = self.sources.user_data()
+        return self.model.cache.get(
+            "shots", user_data.shots.version, lambda: Shots(self.model, shot_reference(user_data))
+        )
+
+    def _query(self, asked: Asked, recipe: Recipe, marks: Marks | None) -> Query:
+        model = self.model
+        used = {span: liked for span, liked in sorted((marks or {}).items()) if recipe.feedback and span.video in model}
+        # A query sees only the controls that it declares, so it cannot depend on one that is missing from its key.
+        names = (AnchorQuery if isinstance(asked, Span) else SearchQuery).depends_on
+        settings = {name: getattr(recipe, name) for name in names if used or name != "feedback"}
+
+        def make() -> Query:
+            if isinstance(asked, Span):
+                return AnchorQuery(model, asked, Recipe(**settings), used)
+            return SearchQuery(model, asked, Recipe(**settings), used, self.sources.encoders())
+
+        return self._recent.get((asked, *settings.items(), *used.items()), make)
+
+    def _applicable(self, recipe: Recipe, query: Query, is_pool: bool, notes: list[str]) -> Recipe:
+        """The recipe without the controls that have no meaning here. Each of those gets a note."""
+        self.registry.check(recipe)
+        for control in self.registry.changed_controls(recipe):
+            if is_pool and not control.in_pools:
+                notes.append(f"{control.name} does not apply to a pool, all of whose spans are ranked")
+            elif query.kind not in control.kinds:
+                notes.append(f"{control.name} does not apply to {'an anchor' if query.anchor else 'a search'}")
+            else:
+                continue
+            recipe = recipe.with_value(control, DEFAULT_RECIPE.value(control))
+        return recipe
+
+    def _scorer(self, query: Query, scope: Scope, wait: bool = True) -> Scorer:
+        weights = self.registry.weights(scope.recipe, query.kind, self.model)
+        return Scorer(query, scope, {self.registry.channels[name]: weight for name, weight in weights.items()}, wait)
+
+    def _scored(self, scorer: Scorer, notes: list[str], among: Mask | None = None) -> Scored:
+        scope, shares = scorer.scope, scorer.shares()
+        found = scorer.found if among is None else scorer.found & among
+        eligible = filtered(scope, scorer.query.eligible(scope, found, notes), notes)
+        for reranker in self.registry.rerankers:
+            if shares and reranker.is_on(scope.recipe):
+                rows, scores = np.flatnonzero(eligible), summed(shares)
+                rows = rows[best_first(scores[rows], reranker.depth(scope.recipe, len(rows)))]
+                if (
+                    len(rows)
+                    and (added := reranker.rerank(Top(rows, scores[rows], eligible, scorer, notes))) is not None
+                ):
+                    shares[reranker.name] = np.zeros(len(scores), np.float32)
+                    shares[reranker.name][rows] = added
+        return Scored(scorer, shares, eligible)
+
+    def _scored_pool(self, query: Query, recipe: Recipe, pool: Collection[Span], notes: list[str]) -> Scored | None:
+        if recipe.context:
+            raise CrosscutError("the video's context does not apply to a pool of spans: set it to 0")
+        wanted, scored = set(pool), None
+        # The later steps of a sequence are looked for in the segments after a span, which the pool may lack.
+        is_sequence = isinstance(query, SearchQuery) and len(query.steps) > 1
+        if model := pool_model(self.model, with_their_videos(self.model, wanted) if is_sequence else wanted):
+            in_pool = np.array([model.span(row) in wanted for row in range(len(model))])
+            scored = self._scored(self._scorer(query, Scope(model, model, recipe, self.sources)), notes, in_pool)
+        if scored is None or scored.eligible.sum() < len(wanted):
+            notes.append("left out spans that are not in the collection or that no channel can compare")
+        return scored
+
+    def _batches(self, scored: Scored) -> Iterator[Batch]:
+        query, scope = scored.scorer.query, scored.scorer.scope
+        if not scored.shares:
+            return
+        if scope.rows is None:
+            batches = best_batches(scored.shares, scored.eligible, query.first_batch)
+        else:
+            proposed = next(best_batches(scored.shares, scored.eligible, len(scope.rows)))
+            batches = chain([replace(proposed, rows=scope.rows[proposed.rows])], self._unproposed(query, scope))
+        for batch in batches:
+            yield batch[query.confirmed(scope, batch.rows)]
+
+    def _unproposed(self, query: Query, scope: Scope) -> Iterator[Batch]:
+        """The rest of the collection, which is scanned only if the index's candidates run out."""
+        rest = self._scored(self._scorer(query, replace(scope, rows=None)), [])
+        rest.eligible[scope.rows] = False
+        yield from best_batches(rest.shares, rest.eligible, query.first_batch)
+
+    def _from_index(self, query: Query, scope: Scope, notes: list[str]) -> Scorer | None:
+        """A scorer of the index's candidates, if every part of the recipe allows the index and it is worth using."""
+        if not isinstance(query, AnchorQuery):
+            return None
+        recipe, registry, own = scope.recipe, self.registry, self.model.rows_of(query.anchor.span.video)
+        count = self._candidates + own.stop - own.start  # the anchor's own video is likely to come first
+        weights = registry.weights(recipe, query.kind, self.model)
+        allowed = (
+            weights == self.model.learnt.weights  # the index was built for these
+            and all(registry.channels[name].indexed for name in weights)
+            and all(control.allows_index(recipe.value(control)) for control in registry.changed_controls(recipe))
+        )
+        if not allowed or len(self.model) <= _SCAN_UP_TO * count:
+            return None
+        if isinstance(self._index, DamagedError):
+            notes.append(f"scanned every segment, because {self._index}")
+            return None
+        scorer = self._scorer(query, replace(scope, rows=self._index.nearest(query.vectors, count)))
+        return scorer if (scorer.found & ~query.in_own_video(scorer.scope)).any() else None
+
+    @cached_property
+    def _index(self) -> AnnSearcher | DamagedError:
+        try:
+            return AnnSearcher(self.model)
+        except DamagedError as error:
+            return error

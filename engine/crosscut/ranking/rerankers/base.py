@@ -1,0 +1,44 @@
+"""What every reranker offers."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from crosscut.base.vectors import Mask, Rows, Vectors
+from crosscut.domain.controls import Control
+from crosscut.domain.recipe import Recipe
+from crosscut.ranking.channels.base import Channel
+from crosscut.ranking.scoring import Scorer
+
+
+@dataclass(frozen=True)
+class Top:
+    """The best `rows` of `scorer.scope.table` so far, best first, with their `scores`.
+
+    `eligible` has every row that they were chosen from. A reranker may add to `notes`, which the user will read.
+    """
+
+    rows: Rows
+    scores: Vectors
+    eligible: Mask
+    scorer: Scorer
+    notes: list[str]
+
+
+class Reranker(ABC):
+    """Changes the scores of the best rows. It is on when the first of its `controls` is not 0, off or empty."""
+
+    name: str  # of its share in a hit's score
+    controls: Sequence[Control]
+    channels: Sequence[Channel] = ()  # those that it reads, whether or not they have a weight
+
+    @abstractmethod
+    def depth(self, recipe: Recipe, eligible: int) -> int:
+        """How many rows it sees. It is not told how many targets are wanted, so the first k are the same for any k."""
+
+    @abstractmethod
+    def rerank(self, top: Top) -> Vectors | None:
+        """What to add to each of the scores, or None if it has nothing to go on."""
+
+    def is_on(self, recipe: Recipe) -> bool:
+        return bool(recipe.value(self.controls[0]))

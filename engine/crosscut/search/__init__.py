@@ -1,1 +1,0 @@
-"""Ad-hoc search: from a sentence or a picture to segments or shots."""

@@ -1,0 +1,41 @@
+"""What people made. It cannot be recomputed, so it lives alone in people.sqlite, which is the backup."""
+
+from crosscut.base.errors import DamagedError
+from crosscut.base.strings import printable
+from crosscut.store.database import Database
+from crosscut.store.folder import Folder
+from crosscut.store.user_data.anchors import Anchors
+from crosscut.store.user_data.changes import Changes
+from crosscut.store.user_data.identities import Identities
+from crosscut.store.user_data.judgments import Judgments
+from crosscut.store.user_data.marks import Marks
+from crosscut.store.user_data.questions import Questions
+from crosscut.store.user_data.rows import Rows
+from crosscut.store.user_data.schema import MIGRATIONS
+from crosscut.store.user_data.shelves import Shelf
+
+_REMEDY = "restore it with `crosscut import judgments BACKUP`, from a file that `export judgments` wrote"
+
+
+class UserData:
+    def __init__(self, folder: Folder) -> None:
+        # SQLite would take a file of one byte or none for a new one.
+        if folder.manifest.exists() and folder.user_data.exists() and folder.user_data.stat().st_size <= 1:
+            raise DamagedError(f"{printable(folder.user_data)} is empty", _REMEDY)
+        self.database = Database(folder.user_data, MIGRATIONS, _REMEDY)
+        self.rows = Rows(self.database)
+        self.changes = Changes(self.database, self.rows)
+        self.identities = Identities(self.database)
+        self.anchors = Anchors(self.database)
+        self.topics = Shelf(self.database, "topic")
+        self.questions = Questions(self.database, self.anchors, self.topics, self.changes)
+        self.judgments = Judgments(self.database, self.questions)
+        self.marks = Marks(self.database, self.questions)
+        self.shots = Shelf(self.database, "shots")
+        self.recipes = Shelf(self.database, "recipe")
+        self.runs = Shelf(self.database, "run")
+        self.pools = Shelf(self.database, "pool")
+        self.places = Shelf(self.database, "place")
+        self.choices = Shelf(self.database, "choices")  # by video: its `Choices`, as JSON
+        self.models = Shelf(self.database, "model")  # by model: its `ModelSettings`, as JSON
+        self.captions = Shelf(self.database, "captions")  # by video: the `Caption`s that came from files, as JSON

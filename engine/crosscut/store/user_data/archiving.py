@@ -1,0 +1,167 @@
+"""Takes all that people made out of a collection as a backup, and turns a backup into checked rows."""
+
+import json
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from pydantic import ValidationError
+
+from crosscut.base import serial
+from crosscut.base.errors import CrosscutError
+from crosscut.domain.captions import Caption
+from crosscut.domain.judging import Action
+from crosscut.domain.settings import ModelSettings
+from crosscut.domain.spans import Span
+from crosscut.formats.backup import (
+    VERSION,
+    Archive,
+    KnownVideo,
+    Mark,
+    Pool,
+    Row,
+    SavedChange,
+    SavedRun,
+    first_problem,
+    load_exactly,
+)
+from crosscut.formats.recipes import parse_recipe
+from crosscut.formats.shots import NO_SHOT
+from crosscut.store.catalog import Choices
+from crosscut.store.user_data import UserData
+from crosscut.store.user_data.editing import question_row
+from crosscut.store.user_data.judgments import judgment_row
+from crosscut.store.user_data.rows import HEADER, TABLES, joined, json_text, shelf_rows
+from crosscut.store.user_data.shelves import Shelf
+
+# Each shelf's key in a backup, and the type of its JSON. A `str` is plain text.
+SHELVES: dict[str, tuple[str, Any]] = {
+    "topic": ("topics", str),
+    "recipe": ("recipes", str),
+    "run": ("runs", SavedRun),
+    "pool": ("pools", Pool),
+    "shots": ("shots", list[tuple[float, float]]),
+    "captions": ("captions", list[Caption]),
+    "choices": ("choices", Choices),
+    "model": ("models", ModelSettings),
+    "place": ("places", str),
+}
+_ROW_TYPES: dict[str, Any] = {
+    "anchors": list[tuple[str, str, float, float, str, int]],
+    "judgments": list[tuple[str, str, str, float, float, str, int | None, str, Action, int]],
+    "marks": list[tuple[str, str, float, float, str, int]],
+}
+
+
+def to_archive(user_data: UserData) -> Archive:
+    with user_data.database.snapshot():
+        contents: dict[str, list[str]] = {}
+        for content, video in sorted(user_data.identities.by_content().items()):
+            contents.setdefault(video, []).append(content)
+        videos = user_data.database.rows("SELECT name, duration, removed FROM videos ORDER BY name")
+        marks = user_data.database.rows("SELECT * FROM marks ORDER BY 1, 2, 3, 4, 5")
+        shelves: dict[str, Any] = {}
+        for table, (key, kind) in SHELVES.items():
+            texts = Shelf(user_data.database, table).all()
+            shelves[key] = texts if kind is str else {name: serial.load(kind, text) for name, text in texts.items()}
+        return Archive(
+            VERSION,
+            [KnownVideo(name, length, bool(gone), tuple(contents.get(name, ()))) for name, length, gone in videos],
+            user_data.anchors.all(),
+            user_data.judgments.history(),
+            [Mark(query, Span(*span), assessor, bool(liked)) for query, *span, assessor, liked in marks],
+            changes=list(_saved_changes(user_data)),
+            **shelves,
+        )
+
+
+def shot_reference(user_data: UserData) -> dict[str, list[tuple[float, float]]]:
+    return {video: serial.load(list[tuple[float, float]], text) for video, text in user_data.shots.all().items()}
+
+
+def archive_rows(archive: Archive) -> dict[str, list[Row]]:
+    """By table. Anything that could not be used once it was stored is refused here, in the history too."""
+    rows = {
+        "anchors": [question_row(anchor)[1] for anchor in archive.anchors],
+        "judgments": [judgment_row(step) for step in archive.judgments],
+        "marks": [
+            (mark.query, mark.target.video, mark.target.start, mark.target.end, mark.assessor, int(mark.liked))
+            for mark in archive.marks
+        ],
+    }
+    for table, (key, kind) in SHELVES.items():
+        rows[table] = []
+        for name, value in getattr(archive, key).items():
+            try:
+                text = value if kind is str else json_text(load_exactly(kind, json_text(value)))
+            except ValidationError as error:
+                raise CrosscutError(f"{key}.{name}.{first_problem(error)}") from error
+            rows[table] += shelf_rows(table, name, text)
+    for table, own in rows.items():
+        _check_values(table, own)
+    _check_history(archive.changes)
+    return rows
+
+
+def _saved_changes(user_data: UserData) -> Iterator[SavedChange]:
+    """The step that filled an empty collection from a backup is left out, since it holds only that backup again."""
+    changes = user_data.changes.all()
+    uids, undone = {change.id: change.uid for change in changes}, {change.undoes for change in changes}
+    for change in changes:
+        if change.kind != "restore" or change.id in undone:
+            described = (change.author, change.kind, change.summary, change.effect, change.source)
+            undoes, edits = uids.get(change.undoes or 0), user_data.changes.edits(change.id)
+            yield SavedChange(change.uid, change.time, *described, undoes, list(change.renames), edits)
+
+
+def _check_values(table: str, rows: Sequence[Row]) -> None:
+    for row in rows:
+        if table == "judgments" and not (0 <= row[9] < 2**60 and abs(row[6] or 0) <= 1000):
+            raise CrosscutError(f"the judgment {row[0]!r} has an impossible time or grade")
+        if table == "recipe":
+            parse_recipe(row[1], row[0])
+        elif table == "shots":
+            for start, end in json.loads(row[1]):
+                if (start, end) != NO_SHOT:
+                    Span(row[0], start, end)
+        elif table == "captions" and any(caption["span"]["video"] != row[0] for caption in json.loads(row[1])):
+            raise CrosscutError(f"the captions of {row[0]} include another video's")
+
+
+def _check_history(changes: Sequence[SavedChange]) -> None:
+    """Undoing writes a step's rows back, so they must be as sound as any others."""
+    rows = defaultdict[str, list[Row]](list)
+    for change in changes:
+        if not 0 <= change.time < 2**57 or any(one.kind not in ("query", *TABLES) for one in change.renames):
+            raise CrosscutError(f"the change {change.uid!r} has an impossible time or rename")
+        for edit in change.edits:
+            if not (edit.before or edit.after) or not 0 <= (edit.position or 0) < 2**40:
+                raise CrosscutError(f"the change {change.uid!r} has an impossible edit")
+            rows[edit.table] += [row for row in (edit.before, edit.after) if row is not None]
+    for table, own in rows.items():
+        if table not in TABLES:
+            raise CrosscutError(f"its history has changes to {table!r}, which this Crosscut does not know: upgrade")
+        try:
+            _check_shape(table, own)
+        except (ValueError, TypeError) as error:
+            raise CrosscutError(f"its history has a row of {table} that is not valid") from error
+        _check_values(table, own)
+
+
+def _check_shape(table: str, rows: Sequence[Row]) -> None:
+    layout = TABLES[table]
+    if layout.columns:
+        load_exactly(_ROW_TYPES[table], json_text(rows), strict=True)
+        first = layout.columns.index("video")
+        for row in rows:
+            Span(*row[first : first + 3])
+    elif layout.split_field:
+        for row in serial.load(list[tuple[str, str, str]], json_text(rows)):
+            if row[1] == HEADER:
+                load_exactly(SHELVES[table][1], joined(table, [row]))
+            else:
+                load_exactly(list[Span], row[2])
+    else:
+        for _, text in serial.load(list[tuple[str, str]], json_text(rows)):
+            if SHELVES[table][1] is not str:
+                load_exactly(SHELVES[table][1], text)

@@ -1,0 +1,1 @@
+"""Reads a video's stored analysis: its words, its keyframes and their vectors."""

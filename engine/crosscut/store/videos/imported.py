@@ -1,0 +1,89 @@
+"""A video known only by rows of a features file. The rows are its segments, and other spans pool them."""
+
+from collections.abc import Sequence
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+from crosscut.base.vectors import Mask, Rows, Vectors, present, unit
+from crosscut.domain.analysis import Imported, Modality, State
+from crosscut.domain.segments import EncoderKeys, Segment
+from crosscut.domain.settings import Cutting
+from crosscut.domain.spans import Span
+from crosscut.domain.transcripts import Word
+from crosscut.speech.intervals import merged
+from crosscut.store.videos.video import Video
+
+
+class ImportedVideo(Video):
+    @cached_property
+    def _rows(self) -> Imported:
+        return self.stages.result(self.entry.stages["imported"], Imported)
+
+    @cached_property
+    def _times(self) -> NDArray[np.float64]:
+        return np.array(self._rows.times)
+
+    @cached_property
+    def _row_at(self) -> dict[tuple[float, float], int]:
+        return {times: row for row, times in enumerate(self._rows.times)}
+
+    @cached_property
+    def _vectors(self) -> dict[Modality, Vectors]:
+        modalities: tuple[Modality, ...] = ("speech", "visual")
+        return {name: self.stages.array(self.entry.stages["imported"], f"{name}.npy") for name in modalities}
+
+    @cached_property
+    def _present(self) -> dict[Modality, Mask]:
+        return {modality: present(vectors) for modality, vectors in self._vectors.items()}
+
+    def cut(self, cutting: Cutting) -> list[Span]:
+        return [Span(self.entry.name, *times) for times in self._rows.times]
+
+    def shots(self) -> Sequence[tuple[float, float]]:
+        return self._rows.times
+
+    def describe(self, span: Span) -> Segment:
+        rows, _ = self._pooled(span)
+        text = "".join(word.text for word in self.words_in(span)).strip()
+
+        def state(modality: Modality) -> State:
+            return "present" if self._present[modality][rows].any() else "absent"
+
+        return Segment(span, text, "imported" if text else "", state("speech"), state("visual"))
+
+    def words_in(self, span: Span) -> list[Word]:
+        """Whole rows only, each as one piece: nothing says when within a row its words were said."""
+        words: list[Word] = []
+        for row in self._pooled(span)[0]:
+            (start, end), text = self._rows.times[row], self._rows.texts[row]
+            if text and start >= (words[-1].end if words else span.start) and end <= span.end:
+                words.append(Word(start, end, " " + text))
+        return words
+
+    def pool(self, spans: Sequence[Span], keys: EncoderKeys) -> tuple[Vectors, Vectors]:
+        if tuple((span.start, span.end) for span in spans) == self._rows.times:
+            return unit(self._vectors["speech"]), unit(self._vectors["visual"])
+        parts = [self._pooled(span) for span in spans]
+        speech, visual = (
+            unit(np.stack([seconds @ vectors[rows] for rows, seconds in parts]))
+            for vectors in map(unit, self._vectors.values())
+        )
+        return speech, visual
+
+    def timeline(self, modality: Modality) -> list[tuple[float, float]]:
+        return merged(self._rows.times[row] for row in np.flatnonzero(self._present[modality]))
+
+    def why_missing(self, span: Span, modality: Modality) -> str:
+        if len(self._pooled(span)[0]):
+            return f"the imported {modality} vector is all zeros"
+        return "no imported row covers this span"
+
+    def _pooled(self, span: Span) -> tuple[Rows, Vectors]:
+        """The rows that make up a span, and the seconds of each."""
+        if (row := self._row_at.get((span.start, span.end))) is not None:
+            return np.array([row]), np.ones(1, np.float32)
+        seconds = np.minimum(self._times[:, 1], span.end) - np.maximum(self._times[:, 0], span.start)
+        rows = np.flatnonzero(seconds > 0)
+        return rows, seconds[rows].astype(np.float32)

@@ -1,0 +1,176 @@
+"""A video that Crosscut analysed itself. Any span pools the stretches of speech and keyframes in it."""
+
+from bisect import bisect_left, bisect_right
+from collections.abc import Sequence
+from functools import cached_property
+from itertools import groupby, pairwise
+
+import numpy as np
+
+from crosscut.base.vectors import Rows, Vectors, unit
+from crosscut.domain.analysis import Coverage, Modality, State, Voice, Words
+from crosscut.domain.media import Keyframe, Keyframes
+from crosscut.domain.segments import EncoderKeys, Segment, Sentence
+from crosscut.domain.settings import Cutting
+from crosscut.domain.spans import Span, clock
+from crosscut.domain.transcripts import Word
+from crosscut.speech.intervals import merged, total, within
+from crosscut.store.stages import stage_name
+from crosscut.store.videos.video import Video
+from crosscut.text.cutting import cut
+from crosscut.text.sentences import sentence_starts
+
+_SLIVER = 0.5  # seconds of a keyframe at the edge of a span that are too few to stand for it
+
+
+class IngestedVideo(Video):
+    @cached_property
+    def _said(self) -> Words:
+        return self.stages.result(self.entry.stages["words"], Words)
+
+    @cached_property
+    def words(self) -> list[Word]:
+        return [word for passage in self._said.passages for word in passage.words]
+
+    @cached_property
+    def _origins(self) -> list[str]:
+        return [passage.origin for passage in self._said.passages for _ in passage.words]
+
+    @cached_property
+    def _by_time(self) -> tuple[Rows, list[float]]:
+        middles = np.array([(word.start + word.end) / 2 for word in self.words])
+        order = np.argsort(middles, kind="stable")
+        return order, middles[order].tolist()
+
+    @cached_property
+    def _arrays(self) -> dict[str, Vectors]:
+        return {}
+
+    @cached_property
+    def _seen(self) -> Keyframes | None:
+        name = self.entry.stages.get("keyframes")
+        return self.stages.result(name, Keyframes) if name else None
+
+    @cached_property
+    def _voice(self) -> Voice | None:
+        name = self.entry.stages.get("voice")
+        return self.stages.result(name, Voice) if name else None
+
+    @property
+    def audio_track(self) -> int | None:
+        return self._voice.track if self._voice else None
+
+    @property
+    def keyframes(self) -> Sequence[Keyframe]:
+        return self._seen.frames if self._seen else ()
+
+    def cut(self, cutting: Cutting) -> list[Span]:
+        times = ((word.start, word.end) for word in self.words)
+        pieces = cut(self.entry.duration, times, self._seen.shot_changes if self._seen else (), cutting)
+        return [Span(self.entry.name, *piece) for piece in pieces]
+
+    def shots(self) -> Sequence[tuple[float, float]]:
+        """Without pictures there are none to find, and the stretches of speech stand in for them."""
+        starts = [self.words[position].start for position in sentence_starts(self.words)[1:]]
+        changes = (round(time, 3) for time in (self._seen.shot_changes if self._seen else starts))
+        return list(pairwise(sorted({0, self.entry.duration, *(t for t in changes if t < self.entry.duration)})))
+
+    def describe(self, span: Span) -> Segment:
+        said = self._positions(span)
+        return Segment(
+            span,
+            "".join(self.words[position].text for position in said).strip(),
+            " + ".join(dict.fromkeys(self._origins[position] for position in said)),
+            _state(len(said) > 0, self.entry.speech, span),
+            _state(len(self.keyframes_in(span)) > 0, self.entry.visual, span),
+        )
+
+    def words_in(self, span: Span) -> list[Word]:
+        return [self.words[position] for position in self._positions(span)]
+
+    def translation_of(self, span: Span) -> tuple[str, str] | None:
+        if not (written := self._said.translation):
+            return None
+        cues = (cue for cue in written.cues if cue.text and span.start <= (cue.start + cue.end) / 2 < span.end)
+        text = " ".join(cue.text for cue in cues)
+        return (written.language or "", text) if text else None
+
+    def keyframes_in(self, span: Span) -> range:
+        frames = self.keyframes
+        first = bisect_right(frames, span.start, key=lambda frame: frame.end)
+        last = bisect_left(frames, span.end, key=lambda frame: frame.start)
+        if last - first > 1 and frames[first].start < span.start > frames[first].end - _SLIVER:
+            first += 1
+        if last - first > 1 and frames[last - 1].start > span.end - _SLIVER:
+            last -= 1
+        return range(first, max(first, last))
+
+    def vector_stages(self, keys: EncoderKeys) -> dict[Modality, str]:
+        stages: dict[Modality, str] = {}
+        if self.entry.words:
+            stages["speech"] = stage_name("speech", self.entry.stages["words"], keys.text)
+        if self.entry.pictures:
+            stages["visual"] = stage_name("visual", self.entry.stages["keyframes"], keys.visual)
+        return stages
+
+    def keyframe_vectors(self, keys: EncoderKeys) -> Vectors | None:
+        name = self.vector_stages(keys).get("visual")
+        if name and name not in self._arrays:
+            self._arrays[name] = self.stages.array(name)[[frame.picture for frame in self.keyframes]]
+        return self._arrays[name] if name else None
+
+    def _sentence_vectors(self, keys: EncoderKeys) -> tuple[list[int], Vectors] | None:
+        name = self.vector_stages(keys).get("speech")
+        return (self.stages.result(name, list[int]), self.stages.array(name)) if name else None
+
+    def pool(self, spans: Sequence[Span], keys: EncoderKeys) -> tuple[Vectors, Vectors]:
+        speech = visual = np.zeros((len(spans), 0), np.float32)
+        if encoded := self._sentence_vectors(keys):
+            starts, vectors = np.array(encoded[0]), encoded[1]
+            stretches = (np.searchsorted(starts, self._positions(span), "right") - 1 for span in spans)
+            speech = np.stack([vectors[one_for_each_word].sum(axis=0) for one_for_each_word in stretches])
+        if (frames := self.keyframe_vectors(keys)) is not None:
+            visual = np.stack([self._weighted_by_time(frames, span) for span in spans])
+        return unit(speech), unit(visual)
+
+    def sentences_in(self, span: Span, keys: EncoderKeys) -> list[Sentence]:
+        if not (encoded := self._sentence_vectors(keys)):
+            return []
+        groups = groupby(self._positions(span), lambda position: bisect_right(encoded[0], position) - 1)
+        return [Sentence([self.words[position] for position in said], encoded[1][number]) for number, said in groups]
+
+    def timeline(self, modality: Modality) -> list[tuple[float, float]]:
+        if modality == "speech":
+            return merged(((word.start, word.end) for word in self.words), gap=1.0)
+        return merged(((frame.start, frame.end) for frame in self.keyframes), gap=0.05)
+
+    def why_missing(self, span: Span, modality: Modality) -> str:
+        coverage = self.entry.speech if modality == "speech" else self.entry.visual
+        track = "audio" if modality == "speech" else "picture"
+        if coverage.failure and span.end > coverage.end:
+            return coverage.failure
+        if not coverage.has_track:
+            return f"the file has no {track} track"
+        if span.start >= coverage.end:
+            return f"the {track} track ends at {clock(coverage.end)}"
+        if modality == "visual":
+            return "the picture is blank"
+        if self._voice and total(within(self._voice.speech, span.start, span.end)) >= 1:
+            return "something like a voice is heard, but no words were made out"
+        return "nobody speaks"
+
+    def _positions(self, span: Span) -> Rows:
+        """A word belongs where its middle is, so that spans which touch never share one."""
+        order, middles = self._by_time
+        return np.sort(order[bisect_left(middles, span.start) : bisect_left(middles, span.end)])
+
+    def _weighted_by_time(self, vectors: Vectors, span: Span) -> Vectors:
+        shown = self.keyframes_in(span)
+        seconds = [min(self.keyframes[i].end, span.end) - max(self.keyframes[i].start, span.start) for i in shown]
+        return np.array(seconds, np.float32) @ vectors[shown.start : shown.stop]
+
+
+def _state(found: bool, coverage: Coverage, span: Span) -> State:
+    if found:
+        return "present"
+    return "failed" if coverage.failure and span.end > coverage.end else "absent"

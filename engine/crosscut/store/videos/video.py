@@ -1,0 +1,74 @@
+"""What can be asked of any span of an analysed video, whether it was ingested or imported."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+
+from crosscut.base.vectors import Vectors
+from crosscut.domain.analysis import Modality, VideoEntry
+from crosscut.domain.media import Keyframe
+from crosscut.domain.segments import EncoderKeys, Segment, Sentence
+from crosscut.domain.settings import Cutting
+from crosscut.domain.spans import Span
+from crosscut.domain.transcripts import Word
+from crosscut.store.folder import Folder
+from crosscut.store.stages import Stages
+
+
+class Video(ABC):
+    def __init__(self, folder: Folder, entry: VideoEntry) -> None:
+        self.entry = entry
+        self.stages = Stages(folder, entry.content)
+
+    @abstractmethod
+    def cut(self, cutting: Cutting) -> list[Span]: ...
+
+    @abstractmethod
+    def shots(self) -> Sequence[tuple[float, float]]: ...
+
+    @abstractmethod
+    def describe(self, span: Span) -> Segment: ...
+
+    @abstractmethod
+    def pool(self, spans: Sequence[Span], keys: EncoderKeys) -> tuple[Vectors, Vectors]:
+        """Speech and visual vectors of unit length, or zeros. Width 0 if the whole video lacks one."""
+
+    @abstractmethod
+    def timeline(self, modality: Modality) -> list[tuple[float, float]]:
+        """When the modality is present."""
+
+    @abstractmethod
+    def why_missing(self, span: Span, modality: Modality) -> str: ...
+
+    @abstractmethod
+    def words_in(self, span: Span) -> list[Word]: ...
+
+    def sentences_in(self, span: Span, keys: EncoderKeys) -> list[Sentence]:
+        """Each with only those of its words that lie in the span."""
+        return []
+
+    def translation_of(self, span: Span) -> tuple[str, str] | None:
+        """A language and a text that people wrote for this span, but that is not what was said."""
+        return None
+
+    def vector_stages(self, keys: EncoderKeys) -> dict[Modality, str]:
+        return {}
+
+    @property
+    def audio_track(self) -> int | None:
+        """The one that the words came from."""
+        return None
+
+    @property
+    def keyframes(self) -> Sequence[Keyframe]:
+        return ()
+
+    def keyframes_in(self, span: Span) -> range:
+        """Positions in `keyframes`."""
+        return range(0)
+
+    def keyframe_vectors(self, keys: EncoderKeys) -> Vectors | None:
+        return None
+
+    def pictures(self, numbers: Sequence[int]) -> list[bytes]:
+        """Small WebP files."""
+        return list(self.stages.members(self.entry.stages["keyframes"], (f"{n}.webp" for n in numbers)))

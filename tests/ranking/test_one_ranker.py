@@ -1,0 +1,67 @@
+"""Anchors, searches and pools get the same treatment, and nothing that is cached goes stale."""
+
+import shutil
+
+import pytest
+
+from crosscut import Collection, Recipe, Span
+from material import LIGHT
+from synthetic_media import write_clip
+
+pytestmark = pytest.mark.usefixtures("load_each_encoder_once")
+
+
+@pytest.mark.parametrize("text", ["why lemons are acidic", "a bird -> the sea", '"citric acid" juice'])
+def test_a_topics_pool_gets_the_scores_of_searching_the_collection(samples, text):
+    topic = samples.save_topic(text)
+    expected = {hit.span: hit.score for hit in samples.link(topic, 9).hits[::2]}
+    for span in expected:
+        samples.assessor("first").judge(topic, span, 1)
+    reranked = next(samples.study.reranked([topic], Recipe(), 100)).hits
+    assert {hit.span: hit.score for hit in reranked} == pytest.approx(expected, abs=1e-5) and expected
+
+
+def test_topics_are_reranked_compared_and_fitted_from_the_command_line(topics, cli, monkeypatch):
+    monkeypatch.setenv("CROSSCUT_COLLECTION", str(topics.folder.root))
+    judged = [Span("t0_00000", 0, 20), Span("t0_00000", 5, 45), Span("t1_00001", 0, 30), Span("t2_00002", 0, 20)]
+    for number, word in enumerate(("glacier", "harbour", "orchard")):
+        for span in judged:
+            grade = int(span.video.startswith(f"t{number}"))
+            topics.assessor("first").judge(topics.save_topic(f"{word} number0 number3 number6"), span, grade)
+    glacier = next(one for one in cli("search", "--stored", "--rerank", "--json") if "glacier" in one["query"])
+    assert {Span(hit["video"], hit["start"], hit["end"]) for hit in glacier["targets"]} == set(judged) - {judged[1]}
+    assert "left out" in glacier["notes"][0]  # it holds no whole row, and so no words
+    assert cli("compare", "default", "--topics", "--rerank", "--json")["contenders"][0]["mean"]["judged"] == 1
+    assert "On 3 topics" in cli("recipe", "fit", "searching", "--topics").err
+    assert topics.recipes.get("searching").weights.keys() == {"speech", "visual", "keywords"}
+
+
+def test_a_control_that_does_not_apply_is_named(topics):
+    assert "missing does not apply to a search" in topics.search("ice", 1, Recipe(missing="zero")).notes
+    assert topics.link(Span("t0_00000", 0, 20), 1, Recipe(unit="shots")).notes == ("unit does not apply to an anchor",)
+
+
+def test_a_target_that_was_captioned_meanwhile_is_scored_by_its_caption(topics, tmp_path):
+    def scores():
+        questions = (Span("t0_00000", 0, 20), topics.queries.topic_for("a glacier"))
+        rankings = topics.links(questions, 300, Recipe(weights={"captions": 1, "visual": 0.01}))
+        return [{hit.span.video: hit.shares["captions"] for hit in one.hits}.get("t3_00003", 0) for one in rankings]
+
+    (file := tmp_path / "captions.csv").write_text("video,caption\nt0_00000,a glacier\nt1_00001,a ship\n")
+    topics.import_captions(file)
+    assert scores() == [0, 0]
+    file.write_text("video,caption\nt3_00003,a glacier\n")
+    Collection(topics.folder.root).import_captions(file)
+    assert min(scores()) > 0.9
+
+
+@pytest.mark.parametrize("in_same_process", [True, False])
+def test_the_folder_filter_follows_a_relink(tmp_path, in_same_process):
+    (videos := tmp_path / "before").mkdir()
+    write_clip(videos / "a.mp4"), write_clip(videos / "b.mp4", (3, 4))
+    (collection := Collection(tmp_path / "made")).ingest(videos, **LIGHT)
+    anchor, recipe = next(collection.segments()).span, Recipe(folder="after")
+    assert collection.link(anchor, 5, recipe).hits == []
+    shutil.move(videos, tmp_path / "after")
+    (collection if in_same_process else Collection(tmp_path / "made")).relink(tmp_path / "after")
+    assert [hit.span.video for hit in collection.link(anchor, 5, recipe).hits] == ["b"]

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from textual.binding import Binding
 
 from crosscut import Collection, CrosscutError, Progress
-from crosscut.models.encoders.queries import QueryEncoderProcess
+from crosscut.models.encoders.query_process import QueryEncoderProcess
 from crosscut_tui.app import Explorer
 from crosscut_tui.frames import Pictures
 from crosscut_tui.keys import keys_file, read_keymap

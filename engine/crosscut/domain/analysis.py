@@ -7,7 +7,7 @@ from crosscut.domain.media import DecodeResult
 from crosscut.domain.transcripts import Cue, Word
 
 Modality = Literal["speech", "visual"]
-State = Literal["present", "absent", "failed", "pending"]
+State = Literal["present", "absent", "failed"]
 
 
 @dataclass(frozen=True, slots=True)

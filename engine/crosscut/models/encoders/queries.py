@@ -1,20 +1,13 @@
-"""Turns queries into vectors, in this process or in one of its own."""
+"""Turns queries into vectors, with the encoders that made a model's own."""
 
-import json
-import subprocess
-import sys
 import threading
 from collections.abc import Callable, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from functools import cache, lru_cache
 from pathlib import Path
 from typing import Literal
 
-import numpy as np
-
-from crosscut.base.errors import CrosscutError
 from crosscut.base.progress import Progress
-from crosscut.base.strings import printable
 from crosscut.base.vectors import Vectors
 
 Encode = Callable[[Sequence[str]], Vectors]
@@ -68,44 +61,3 @@ class QueryEncoders:
 
             return learnt_encoder(encoder_id.name, Path(encoder_id.file).read_bytes()).encode
         return loading.load_text_encoder(encoder_id.name, "cpu", self._progress).encode
-
-
-class QueryEncoderProcess(QueryEncoders):
-    """Runs the encoders in a child process. Importing torch holds the GIL for seconds, which would freeze the keys."""
-
-    _child: "subprocess.Popen[str] | None" = None
-
-    def vectors(self, encoder_id: EncoderId, texts: Sequence[str]) -> Vectors:
-        with self._lock:
-            if not self._child or self._child.poll() is not None:
-                command, pipe = [sys.executable, "-P", "-m", __name__], subprocess.PIPE
-                self._child = subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL, text=True)
-            child = self._child
-            assert child.stdin and child.stdout
-            child.stdin.write(json.dumps([asdict(encoder_id), texts]) + "\n")
-            child.stdin.flush()
-            reply = json.loads(child.stdout.readline() or '"the encoders stopped: `crosscut search` will show why"')
-        if isinstance(reply, str):
-            raise CrosscutError(reply)
-        return np.array(reply, np.float32)
-
-    def close(self) -> None:
-        if self._child:
-            self._child.kill()
-            self._child.wait()
-
-
-def _serve() -> None:
-    encoders, replies, sys.stdout = QueryEncoders(Progress()), sys.stdout, sys.stderr
-    for line in sys.stdin:
-        encoder_id, texts = json.loads(line)
-        try:
-            reply = encoders.vectors(EncoderId(**encoder_id), texts).tolist()
-        except (CrosscutError, OSError) as error:
-            reply = printable(str(error))
-        replies.write(json.dumps(reply) + "\n")
-        replies.flush()
-
-
-if __name__ == "__main__":
-    _serve()

@@ -187,3 +187,8 @@ def test_rolling_captions_keep_what_was_said_twice(tmp_path, converted):
 
 def test_repeated_lines_of_ordinary_files_stay(tmp_path):
     assert read(tmp_path, "a.srt", srt("Run", "Run", "Run\nnow")).text == "Run Run Run now"
+
+
+def test_word_times_in_an_srt_file_are_not_speech(tmp_path):
+    (cue,) = read(tmp_path, "a.srt", "1\n00:00:01,000 --> 00:00:03,000\none<00:00:01.500><c> two</c>\n").cues
+    assert (cue.text, cue.words) == ("one two", (Word(1, 1.5, " one"), Word(1.5, 3, " two")))

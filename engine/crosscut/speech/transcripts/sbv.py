@@ -1,11 +1,9 @@
-"""YouTube's SubViewer."""
+"""Reads YouTube's SubViewer (.sbv) subtitles."""
 
 from crosscut.domain.transcripts import Transcript
-from crosscut.speech.transcripts.layout import blocks
-from crosscut.speech.transcripts.vtt import read_regular
+from crosscut.speech.transcripts.blocks import read_blocks
+from crosscut.speech.transcripts.subtitle_cues import to_cues
 
 
 def parse(text: str) -> Transcript:
-    found = blocks(text)
-    regular = "".join(f"{block.start},{block.end}\n{block.text}\n\n" for block in found)
-    return Transcript("sbv", read_regular(regular.replace("[br]", "<br>"), "sbv", found))
+    return Transcript("sbv", to_cues([subtitle.replace_text("[br]", "<br>") for subtitle in read_blocks(text)]))

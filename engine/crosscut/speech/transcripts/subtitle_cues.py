@@ -1,10 +1,9 @@
-"""From what a subtitle file shows to what was said. The subtitle formats share this."""
+"""Turns the subtitles that a file shows into cues of what was said. All the subtitle formats use this."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
 from itertools import pairwise
 
-from crosscut.base.errors import TranscriptError
 from crosscut.domain.transcripts import Cue, Word
 from crosscut.speech.transcripts.markup import WORD_TIME, plain
 from crosscut.speech.transcripts.sounds import speech
@@ -12,68 +11,81 @@ from crosscut.speech.transcripts.speakers import without_labels
 from crosscut.speech.transcripts.times import span
 from crosscut.speech.transcripts.words import spread, timed_cue
 
-_BLINK = 0.025  # YouTube scrolls with a caption of 10 ms
-_ADJOINING = 0.1
+_MAX_SCROLL_SECONDS = 0.025  # YouTube scrolls its lines up by showing a subtitle for 10 ms
+_MAX_REPEAT_GAP = 0.1  # seconds; a single line that comes back after a longer gap was said again
 
 
 @dataclass(frozen=True, slots=True)
-class Caption:
-    """Lines on the screen, with their markup."""
+class Subtitle:
+    """The lines that are on the screen from `start` to `end`, with their markup. `line_number` is for messages."""
 
     start: float
     end: float
-    lines: Sequence[str]
+    lines: tuple[str, ...]
+    line_number: int = field(compare=False)
+
+    def replace_text(self, old: str, new: str) -> "Subtitle":
+        """Return a copy with `new` in place of `old`. A newline in `new` starts another line."""
+        return replace(self, lines=tuple("\n".join(self.lines).replace(old, new).split("\n")))
 
 
-def to_cues(captions: Sequence[Caption], line_numbers: Sequence[int]) -> tuple[Cue, ...]:
-    """`line_numbers` says where each cue of the file is. The libraries skip what they cannot read."""
-    if len(captions) != len(line_numbers):
-        raise TranscriptError(f"the file has {len(line_numbers)} cues, but {len(captions)} were read")
-    shown = [
-        Caption(*span(caption.start, caption.end, f"line {number}"), list(filter(plain, caption.lines)))
-        for caption, number in zip(captions, line_numbers, strict=True)
-    ]
-    if _is_rolling(shown):
-        shown = list(_unrolled(shown))
-    said = without_labels([[plain(line) for line in caption.lines] for caption in shown])
+def to_cues(subtitles: Sequence[Subtitle]) -> tuple[Cue, ...]:
+    """Return the cues, without markup, speakers' labels, descriptions of sound or the repeats of roll-up subtitles."""
+    shown = [_checked(subtitle) for subtitle in subtitles]
+    if _is_roll_up(shown):
+        shown = list(_without_repeated_lines(shown))
+    said = without_labels([[plain(line) for line in subtitle.lines] for subtitle in shown])
     return tuple(
-        timed_cue(caption.start, caption.end, speech(lines), _timed_words(caption))
-        for caption, lines in zip(shown, said, strict=True)
+        timed_cue(subtitle.start, subtitle.end, speech(lines), _timed_words(subtitle))
+        for subtitle, lines in zip(shown, said, strict=True)
     )
 
 
-def _is_rolling(captions: Sequence[Caption]) -> bool:
-    """Repeated lines alone prove nothing: songs have them. Converting to SRT keeps only the blinks."""
+def _checked(subtitle: Subtitle) -> Subtitle:
+    """Return the subtitle with valid times, and without the lines that show nothing."""
+    start, end = span(subtitle.start, subtitle.end, f"line {subtitle.line_number}")
+    return Subtitle(start, end, tuple(line for line in subtitle.lines if plain(line)), subtitle.line_number)
+
+
+def _is_roll_up(subtitles: Sequence[Subtitle]) -> bool:
+    """Return whether the lines scroll up the screen, so that each is shown again in the next subtitle.
+
+    Repeated lines alone do not prove it, since songs have them. A repeat counts only if it is very brief or follows a
+    line with word times. A YouTube file that was converted to SRT keeps only the first of these two signs.
+    """
     signs = sum(
-        caption.end - caption.start < _BLINK or bool(WORD_TIME.search(before.lines[-1]))
-        for before, caption in pairwise(captions)
-        if _carries_over(before, caption)
+        subtitle.end - subtitle.start < _MAX_SCROLL_SECONDS or bool(WORD_TIME.search(previous.lines[-1]))
+        for previous, subtitle in pairwise(subtitles)
+        if _repeats_last_line(previous, subtitle)
     )
-    return signs > len(captions) / 10
+    return signs > len(subtitles) / 10
 
 
-def _carries_over(before: Caption, caption: Caption) -> bool:
+def _repeats_last_line(previous: Subtitle, subtitle: Subtitle) -> bool:
     return (
-        bool(before.lines and caption.lines)
-        and not WORD_TIME.search(caption.lines[0])
-        and plain(caption.lines[0]) == plain(before.lines[-1])
-        and (len(caption.lines) > 1 or caption.start - before.end < _ADJOINING)
+        bool(previous.lines and subtitle.lines)
+        and not WORD_TIME.search(subtitle.lines[0])
+        and plain(subtitle.lines[0]) == plain(previous.lines[-1])
+        and (len(subtitle.lines) > 1 or subtitle.start - previous.end < _MAX_REPEAT_GAP)
     )
 
 
-def _unrolled(captions: Iterable[Caption]) -> Iterator[Caption]:
-    for before, caption in pairwise([Caption(0, 0, ()), *captions]):
-        lines = caption.lines[1:] if _carries_over(before, caption) else caption.lines
+def _without_repeated_lines(subtitles: Sequence[Subtitle]) -> Iterator[Subtitle]:
+    previous = None
+    for subtitle in subtitles:
+        lines = subtitle.lines[1:] if previous and _repeats_last_line(previous, subtitle) else subtitle.lines
         if lines:
-            yield replace(caption, lines=lines)
+            yield replace(subtitle, lines=lines)
+        previous = subtitle
 
 
-def _timed_words(caption: Caption) -> Iterator[Word]:
-    text = " ".join(caption.lines)
-    marks = list(WORD_TIME.finditer(text))
-    if not marks:
+def _timed_words(subtitle: Subtitle) -> Iterator[Word]:
+    """Yield the words with the times that inline tags such as <00:00:01.500> give them, if there are any."""
+    text = " ".join(subtitle.lines)
+    tags = list(WORD_TIME.finditer(text))
+    if not tags:
         return
-    times = [int(mark[1] or 0) * 3600 + int(mark[2]) * 60 + float(mark[3].replace(",", ".")) for mark in marks]
-    pieces = WORD_TIME.split(text)[:: WORD_TIME.groups + 1]
-    for piece, (start, end) in zip(pieces, pairwise([caption.start, *times, caption.end]), strict=True):
+    times = [int(tag[1] or 0) * 3600 + int(tag[2]) * 60 + float(tag[3].replace(",", ".")) for tag in tags]
+    between_tags = WORD_TIME.split(text)[:: WORD_TIME.groups + 1]  # `split` also returns each tag's groups
+    for piece, (start, end) in zip(between_tags, pairwise([subtitle.start, *times, subtitle.end]), strict=True):
         yield from spread(plain(piece).split(), start, end)

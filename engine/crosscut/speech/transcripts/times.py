@@ -20,6 +20,13 @@ def seconds(value: object, where: str) -> float:
     return number
 
 
+def clock_seconds(hours: str, minutes: str, seconds: str, fraction: str) -> float:
+    """Convert the digits of a time such as 1:02:03.5 to seconds, cut to whole milliseconds. Any part may be empty."""
+    whole_seconds = int(hours or 0) * 3600 + int(minutes or 0) * 60 + int(seconds or 0)
+    milliseconds = int(fraction[:3].ljust(3, "0"))
+    return (whole_seconds * 1000 + milliseconds) / 1000
+
+
 def span(start: float, end: float, where: str) -> tuple[float, float]:
     """Shifted files start before zero and edited ones end before they start; their words still count."""
     if max(start, end) > limits.MAX_SECONDS:

@@ -33,7 +33,7 @@ def test_a_hang_fails_alone(stuck):
 def test_a_crash_fails_alone(decoder, stuck):
     path, out = stuck
     with pytest.raises(MediaError, match="crashed"):
-        decoder.audio(path, 1, out, lambda _: decoder._child.process.kill())
+        decoder.audio(path, 1, out, lambda _: decoder._child.kill())
     assert decoder.probe(path).duration == 1
 
 
@@ -76,7 +76,7 @@ signal.signal(signal.SIGINT, signal.default_int_handler)
 decoder = Decoder()
 try:
     path, out = map(Path, sys.argv[1:])
-    decoder.audio(path, 1, out, lambda _: print(decoder._child.process.pid, flush=True))
+    decoder.audio(path, 1, out, lambda _: print(decoder._child.pid, flush=True))
 except KeyboardInterrupt:
     pass
 """

@@ -1,27 +1,22 @@
 """Decodes media in a child process, so that a file which hangs or crashes FFmpeg does not stop the program."""
 
-import json
 import os
-import selectors
-import signal
-import subprocess
-import sys
 from collections.abc import Callable
 from concurrent.futures import CancelledError
-from contextlib import suppress
-from dataclasses import asdict
 from pathlib import Path
-from typing import Any, Self
+from typing import Self
 
 from pydantic import TypeAdapter
 
+from crosscut.base.child_process import ChildExited, ChildProcess, ChildTimedOut, Message, command_for
 from crosscut.base.errors import CrosscutError, MediaError
 from crosscut.domain.media import Clip, DecodeResult, Keyframes, Probe
 
 OnProgress = Callable[[float], None]
 
 _START_TIMEOUT = 300.0  # seconds; importing from a cold network disk is slow, and is not the file's fault
-_EXIT_TIMEOUT = 5.0
+_WORKER = "crosscut.media.worker"
+_WORKER_ENVIRONMENT = {"OPENBLAS_NUM_THREADS": "1"}  # idle OpenBLAS threads spin and slow FFmpeg
 
 _PROBE = TypeAdapter(Probe)
 _DECODED = TypeAdapter(DecodeResult)
@@ -38,7 +33,7 @@ class Decoder:
 
     def __init__(self, timeout: float = 120.0) -> None:
         self._timeout = timeout
-        self._child: _Child | None = None
+        self._child: ChildProcess | None = None
         self._interrupted = False
 
     def __enter__(self) -> Self:
@@ -50,13 +45,13 @@ class Decoder:
     def close(self) -> None:
         child, self._child = self._child, None
         if child:
-            child.stop()
+            child.close()
 
     def interrupt(self) -> None:
         """Make the current call, and any later one, raise CancelledError. Call this from another thread."""
         self._interrupted = True
         if child := self._child:
-            child.process.kill()
+            child.kill()
 
     def probe(self, path: Path) -> Probe:
         return _PROBE.validate_python(self._request("probe", path))
@@ -91,7 +86,7 @@ class Decoder:
         With no `audio_track`, the sound is the default track's. `quick` trades quality for speed.
         """
         clip = Clip(start, end, audio_track, max_height, quick)
-        self._request("clip", path, on_progress, clip=asdict(clip), out=str(out.absolute()))
+        self._request("clip", path, on_progress, clip=clip, out=str(out.absolute()))
 
     def _request(self, job: str, path: Path, on_progress: OnProgress | None = None, **arguments: object) -> object:
         """Send one job to the child and return its result. `worker` describes the messages."""
@@ -100,7 +95,7 @@ class Decoder:
             if self._interrupted:
                 raise CancelledError
             child.send({"job": job, "path": str(path.absolute()), **arguments})
-            while "progress" in (reply := child.receive(self._timeout)):
+            while "progress" in (reply := self._receive(child)):
                 if on_progress:
                     on_progress(reply["progress"])
         except BaseException:
@@ -115,64 +110,22 @@ class Decoder:
             raise MediaError(reply["media_error"])
         return reply["result"]
 
-    def _running_child(self) -> "_Child":
+    def _receive(self, child: ChildProcess) -> Message:
+        try:
+            return child.receive(self._timeout)
+        except ChildTimedOut:
+            raise MediaError(f"the decoder hung: no progress for {self._timeout:g} s") from None
+        except ChildExited as cause:
+            raise MediaError(f"the decoder crashed ({cause})") from None
+
+    def _running_child(self) -> ChildProcess:
         """Return the child process, after starting a new one if there is none or it has exited."""
-        if self._child is None or self._child.process.poll() is not None:
+        if self._child is None or not self._child.is_running():
             self.close()
-            self._child = _Child()
+            self._child = ChildProcess(_WORKER, _WORKER_ENVIRONMENT)
             try:
-                self._child.receive(_START_TIMEOUT)
-            except MediaError as error:
-                command = " ".join(_Child.COMMAND)
+                self._child.wait_until_ready(_START_TIMEOUT)
+            except (ChildTimedOut, ChildExited) as error:
+                command = " ".join(command_for(_WORKER))
                 raise CrosscutError(f"the decoder does not start; `{command}` shows why") from error
         return self._child
-
-
-class _Child:
-    """Runs the worker process, and exchanges lines of JSON with it."""
-
-    COMMAND = (sys.executable, "-P", "-m", "crosscut.media.worker")
-
-    def __init__(self) -> None:
-        self.process = subprocess.Popen(
-            self.COMMAND,
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.DEVNULL,
-            start_new_session=True,  # Ctrl-C is for the parent, which would otherwise blame the file
-            env={**os.environ, "OPENBLAS_NUM_THREADS": "1"},  # idle OpenBLAS threads spin and slow FFmpeg
-        )
-        assert self.process.stdin and self.process.stdout
-        self._requests, self._replies = self.process.stdin, self.process.stdout
-        self._buffer = bytearray()
-        self._selector = selectors.DefaultSelector()
-        self._selector.register(self._replies, selectors.EVENT_READ)
-
-    def send(self, request: dict[str, object]) -> None:
-        with suppress(BrokenPipeError):  # `receive` says how the child ended
-            self._requests.write(json.dumps(request).encode() + b"\n")
-            self._requests.flush()
-
-    def receive(self, timeout: float) -> dict[str, Any]:
-        while b"\n" not in self._buffer:
-            if not self._selector.select(timeout):
-                raise MediaError(f"the decoder hung: no progress for {timeout:g} s")
-            chunk = os.read(self._replies.fileno(), 1 << 16)
-            if not chunk:
-                code = self.process.wait()
-                cause = signal.strsignal(-code) if code < 0 else f"exit status {code}"
-                raise MediaError(f"the decoder crashed ({cause})")
-            self._buffer += chunk
-        line, _, self._buffer = self._buffer.partition(b"\n")
-        reply: dict[str, Any] = json.loads(line)
-        return reply
-
-    def stop(self) -> None:
-        self.process.kill()
-        # A process that is stuck on a dead network share cannot be reaped until the share is back.
-        with suppress(subprocess.TimeoutExpired):
-            self.process.wait(_EXIT_TIMEOUT)
-        self._selector.close()
-        self._replies.close()
-        with suppress(BrokenPipeError):
-            self._requests.close()

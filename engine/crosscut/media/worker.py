@@ -1,22 +1,15 @@
-"""The child process of `Decoder`.
+"""The child process of `Decoder`. `crosscut.base.child_process` carries its messages.
 
-It writes {"ready": true}, then reads one JSON request from each line of stdin. For each it writes any number of
-{"progress": seconds} lines, and then one reply. The reply's key is "result", "media_error" (a message about the
-source file) or "errno" (the output could not be written).
+For each request it sends any number of {"progress": seconds} messages, and then one reply. The reply's key is "result",
+"media_error" (a message about the source file) or "errno" (the output could not be written).
 """
 
-import json
-import os
-import sys
-import threading
 import time
-from dataclasses import asdict
 from pathlib import Path
-from queue import SimpleQueue
-from typing import Any
 
 import av
 
+from crosscut.base.child_process import Message, Send, serve
 from crosscut.base.errors import MediaError
 from crosscut.domain.media import Clip
 from crosscut.media.audio import write_audio
@@ -32,7 +25,8 @@ _REPORT_SECONDS = 0.1
 class _Progress:
     """Reports the seconds decoded to the parent, which also shows that the job has not hung."""
 
-    def __init__(self) -> None:
+    def __init__(self, send: Send) -> None:
+        self._send = send
         self._seconds = 0.0
         self._next_report = 0.0
 
@@ -40,15 +34,10 @@ class _Progress:
         self._seconds = max(self._seconds, seconds)
         if (now := time.monotonic()) >= self._next_report:
             self._next_report = now + _REPORT_SECONDS
-            _send({"progress": self._seconds})
+            self._send({"progress": self._seconds})
 
 
-def _send(message: dict[str, Any]) -> None:
-    sys.stdout.write(json.dumps(message, default=asdict) + "\n")
-    sys.stdout.flush()
-
-
-def _run(request: dict[str, Any], source: Source) -> object:
+def _run(request: Message, source: Source) -> object:
     match request["job"]:
         case "audio":
             return write_audio(source, request["track"], Path(request["out"]))
@@ -60,13 +49,13 @@ def _run(request: dict[str, Any], source: Source) -> object:
             return probe(source)
 
 
-def _handle(request: dict[str, Any]) -> dict[str, Any]:
+def _handle(request: Message, send: Send) -> Message:
     path = Path(request["path"])
     try:
         if request["job"] == "clip":
-            write_clip(path, Clip(**request["clip"]), Path(request["out"]), _Progress())
+            write_clip(path, Clip(**request["clip"]), Path(request["out"]), _Progress(send))
             return {"result": None}
-        with open_source(path, _Progress()) as source:
+        with open_source(path, _Progress(send)) as source:
             return {"result": _run(request, source)}
     except MediaError as error:
         return {"media_error": str(error)}
@@ -79,20 +68,5 @@ def _handle(request: dict[str, Any]) -> dict[str, Any]:
         return {"media_error": f"the decoder failed: {error!r}"}
 
 
-def _read_requests(requests: SimpleQueue[str]) -> None:
-    for line in sys.stdin:
-        requests.put(line)
-    # Stdin closes whenever the parent ends. Exit at once, since the main thread may be stuck inside FFmpeg.
-    os._exit(0)
-
-
-def main() -> None:
-    requests: SimpleQueue[str] = SimpleQueue()
-    threading.Thread(target=_read_requests, args=(requests,), daemon=True).start()
-    _send({"ready": True})
-    while True:
-        _send(_handle(json.loads(requests.get())))
-
-
 if __name__ == "__main__":
-    main()
+    serve(_handle)

@@ -20,7 +20,7 @@ def collection(tmp_path):
         yield collection
 
 
-def do(collection, verb, *arguments, **options):
+def apply_plan(collection, verb, *arguments, **options):
     return collection.history.apply(getattr(collection.history, f"plan_{verb}")(*arguments, **options))
 
 
@@ -43,7 +43,7 @@ def test_each_kind_is_deleted_and_renamed_as_planned_and_comes_back_exactly(coll
 def test_a_deleted_anchor_leaves_the_qrels_the_agreement_the_pools_and_the_runs(collection):
     assert collection.history.items("anchors")[0].counts == {"grades": 3, "assessors": 2, "marks": 1, "pools": 1}
     assert agreements(collection.judgments())
-    assert do(collection, "delete", "anchor", "a1").sentence == (
+    assert apply_plan(collection, "delete", "anchor", "a1").sentence == (
         "delete the anchor a1: removes 1 anchor, 3 grades (2 by ann and 1 by bob), 1 mark by bob, "
         "targets in the run theirs and targets in the pool first"
     )
@@ -55,7 +55,7 @@ def test_a_deleted_anchor_leaves_the_qrels_the_agreement_the_pools_and_the_runs(
 
 def test_deletions_from_one_pool_are_undone_in_any_order(collection):
     before = collection.study.pool("first")
-    first, second = (do(collection, "delete", "anchor", id) for id in ("a1", "a2"))
+    first, second = (apply_plan(collection, "delete", "anchor", id) for id in ("a1", "a2"))
     collection.history.undo(first.id)
     assert set(collection.study.pool("first").targets) == {"a1", "t1"}
     collection.history.undo(second.id)
@@ -74,7 +74,7 @@ def test_a_withdrawn_run_takes_from_a_pool_what_no_other_source_gives(stored, tm
         name: stored.study.make_pool(name, [*more, "theirs"], 2) for name, more in [("both", ["default"]), ("one", [])]
     }
     assert own in pools["both"].targets[anchor.id] and best in pools["one"].targets[anchor.id]
-    assert "takes 1 target that no other source gives" in do(stored, "delete", "import", "theirs.run").effect
+    assert "takes 1 target that no other source gives" in apply_plan(stored, "delete", "import", "theirs.run").effect
     assert stored.study.pool("both") == expected and "one" not in names(stored, "pool")
     stored.history.undo()
     assert {name: stored.study.pool(name) for name in pools} == pools
@@ -107,21 +107,21 @@ def test_withdrawing_an_import_keeps_the_grades_given_since(collection):
     collection.assessor("ann").judge(collection.queries.anchors()[0], TARGETS[1], 2)
     collection.assessor("ann").judge(collection.queries.anchors()[1], TARGETS[0], 0)
     collection.assessor("ann").undo()  # back to the imported grade, which must go with the import
-    do(collection, "delete", "import", "ann.txt")
+    apply_plan(collection, "delete", "import", "ann.txt")
     assert grades(collection) == {("ann", "a1", 1): 2, ("bob", "a1", 0): 2}
-    assert "a1 got 2 grades" in do(collection, "delete", "import", "anchors.xml").effect
+    assert "a1 got 2 grades" in apply_plan(collection, "delete", "import", "anchors.xml").effect
     assert names(collection, "anchor") == ["a1"] and "a2" not in collection.study.pool("first").targets
 
 
 def test_an_import_is_withdrawn_after_its_anchor_and_its_assessor_were_renamed(collection):
-    do(collection, "rename", "anchor", "a1", "intro")
-    do(collection, "rename", "assessor", "ann", "anna")
-    do(collection, "delete", "import", "ann.txt")
+    apply_plan(collection, "rename", "anchor", "a1", "intro")
+    apply_plan(collection, "rename", "assessor", "ann", "anna")
+    apply_plan(collection, "delete", "import", "ann.txt")
     assert grades(collection) == {("bob", "intro", 0): 2}
 
 
 def test_an_undo_is_refused_when_the_name_has_been_used_again(collection, tmp_path):
-    deletions = [do(collection, "delete", "anchor", "a1"), do(collection, "delete", "run", "theirs")]
+    deletions = [apply_plan(collection, "delete", "anchor", "a1"), apply_plan(collection, "delete", "run", "theirs")]
     collection.exchange.import_anchors(anchors_file(tmp_path / "new.xml", a1=7))
     collection.exchange.import_run(run_file(tmp_path / "new.run", t1=[4]))
     before = state(collection)
@@ -129,22 +129,28 @@ def test_an_undo_is_refused_when_the_name_has_been_used_again(collection, tmp_pa
         with pytest.raises(CrosscutError, match=r"there is another (anchor|run) named"):
             collection.history.undo(deletion.id)
     assert state(collection) == before
-    do(collection, "rename", "anchor", "a1", "later")
-    do(collection, "rename", "run", "theirs", "later")
+    apply_plan(collection, "rename", "anchor", "a1", "later")
+    apply_plan(collection, "rename", "run", "theirs", "later")
     for deletion in reversed(deletions):
         collection.history.undo(deletion.id)
     assert names(collection, "anchor") == ["a1", "a2", "later"] and ("bob", "a1", 0) in grades(collection)
 
 
 def test_grades_do_not_come_back_for_an_anchor_that_was_deleted_since(collection):
-    first, second = do(collection, "delete", "assessor", "bob"), do(collection, "delete", "anchor", "a1")
+    first, second = (
+        apply_plan(collection, "delete", "assessor", "bob"),
+        apply_plan(collection, "delete", "anchor", "a1"),
+    )
     with pytest.raises(CrosscutError, match=f"change {second.id} has deleted a1"):
         collection.history.undo(first.id)
 
 
 def test_an_open_explorer_loses_no_grade_to_a_rename_or_a_deletion(collection):
     a1, a2 = collection.queries.anchors()
-    changes = [do(collection, "rename", "anchor", "a1", "intro"), do(collection, "delete", "anchor", "a2")]
+    changes = [
+        apply_plan(collection, "rename", "anchor", "a1", "intro"),
+        apply_plan(collection, "delete", "anchor", "a2"),
+    ]
     with Collection(collection.folder.root) as other:
         other.assessor("eve").judge(a1, TARGETS[4], 1)
         other.assessor("eve").judge(a2, TARGETS[5], 2)
@@ -164,8 +170,8 @@ def test_an_assessors_undo_and_redo_stay_right_across_a_rename_and_a_move(tmp_pa
     root.judge(anchor, TARGETS[0], 0)
     root.undo()
     ann.undo()
-    do(collection, "rename", "anchor", "a1", "x")
-    do(collection, "move", "root", "ann")
+    apply_plan(collection, "rename", "anchor", "a1", "x")
+    apply_plan(collection, "move", "root", "ann")
     both = {("ann", "x", 0): 1, ("ann", "x", 1): 2}
     assert grades(collection) == both
     for step, expected in [(ann.undo, 1), (ann.undo, 0), (ann.redo, 1), (ann.redo, 2), (ann.redo, 3)]:
@@ -174,11 +180,11 @@ def test_an_assessors_undo_and_redo_stay_right_across_a_rename_and_a_move(tmp_pa
 
 
 def test_grades_move_for_one_query_or_one_import(collection):
-    assert "bob has also judged 1 target" in do(collection, "move", "ann", "bob", query="a1").effect
+    assert "bob has also judged 1 target" in apply_plan(collection, "move", "ann", "bob", query="a1").effect
     assert grades(collection) == {("bob", "a1", 0): 2, ("bob", "a1", 1): 0, ("ann", "a2", 0): 1, ("ann", "t1", 0): 2}
     collection.history.undo()
     collection.assessor("ann").judge(collection.queries.anchors()[1], TARGETS[3], 1)
-    do(collection, "move", "ann", "gold", imported="ann.txt")
+    apply_plan(collection, "move", "ann", "gold", imported="ann.txt")
     assert [(item.name, item.counts["grades"]) for item in collection.history.items("assessor")] == [
         ("ann", 1),
         ("bob", 1),
@@ -189,12 +195,12 @@ def test_grades_move_for_one_query_or_one_import(collection):
 def test_a_correction_keeps_or_drops_the_grades_and_an_automatic_id_follows(collection):
     collection.assessor("bob").judge(Span("a", 0, 10), TARGETS[0], 1)
     before = state(collection)
-    assert "keeps 1 grade by bob" in do(collection, "replace", "a@0-10", Span("a", 2, 10)).effect
+    assert "keeps 1 grade by bob" in apply_plan(collection, "replace", "a@0-10", Span("a", 2, 10)).effect
     assert (
         collection.queries.anchors()[-1] == Anchor.of(Span("a", 2, 10)) and grades(collection)["bob", "a@2-10", 0] == 1
     )
     collection.history.undo()
-    assert "removes 1 grade by ann" in do(collection, "replace", "t1", "a lime", drop_grades=True).effect
+    assert "removes 1 grade by ann" in apply_plan(collection, "replace", "t1", "a lime", drop_grades=True).effect
     assert collection.queries.topics()[0].text == "a lime" and not collection.judgments("t1")
     collection.history.undo()
     assert state(collection) == before
@@ -254,8 +260,8 @@ def test_two_qrels_files_of_one_name_are_two_assessors_even_if_they_agree(tmp_pa
 
 def test_a_corrected_qrels_file_replaces_its_own_grades_and_none_given_by_hand(collection, tmp_path):
     collection.assessor("ann").judge(collection.queries.anchors()[0], TARGETS[1], 2)
-    do(collection, "rename", "anchor", "a1", "x")
-    do(collection, "rename", "assessor", "ann", "anna")
+    apply_plan(collection, "rename", "anchor", "a1", "x")
+    apply_plan(collection, "rename", "assessor", "ann", "anna")
     before = state(collection)
     collection.exchange.import_qrels(tmp_path / "ann.txt")
     assert state(collection) == before
@@ -285,7 +291,7 @@ def test_grades_that_format_1_imported_are_recognised_and_can_be_withdrawn(tmp_p
     collection.exchange.import_qrels(qrels_file(tmp_path / "ann/qrels.txt", a1=[1]))
     collection.exchange.import_qrels(qrels_file(tmp_path / "bob/qrels.txt", a1=[0]))
     assert names(collection, "assessor") == ["bob/qrels.txt", "qrels.txt"]
-    do(collection, "delete", "assessor", "qrels.txt")
+    apply_plan(collection, "delete", "assessor", "qrels.txt")
     assert grades(collection) == {("bob/qrels.txt", "a1", 0): 0}
 
 
@@ -337,7 +343,7 @@ def random_change(collection, choose):
             ("undo", choose(collection.history.changes()[-3:]).id),
         ]
     )
-    return do(collection, verb, *arguments)
+    return apply_plan(collection, verb, *arguments)
 
 
 @pytest.mark.parametrize("seed", range(8))

@@ -1,4 +1,4 @@
-"""`caption`, `train-captioner` and `train-search`."""
+"""The commands `caption`, `train-captioner` and `train-search`."""
 
 from collections import defaultdict
 from pathlib import Path
@@ -69,14 +69,15 @@ def train_captioner(
     from crosscut_cli.progress import ProgressBar
 
     settings = CaptionTraining(backbone, rate, patience, epochs, batch, dropout, hidden, min_count, seed)
-    described, progress = defaultdict(list), ProgressBar()
+    captions_by_picture, progress = defaultdict(list), ProgressBar()
     for line in read_captions(captions):
-        if not (path := (pictures or captions.parent) / line.name).is_file():
+        path = (pictures or captions.parent) / line.name
+        if not path.is_file():
             raise CrosscutError(f"{printable(captions)}: line {line.line}: there is no picture {printable(path)}")
-        described[path].append(line.text)
+        captions_by_picture[path].append(line.text)
     try:
         with saving(output) as file:
-            model, curve = train(described, settings, resolve_device(device, progress), progress)
+            model, curve = train(captions_by_picture, settings, resolve_device(device, progress), progress)
             file.write(model)
     finally:
         progress.end()
@@ -113,6 +114,7 @@ def train_search(
     folder: options.Folder = options.DATA,
 ) -> None:
     """Train W2VV++ on captions, as a search channel."""
+    # The options that are named after fields of `SearchTraining` are passed on by name.
     settings: dict[str, Any] = {key: value for key, value in context.params.items() if hasattr(_SEARCH, key)}
     fit = options.working_on(folder, device).train_search(
         captions, name=name, features=features or ["default"], **settings

@@ -1,5 +1,6 @@
-"""`compare`, `pool`, `agreement` and `ranks`."""
+"""The commands `compare`, `pool`, `agreement` and `ranks`."""
 
+import math
 import statistics
 from collections import Counter
 from dataclasses import asdict
@@ -10,6 +11,8 @@ import typer
 from crosscut.base.strings import counted
 from crosscut_cli import options
 from crosscut_cli.output import print_json, print_table, say, write_text
+
+_LONGEST_BAR = 50  # characters
 
 app = typer.Typer()
 Sources = Annotated[
@@ -80,18 +83,11 @@ def agreement(folder: options.Folder = options.DATA, as_json: options.Json = Fal
     if not pairs:
         say("no two assessors have graded the same target")
         return
-    print_table(
-        ["assessors", "shared", "agreed", "kappa"],
-        (
-            (
-                " and ".join(p.assessors),
-                p.shared,
-                p.agreed,
-                "undefined" if p.kappa is None else f"{p.kappa:.3f}",
-            )
-            for p in pairs
-        ),
-    )
+    rows = []
+    for pair in pairs:
+        kappa = "undefined" if pair.kappa is None else f"{pair.kappa:.3f}"
+        rows.append((" and ".join(pair.assessors), pair.shared, pair.agreed, kappa))
+    print_table(["assessors", "shared", "agreed", "kappa"], rows)
     if disputed:
         print()
         print_table(
@@ -118,17 +114,10 @@ def ranks(
         return
     found = [rank for ranks in places.values() for rank in ranks]
     bars = Counter((rank - 1) // width for rank in found)
-    print_table(
-        ["ranks", "targets", ""],
-        (
-            (
-                f"{bar * width + 1}-{(bar + 1) * width}",
-                bars[bar],
-                "#" * -(-50 * bars[bar] // max(bars.values())),
-            )
-            for bar in range(max(bars) + 1)
-        ),
-    )
-    say(
-        f"mean rank {statistics.fmean(found):.2f}; {sum(r > 10 for r in found) / len(found):.1%} are outside the top 10"
-    )
+    rows = []
+    for bar in range(max(bars) + 1):
+        length = math.ceil(_LONGEST_BAR * bars[bar] / max(bars.values()))
+        rows.append((f"{bar * width + 1}-{(bar + 1) * width}", bars[bar], "#" * length))
+    print_table(["ranks", "targets", ""], rows)
+    outside = sum(rank > 10 for rank in found) / len(found)
+    say(f"mean rank {statistics.fmean(found):.2f}; {outside:.1%} are outside the top 10")

@@ -1,4 +1,4 @@
-"""`explore` and `demo`."""
+"""The commands `explore` and `demo`."""
 
 import sys
 from pathlib import Path
@@ -61,6 +61,6 @@ def _on_terminal() -> bool:
 
 
 def sample_videos() -> Path:
-    """A wheel carries them inside this package, and a checkout at its top."""
+    """Returns the folder of sample videos. It is inside this package in a wheel, and at the top of a checkout."""
     here = Path(__file__).parent
     return next(path for path in (here / "samples", here.parents[1] / "sample_data" / "videos") if path.is_dir())

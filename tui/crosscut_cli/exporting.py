@@ -1,4 +1,4 @@
-"""`export ...`."""
+"""The subcommands of `export`."""
 
 import json
 import sys
@@ -32,7 +32,12 @@ def qrels(
     collection = options.reading(folder)
     lines = qrels_lines((collection.exchange.shot_qrels if shots else collection.exchange.qrels)(assessor))
     write_text("".join(f"{line}\n" for line in lines), output)
-    say("there are no grades yet" if not lines else "unsure grades are left out" if assessor else MERGING_RULE)
+    if not lines:
+        say("there are no grades yet")
+    elif assessor:
+        say("unsure grades are left out")
+    else:
+        say(MERGING_RULE)
 
 
 @app.command()
@@ -91,9 +96,13 @@ def clips(
     chosen = [
         Span(collection.videos.name_of(video), parse_time(start), parse_time(end)) for video, start, end in triples
     ]
-    chosen += [anchor.span for anchor in collection.queries.anchors() if anchors]
-    chosen += [q.target for q in collection.exchange.qrels() if relevant and q.grade > 0 and isinstance(q.target, Span)]
-    if not (chosen := list(dict.fromkeys(chosen))):
+    if anchors:
+        chosen += [anchor.span for anchor in collection.queries.anchors()]
+    if relevant:
+        grades = collection.exchange.qrels()
+        chosen += [qrel.target for qrel in grades if qrel.grade > 0 and isinstance(qrel.target, Span)]
+    chosen = list(dict.fromkeys(chosen))
+    if not chosen:
         raise CrosscutError("no spans were chosen: give VIDEO START END, --anchors or --relevant")
     if output.suffix.lower() == ".mp4" and len(chosen) > 1:
         raise CrosscutError("several spans need a folder, not one MP4 file")

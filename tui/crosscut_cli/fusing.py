@@ -1,4 +1,4 @@
-"""`fuse`."""
+"""The command `fuse`, which runs a BiDNN on a file of vectors."""
 
 from pathlib import Path
 from typing import Annotated, Literal
@@ -50,15 +50,17 @@ def fuse(
     from crosscut_cli.progress import ProgressBar
 
     given = {
-        **{"fusion": fusion, "optimiser": optimiser, "epochs": epochs, "hidden": hidden, "central": central},
-        **{
-            "batch": batch,
-            "rate": rate,
-            "dropout": dropout,
-            "stop_early": stop_early,
-            "centre": centre,
-            "seed": seed,
-        },
+        "fusion": fusion,
+        "optimiser": optimiser,
+        "epochs": epochs,
+        "hidden": hidden,
+        "central": central,
+        "batch": batch,
+        "rate": rate,
+        "dropout": dropout,
+        "stop_early": stop_early,
+        "centre": centre,
+        "seed": seed,
     }
     settings = {name: value for name, value in given.items() if value is not None}
     if load and settings:

@@ -1,4 +1,7 @@
-"""`list`, `delete`, `rename`, `replace`, `history` and `undo`. None of them asks first, since each can be undone."""
+"""The commands `list`, `delete`, `rename`, `replace`, `history` and `undo`.
+
+None of them asks for confirmation, since every change can be undone.
+"""
 
 from dataclasses import asdict
 from datetime import datetime

@@ -1,4 +1,4 @@
-"""`import ...`."""
+"""The subcommands of `import`."""
 
 from pathlib import Path
 from typing import Annotated

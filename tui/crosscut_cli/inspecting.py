@@ -1,8 +1,8 @@
-"""`inspect`."""
+"""The command `inspect`."""
 
 from dataclasses import asdict
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -10,6 +10,9 @@ from crosscut.base.strings import counted, printable
 from crosscut.domain.spans import clock
 from crosscut_cli import options
 from crosscut_cli.output import print_json, print_table
+
+if TYPE_CHECKING:
+    from crosscut.api.inspection import MediaFile, TranscriptFile
 
 app = typer.Typer()
 
@@ -25,23 +28,33 @@ def inspect(
 
     found = inspect_file(file, recording)
     if isinstance(found, MediaFile):
-        if as_json:
-            encodings = {str(path): encoding for path, encoding in found.encodings.items()}
-            sidecars = {"transcripts": found.transcripts, "encodings": encodings, "problems": found.problems}
-            print_json(asdict(found.probe) | sidecars)
-            return
-        probe, shown = found.probe, found.probe.pictures
-        rows = [("length", clock(probe.duration) if probe.duration else "not stated")]
-        rows += [("pictures", f"{shown.codec}, shown at {shown.width}x{shown.height}" if shown else "none")]
-        for kind, tracks in (("audio", probe.audio), ("subtitles", probe.subtitles)):
-            rows += [(f"{kind} {one.number}", f"{one.codec} {one.language or ''}") for one in tracks] or [
-                (kind, "none")
-            ]
-        for path in found.transcripts:
-            encoding = f", read as {found.encodings[path]}" if path in found.encodings else ""
-            rows.append(("transcript", printable(path) + encoding))
-        print_table(["container", probe.container], rows + [("problem", problem) for problem in found.problems])
+        _print_media(found, as_json)
+    else:
+        _print_transcript(found, as_json)
+
+
+def _print_media(found: "MediaFile", as_json: bool) -> None:
+    if as_json:
+        encodings = {str(path): encoding for path, encoding in found.encodings.items()}
+        sidecars = {"transcripts": found.transcripts, "encodings": encodings, "problems": found.problems}
+        print_json(asdict(found.probe) | sidecars)
         return
+    probe, video = found.probe, found.probe.pictures
+    rows = [
+        ("length", clock(probe.duration) if probe.duration else "not stated"),
+        ("pictures", f"{video.codec}, shown at {video.width}x{video.height}" if video else "none"),
+    ]
+    for kind, tracks in (("audio", probe.audio), ("subtitles", probe.subtitles)):
+        rows += [(f"{kind} {track.number}", f"{track.codec} {track.language or ''}") for track in tracks]
+        if not tracks:
+            rows.append((kind, "none"))
+    for path in found.transcripts:
+        encoding = f", read as {found.encodings[path]}" if path in found.encodings else ""
+        rows.append(("transcript", printable(path) + encoding))
+    print_table(["container", probe.container], rows + [("problem", problem) for problem in found.problems])
+
+
+def _print_transcript(found: "TranscriptFile", as_json: bool) -> None:
     transcript = found.transcript
     if as_json:
         print_json(
@@ -50,7 +63,8 @@ def inspect(
         return
     timed = sum(len(cue.words) for cue in transcript.cues)
     facts = [transcript.format, counted(len(transcript.cues), "cue"), counted(timed, "timed word")]
-    facts += [f"recordings {', '.join(found.recordings)}"] if len(found.recordings) > 1 else []
+    if len(found.recordings) > 1:
+        facts.append(f"recordings {', '.join(found.recordings)}")
     if found.encoding:
         facts.append(f"read as {found.encoding}")
     print(printable(", ".join(facts)))

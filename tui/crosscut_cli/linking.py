@@ -1,4 +1,4 @@
-"""`link`."""
+"""The command `link`."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
@@ -51,18 +51,17 @@ def link(
     """Rank targets for an anchor. Times are seconds (83.5) or a clock (1:23.5)."""
     from crosscut.formats.results import csv_text, hit_records, ranking_record
 
-    if sum(map(bool, (span, anchors, everything, stored))) != 1 or len(span or "...") != 3:
+    if sum(map(bool, (span, anchors, everything, stored))) != 1 or (span and len(span) != 3):
         raise CrosscutError("give VIDEO START END, or one of --anchors FILE, --all and --stored")
     if seconds and not anchors:
         raise CrosscutError("--seconds goes with --anchors FILE")
     require_run_writable(run)
     collection = options.working_on(folder, device) if anchors else options.reading(folder, device)
     recipe = adjusted(collection, recipe_name, settings)
-    wanted = (
-        collection.exchange.read_anchors(anchors, seconds)
-        if anchors
-        else _anchors(collection, recipe, span, everything)
-    )
+    if anchors:
+        wanted = collection.exchange.read_anchors(anchors, seconds)
+    else:
+        wanted = _anchors(collection, recipe, span, everything)
     usable = collection.queries.usable(wanted) if anchors or stored else wanted
     if not usable:
         raise CrosscutError("no anchor lies in a video of this collection")
@@ -72,16 +71,17 @@ def link(
         rankings: Iterable[Ranking] = collection.study.reranked(usable, recipe, k, assessor)
     else:
         rankings = collection.links(usable, k, recipe, assessor)
-    linked: Linked = _noted(zip(usable, rankings, strict=True))
+    linked: Linked = _with_notes(zip(usable, rankings, strict=True))
     if run:
-        linked = list(linked) if as_json or as_csv else linked
+        if as_json or as_csv:
+            linked = list(linked)  # it is read twice
         _write_run(collection, recipe, linked, run)
     if as_json:
         print_json_list(ranking_record(*pair) for pair in linked)
     elif as_csv:
         write_text(csv_text([record for pair in linked for record in hit_records(*pair)]), None)
     elif not run:
-        _print(linked)
+        _print_rankings(linked)
     return 1 if lost else 0
 
 
@@ -93,7 +93,8 @@ def _anchors(collection: "Collection", recipe: "Recipe", span: Sequence[str] | N
     return collection.queries.anchors()
 
 
-def _noted(linked: Linked) -> Iterator[tuple[Anchor, "Ranking"]]:
+def _with_notes(linked: Linked) -> Iterator[tuple[Anchor, "Ranking"]]:
+    """Passes the rankings on, and prints each distinct note once as it comes."""
     said: set[str] = set()
     for anchor, ranking in linked:
         for note in ranking.notes:
@@ -103,22 +104,16 @@ def _noted(linked: Linked) -> Iterator[tuple[Anchor, "Ranking"]]:
         yield anchor, ranking
 
 
-def _print(linked: Linked) -> None:
+def _print_rankings(linked: Linked) -> None:
     for number, (anchor, ranking) in enumerate(linked):
-        print("\n" * bool(number) + printable(f"{anchor.span}, by {ranking.basis}"))
-        print_table(
-            ["#", "score", "video", "time", "says"],
-            (
-                (
-                    hit.rank,
-                    f"{hit.score:.3f}",
-                    hit.span.video,
-                    hit.span.times,
-                    hit.segment.text or "(no speech)",
-                )
-                for hit in ranking.hits
-            ),
+        if number:
+            print()
+        print(printable(f"{anchor.span}, by {ranking.basis}"))
+        rows = (
+            (hit.rank, f"{hit.score:.3f}", hit.span.video, hit.span.times, hit.segment.text or "(no speech)")
+            for hit in ranking.hits
         )
+        print_table(["#", "score", "video", "time", "says"], rows)
 
 
 def _write_run(collection: "Collection", recipe: "Recipe", linked: Linked, path: Path) -> None:

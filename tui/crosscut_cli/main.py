@@ -67,14 +67,16 @@ def crosscut(
 
 
 def run(arguments: Sequence[str]) -> int:
+    """Runs one command, and returns its exit status: 2 after an error, which is printed as one line."""
     try:
         status = app(list(arguments), "crosscut", standalone_mode=False)
         sys.stdout.flush()
     except CrosscutError as error:
         message = str(error)
     except typer.TyperException as error:
-        quoting = arguments[:1] == ["search"] and error.format_message().startswith("No such option")
-        message = error.format_message() + "; to subtract a word, put the whole query in quotes" * quoting
+        message = error.format_message()
+        if arguments[:1] == ["search"] and message.startswith("No such option"):
+            message += "; to subtract a word, put the whole query in quotes"
     except BrokenPipeError:
         return 0
     except OSError as error:
@@ -88,7 +90,7 @@ def run(arguments: Sequence[str]) -> int:
 
 
 def main() -> None:
-    gc.set_threshold(50_000)  # importing makes many objects and no garbage
+    gc.set_threshold(50_000)  # imports make many objects and no garbage, so collecting less often starts faster
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")  # names must reach a run file intact, whatever the locale
     sys.exit(run(sys.argv[1:]))

@@ -45,6 +45,7 @@ VisualEncoder = Annotated[
 
 
 def working_on(folder: Path, device: str = "auto") -> "Collection":
+    """Opens a collection with a progress bar, for a command that does long work or has notes to show."""
     from crosscut import Collection
     from crosscut_cli.progress import ProgressBar
 
@@ -52,6 +53,7 @@ def working_on(folder: Path, device: str = "auto") -> "Collection":
 
 
 def reading(folder: Path, device: str = "auto") -> "Collection":
+    """Opens a collection without a progress bar, which starts faster."""
     from crosscut import Collection
 
     return Collection(folder, device=device)

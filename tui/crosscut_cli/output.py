@@ -1,4 +1,4 @@
-"""Data goes to stdout or a file, and messages to stderr. Users' text is never interpreted."""
+"""Writes data to stdout or a file, and messages to stderr. Users' text is never interpreted as markup."""
 
 import json
 import sys
@@ -12,6 +12,7 @@ from crosscut.base.strings import printable
 
 
 def say(message: str) -> None:
+    """Prints a message for the user on stderr."""
     print(printable(message), file=sys.stderr)
 
 
@@ -20,7 +21,7 @@ def print_json(value: object) -> None:
 
 
 def print_json_list(items: Iterable[object]) -> None:
-    """One item a line, printed as it comes. Nothing is printed if the first item fails."""
+    """Prints a JSON array, one item on each line as it comes. Nothing is printed if the first item fails."""
     opening = "["
     for item in items:
         print(opening + "\n " + json.dumps(item, default=str), end="")
@@ -29,7 +30,7 @@ def print_json_list(items: Iterable[object]) -> None:
 
 
 def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
-    """Aligned columns. On a terminal the last is cut to fit, unless it is a reason."""
+    """Prints aligned columns. On a terminal, a last column headed `says` is cut to fit; any other is printed whole."""
     from rich.cells import cell_len, set_cell_size
 
     table = [
@@ -37,7 +38,7 @@ def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None
         *([unicodedata.normalize("NFC", printable(str(cell))) for cell in row] for row in rows),
     ]
     widths = [max(map(cell_len, column)) for column in zip(*table, strict=True)]
-    room = _columns() - sum(widths[:-1]) - 2 * len(widths[:-1]) if header[-1] == "says" else 0
+    room = _terminal_width() - sum(widths[:-1]) - 2 * len(widths[:-1]) if header[-1] == "says" else 0
     for *cells, last in table:
         if 10 < room < cell_len(last):
             last = set_cell_size(last, room - 1) + "…"
@@ -46,6 +47,7 @@ def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None
 
 @contextmanager
 def writing_to(path: Path | None) -> Iterator[IO[bytes]]:
+    """Yields a file that replaces `path` once it is complete, or stdout if `path` is None or `-`."""
     from crosscut.outputs.saving import saving
 
     if path is None or str(path) == "-":
@@ -61,18 +63,19 @@ def write_text(text: str, path: Path | None) -> None:
         file.write(text.encode())
 
 
-def _columns() -> int:
+def _terminal_width() -> int:
     import shutil
 
     return shutil.get_terminal_size().columns if sys.stdout.isatty() else 0
 
 
 def provenance_file(run: Path) -> Path:
+    """Returns the path of the file beside a run that records how the run was made."""
     return run.with_name(f"{run.name}.json")
 
 
 def require_run_writable(run: Path | None) -> None:
-    """Refuses before the ranking is done, and before either the run or the file beside it is written."""
+    """Refuses a run that cannot be saved, before any ranking is done and before it or its provenance is written."""
     from crosscut.outputs.saving import require_replaceable
 
     if run:

@@ -13,7 +13,7 @@ from crosscut.base.strings import printable
 from crosscut.domain.spans import clock
 from crosscut_cli.output import say
 
-_LOG_EVERY = 15.0
+_LOG_EVERY = 15.0  # seconds
 
 
 class ProgressBar(Progress):
@@ -33,7 +33,7 @@ class ProgressBar(Progress):
         if done and self._total and now - self._began > 2:
             left = f"{clock((now - self._began) * max(self._total - done, 0) / done)} left"
         if sys.stderr.isatty():
-            bar = self._bar or self._started()
+            bar = self._bar or self._start_bar()
             bar.update(bar.task_ids[0], completed=done, left=left, detail=printable(detail))
         elif now - self._logged >= _LOG_EVERY and self._total:
             self._logged = now
@@ -48,7 +48,7 @@ class ProgressBar(Progress):
         self.end()
         say(message)
 
-    def _started(self) -> bars.Progress:
+    def _start_bar(self) -> bars.Progress:
         self._bar = bars.Progress(
             bars.SpinnerColumn(),
             bars.TextColumn("{task.description}", markup=False),
@@ -68,7 +68,7 @@ class ProgressBar(Progress):
 
 
 class JsonLines(Progress):
-    """For programs that follow a training, such as the explorer."""
+    """Prints progress as JSON Lines, for programs that follow a training, such as the explorer."""
 
     def begin(self, stage: str, total: float | None = None) -> None:
         print(json.dumps({"stage": stage}), flush=True)

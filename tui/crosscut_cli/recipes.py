@@ -1,4 +1,4 @@
-"""`recipe ...`, and the options that change a recipe for one command."""
+"""The subcommands of `recipe`, and the options that change a recipe for one command."""
 
 from dataclasses import replace
 from pathlib import Path
@@ -37,7 +37,7 @@ class ListsSettings(TyperCommand):
 
 
 def adjusted(collection: "Collection", name: str, settings: list[str] | None, kind: Kind = "anchor") -> "Recipe":
-    """The named recipe, with any changes from `--set`. A changed one has a + after its name."""
+    """Returns the named recipe, with any changes from `--set`. A changed one has a + after its name."""
     recipe = collection.recipes.get(name)
     if not settings:
         return recipe

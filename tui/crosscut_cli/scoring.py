@@ -1,4 +1,4 @@
-"""`eval`."""
+"""The command `eval`."""
 
 from pathlib import Path
 from typing import Annotated
@@ -40,6 +40,8 @@ def evaluate_run(
     if as_json:
         print_json(asdict(result))
         return
-    for query, values in [*(result.queries.items() if per_query else ()), ("all", result.all)]:
+    blocks = list(result.queries.items()) if per_query else []
+    blocks.append(("all", result.all))
+    for query, values in blocks:
         for name, value in values.items():
             print(f"{name:<22}\t{query}\t{value if isinstance(value, int) else format(value, '.4f')}")

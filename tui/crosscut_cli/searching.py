@@ -1,4 +1,4 @@
-"""`search`."""
+"""The command `search`."""
 
 import os
 import time
@@ -29,6 +29,8 @@ app = typer.Typer()
 
 @dataclass(frozen=True)
 class Answer:
+    """One topic's ranking. `match` finds a hit's jump-in time, and `seconds` is how long the ranking took."""
+
     topic: Topic
     ranking: "Ranking"
     match: "Callable[[Hit], Match]"
@@ -71,7 +73,8 @@ def search(
         raise CrosscutError("give TEXT, --image FILE or both; or else --topics FILE or --stored")
     require_run_writable(run)
     collection = options.working_on(folder, device)
-    recipe, xml = adjusted(collection, recipe_name, settings, "search"), bool(run and ".xml" in run.name.lower())
+    recipe = adjusted(collection, recipe_name, settings, "search")
+    xml = bool(run and ".xml" in run.name.lower())
     if rerank and (xml or shots):
         raise CrosscutError("--rerank ranks the judged spans as they are, so it cannot give shots or TRECVID's XML")
     if rerank:
@@ -80,15 +83,20 @@ def search(
         recipe = replace(recipe, unit="shots" if xml or shots is not False else "segments")
     if topics:
         asked = [Topic(id, text) for id, text in CheckedImports(collection).topics(topics).items()]
-    elif not stored:
-        text = " ".join([*(words or ()), *([f'image:"{image.absolute()}"'] if image else ())])
+    elif stored:
+        asked = collection.queries.topics()
+        if not asked:
+            raise CrosscutError("there are no topics yet: `crosscut import topics` or `search --save` makes them")
+    else:
+        parts = list(words or ())
+        if image:
+            parts.append(f'image:"{image.absolute()}"')
+        text = " ".join(parts)
         _check_pictures(text)
         asked = [collection.save_topic(text, save) if save else collection.queries.topic_for(text)]
-    elif not (asked := collection.queries.topics()):
-        raise CrosscutError("there are no topics yet: `crosscut import topics` or `search --save` makes them")
     answers = list(_answers(collection, asked, k or (1000 if topics or stored else 10), recipe, assessor, rerank))
     if run:
-        write_text(_xml(answers, team, recipe) if xml else _run(answers, prefix, recipe), run)
+        write_text(_xml_text(answers, team, recipe) if xml else _run_text(answers, prefix, recipe), run)
         if run.is_file():
             write_text(collection.study.provenance(recipe, "search"), provenance_file(run))
     if as_json:
@@ -97,7 +105,9 @@ def search(
         write_text(csv_text([row for one in answers for row in hit_records(one.topic, one.ranking, one.match)]), None)
     elif not run:
         for number, answer in enumerate(answers):
-            print("\n" * bool(number) + printable(f"{answer.topic.text}, by {answer.ranking.basis}"))
+            if number:
+                print()
+            print(printable(f"{answer.topic.text}, by {answer.ranking.basis}"))
             print_table(
                 ["#", "score", "video", "time", "jump in", "says"], (_row(answer, h) for h in answer.ranking.hits)
             )
@@ -139,9 +149,12 @@ def _answers(
 
 def _row(answer: Answer, hit: "Hit") -> list[object]:
     match = answer.match(hit)
-    found = (
-        match.words if match.is_spoken else f"(the frame at {clock(match.jump_in)})" if match.frame is not None else ""
-    )
+    if match.is_spoken:
+        found = match.words
+    elif match.frame is not None:
+        found = f"(the frame at {clock(match.jump_in)})"
+    else:
+        found = ""
     return [
         hit.rank,
         f"{hit.score:.3f}",
@@ -152,13 +165,14 @@ def _row(answer: Answer, hit: "Hit") -> list[object]:
     ]
 
 
-def _run(answers: Sequence[Answer], prefix: str | None, recipe: "Recipe") -> str:
+def _run_text(answers: Sequence[Answer], prefix: str | None, recipe: "Recipe") -> str:
     from crosscut.formats.runs import Result, run_lines
     from crosscut.formats.trecvid import qrels_prefix
 
     if prefix is None:
-        prefix, first = qrels_prefix(one.topic.id for one in answers) * (recipe.unit == "shots"), answers[0].topic.id
+        prefix = qrels_prefix(one.topic.id for one in answers) if recipe.unit == "shots" else ""
         if prefix:
+            first = answers[0].topic.id
             say(f"topic {first} is written {prefix}{first}, as in NIST's qrels; --topic-prefix '' keeps it as it is")
     lines = []
     for one in answers:
@@ -169,7 +183,7 @@ def _run(answers: Sequence[Answer], prefix: str | None, recipe: "Recipe") -> str
     return "".join(f"{line}\n" for line in lines)
 
 
-def _xml(answers: Sequence[Answer], team: str, recipe: "Recipe") -> str:
+def _xml_text(answers: Sequence[Answer], team: str, recipe: "Recipe") -> str:
     from crosscut.formats.trecvid import TopicResult, submission_xml
 
     results = (TopicResult(one.topic.id, one.seconds, [hit.id or "" for hit in one.ranking.hits]) for one in answers)

@@ -1,4 +1,4 @@
-"""One person's judging."""
+"""Records one assessor's grades, notes and feedback marks."""
 
 from crosscut.base.errors import CrosscutError
 from crosscut.base.strings import printable
@@ -9,19 +9,21 @@ from crosscut.store.user_data import UserData
 
 
 def checked_name(name: str) -> str:
+    """Returns an assessor's name without surrounding spaces. It refuses one that is empty, unprintable or too long."""
     if not name.strip() or name != printable(name) or len(name) > 100:
         raise CrosscutError(f"{name[:100]!r} cannot be an assessor's name")
     return name.strip()
 
 
 class Assessor:
-    """Every change is on disk when its method returns."""
+    """Judges as one person. Every change is on disk when its method returns."""
 
     def __init__(self, user_data: UserData, name: str | None) -> None:
-        """With no name, it is the login name."""
+        """If `name` is None, the login name is used."""
         self._user_data, self.name = user_data, checked_name(login_name() if name is None else name)
 
     def judge(self, anchor: Question | Span, target: Span, grade: int) -> Judgment:
+        """Grades a target: 0 is not relevant, 1 relevant, 2 highly relevant and -1 unsure."""
         if grade not in GRADES:
             raise CrosscutError(f"a grade is 0, 1, 2 or -1 for unsure, not {grade}")
         return self._user_data.judgments.record(self._anchor(anchor), target, self.name, grade=grade)
@@ -37,14 +39,15 @@ class Assessor:
         return self._user_data.judgments.redo(self.name)
 
     def mark(self, anchor: Question | Span, target: Span, liked: bool | None) -> None:
+        """Likes or dislikes a target, for relevance feedback. None removes the mark."""
         self._user_data.marks.set(self._anchor(anchor), target, self.name, liked)
 
     def marks(self, anchor: Question | Span) -> dict[Span, bool]:
-        return self._user_data.marks.of(self._user_data.questions.present_id(self._anchor(anchor)), self.name)
+        return self._user_data.marks.of(self._user_data.questions.current_id(self._anchor(anchor)), self.name)
 
     @property
     def place(self) -> str | None:
-        """Where a front end left off, in its own words."""
+        """Where this assessor left off in a front end, in a format that the front end chooses."""
         return self._user_data.places.get(self.name)
 
     @place.setter

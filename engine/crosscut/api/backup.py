@@ -1,4 +1,4 @@
-"""The backup that `export judgments` writes: making it, merging it, and restoring a lost people.sqlite from it."""
+"""Makes the backup that `export judgments` writes, merges one, and restores a lost people.sqlite from one."""
 
 import shutil
 from collections.abc import Mapping, Sequence
@@ -13,6 +13,7 @@ from crosscut.formats.backup import Archive, Row, read_archive
 from crosscut.formats.locations import in_file
 from crosscut.store.decisions import Decisions
 from crosscut.store.folder import Folder, new_id
+from crosscut.store.integrity import journal_of
 from crosscut.store.lock import writer_lock
 from crosscut.store.manifest import read_manifest
 from crosscut.store.migrations import migrate_collection
@@ -27,7 +28,7 @@ if TYPE_CHECKING:
 def make_backup(collection: "Collection") -> Archive:
     if not collection.storage.user_data.database.is_copy:
         return to_archive(collection.storage.user_data)
-    # A collection of format 1 that cannot be written still has people's work in other files, so a copy is migrated.
+    # A collection of format 1 that cannot be written still has user data in other files, so a copy is migrated.
     folder = collection.folder
     with TemporaryDirectory(prefix="crosscut-") as temporary:
         copy = Folder(Path(temporary))
@@ -41,7 +42,10 @@ def make_backup(collection: "Collection") -> Archive:
 
 
 def import_backup(collection: "Collection", path: Path) -> int:
-    """All or nothing. Returns how many steps of judging were new."""
+    """Merges a backup, or restores a damaged people.sqlite from it, all or nothing.
+
+    Returns how many steps of judging were new.
+    """
     archive = read_archive(path)
     with in_file(path):
         rows = archive_rows(archive)
@@ -52,7 +56,8 @@ def import_backup(collection: "Collection", path: Path) -> int:
         return _restore(collection, archive, rows)
     user_data = collection.storage.user_data
     with user_data.changes.importing("judgments", path) as step:
-        if not user_data.changes.latest_id() and not user_data.judgments.assessors() and not user_data.anchors.all():
+        has_work = user_data.changes.latest_id() or user_data.judgments.assessors() or user_data.anchors.all()
+        if not has_work:
             step.kind = "restore"
         merge = Merge(user_data, archive, rows)
         new = merge.run()
@@ -62,7 +67,7 @@ def import_backup(collection: "Collection", path: Path) -> int:
 
 
 def _restore(collection: "Collection", archive: Archive, rows: Mapping[str, Sequence[Row]]) -> int:
-    """The new file is made beside the collection's own files, and takes its place only once it is whole."""
+    """Builds a new people.sqlite from a backup. It replaces the damaged file only once it is complete."""
     folder = collection.folder
     collection.close()
     with writer_lock(folder, "restore"), folder.workspace() as workspace:
@@ -70,14 +75,14 @@ def _restore(collection: "Collection", archive: Archive, rows: Mapping[str, Sequ
         folder.touch(draft.user_data)
         user_data = UserData(draft)
         with closing(user_data.database), user_data.database.transaction():
-            _adopt_what_is_known(collection, user_data, archive)
+            _register_local_names(collection, user_data, archive)
             merge = Merge(user_data, archive, rows)
             new = merge.run()
         notes = [f"restored {folder.user_data.name}", *merge.notes]
         aside = folder.user_data.with_name(f"{folder.user_data.name}.damaged-{new_id()}")
         # A journal that stayed behind would be played back into the new file.
         with suppress(FileNotFoundError):
-            Path(f"{folder.user_data}-journal").rename(f"{aside}-journal")
+            journal_of(folder.user_data).rename(journal_of(aside))
         with suppress(FileNotFoundError):
             folder.user_data.rename(aside)
             notes.append(f"the damaged file is kept as {aside.name}")
@@ -88,8 +93,8 @@ def _restore(collection: "Collection", archive: Archive, rows: Mapping[str, Sequ
     return new
 
 
-def _adopt_what_is_known(collection: "Collection", user_data: UserData, archive: Archive) -> None:
-    """The collection's own videos and models keep their names, whatever the backup calls them."""
+def _register_local_names(collection: "Collection", user_data: UserData, archive: Archive) -> None:
+    """Records the collection's own videos and models first, so that they keep their names whatever the backup says."""
     with suppress(DamagedError):
         Decisions(user_data).adopt_settings(read_manifest(collection.folder).confirmed)
     durations = {content: video.duration for video in archive.videos for content in video.contents}

@@ -1,4 +1,4 @@
-"""Where Python programs and the front ends start."""
+"""Defines `Collection`, the entry point for Python programs and the front ends."""
 
 import os
 from collections.abc import Callable, Iterator
@@ -32,7 +32,7 @@ Result = TypeVar("Result")
 def _shortcut(
     part: str, method: Callable[Concatenate[Any, Arguments], Result]
 ) -> Callable[Concatenate["Collection", Arguments], Result]:
-    """A method of `Collection` that calls one of a part, and has the same signature and docstring."""
+    """Makes a method of `Collection` that forwards to its attribute `part`, with the same signature and docstring."""
 
     @wraps(method)
     def call(self: "Collection", /, *arguments: Arguments.args, **options: Arguments.kwargs) -> Result:
@@ -81,14 +81,17 @@ class Collection:
 
     @property
     def study(self) -> "Study":
-        """Pools, runs and comparisons. It and the next two are imported on use, so that linking starts sooner."""
+        """Makes pools and compares runs.
+
+        Like `exchange` and `history`, it is imported on use, so that linking starts sooner.
+        """
         from crosscut.api.study import Study
 
         return Study(self)
 
     @property
     def exchange(self) -> "Exchange":
-        """Imports and exports."""
+        """Imports and exports files."""
         from crosscut.api.exchange import Exchange
 
         return Exchange(self)
@@ -101,11 +104,11 @@ class Collection:
         return History(self)
 
     def assessor(self, name: str | None = None) -> Assessor:
-        """Judges as one person. The name is the login name by default."""
+        """Returns an object that judges as one person. The name is the login name by default."""
         return Assessor(self.storage.user_data, name)
 
     def judgments(self, query: str | None = None) -> list[Judgment]:
-        """Every assessor's present grades and notes, for one anchor's or topic's id, or for all."""
+        """Returns every assessor's current grades and notes, for one anchor's or topic's id, or for all."""
         return self.storage.user_data.judgments.current(query)
 
     def doctor(self) -> Iterator[Finding]:

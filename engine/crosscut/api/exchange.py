@@ -1,4 +1,4 @@
-"""Brings outside data into a collection, and takes it out."""
+"""Imports outside data into a collection, and exports the collection's own."""
 
 import os
 from collections.abc import Sequence
@@ -12,6 +12,7 @@ from crosscut.api.import_checks import CheckedImports
 from crosscut.base import serial
 from crosscut.base.errors import CrosscutError
 from crosscut.base.vectors import stack
+from crosscut.base.wording import listed_with_and
 from crosscut.domain.judging import Anchor, Question, Topic
 from crosscut.domain.recipe import require_name
 from crosscut.domain.settings import DEFAULT_MODEL
@@ -26,7 +27,6 @@ from crosscut.formats.shots import NO_SHOT
 from crosscut.media.decoder import Decoder
 from crosscut.outputs.saving import replacing_clip
 from crosscut.store.user_data.editing import correction
-from crosscut.store.user_data.effects import listed
 from crosscut.store.user_data.qrels import QrelsImport
 
 if TYPE_CHECKING:
@@ -37,27 +37,40 @@ AnyPath = str | os.PathLike[str]
 
 @dataclass(frozen=True, slots=True)
 class Exchange:
-    """Each import is all or nothing, and makes the collection if there is none."""
+    """Imports and exports files. Each import is all or nothing, and makes the collection if there is none.
+
+    With `seconds`, a file's times are seconds and not minutes.seconds.
+    """
 
     collection: "Collection"
 
     def read_anchors(self, path: AnyPath, seconds: bool = False) -> list[Anchor]:
+        """Reads and checks a file of anchors, without storing them."""
         return CheckedImports(self.collection).anchors(Path(path), seconds)
 
     def import_anchors(self, path: AnyPath, *, seconds: bool = False, replace: bool = False) -> list[Anchor]:
-        """With `replace`, a stored anchor takes the span that the file gives it, and keeps its grades."""
+        """Stores a file's anchors.
+
+        With `replace`, a stored anchor takes the span that the file gives it, and keeps its grades.
+        """
         anchors = self.read_anchors(path, seconds)
         self._store_questions("anchors", Path(path), anchors, replace)
         return anchors
 
     def import_topics(self, path: AnyPath, *, replace: bool = False) -> dict[str, str]:
-        """With `replace`, a stored topic takes the text that the file gives it, and keeps its grades."""
+        """Stores a file's topics, and returns their texts by id.
+
+        With `replace`, a stored topic takes the text that the file gives it, and keeps its grades.
+        """
         topics = CheckedImports(self.collection).topics(Path(path))
         self._store_questions("topics", Path(path), [Topic(id, text) for id, text in topics.items()], replace)
         return topics
 
     def import_shots(self, path: AnyPath) -> dict[str, int]:
-        """A master shot reference takes the place of the detected shots. Returns how many each video has."""
+        """Stores a master shot reference, to be used in place of detected shots.
+
+        Returns each video's number of shots.
+        """
         reference = CheckedImports(self.collection).shots(Path(path))
         self.collection.storage.create()
         with self.collection.storage.user_data.changes.importing("shots", Path(path)):
@@ -68,7 +81,7 @@ class Exchange:
     def import_qrels(
         self, path: AnyPath, assessor: str | None = None, *, seconds: bool = False, replace: bool = False
     ) -> int:
-        """They become the judgments of an assessor who is named after the file. Returns how many there are.
+        """Stores qrels as the judgments of one assessor, who is named after the file by default. Returns their number.
 
         A corrected version of a file replaces the earlier one. A named `assessor` keeps the grades of earlier imports,
         unless `replace` is given.
@@ -86,7 +99,7 @@ class Exchange:
     def import_run(
         self, path: AnyPath, name: str | None = None, *, seconds: bool = False, replace: bool = False
     ) -> str:
-        """Returns the name under which it can be pooled and compared."""
+        """Stores a run, and returns the name under which it can be pooled and compared."""
         run = self.read_run(path, seconds)
         name = name or run.origin
         require_name("run", name)
@@ -103,17 +116,18 @@ class Exchange:
             user_data.runs.put(name, text)
         if differs:
             pooled = any(name in serial.load(Pool, pool).sources for pool in user_data.pools.all().values())
-            self._say_replaced(
+            self._note_replaced(
                 f"the run {name}", ["a pool keeps what it took from the earlier version"] if pooled else []
             )
         return name
 
     def read_run(self, path: AnyPath, seconds: bool = False) -> SavedRun:
+        """Reads and checks a run, without storing it. Anchors that were renamed here get their current ids."""
         run = CheckedImports(self.collection).run(Path(path), seconds)
         if not self.collection.folder.is_collection():
             return run
         anchors = filter(None, map(Anchor.from_id, run.results))
-        ids = {anchor.id: self.collection.storage.user_data.questions.present_id(anchor) for anchor in anchors}
+        ids = {anchor.id: self.collection.storage.user_data.questions.current_id(anchor) for anchor in anchors}
         return replace(run, results={ids.get(id, id): spans for id, spans in run.results.items()})
 
     def import_judgments(self, path: AnyPath) -> int:
@@ -121,13 +135,14 @@ class Exchange:
         return import_backup(self.collection, Path(path))
 
     def export_judgments(self) -> str:
+        """Returns a backup of all user data, with its history, as JSON."""
         return serial.dump(make_backup(self.collection), indent=1).decode() + "\n"
 
     def export_anchors(self) -> str:
         return write_anchors({anchor.id: anchor.span for anchor in self.collection.queries.anchors()})
 
     def qrels(self, assessor: str | None = None) -> list[Qrel]:
-        """One assessor's grades, or everybody's merged."""
+        """Returns one assessor's grades, or everybody's merged."""
         judgments = [one for one in self.collection.judgments() if assessor in (None, one.assessor)]
         if assessor and not judgments:
             known = ", ".join(sorted({one.assessor for one in self.collection.judgments()})) or "none"
@@ -136,24 +151,24 @@ class Exchange:
         return [Qrel(query, span, grade) for query, spans in grades for span, grade in sorted(spans.items())]
 
     def shot_qrels(self, assessor: str | None = None) -> list[Qrel]:
-        """The grades of those targets that are shots, by their ids."""
+        """Returns the grades of those targets that are shots, with each target as a shot id."""
         shots = self.collection.models.ranker().shots()
         ids: dict[Target, str] = {shots.span(row): shots.id(row) for row in range(len(shots))}
         return [replace(qrel, target=ids[qrel.target]) for qrel in self.qrels(assessor) if qrel.target in ids]
 
     def export_features(self, file: IO[bytes], model: str = DEFAULT_MODEL) -> None:
-        """The encoders' vectors for each segment, of unit length, as `import_features` takes them."""
-        table = self.collection.models.get(model)
+        """Writes the encoders' vectors for each segment, of unit length, in the form that `import_features` reads."""
+        indexed = self.collection.models.get(model)
         segments, parts = [], []
-        for name in sorted(table.names):
-            own = list(self.collection.segments(name, model))
-            parts.append(table.video(name).pool([segment.span for segment in own], table.keys))
-            segments += own
-        speech, visual = (stack(side) for side in zip(*parts, strict=True))
+        for name in sorted(indexed.names):
+            video_segments = list(self.collection.segments(name, model))
+            parts.append(indexed.video(name).pool([segment.span for segment in video_segments], indexed.keys))
+            segments += video_segments
+        speech, visual = (stack(modality) for modality in zip(*parts, strict=True))
         write_features(file, Features([one.span for one in segments], speech, visual, [one.text for one in segments]))
 
     def export_clip(self, span: Span, target: AnyPath) -> Path:
-        """`target` is an MP4 file, or a folder in which to make one. Returns the file."""
+        """Saves a span as a clip, and returns its path. `target` is an MP4 file, or a folder in which to make one."""
         path = Path(target)
         source = self.collection.videos.source_of(span)
         if path.suffix.lower() != ".mp4":
@@ -164,6 +179,7 @@ class Exchange:
         return path
 
     def _store_questions(self, what: str, path: Path, questions: Sequence[Question], replace: bool) -> None:
+        """Stores anchors or topics as one step of the history. `what` is "anchors" or "topics"."""
         self.collection.storage.create()
         user_data = self.collection.storage.user_data
         with user_data.changes.importing(what, path):
@@ -179,7 +195,7 @@ class Exchange:
             for question in questions:
                 user_data.questions.keep(question)
         if draft:
-            self._say_replaced(listed([question.id for question in corrected]), draft.clauses)
+            self._note_replaced(listed_with_and([question.id for question in corrected]), draft.clauses)
 
-    def _say_replaced(self, things: str, clauses: Sequence[str]) -> None:
+    def _note_replaced(self, things: str, clauses: Sequence[str]) -> None:
         self.collection.progress.note("; ".join([f"replaced {things}", *clauses, "`crosscut undo` takes that back"]))

@@ -1,16 +1,16 @@
-"""Taking things back: deleting, renaming, correcting and moving what people made, and undoing any of that."""
+"""Deletes, renames, corrects and moves what users made, and undoes such changes."""
 
-import difflib
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import PurePath
 from typing import TYPE_CHECKING
 
 from crosscut.api.assessor import checked_name
-from crosscut.api.inventory import Item, list_items, parse_kind, standing_imports
+from crosscut.api.inventory import Item, active_imports, list_items, parse_kind
 from crosscut.api.unpooling import Unpooling
 from crosscut.base.errors import CrosscutError
 from crosscut.base.strings import printable
+from crosscut.base.wording import listed_with_and, nearest_name
 from crosscut.domain.judging import Anchor, Question, Topic
 from crosscut.domain.recipe import require_name
 from crosscut.domain.spans import Span, clock
@@ -18,8 +18,8 @@ from crosscut.formats.backup import Edit, Rename, Row
 from crosscut.formats.fields import query_id
 from crosscut.store.user_data import editing
 from crosscut.store.user_data.changes import Change, Draft, sentence
-from crosscut.store.user_data.effects import listed
-from crosscut.store.user_data.undoing import present_edits, undoing
+from crosscut.store.user_data.columns import ASSESSOR, QUERY, STEP_ID
+from crosscut.store.user_data.undoing import edits_with_current_names, undoing
 
 if TYPE_CHECKING:
     from crosscut.api.collection import Collection
@@ -43,59 +43,65 @@ class Plan:
 
 
 class History:
-    """The `plan_` methods change nothing. `apply` makes a plan one step of the history, which can be undone."""
+    """Plans and makes changes to user data.
+
+    The `plan_` methods change nothing. `apply` makes a plan one step of the history, which can be undone.
+    """
 
     def __init__(self, collection: "Collection") -> None:
-        self._collection, self._user_data, self._rows = (
-            collection,
-            collection.storage.user_data,
-            collection.storage.user_data.rows,
-        )
+        self._collection = collection
+        self._user_data = collection.storage.user_data
+        self._rows = self._user_data.rows
 
     def items(self, kind: str) -> list[Item]:
-        """`kind` is anchor, topic, run, pool, import, assessor or recipe."""
+        """Lists the things of one kind. `kind` is anchor, topic, run, pool, import, assessor or recipe."""
         with self._user_data.database.snapshot():
             return list_items(self._user_data, parse_kind(kind))
 
     def changes(self) -> list[Change]:
-        """Oldest first."""
+        """Returns the steps of the history, oldest first."""
         return self._user_data.changes.all()
 
     @property
     def version(self) -> int:
-        """Grows with every change that anybody makes. It is cheap to read, so a front end may poll it."""
+        """A number that grows with every change that anybody makes. It is cheap to read, so a front end may poll it."""
         return self._user_data.changes.latest_id()
 
     def plan_delete(self, kind: str, *names: str) -> Plan:
-        """An anchor or a topic takes its grades, its marks and its targets in runs and pools with it.
+        """Plans a deletion. An anchor or a topic takes its grades, its marks and its targets in runs and pools with it.
 
         An import is named by its id or its file, and is withdrawn one at a time.
         """
         return self._plan(lambda: self._delete(parse_kind(kind), names))
 
     def plan_rename(self, kind: str, old: str, new: str) -> Plan:
-        """An anchor that is given by its id gets a new id, and one that is given by its name a new name."""
+        """Plans a rename.
+
+        An anchor that is given by its id gets a new id, and one that is given by its name a new name.
+        """
         if parse_kind(kind) == "assessor":
             return self.plan_move(old, new)
         return self._plan(lambda: self._rename(parse_kind(kind), old, new))
 
     def plan_replace(self, name: str, corrected: Span | str, drop_grades: bool = False) -> Plan:
-        """Gives an anchor another span, or a topic another text. It keeps its grades and marks unless told not to."""
+        """Plans to give an anchor another span, or a topic another text. Grades and marks stay unless `drop_grades`."""
         return self._plan(lambda: self._replace(name, corrected, drop_grades))
 
     def plan_move(self, old: str, new: str, *, query: str | None = None, imported: int | str | None = None) -> Plan:
-        """Gives one assessor's grades and marks to another: all, those of one query, or those of one import."""
+        """Plans to give one assessor's grades and marks to another: all, those of one query, or those of one import."""
         return self._plan(lambda: self._move(old, checked_name(new), query, imported))
 
     def plan_undo(self, id: int | None = None) -> Plan:
-        """Of the latest change, unless another is named."""
-        change = self._change(id)
-        return self._plan(lambda: undoing(self._user_data, self._change(change.id)))
+        """Plans to undo the change with this id, or else the latest."""
+        change = self._find_change(id)
+        return self._plan(lambda: undoing(self._user_data, self._find_change(change.id)))
 
     def apply(self, plan: Plan) -> Change:
-        """Refuses if others have worked meanwhile, so that the change would affect other things than the plan says."""
+        """Makes a planned change. It refuses if others' work since has altered what the change would affect."""
         with self._user_data.database.transaction():
-            draft = plan._draft if plan._database_version == self._user_data.database.version else plan._draft_again()
+            draft = plan._draft
+            if plan._database_version != self._user_data.database.version:
+                draft = plan._draft_again()
             if (now := sentence(draft.summary, draft.effect)) != plan.sentence:
                 raise CrosscutError(f"nothing was changed, since somebody has worked meanwhile. It would now {now}")
             return self._user_data.changes.commit(draft)
@@ -121,26 +127,27 @@ class History:
         if kind == "import":
             if len(given) > 1:
                 raise CrosscutError("withdraw one import at a time")
-            return undoing(self._user_data, self._import(given[0]))
+            return undoing(self._user_data, self._find_import(given[0]))
         names = list(dict.fromkeys(self._find(kind, name) for name in given))
         if kind == "assessor":
             found = self._work_of(names)
         else:
             found = self._rows.naming("query" if kind in ("anchor", "topic") else kind, set(names))
         plural = "s" if len(names) > 1 else ""
-        return editing.deletion(self._rows, f"delete the {kind}{plural} {listed(names)}", found)
+        return editing.deletion(self._rows, f"delete the {kind}{plural} {listed_with_and(names)}", found)
 
     def _rename(self, kind: str, given: str, new: str) -> Draft:
         if kind == "import":
             raise CrosscutError("an import has no name to change")
         old, summary = self._find(kind, given), f"rename the {kind} {given} to {new}"
         if kind == "anchor" and old != printable(given):
+            # It was given by its name, so the name changes and the id stays. Naming an anchor also marks it as `made`.
             (row,) = self._rows.named("anchors", old)
             return Draft(summary, "rename", [Edit("anchors", row, (*row[:4], printable(new).strip(), 1))])
         if kind in ("anchor", "topic"):
-            told, anchor = Anchor.from_id(query_id(new, f"{kind}'s id")), self._user_data.anchors.by_id(old)
-            if told and (anchor is None or told.span != anchor.span):
-                raise CrosscutError(f"{new} is the id of the span {told.span}: choose another")
+            implied, anchor = Anchor.from_id(query_id(new, f"{kind}'s id")), self._user_data.anchors.by_id(old)
+            if implied and (anchor is None or implied.span != anchor.span):
+                raise CrosscutError(f"{new} is the id of the span {implied.span}: choose another")
             return editing.renaming(self._rows, summary, Rename("query", old, new))
         require_name(kind, new)
         if kind != "pool" and self._collection.recipes.is_taken(new):
@@ -165,10 +172,8 @@ class History:
             parse(corrected)
             question = Topic(self._find("topic", name), Topic.of(corrected).text)
             text = self._user_data.topics.get(question.id)
-            summary, unchanged = (
-                f"replace the topic {question.id}, {text!r}, with {question.text!r}",
-                text == question.text,
-            )
+            unchanged = text == question.text
+            summary = f"replace the topic {question.id}, {text!r}, with {question.text!r}"
         if unchanged:
             raise CrosscutError(f"{question.id} is that already")
         return editing.correction(self._rows, summary, [question], drop_grades)
@@ -179,18 +184,20 @@ class History:
             raise CrosscutError(f"those grades are by {new} already")
         work, which = self._work_of([old]), ""
         if query is not None:
-            judged = {step[1] for step in work["judgments"]} | {mark[0] for mark in work["marks"]}
+            judged = {step[QUERY] for step in work["judgments"]} | {mark[0] for mark in work["marks"]}
             id = query if query in judged else self._find("anchor or topic", query)
-            work["judgments"] = [step for step in work["judgments"] if step[1] == id]
+            work["judgments"] = [step for step in work["judgments"] if step[QUERY] == id]
             work["marks"] = [mark for mark in work["marks"] if mark[0] == id]
             which += f" for {id}"
         if imported is not None:
-            change = self._import(str(imported))
+            change = self._find_import(str(imported))
             added = {
-                edit.after for edit in present_edits(self._user_data, change, ["judgments", "marks"]) if edit.after
+                edit.after
+                for edit in edits_with_current_names(self._user_data, change, ["judgments", "marks"])
+                if edit.after
             }
             ids = {row[0] for row in added}
-            work["judgments"] = [step for step in work["judgments"] if step[0] in ids]
+            work["judgments"] = [step for step in work["judgments"] if step[STEP_ID] in ids]
             work["marks"] = [mark for mark in work["marks"] if mark in added]
             which += f" from import {change.id}"
         if not any(work.values()):
@@ -198,13 +205,17 @@ class History:
         return editing.move(self._rows, f"move the grades of {old}{which} to {new}", work, new)
 
     def _work_of(self, assessors: Sequence[str]) -> dict[str, list[Row]]:
+        """Returns these assessors' rows of `judgments` and `marks`."""
         return {
-            "judgments": [step for step in self._rows.all("judgments") if step[5] in assessors],
+            "judgments": [step for step in self._rows.all("judgments") if step[ASSESSOR] in assessors],
             "marks": [mark for mark in self._rows.all("marks") if mark[4] in assessors],
         }
 
     def _find(self, kind: str, given: str) -> str:
-        """The stored name. An anchor is also found by the name that it was given, and a topic by its text."""
+        """Returns the stored name or id for what the user typed.
+
+        An anchor is also found by its name, and a topic by its text.
+        """
         user_data, name = self._user_data, printable(given)
         labels: dict[str, str] = {}
         if "anchor" in kind:
@@ -217,26 +228,28 @@ class History:
             labels = dict.fromkeys(shelf.names(), "")
         matches = [name] if name in labels else [id for id, label in labels.items() if label and label == name]
         if len(matches) > 1:
-            raise CrosscutError(f"{name!r} could be {listed(matches)}: give one of those ids")
+            raise CrosscutError(f"{name!r} could be {listed_with_and(matches)}: give one of those ids")
         if not matches:
-            raise _unknown("saved recipe" if kind == "recipe" else kind, name, [*labels, *labels.values()])
+            raise _unknown_name_error("saved recipe" if kind == "recipe" else kind, name, [*labels, *labels.values()])
         return matches[0]
 
-    def _import(self, given: str) -> Change:
-        imports = standing_imports(self._user_data)
+    def _find_import(self, given: str) -> Change:
+        """Finds an import that has not been withdrawn, by its id or by the end of its file's path."""
+        imports = active_imports(self._user_data)
         files = {change.id: PurePath(change.source) for change in imports if change.source}
         parts = PurePath(given).parts
-        matches = [change for change in imports if str(change.id) == given] or [
-            change for change in imports if change.id in files and files[change.id].parts[-len(parts) :] == parts
-        ]
+        matches = [change for change in imports if str(change.id) == given]
+        if not matches:
+            ids_by_path = {id for id, file in files.items() if file.parts[-len(parts) :] == parts}
+            matches = [change for change in imports if change.id in ids_by_path]
         if len(matches) > 1:
-            ids = listed([str(change.id) for change in matches])
+            ids = listed_with_and([str(change.id) for change in matches])
             raise CrosscutError(f"the imports {ids} all read {given}: give one of those ids")
         if not matches:
-            raise _unknown("import", given, [file.name for file in files.values()])
+            raise _unknown_name_error("import", given, [file.name for file in files.values()])
         return matches[0]
 
-    def _change(self, id: int | None) -> Change:
+    def _find_change(self, id: int | None) -> Change:
         changes = self.changes()
         if not changes:
             raise CrosscutError("there is no change to undo")
@@ -246,8 +259,7 @@ class History:
         raise CrosscutError(f"there is no change {id}: `crosscut history` lists them")
 
 
-def _unknown(kind: str, name: str, known: Iterable[str]) -> CrosscutError:
-    spellings = {one.casefold(): one for one in known if one}
-    nearest = difflib.get_close_matches(name.casefold(), spellings, 1, 0.5)
-    hint = f"did you mean {spellings[nearest[0]]}?" if nearest else f"`crosscut list {kind.split()[-1]}s` lists them"
+def _unknown_name_error(kind: str, name: str, known: Iterable[str]) -> CrosscutError:
+    nearest = nearest_name(name, known, cutoff=0.5)
+    hint = f"did you mean {nearest}?" if nearest else f"`crosscut list {kind.split()[-1]}s` lists them"
     return CrosscutError(f"there is no {kind} {name!r}: {hint}")

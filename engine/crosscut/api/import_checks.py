@@ -1,4 +1,4 @@
-"""Reads a benchmark's files in the collection's own terms, and checks them against it. It stores nothing."""
+"""Reads a benchmark's files, converts their names and ids to the collection's, and checks them. It stores nothing."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -28,15 +28,15 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True, slots=True)
 class CheckedImports:
-    """With `seconds`, a file's times are seconds and not minutes.seconds."""
+    """Has one reader for each kind of file. With `seconds`, a file's times are seconds and not minutes.seconds."""
 
     collection: "Collection"
 
     def anchors(self, path: Path, seconds: bool) -> list[Anchor]:
         with HeldNotes(self.collection.progress) as progress:
             given = read_anchors(path, progress, seconds=seconds)
-            with self._checking(path, progress, seconds) as local:
-                return [local.anchor(id, span) for id, span in given.items()]
+            with self._checking(path, progress, seconds) as resolver:
+                return [resolver.anchor(id, span) for id, span in given.items()]
 
     def topics(self, path: Path) -> dict[str, str]:
         with HeldNotes(self.collection.progress) as progress:
@@ -53,23 +53,23 @@ class CheckedImports:
         reference: dict[str, ShotTimes] = {}
         with HeldNotes(self.collection.progress) as progress:
             given = read_shots(path, progress)
-            with self._checking(path, progress, seconds=True) as local:
+            with self._checking(path, progress, seconds=True) as resolver:
                 for video, shots in given.items():
-                    name = local.named(Span(video, *max(shots, key=lambda shot: shot[1]))).video
+                    name = resolver.named(Span(video, *max(shots, key=lambda shot: shot[1]))).video
                     if reference.setdefault(name, shots) is not shots:
                         raise CrosscutError(f"two tables are for the video {name}")
         return reference
 
     def grades(self, path: Path, seconds: bool) -> dict[tuple[str, Span], int]:
-        """By query id and target."""
+        """Reads qrels, and returns the grades by query id and target."""
         grades = dict[tuple[str, Span], int]()
         with HeldNotes(self.collection.progress) as progress:
             qrels = read_qrels(path, progress, seconds=seconds)
             # With a stratum, a grade below 0 means that the shot was pooled but never looked at.
             judged = [qrel for qrel in qrels if qrel.stratum is None or qrel.grade >= 0]
-            with self._checking(path, progress, seconds) as local:
+            with self._checking(path, progress, seconds) as resolver:
                 for qrel in judged:
-                    pair = local.query(qrel.query), local.target(qrel.target)
+                    pair = resolver.query(qrel.query), resolver.target(qrel.target)
                     # The official scorer counts a span as relevant if any of its lines says so.
                     grades[pair] = max(qrel.grade, grades.get(pair, UNSURE))
             if unjudged := len(qrels) - len(judged):
@@ -82,18 +82,21 @@ class CheckedImports:
         results: dict[str, list[Span]] = {}
         with HeldNotes(self.collection.progress) as progress:
             run = read_run(path, progress, seconds=seconds)
-            with self._checking(path, progress, seconds) as local:
+            with self._checking(path, progress, seconds) as resolver:
                 for id, hits in run.results.items():
-                    if (query := local.query(id)) in results:
+                    if (query := resolver.query(id)) in results:
                         raise CrosscutError(f"two of its ids are for the query {query}")
-                    results[query] = [local.target(hit.target) for hit in hits]
+                    results[query] = [resolver.target(hit.target) for hit in hits]
         return SavedRun(results, run.name)
 
     @contextmanager
     def _checking(self, path: Path, progress: Progress, seconds: bool) -> Iterator[NameResolver]:
-        """Checks the times of every span that goes through the localiser, and says what the collection lacks."""
-        local = NameResolver(self.collection)
+        """Yields a resolver.
+
+        Afterwards it checks the times of every span resolved, and notes what the collection lacks.
+        """
+        resolver = NameResolver(self.collection)
         with in_file(path, progress) as notes:
-            yield local
-            local.videos.refuse_late(local.spans, seconds=seconds)
-            notes += local.notes()
+            yield resolver
+            resolver.videos.require_within_videos(resolver.spans, seconds=seconds)
+            notes += resolver.notes()

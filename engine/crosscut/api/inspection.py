@@ -1,4 +1,4 @@
-"""What Crosscut reads in one file, found without a collection or a model."""
+"""Reports what Crosscut reads in one file, without a collection or a model."""
 
 from dataclasses import dataclass
 from pathlib import Path
@@ -16,7 +16,7 @@ from crosscut.speech.transcripts.finding import TranscriptFinder
 
 @dataclass(frozen=True, slots=True)
 class MediaFile:
-    """`encodings` has those of its transcripts that are not in Unicode."""
+    """A media file's tracks and sidecar transcripts. `encodings` covers the transcripts that are not in Unicode."""
 
     probe: Probe
     transcripts: tuple[Path, ...]
@@ -26,7 +26,7 @@ class MediaFile:
 
 @dataclass(frozen=True, slots=True)
 class TranscriptFile:
-    """`encoding` is None for a file in Unicode."""
+    """What a transcript file holds. `encoding` is None for a file in Unicode."""
 
     transcript: Transcript
     recordings: tuple[str, ...]

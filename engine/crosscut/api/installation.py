@@ -16,7 +16,7 @@ index.knn_query([1.0] * 64)
 
 
 def check_hnswlib() -> Finding:
-    """In a child process, because code that was built for a newer processor kills the process that runs it."""
+    """Runs a small search in a child process, since code built for a newer processor kills the process that runs it."""
     status = subprocess.run([sys.executable, "-P", "-c", _SEARCH], capture_output=True, check=False).returncode
     if not status:
         return Finding("install", "hnswlib runs on this processor")

@@ -15,7 +15,10 @@ KINDS: tuple[Kind, ...] = get_args(Kind)
 
 @dataclass(frozen=True, slots=True)
 class Item:
-    """`name` is what the item is deleted or renamed by. All items of one kind have the same keys in `counts`."""
+    """One entry of a list, such as an anchor or a run.
+
+    `name` is what it is deleted or renamed by. All items of one kind have the same keys in `counts`.
+    """
 
     name: str
     detail: str
@@ -23,14 +26,15 @@ class Item:
 
 
 def parse_kind(text: str) -> Kind:
-    """Takes the plural too."""
+    """Reads a kind as the user typed it, in the singular or the plural."""
     for kind in KINDS:
         if text.lower() in (kind, f"{kind}s"):
             return kind
     raise CrosscutError(f"{text!r} is not a kind of thing that people keep: use {', '.join(KINDS)}")
 
 
-def standing_imports(user_data: UserData) -> list[Change]:
+def active_imports(user_data: UserData) -> list[Change]:
+    """Returns the imports and restores that have not been undone."""
     return [
         change for change in user_data.changes.all() if change.kind in ("import", "restore") and not change.undone_by
     ]
@@ -39,9 +43,9 @@ def standing_imports(user_data: UserData) -> list[Change]:
 def list_items(user_data: UserData, kind: Kind) -> list[Item]:
     if kind == "anchor":
         details = {anchor.id: f"{anchor.span} {anchor.name}".strip() for anchor in user_data.anchors.all()}
-        return _questions(user_data, details)
+        return _question_items(user_data, details)
     if kind == "topic":
-        return _questions(user_data, user_data.topics.all())
+        return _question_items(user_data, user_data.topics.all())
     if kind == "run":
         runs = {name: json.loads(text) for name, text in user_data.runs.all().items()}
         return [Item(name, run["origin"], _sizes(run["results"])) for name, run in runs.items()]
@@ -49,17 +53,17 @@ def list_items(user_data: UserData, kind: Kind) -> list[Item]:
         pools = {name: json.loads(text) for name, text in user_data.pools.all().items()}
         return [Item(name, " ".join(pool["sources"]), _sizes(pool["targets"])) for name, pool in pools.items()]
     if kind == "import":
-        return [Item(str(change.id), change.sentence, {}) for change in standing_imports(user_data)]
+        return [Item(str(change.id), change.sentence, {}) for change in active_imports(user_data)]
     if kind == "recipe":
         return [Item(name, "", {}) for name in sorted(user_data.recipes.names())]
-    return _assessors(user_data)
+    return _assessor_items(user_data)
 
 
 def _sizes(targets: dict[str, list[object]]) -> dict[str, int]:
     return {"queries": len(targets), "targets": sum(map(len, targets.values()))}
 
 
-def _questions(user_data: UserData, details: dict[str, str]) -> list[Item]:
+def _question_items(user_data: UserData, details: dict[str, str]) -> list[Item]:
     grades = defaultdict[str, Counter[str]](Counter)
     for query, assessor, count in user_data.judgments.grade_counts():
         grades[query][assessor] = count
@@ -72,7 +76,7 @@ def _questions(user_data: UserData, details: dict[str, str]) -> list[Item]:
     return items
 
 
-def _assessors(user_data: UserData) -> list[Item]:
+def _assessor_items(user_data: UserData) -> list[Item]:
     grades = defaultdict[str, Counter[str]](Counter)
     for query, assessor, count in user_data.judgments.grade_counts():
         grades[assessor][query] = count

@@ -1,4 +1,4 @@
-"""A collection's trained models, each with its ranker."""
+"""Opens a collection's trained models, each with its ranker."""
 
 import threading
 from collections.abc import Iterator
@@ -22,7 +22,7 @@ __all__ = ["IndexedModel", "Models"]
 
 
 class Models:
-    """Each model is opened once, and again when a writer replaces it or a video is removed.
+    """Caches the open models. Each is opened again when a writer replaces it or a video is removed.
 
     A front end that must never wait for torch can set `encoders` to a `QueryEncoderProcess` before its first search.
     """
@@ -43,6 +43,8 @@ class Models:
         )
 
     def manifest(self) -> Manifest:
+        """Returns the current manifest. The file is read again only if it has changed."""
+
         def read() -> Manifest:
             self._storage.require_collection()
             return read_manifest(self._storage.folder)
@@ -58,6 +60,7 @@ class Models:
         return self.ranker(name).model
 
     def ranker(self, name: str = DEFAULT_MODEL) -> Ranker:
+        """Returns the ranker for a model's current version. It retries if a writer replaces the model meanwhile."""
         with self._lock:
             while True:
                 manifest = self.manifest()
@@ -74,7 +77,10 @@ class Models:
                         raise
 
     def reseeded(self, name: str, seeds: int) -> Iterator[Ranker]:
-        """The model as it is, and then trained anew with each following seed. Those are deleted after use."""
+        """Yields `seeds` rankers: the model as it is, and then retrained with each following seed.
+
+        The retrained models are deleted after use.
+        """
         from crosscut.pipeline.building import build, unpublished
 
         settings = self.get(name).learnt.settings

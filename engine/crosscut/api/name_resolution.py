@@ -1,4 +1,4 @@
-"""From the names, ids and whole seconds of a benchmark's file to the collection's own."""
+"""Converts the video names, query ids and rounded times of a benchmark's file to the collection's own."""
 
 from collections import defaultdict
 from functools import cache, cached_property
@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 
 
 class NameResolver:
-    """Serves one file. `spans` collects the spans whose times the file gave, to be checked together."""
+    """Resolves the names of one file. `spans` collects the spans that the file gave, to be checked together."""
 
     def __init__(self, collection: "Collection") -> None:
         self._collection, self._exists = collection, collection.folder.is_collection()
@@ -37,23 +37,24 @@ class NameResolver:
         self.query = cache(self._query)
 
     def named(self, span: Span) -> Span:
-        """The span under the collection's name for its video."""
+        """Returns the span under the collection's name for its video."""
         self.spans.append(self.videos.span(span))
         return self.spans[-1]
 
     def anchor(self, id: str, given: Span) -> Anchor:
-        span, own = self.named(given), Anchor.from_id(id)
+        span, implied = self.named(given), Anchor.from_id(id)
         # The file has whole seconds, but an id that Crosscut made still tells the exact times.
-        if own and self.videos.name(own.span.video) == span.video and rounded(own.span) == rounded(span):
-            span = self.videos.span(own.span)
+        if implied and self.videos.name(implied.span.video) == span.video and rounded(implied.span) == rounded(span):
+            span = self.videos.span(implied.span)
         return Anchor(id, span, made=True)
 
     def target(self, target: Target) -> Span:
+        """Returns the span that a file's target stands for, whether that is a span or a shot id."""
         if isinstance(target, Span):
             span = self.named(target)
             if not (span.start.is_integer() and span.end.is_integer()):
                 return span
-            # Whole seconds may be rounded. Left so, a segment or a judged span would count as a second target.
+            # Whole seconds may be a known span, rounded. Unless it is restored, that span would count as two targets.
             return self._by_rounded(span.video).get(rounded(span), span)
         if target not in self._shots:
             raise CrosscutError(
@@ -62,6 +63,7 @@ class NameResolver:
         return self._shots[target]
 
     def notes(self) -> list[str]:
+        """Tells the user which names were converted, and which are not in the collection."""
         notes = self.videos.renaming_notes()
         if videos := self.videos.unknown():
             notes.append(f"names {counted(len(videos), 'video')} not yet in the collection: {listed(videos)}")
@@ -77,33 +79,39 @@ class NameResolver:
             return id
         if len(id) == 4 and id[0] == "1" and id[1:] in self._topics:
             return id[1:]  # NIST's qrels write the topic 661 as 1661
-        if own := Anchor.from_id(id):
-            return Anchor.of(self.videos.span(own.span)).id
+        if implied := Anchor.from_id(id):
+            return Anchor.of(self.videos.span(implied.span)).id
         self._unknown_queries.append(id)
         return id
 
     def _known_spans(self, video: str) -> dict[tuple[int, int], Span]:
-        models = map(self._collection.models.get, self._collection.models.manifest().models if self._exists else ())
-        rows = ((model, range(len(model))[model.rows_of(video)]) for model in models if video in model)
-        segments = [model.span(row) for model, own in rows for row in own]
+        """Maps whole seconds to the video's segment or judged span that rounds to them. A judged span comes first."""
+        if not self._exists:
+            return {}
+        segments: list[Span] = []
+        for name in self._collection.models.manifest().models:
+            model = self._collection.models.get(name)
+            if video in model:
+                segments += map(model.span, range(len(model))[model.rows_of(video)])
         return {rounded(span): span for span in [*reversed(segments), *sorted(self._judged[video])]}
 
     @cached_property
     def _judged(self) -> dict[str, set[Span]]:
         spans = defaultdict(set)
-        for judgment in self._collection.judgments() if self._exists else ():
+        for judgment in self._collection.judgments():
             spans[judgment.target.video].add(judgment.target)
         return spans
 
     @cached_property
     def _shots(self) -> dict[str, Span]:
+        """Maps each shot id to its span. A master shot reference overrides the detected shots."""
         if not self._exists:
             return {}
         reference, spans = shot_reference(self._collection.storage.user_data), {}
         if self._collection.models.manifest().models:
             shots = self._collection.models.ranker().shots()
             spans = {shots.id(row): shots.span(row) for row in range(len(shots))}
-        for video, own in reference.items():
-            numbered = enumerate(own, 1)
+        for video, video_shots in reference.items():
+            numbered = enumerate(video_shots, 1)
             spans |= {shot_id(video, number): Span(video, *times) for number, times in numbered if times != NO_SHOT}
         return spans

@@ -1,4 +1,4 @@
-"""A collection's anchors and topics."""
+"""Lists and stores a collection's anchors and topics."""
 
 from collections.abc import Iterable
 
@@ -18,45 +18,45 @@ class Queries:
         self._storage, self._models, self._videos = storage, models, videos
 
     def all(self) -> list[Question]:
-        """The stored anchors that can be ranked, and then the topics."""
+        """Returns the stored anchors that can be ranked, and then the topics."""
         return [*self.usable(self.anchors()), *self.topics()]
 
     def anchors(self) -> list[Anchor]:
-        """The anchors that were made, imported or judged."""
+        """Returns the anchors that were made, imported or judged."""
         return self._storage.user_data.anchors.all()
 
     def usable(self, anchors: Iterable[Anchor]) -> list[Anchor]:
-        """Those that lie in the collection's videos."""
+        """Returns the anchors that lie in the collection's videos."""
         return [anchor for anchor in anchors if self._videos.holds(anchor.span)]
 
     def segment_anchors(self, model: str = DEFAULT_MODEL) -> list[Anchor]:
-        """Every segment as an anchor, by video name and then by time."""
-        table = self._models.get(model)
+        """Returns every segment as an anchor, by video name and then by time. A stored anchor keeps its id."""
+        indexed = self._models.get(model)
         made_first = sorted(self.anchors(), key=lambda anchor: not anchor.made)
         stored = {anchor.span: anchor for anchor in reversed(made_first)}
-        return [stored.get(span) or Anchor.of(span) for span in map(table.span, table.rows_by_name)]
+        return [stored.get(span) or Anchor.of(span) for span in map(indexed.span, indexed.rows_by_name)]
 
     def anchor_at(self, span: Span) -> Anchor:
-        """The stored anchor on this span, or else the one that judging it would store."""
+        """Returns the stored anchor on this span, or else the one that judging it would store."""
         return self._storage.user_data.anchors.at(span)
 
     def make_anchor(self, span: Span, name: str = "") -> Anchor:
         """Stores a span as an anchor, or gives the anchor on that span a name."""
-        self._videos.describe(span)
+        self._videos.describe(span)  # refuses a span outside the collection's videos
         anchor = Anchor(self.anchor_at(span).id, span, printable(name).strip(), made=True)
         self._storage.user_data.questions.keep(anchor)
         return self.anchor_at(span)
 
     def topics(self) -> list[Topic]:
-        """The topics that were saved, imported or judged."""
+        """Returns the topics that were saved, imported or judged."""
         return self._storage.user_data.questions.topics()
 
     def topic_for(self, query: str) -> Topic:
-        """The stored topic with this text, or else the one that judging it would store."""
+        """Returns the stored topic with this text, or else the one that judging it would store."""
         return self._storage.user_data.questions.topic_for(query)
 
     def save_topic(self, query: str, id: str | None = None) -> Topic:
         """Stores a search as a topic. If it was judged before it got an id, it keeps its judgments."""
-        parse(query)
+        parse(query)  # refuses bad syntax
         topic = self.topic_for(query)
         return self._storage.user_data.questions.name(topic, query_id(id or topic.id, "topic id"))

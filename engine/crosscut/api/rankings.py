@@ -16,7 +16,10 @@ from crosscut.ranking.expansion import Expansion, expand
 
 
 class Rankings:
-    """`assessor` matters only to a recipe that uses feedback marks. It is the login name by default."""
+    """Ranks targets for anchors and topics.
+
+    `assessor` matters only to a recipe that uses feedback marks. It is the login name by default.
+    """
 
     def __init__(self, storage: Storage, models: Models, queries: Queries, recipes: RecipeBook) -> None:
         self._storage, self._models, self._queries, self._recipes = storage, models, queries, recipes
@@ -29,7 +32,7 @@ class Rankings:
         assessor: str | None = None,
         wait: bool = True,
     ) -> Ranking:
-        """The best `k` targets for an anchor or a topic.
+        """Returns the best `k` targets for an anchor or a topic.
 
         With `wait=False`, a topic is ranked at once, without the channels whose encoders have not run on it yet.
         """
@@ -43,25 +46,25 @@ class Rankings:
         assessor: str | None = None,
         wait: bool = True,
     ) -> Iterator[Ranking]:
-        """One ranking for each anchor, all from the same model, even if a writer replaces it meanwhile."""
+        """Yields one ranking for each anchor, all from the same model, even if a writer replaces it meanwhile."""
         recipe = self._recipes.get(recipe) if isinstance(recipe, str) else recipe
         ranker = self._models.ranker(recipe.model)
         for anchor in anchors:
             yield ranker.rank(asked_by(anchor), recipe, k, self.marks(anchor, recipe, assessor), wait=wait)
 
     def search(self, query: str, k: int = 10, recipe: Recipe | str = "default", assessor: str | None = None) -> Ranking:
-        """The best `k` hits for a text. docs/search.md has its syntax."""
+        """Returns the best `k` hits for a text. docs/search.md has its syntax."""
         return self.link(self._queries.topic_for(query), k, recipe, assessor)
 
     def match(self, topic: Topic | str, ranking: Ranking, hit: Hit, assessor: str | None = None) -> Match:
-        """The jump-in time of a search's hit, and the frame and words that matched."""
+        """Returns the jump-in time of a search's hit, and the frame and words that matched."""
         topic, recipe = self._queries.topic_for(topic) if isinstance(topic, str) else topic, ranking.recipe
         return self._models.ranker(recipe.model).match(topic.text, recipe, hit, self.marks(topic, recipe, assessor))
 
     def expand(self, span: Span, model: str = DEFAULT_MODEL) -> Expansion:
-        """The words that the BiDNN expects from a span's pictures, and the pictures that it expects from its words."""
+        """Predicts, with the BiDNN, words from a span's pictures and pictures from its words."""
         return expand(self._models.get(model), span)
 
     def marks(self, question: Question | Span, recipe: Recipe, assessor: str | None) -> dict[Span, bool] | None:
-        """The feedback marks that steer this recipe, if it uses any."""
+        """Returns the assessor's feedback marks, or None if the recipe does not use feedback."""
         return Assessor(self._storage.user_data, assessor).marks(question) if recipe.feedback else None

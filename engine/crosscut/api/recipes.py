@@ -17,6 +17,8 @@ from crosscut.store.user_data.shelves import Shelf
 
 
 class RecipeBook:
+    """Looks up, saves and deletes recipes. A recipe is a named set of channel weights and ranking controls."""
+
     def __init__(self, registry: Registry, sources: Sources) -> None:
         self._registry, self._sources, self._manifest = registry, sources, sources.manifest
 
@@ -25,12 +27,16 @@ class RecipeBook:
         return self._sources.user_data().recipes
 
     def names(self) -> list[str]:
-        """Each model has a recipe of its own name: the default one, on that model."""
+        """Lists the usable built-in recipes, the models and the saved recipes.
+
+        A model's name stands for the default recipe on that model.
+        """
         models = self._manifest().models
         ready = [name for name, recipe in BUILT_IN.items() if self.is_ready(recipe)]
         return list(dict.fromkeys([*ready, *models, *self._shelf.names()]))
 
     def is_ready(self, recipe: Recipe) -> bool:
+        """Tells whether the collection has the model and the data that a recipe needs."""
         models = self._manifest().models
         try:
             self._registry.require_data(recipe, self._sources)
@@ -48,7 +54,7 @@ class RecipeBook:
         raise CrosscutError(f"there is no recipe {name!r}: use {', '.join(self.names())}")
 
     def adjusted(self, recipe: Recipe, settings: Sequence[str], kind: Kind = "anchor") -> Recipe:
-        """The recipe with typed changes such as `speech=2`. Weights start from the usual ones for `kind`."""
+        """Returns the recipe with typed changes such as `speech=2`. Weights start from the usual ones for `kind`."""
         return self._registry.with_settings(
             recipe, settings, lambda model: self._registry.usual_weights(kind, self._sources.model(model))
         )
@@ -61,7 +67,7 @@ class RecipeBook:
             self._shelf.put(recipe.name, recipe_toml(recipe))
 
     def is_taken(self, name: str) -> bool:
-        """A built-in recipe holds its name even while it cannot be used."""
+        """Tells whether a recipe has this name. A built-in recipe holds its name even while it cannot be used."""
         return name in BUILT_IN or name in self.names()
 
     def is_saved(self, name: str) -> bool:
@@ -74,7 +80,7 @@ class RecipeBook:
             self._shelf.delete(name)
 
     def import_file(self, path: Path, name: str | None = None) -> Recipe:
-        """Never replaces a different recipe of the same name."""
+        """Saves the recipe of a TOML file. It refuses to replace a different recipe of the same name."""
         with in_file(path):
             recipe = parse_recipe(read_text(path), name or "_".join(path.stem.split()))
         recipe = replace(recipe, name=name or recipe.name)

@@ -7,19 +7,21 @@ from pathlib import Path
 
 from crosscut.api.collection import Collection
 from crosscut.api.history import Change
-from crosscut.api.inventory import standing_imports
+from crosscut.api.inventory import active_imports
 from crosscut.base.errors import CrosscutError
 from crosscut.base.progress import Progress
 from crosscut.base.strings import printable
 from crosscut.formats.caption_files import read_captions
 from crosscut.pipeline.known_videos import captions_for
 from crosscut.store.caption_store import shelve_captions
-from crosscut.store.user_data.undoing import present_edits
+from crosscut.store.user_data.undoing import edits_with_current_names
 
 
 @dataclass(frozen=True, slots=True)
 class FileReplacement:
-    """`kind` is `run` or `import`, and `name` is the run's name or the import's number.
+    """A request to replace a run or an import with the file at `path`.
+
+     `kind` is `run` or `import`, and `name` is the run's name or the import's number.
 
     Each method opens the collection for itself, so it may be called from any thread.
     """
@@ -34,7 +36,7 @@ class FileReplacement:
         return printable(f"replace the {self.kind} {self.name} with {self.path}")
 
     def preview(self) -> str:
-        """What the replacement would affect. It is made in a transaction that is then rolled back."""
+        """Says what the replacement would affect, by making it in a transaction that is then rolled back."""
         notes = _Notes()
         collection = Collection(self.root, progress=notes)
         with collection, suppress(_RollBackError), collection.storage.user_data.database.transaction():
@@ -43,7 +45,7 @@ class FileReplacement:
         return effect
 
     def apply(self, previewed: str) -> None:
-        """Refuses if the effect is no longer the one that `preview` gave."""
+        """Makes the replacement. It refuses if the effect is no longer the one that `preview` gave."""
         notes = _Notes()
         with Collection(self.root, progress=notes) as collection:
             with collection.storage.user_data.database.transaction():
@@ -56,9 +58,10 @@ class FileReplacement:
                 collection.models.captions.required().vectors()  # Encodes them now, and not at the next ranking.
 
     def _replace(self, collection: Collection, notes: "_Notes") -> str:
+        """Imports the file, and returns a description of the effect."""
         version = collection.history.version
         if self.kind == "import":
-            self._import_again(collection, _standing_import(collection, int(self.name)))
+            self._import_again(collection, _active_import(collection, int(self.name)))
         elif collection.storage.user_data.runs.get(self.name) is None:
             raise CrosscutError(f"there is no run {self.name}")
         else:
@@ -85,7 +88,7 @@ class FileReplacement:
                 assessor = next(iter(assessors_of_import(collection, earlier.id)), None)
                 exchange.import_qrels(self.path, assessor, replace=True)
             case ["import", "run"]:
-                names = (edit.after[0] for edit in present_edits(user_data, earlier, ["run"]) if edit.after)
+                names = (edit.after[0] for edit in edits_with_current_names(user_data, earlier, ["run"]) if edit.after)
                 exchange.import_run(self.path, next(names, None), replace=True)
             case ["import", "captions"]:
                 model, progress = collection.models.get(), collection.progress
@@ -99,22 +102,24 @@ class FileReplacement:
 
 
 def assessors_of_import(collection: Collection, id: int) -> list[str]:
-    """The assessors who now hold the grades that an import brought. The one with the most comes first."""
+    """Returns the assessors who now hold the grades that an import brought. The one with the most comes first."""
     user_data = collection.storage.user_data
-    edits = user_data.changes.edits(_standing_import(collection, id).id, ["judgments"])
+    edits = user_data.changes.edits(_active_import(collection, id).id, ["judgments"])
     imported = {edit.after[0] for edit in edits if edit.after}
     counts = Counter(step.assessor for step in user_data.judgments.history() if step.id in imported)
     return [name for name, _ in counts.most_common()]
 
 
-def _standing_import(collection: Collection, id: int) -> Change:
-    for change in standing_imports(collection.storage.user_data):
+def _active_import(collection: Collection, id: int) -> Change:
+    for change in active_imports(collection.storage.user_data):
         if change.id == id:
             return change
     raise CrosscutError(f"there is no import {id}: it may have been withdrawn")
 
 
 class _Notes(Progress):
+    """Collects notes for a preview, without their advice on undoing."""
+
     def __init__(self) -> None:
         self.messages: list[str] = []
 

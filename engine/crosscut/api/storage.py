@@ -20,7 +20,7 @@ from crosscut.store.user_data import UserData
 
 
 class Storage:
-    """Nothing on disk is touched until it is needed, and `close` lets go of whatever was opened."""
+    """Opens a collection's databases when they are first needed. `close` releases whatever was opened."""
 
     def __init__(self, folder: Folder, device: str, progress: Progress) -> None:
         self.folder, self.device, self.progress = folder, device, progress
@@ -49,7 +49,10 @@ class Storage:
                 opened.database.close()
 
     def unfinished_removals(self) -> list[str]:
-        """Removed videos whose purge is under way or was stopped. They are hidden, and the next writer finishes it."""
+        """Lists removed videos whose purge is under way or was stopped.
+
+        They are hidden, and the next writer finishes it.
+        """
         return sorted(
             unfinished_removals(self.catalog, read_manifest(self.folder), self.user_data.identities.removed())
         )
@@ -58,9 +61,11 @@ class Storage:
     def writing(
         self, task: str, create: bool = False, shared: bool = False, builds: bool = False, thorough: bool = False
     ) -> Iterator[WriteSession]:
-        """Takes the lock, and first recovers what was lost or left unfinished.
+        """Takes the writer's lock, recovers what was lost or left unfinished, and yields a session.
 
-        A task that `builds` the models finishes a stopped removal as it does so. `thorough` reads the whole catalog.
+        `task` names the work in messages. `create` makes a missing collection, and `shared` opens it to its Unix group.
+        `builds` says that the caller will build the models, which finishes a stopped removal. `thorough` checks the
+        whole catalog.
         """
         from crosscut.pipeline import recovery
         from crosscut.pipeline.building import build
@@ -70,7 +75,8 @@ class Storage:
         try:
             if create:
                 self.create()
-            user_data = self.user_data  # refused here, untouched, if it or the catalog is of a newer version
+            # Opening both databases refuses those of a newer version before anything is changed.
+            user_data = self.user_data
             with suppress(DamagedError):
                 self.catalog.names()
             with writer_lock(self.folder, task):
@@ -95,6 +101,7 @@ class Storage:
             self.progress.end()
 
     def require_user_data(self) -> None:
+        """Refuses a people.sqlite that is missing, empty or cut short, once the collection has results."""
         if self.folder.has_results():
             require_whole_pages(self.folder.user_data, RESTORE_USER_DATA)
 
@@ -108,4 +115,4 @@ class Storage:
         try:
             read_manifest(self.folder)  # a newer format is refused before anything is touched
         except DamagedError:
-            return  # people's work can still be read and exported
+            return  # the user data can still be read and exported

@@ -18,7 +18,10 @@ if TYPE_CHECKING:
 
 
 class Unpooling:
-    """A pool does not record which source gave a target, so its other sources are asked again, once each."""
+    """Works out which targets leave the pools with a run.
+
+    A pool does not record which source gave a target, so its other sources are ranked again, once each.
+    """
 
     def __init__(self, collection: "Collection") -> None:
         self._collection, self._rows = collection, collection.storage.user_data.rows
@@ -27,17 +30,17 @@ class Unpooling:
     def extend(self, draft: Draft) -> None:
         """Adds the pools' edits to a draft that removes runs."""
         removed = [edit.before for edit in draft.edits if edit.table == "run" and edit.before and not edit.after]
-        gone = {name for name, query, _ in removed if query == HEADER}
-        if not gone:
+        removed_runs = {name for name, query, _ in removed if query == HEADER}
+        if not removed_runs:
             return
         runs = {(name, query): text for name, query, text in self._rows.all("run")}
         edited = {edited_row(edit)[0] for edit in draft.edits if edit.table == "pool"}
         for name in self._collection.storage.user_data.pools.names():
-            header, *lists = self._rows.named("pool", name)
-            if name in edited or gone.isdisjoint(json.loads(header[2])["sources"]):
+            header, *query_rows = self._rows.named("pool", name)
+            if name in edited or removed_runs.isdisjoint(json.loads(header[2])["sources"]):
                 continue
             try:
-                edits, count = self._without(header, lists, gone, runs)
+                edits, count = self._remove_runs(header, query_rows, removed_runs, runs)
             except CrosscutError as error:
                 draft.clauses.append(f"leaves the pool {name} as it is, since another source cannot rank ({error})")
                 continue
@@ -49,28 +52,30 @@ class Unpooling:
             else:
                 draft.clauses.append(f"removes the pool {name}, which has no other targets")
 
-    def _without(
-        self, header: Row, lists: Sequence[Row], gone: set[str], runs: Mapping[tuple[str, str], str]
+    def _remove_runs(
+        self, header: Row, query_rows: Sequence[Row], removed_runs: set[str], runs: Mapping[tuple[str, str], str]
     ) -> tuple[list[Edit], int]:
-        """A pool's edits, with its header's last, and how many targets they remove."""
+        """Returns the edits that take runs out of one pool, its header's last, and how many targets they remove."""
         pool, edits, count = json.loads(header[2]), [], 0
-        others = [source for source in pool["sources"] if source not in gone]
+        others = [source for source in pool["sources"] if source not in removed_runs]
 
         def top(source: str, query: str) -> set[Span]:
             if (source, HEADER) in runs:
                 return set(serial.load(list[Span], runs.get((source, query), "[]"))[: pool["depth"]])
             return self._ranked_by_recipe(source, query, pool["depth"])
 
-        for row in lists:
+        for row in query_rows:
             name, query, targets = row[0], row[1], serial.load(list[Span], row[2])
-            leaving = {span for source in gone.intersection(pool["sources"]) for span in top(source, query)}
+            leaving = {span for source in removed_runs.intersection(pool["sources"]) for span in top(source, query)}
             for source in others:
-                leaving -= top(source, query) if leaving else set()
+                if not leaving:
+                    break
+                leaving -= top(source, query)
             kept = [span for span in targets if span not in leaving]
             if len(kept) < len(targets):
                 count += len(targets) - len(kept)
                 edits.append(Edit("pool", row, (name, query, json_text(kept)) if kept else None))
-        emptied = sum(edit.after is None for edit in edits) == len(lists)
+        emptied = sum(edit.after is None for edit in edits) == len(query_rows)
         after = None if emptied else (header[0], HEADER, json_text(pool | {"sources": others}))
         return [*edits, Edit("pool", header, after)], count
 

@@ -1,4 +1,4 @@
-"""Small operations on matrices with one vector a row. A row of zeros is an absent modality."""
+"""Small operations on matrices that have one vector in each row. A row of zeros stands for a missing modality."""
 
 from collections.abc import Iterator, Sequence
 
@@ -16,40 +16,49 @@ TIE = 1.5e-6
 
 
 def unit(vectors: Vectors) -> Vectors:
+    """Scales each row to length 1. A row of zeros stays zero."""
     lengths = np.linalg.norm(vectors, axis=-1, keepdims=True)
     scaled: Vectors = (vectors / np.where(lengths > 0, lengths, 1)).astype(np.float32, copy=False)
     return scaled
 
 
 def present(vectors: Vectors) -> Mask:
+    """Tells which rows are not all zeros."""
     return np.asarray(vectors.any(axis=-1))
 
 
 def centre_of(vectors: Vectors) -> Vectors:
-    """The mean of the rows that are present, shrunk a little.
+    """Returns the mean of the rows that are present, shrunk as if there were two more rows of zeros.
 
-    The exact mean would turn a lone row into zero, and identical rows into rounding noise.
+    Subtracting the exact mean would turn a lone row into zero, and identical rows into rounding noise.
     """
     return np.asarray(vectors.sum(axis=0, dtype=np.float64) / (present(vectors).sum() + 2), np.float32)
 
 
 def centred(vectors: Vectors, centre: Vectors) -> Vectors:
+    """Subtracts the centre from the rows that are present, and scales them to length 1."""
     return unit((vectors - centre) * present(vectors)[..., None])
 
 
 def distances_from(centre: Vectors, along: Vectors) -> Vectors:
-    """How far vectors of unit length were from the centre, from their centred forms' products with it."""
+    """Returns how far unit vectors were from the centre before they were centred.
+
+    `along` has the dot product of each centred vector `u` with the centre. The distance `d` solves `|centre + d * u| =
+    1`.
+    """
     distances: Vectors = np.sqrt(along**2 + 1 - centre @ centre) - along
     return distances
 
 
 def highest_in(values: Vectors, first: Rows, last: Rows) -> Vectors:
-    """The highest of each range of values, leaving out NaN. An empty range gives NaN."""
+    """Returns the maximum of `values[first[i]:last[i]]` for each `i`, ignoring NaN. An empty range gives NaN."""
+    # reduceat also reduces the gaps between the ranges, which `[::2]` drops. The extra NaN lets a range reach the end.
     highest = np.fmax.reduceat(np.append(values, np.float32("nan")), np.column_stack([first, last]).ravel())[::2]
     return np.where(first < last, highest, np.float32("nan"))
 
 
 def mean_in(values: Vectors, first: Rows, last: Rows) -> Vectors:
+    """Returns the mean of `values[first[i]:last[i]]` for each `i`. An empty range gives NaN."""
     sums = np.concatenate([[0], np.cumsum(values, dtype=np.float64)])
     return np.where(first < last, (sums[last] - sums[first]) / np.maximum(last - first, 1), np.nan).astype(np.float32)
 
@@ -65,23 +74,24 @@ def stack(parts: Sequence[Vectors]) -> Vectors:
 
 
 def chunks(count: int, size: int = _CHUNK) -> Iterator[slice]:
+    """Yields consecutive slices of at most `size` that cover `count` rows."""
     return (slice(start, min(start + size, count)) for start in range(0, count, size))
 
 
 def best_first(scores: Vectors, count: int) -> Rows:
-    """The positions of the `count` highest scores. Of scores that tie, the earliest comes first."""
+    """Returns the positions of the `count` highest scores, best first. Of tied scores, the earliest comes first."""
     if 0 < count < len(scores):
-        reached = np.flatnonzero(scores >= np.partition(scores, -count)[-count] - TIE)
+        candidates = np.flatnonzero(scores >= np.partition(scores, -count)[-count] - TIE)
     else:
-        reached = np.arange(len(scores))
-    order = reached[np.argsort(-scores[reached], kind="stable")]
-    falling = scores[order]
-    if (tied := falling[1:] >= falling[:-1] - TIE).any():
-        ties = np.concatenate([[0], np.cumsum(~tied)])
-        order = order[np.lexsort((order, ties))]
+        candidates = np.arange(len(scores))
+    order = candidates[np.argsort(-scores[candidates], kind="stable")]
+    descending = scores[order]
+    if (tied := descending[1:] >= descending[:-1] - TIE).any():
+        tie_groups = np.concatenate([[0], np.cumsum(~tied)])
+        order = order[np.lexsort((order, tie_groups))]
     return order[:count]
 
 
 def earliest_best(scores: Vectors) -> int:
-    """The position of the highest score, or of the first that ties with it."""
+    """Returns the position of the highest score, or of the first that ties with it."""
     return int(np.argmax(scores >= scores.max() - TIE))

@@ -1,4 +1,4 @@
-"""What a ranking is, whether it answers an anchor or a search."""
+"""Defines a ranking and its hits, for anchors and searches alike."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -10,7 +10,7 @@ from crosscut.domain.spans import Span
 
 @dataclass(frozen=True, slots=True)
 class Hit:
-    """`shares` is what each channel added to the score. Only a shot has an `id`."""
+    """One ranked target. `shares` is what each channel added to the score. Only a shot has an `id`."""
 
     segment: Segment
     rank: int
@@ -25,9 +25,11 @@ class Hit:
 
 @dataclass(frozen=True, slots=True)
 class Ranking:
-    """`weights` has the channels that were used. `notes` says what a reader might not expect.
+    """The hits for one anchor or search, best first.
 
-    A search has no `anchor`. It is `provisional` if it went without channels whose models were still loading.
+    `weights` has the channels that were used. `notes` says what a reader might not expect. A search has no `anchor`. A
+    ranking is `indexed` if its candidates came from the approximate index, and `provisional` if it went without
+    channels whose models were still loading.
     """
 
     anchor: Segment | None
@@ -40,6 +42,7 @@ class Ranking:
 
     @property
     def basis(self) -> str:
+        """The channels and their weights as text, such as `bidnn 2 + keywords 1`."""
         return " + ".join(f"{channel} {weight:g}" for channel, weight in self.weights.items()) or "nothing"
 
 

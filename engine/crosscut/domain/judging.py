@@ -1,4 +1,4 @@
-"""Anchors and topics, and what assessors say of their targets."""
+"""Defines anchors, topics and the judgments of their targets."""
 
 import hashlib
 import re
@@ -15,7 +15,10 @@ Action = Literal["judge", "undo", "redo", "import"]
 
 @dataclass(frozen=True, slots=True)
 class Anchor:
-    """`made` tells an anchor that somebody made or imported from a span that merely got judged."""
+    """A span of video for which related spans, its targets, are sought.
+
+    `made` is True if somebody made or imported it, and False if it was stored only because it was judged.
+    """
 
     id: str
     span: Span
@@ -24,13 +27,13 @@ class Anchor:
 
     @classmethod
     def of(cls, span: Span) -> "Anchor":
-        """The id comes from the span, so a run written today matches the judgments made tomorrow."""
+        """Makes an anchor whose id is derived from the span, so that a run and later judgments agree on it."""
         start, end = (f"{seconds:.3f}".rstrip("0").rstrip(".") for seconds in (span.start, span.end))
         return cls(f"{span.video}@{start}-{end}", span)
 
     @classmethod
     def from_id(cls, id: str) -> "Anchor | None":
-        """The anchor for which `of` makes this id, if there is one."""
+        """Returns the anchor for which `of` makes this id, or None if the id is not of that form."""
         match = re.fullmatch(r"(.+)@(\d{1,9}(?:\.\d{1,3})?)-(\d{1,9}(?:\.\d{1,3})?)", id)
         if not match or float(match[2]) >= float(match[3]):
             return None
@@ -47,6 +50,7 @@ class Topic:
 
     @classmethod
     def of(cls, text: str) -> "Topic":
+        """Makes a topic whose id is a hash of its text, after white space is normalised."""
         text = " ".join(printable(text).split())
         return cls(f"q-{hashlib.sha256(text.encode()).hexdigest()[:10]}", text)
 
@@ -55,7 +59,7 @@ Question = Anchor | Topic
 
 
 def asked_by(question: Question | Span) -> Span | str:
-    """What the ranker takes: an anchor's span, or a topic's text."""
+    """Returns what the ranker takes as a query: an anchor's span, or a topic's text."""
     if isinstance(question, Span):
         return question
     return question.text if isinstance(question, Topic) else question.span
@@ -63,10 +67,9 @@ def asked_by(question: Question | Span) -> Span | str:
 
 @dataclass(frozen=True, slots=True)
 class Judgment:
-    """One step of the history. The latest for a query, target and assessor is what holds.
+    """One step of judging. Of the steps for one query, target and assessor, the latest holds.
 
-    `grade` is None where there is none: it was undone, or there is only a note.
-    `time` is in microseconds since 1970.
+    `grade` is None if it was undone, or if there is only a note. `time` is in microseconds since 1970.
     """
 
     id: str

@@ -6,7 +6,11 @@ from pathlib import Path
 
 @dataclass
 class IngestReport:
-    """Names of videos, and paths with a reason. `other` files are neither media nor transcripts in use."""
+    """What an ingest did.
+
+    The first four lists hold names of videos. `partial` and `failed` hold paths, each with a reason. `other` has the
+    files that are neither media nor transcripts in use.
+    """
 
     added: list[str] = field(default_factory=list)
     updated: list[str] = field(default_factory=list)
@@ -19,6 +23,8 @@ class IngestReport:
 
 @dataclass
 class CaptionReport:
+    """How many captions were made and how many were there already. `failed` has videos, each with a reason."""
+
     made: int = 0
     kept: int = 0
     failed: list[tuple[str, str]] = field(default_factory=list)

@@ -19,7 +19,7 @@ class Span:
     end: float
 
     def __post_init__(self) -> None:
-        # Rounded here, a span equals itself after a trip through SQLite, JSON or a keyboard.
+        # Rounding keeps a span equal to itself after it has been stored in SQLite or JSON, or typed again.
         object.__setattr__(self, "start", round(float(self.start), 3))
         object.__setattr__(self, "end", round(float(self.end), 3))
         if not 0 <= self.start < self.end < math.inf:
@@ -39,32 +39,35 @@ class Span:
         return f"{clock(self.start)}-{clock(self.end)}"
 
     def overlap(self, other: "Span") -> float:
-        """The seconds that two spans share. Spans that only touch share none."""
+        """Returns the seconds that two spans share. Spans that only touch share none."""
         if self.video != other.video:
             return 0.0
         return max(0.0, min(self.end, other.end) - max(self.start, other.start))
 
     def iou(self, other: "Span") -> float:
+        """Returns the intersection over union of two spans."""
         shared = self.overlap(other)
         return shared / (self.length + other.length - shared)
 
 
 def whole_seconds(seconds: float) -> int:
-    """Halves go up, unlike round(), so that shifting a span by a second never changes its length."""
+    """Rounds to whole seconds. Halves go up, unlike round(), so shifting a span by a second keeps its length."""
     return math.floor(seconds + 0.5)
 
 
 def clock(seconds: float) -> str:
+    """Formats a time as `1:23` or `1:02:03`."""
     minutes, second = divmod(whole_seconds(seconds), 60)
     hour, minute = divmod(minutes, 60)
     return f"{hour}:{minute:02}:{second:02}" if hour else f"{minute}:{second:02}"
 
 
 def parse_time(text: str) -> float:
-    """Seconds from `83.5`, `1:23.5` or `0:01:23.5`."""
+    """Reads a time such as `83.5`, `1:23.5` or `0:01:23.5`, and returns seconds."""
     shown = repr(text if len(text) <= 60 else f"{text[:60]}...")
     if match := _TIME.fullmatch(text.strip()):
         hours, minutes, seconds = (float(part or 0) for part in match.groups())
+        # Only the leading part may be 60 or more, as in `90` or `90:00`.
         if not (match[2] and seconds >= 60) and not (match[1] and minutes >= 60):
             if (total := hours * 3600 + minutes * 60 + seconds) > limits.MAX_SECONDS:
                 raise CrosscutError(f"{shown} is past the limit of {limits.MAX_SECONDS // 3600} hours")

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True, slots=True)
 class Word:
-    """`text` carries the space before it, if any, so that scripts without spaces join correctly."""
+    """One timed word. `text` includes any space before it, so that scripts without spaces join correctly."""
 
     start: float
     end: float

@@ -11,8 +11,8 @@ Numbers = NDArray[np.float64]
 
 FEWEST_QUERIES = 3
 _FOLDS = 5
-_MOST_PAIRS = 2000  # of one anchor
-_CAUTION = 2.0  # the starting weights count as much as this many anchors
+_MOST_PAIRS = 2000  # pairs of targets that are sampled for one anchor
+_PRIOR_STRENGTH = 2.0  # the starting weights count as much as this many anchors (an L2 penalty on leaving them)
 
 
 @dataclass(frozen=True)
@@ -23,6 +23,7 @@ class Example:
     grades: NDArray[np.int_]
 
     def ndcg(self, weights: Numbers) -> float:
+        """Returns nDCG@10 of the targets when they are ranked with these weights."""
         gains = np.maximum(self.grades, 0)
         discounts = 1 / np.log2(np.arange(2, 2 + min(len(gains), 10)))
         ranked = gains[np.argsort(-self.similarities @ weights, kind="stable")]
@@ -30,35 +31,42 @@ class Example:
 
 
 def fit_weights(examples: Sequence[Example], start: Numbers) -> Numbers:
-    """Logistic regression on pairs of targets, with weights of 0 or more that sum to what `start` does."""
+    """Fits weights by logistic regression on pairs of a better and a worse target.
+
+    Every anchor counts equally. The weights are 0 or more, and have the same sum as `start`.
+    """
     from scipy.optimize import minimize
     from scipy.special import expit
 
-    differences, says = [], []
+    differences, anchor_pair_weights = [], []
     for example in examples:
         better, worse = np.nonzero(example.grades[:, None] > example.grades)
         kept = np.random.default_rng(0).permutation(len(better))[:_MOST_PAIRS]
         differences.append(example.similarities[better[kept]] - example.similarities[worse[kept]])
-        says.append(np.full(len(kept), 1 / len(kept)))
-    pairs, say, prior = np.concatenate(differences), np.concatenate(says), start / start.sum()
+        anchor_pair_weights.append(np.full(len(kept), 1 / len(kept)))
+    pairs, pair_weights, prior = np.concatenate(differences), np.concatenate(anchor_pair_weights), start / start.sum()
 
     def cost(weights: Numbers) -> tuple[float, Numbers]:
+        """Returns the loss and its gradient."""
         margins, drift = pairs @ weights, weights - prior
-        loss = say @ np.logaddexp(0, -margins) + _CAUTION / 8 * drift @ drift
-        return loss, _CAUTION / 4 * drift - (say * expit(-margins)) @ pairs
+        loss = pair_weights @ np.logaddexp(0, -margins) + _PRIOR_STRENGTH / 8 * drift @ drift
+        return loss, _PRIOR_STRENGTH / 4 * drift - (pair_weights * expit(-margins)) @ pairs
 
     fitted: Numbers = minimize(cost, prior, jac=True, bounds=[(0, None)] * len(prior)).x
     return np.round(fitted * start.sum() / fitted.sum(), 2) if fitted.any() else start
 
 
 def held_out_ndcg(examples: Sequence[Example], groups: Sequence[str], start: Numbers) -> tuple[float, float]:
-    """Before and after fitting, each anchor scored by weights that were fitted without it.
+    """Returns the mean nDCG before and after fitting, by cross-validation: no anchor is scored by weights fitted on it.
 
     Anchors of one group, which is their video, are left out together wherever there are several groups.
     """
     numbers = np.unique(groups, return_inverse=True)[1] if len(set(groups)) > 1 else np.arange(len(examples))
     after = []
-    for fold in np.unique(folds := numbers % _FOLDS):
-        weights = fit_weights([one for one, its in zip(examples, folds, strict=True) if its != fold], start)
-        after += [one.ndcg(weights) for one, its in zip(examples, folds, strict=True) if its == fold]
-    return statistics.fmean(one.ndcg(start) for one in examples), statistics.fmean(after)
+    folds = numbers % _FOLDS
+    for fold in np.unique(folds):
+        weights = fit_weights(
+            [example for example, own_fold in zip(examples, folds, strict=True) if own_fold != fold], start
+        )
+        after += [example.ndcg(weights) for example, own_fold in zip(examples, folds, strict=True) if own_fold == fold]
+    return statistics.fmean(example.ndcg(start) for example in examples), statistics.fmean(after)

@@ -1,4 +1,4 @@
-"""The words that a network knows, by number."""
+"""Maps the words that a network knows to numbers."""
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
@@ -11,7 +11,7 @@ from crosscut.base.errors import CrosscutError
 from crosscut.text.tokens import terms
 
 PAD, UNKNOWN, EDGE = 0, 1, 2  # EDGE both starts and ends a generated sentence
-_LONGEST = 100
+_MAX_WORDS = 100
 
 
 class Vocabulary:
@@ -21,6 +21,7 @@ class Vocabulary:
 
     @classmethod
     def of(cls, texts: Iterable[str], min_count: int) -> "Vocabulary":
+        """Makes a vocabulary of the words that occur at least `min_count` times."""
         counts = Counter(term for text in texts for term in terms(text))
         if len(common := sorted(word for word, count in counts.items() if count >= min_count)) < 2:
             raise CrosscutError(f"too few captions: fewer than two words occur {min_count} times; try --min-count 1")
@@ -30,10 +31,11 @@ class Vocabulary:
         return len(self.words)
 
     def numbered(self, texts: Sequence[str], edges: bool = False) -> Tensor:
-        """One padded row for each text."""
-        rows = ([self._numbers.get(term, UNKNOWN) for term in terms(text)[:_LONGEST]] or [UNKNOWN] for text in texts)
+        """Returns one padded row of word numbers for each text. With `edges`, each starts and ends with EDGE."""
+        rows = ([self._numbers.get(term, UNKNOWN) for term in terms(text)[:_MAX_WORDS]] or [UNKNOWN] for text in texts)
         return pad_sequence([torch.tensor([EDGE, *row, EDGE] if edges else row) for row in rows], batch_first=True)
 
 
 def trimmed(rows: Tensor) -> Tensor:
+    """Drops the columns that hold only padding."""
     return rows[:, : int((rows != PAD).sum(dim=1).max())]

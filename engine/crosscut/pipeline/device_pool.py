@@ -11,7 +11,7 @@ from crosscut.base.devices import DeviceError
 from crosscut.base.errors import MediaError
 from crosscut.base.progress import Progress
 
-_MOST_LOSSES = 4
+_MOST_LOSSES = 4  # a task fails once this many workers have died while running it
 
 
 class WorkerLostError(Exception):
@@ -19,7 +19,7 @@ class WorkerLostError(Exception):
 
 
 class Device(Protocol):
-    """`lanes` is how many tasks it takes at once."""
+    """Something that runs tasks. `lanes` is how many it takes at once, each on its own thread."""
 
     lanes: int
 
@@ -41,7 +41,10 @@ class _Task(Generic[D]):
 
 
 class DevicePool(Generic[D]):
-    """A thread serves one device for its whole life, since CTranslate2 does not survive a move between GPUs."""
+    """Runs tasks on whichever device is free.
+
+    A thread serves one device for its whole life, since CTranslate2 does not survive a move between GPUs.
+    """
 
     def __init__(self, devices: Sequence[D], progress: Progress) -> None:
         self.stopped = threading.Event()
@@ -60,11 +63,11 @@ class DevicePool(Generic[D]):
         ]
 
     def submit(self, work: Callable[[D, int], T]) -> Future[T]:
-        """`work` is called with a device and the number of one of its lanes."""
+        """Queues a task. `work` is called with a device and the number of one of its lanes."""
         task = _Task(work, Future())
         with self._changed:
             self._waiting.append(task)
-            self._announce()
+            self._notify()
         return task.future
 
     def close(self) -> None:
@@ -103,22 +106,23 @@ class DevicePool(Generic[D]):
             task.future.set_result(task.work(device, lane))
         except DeviceError as error:
             self._retire(device, error)
-            self._put_back(task)
+            self._requeue(task)
         except WorkerLostError:
             task.losses += 1
             if task.losses < _MOST_LOSSES:
-                self._put_back(task)
+                self._requeue(task)
             else:
                 task.future.set_exception(MediaError(f"its worker was lost {task.losses} times"))
         except BaseException as error:  # the caller gets it, as from any executor
             task.future.set_exception(error)
 
-    def _put_back(self, task: _Task[D]) -> None:
+    def _requeue(self, task: _Task[D]) -> None:
         with self._changed:
             self._waiting.appendleft(task)
-            self._announce()
+            self._notify()
 
     def _retire(self, device: D, error: Exception) -> None:
+        """Stops using a device that has failed."""
         with self._changed:
             if device in self.failed or self.stopped.is_set():
                 return
@@ -127,9 +131,10 @@ class DevicePool(Generic[D]):
                 self._progress.note(f"going on with {left} of {len(self._executors)} devices: {error}")
             else:
                 self._last_error = error
-            self._announce()
+            self._notify()
 
-    def _announce(self) -> None:
+    def _notify(self) -> None:
+        """Wakes the threads, after failing the waiting tasks if no device is left. The caller holds the lock."""
         if self._last_error:
             self._fail_waiting(self._last_error)
         self._changed.notify_all()
@@ -141,5 +146,5 @@ class DevicePool(Generic[D]):
 
 
 def _claim(future: Future[Any]) -> bool:
-    """False if the caller has cancelled it. A task that was put back is running already."""
+    """Marks a future as running, and returns False if it was cancelled. A task that was requeued is running already."""
     return future.running() or future.set_running_or_notify_cancel()

@@ -12,6 +12,8 @@ from crosscut.media.walk import walk
 
 @dataclass(frozen=True, slots=True)
 class Discovery:
+    """The files under `roots`: media, unreadable ones with the reason, and all others."""
+
     roots: tuple[Path, ...]
     media: tuple[Path, ...]
     unreadable: tuple[tuple[Path, str], ...]
@@ -19,6 +21,7 @@ class Discovery:
 
 
 def discover(paths: Sequence[Path], exclude: Path) -> Discovery:
+    """Walks the paths, except for `exclude`. A file with an unknown extension is media if it can be probed."""
     found = walk(paths, exclude)
     media, other = list(found.media), list(found.ignored)
     with Decoder() as decoder:

@@ -1,4 +1,4 @@
-"""Recognises files by their content."""
+"""Recognises files by a hash of their content."""
 
 import hashlib
 from collections import Counter
@@ -12,11 +12,14 @@ _BLOCK = 2**20
 
 
 def identified(path: Path, before: SeenFile | None, videos: Mapping[str, str]) -> SeenFile:
-    """`videos` has the name of each known content."""
+    """Returns a file's record, with its content hash and its video if that is known.
+
+    The file is read only if it has changed since `before`. `videos` maps each known content hash to a video's name.
+    """
     before = before or SeenFile(path)
     try:
         stamp = stamp_of(path)
-        content = before.content if stamp == before.stamp and before.content else _content(path)
+        content = before.content if stamp == before.stamp and before.content else _content_hash(path)
     except OSError as error:
         return replace(before, error=f"cannot be read: {error.strerror}")
     video = videos.get(content)
@@ -24,11 +27,11 @@ def identified(path: Path, before: SeenFile | None, videos: Mapping[str, str]) -
 
 
 def has_grown(file: SeenFile, before: SeenFile) -> bool:
-    """Whether the file still begins with all that it held before, as a copy that has finished does."""
+    """Tells whether the file is longer and begins with all that it held before, as when a copy has finished."""
     if not (before.size and file.size and before.size < file.size):
         return False
     try:
-        return _content(file.path, before.size) == before.content
+        return _content_hash(file.path, before.size) == before.content
     except OSError:
         return False
 
@@ -41,7 +44,10 @@ def size_of(path: Path) -> int | None:
 
 
 def certainly_new(paths: Sequence[Path], known: Mapping[Path, SeenFile], videos: Mapping[str, str]) -> set[Path]:
-    """The files whose size alone shows that they are like no other. It takes knowing the size of every content."""
+    """Returns the files whose size alone shows that they match no other, so that they need not be hashed first.
+
+    That works only if the size of every known video is known.
+    """
     if videos.keys() - {file.content for file in known.values()}:
         return set()
     sizes = {path: size_of(path) for path in paths}
@@ -49,8 +55,11 @@ def certainly_new(paths: Sequence[Path], known: Mapping[Path, SeenFile], videos:
     return {path for path, size in sizes.items() if size and counts[size] == 1 and path not in known}
 
 
-def _content(path: Path, length: int | None = None) -> str:
-    """Of the whole file, or of its first bytes. Two recordings can share their size, header and first minute."""
+def _content_hash(path: Path, length: int | None = None) -> str:
+    """Hashes the whole file, or its first `length` bytes.
+
+    A sample would not do, since two recordings can share their size, header and first minute.
+    """
     with path.open("rb") as file:
         if length is None:
             return hashlib.file_digest(file, "sha256").hexdigest()[:32]

@@ -14,20 +14,21 @@ from crosscut.store.stages import Stages, array_bytes
 from crosscut.store.user_data.identities import plain_name
 
 _STAGE = "imported"
-_WRITERS = 8  # they mostly wait for the disk
+_WRITERS = 8  # threads, which mostly wait for the disk
 
 
 def import_rows(session: WriteSession, features: Features, restore: bool) -> list[str]:
-    """A video that is already there gets the file's rows in place of its own. Returns the videos taken."""
+    """Stores the rows, and returns their videos' names. They replace the rows of a video that is already there."""
     rows = _rows_by_video(features)
     identities = session.user_data.identities
-    if skipped := set() if restore else identities.removed() & rows.keys():
+    skipped = set() if restore else identities.removed() & rows.keys()
+    if skipped:
         session.progress.note(f"left out, as removed earlier: {', '.join(sorted(skipped))}; --restore brings them back")
     names = [name for name in rows if name not in skipped]
     session.progress.begin("storing vectors", len(names))
     entries = []
     with ThreadPoolExecutor(_WRITERS) as pool:
-        for entry in pool.map(lambda name: _stored(session, name, features, rows[name]), names):
+        for entry in pool.map(lambda name: _store_video(session, name, features, rows[name]), names):
             entries.append(entry)
             session.progress.advance_to(len(entries))
     with session.user_data.database.transaction():
@@ -52,8 +53,10 @@ def _rows_by_video(features: Features) -> dict[str, list[int]]:
 
 
 def check_fit(session: WriteSession, features: Features) -> None:
+    """Refuses features that cannot be compared with those of the videos that will stay in the collection."""
     names = set(map(plain_name, {span.video for span in features.spans}))
-    if not (staying := [entry for entry in session.entries() if entry.name not in names or not entry.imported]):
+    staying = [entry for entry in session.entries() if entry.name not in names or not entry.imported]
+    if not staying:
         return
     if not staying[0].imported:
         raise CrosscutError("this collection has ingested videos, whose vectors are of another kind: use a new one")
@@ -63,7 +66,8 @@ def check_fit(session: WriteSession, features: Features) -> None:
             raise CrosscutError(f"{name} has {vectors.shape[1]} columns, but the collection's has {width}")
 
 
-def _stored(session: WriteSession, name: str, features: Features, rows: list[int]) -> VideoEntry:
+def _store_video(session: WriteSession, name: str, features: Features, rows: list[int]) -> VideoEntry:
+    """Writes one video's rows under a hash of them, unless they are there and intact."""
     times = tuple((features.spans[row].start, features.spans[row].end) for row in rows)
     result = Imported(times, tuple(features.texts[row] for row in rows))
     members = {

@@ -9,12 +9,13 @@ from pathlib import Path, PurePosixPath
 from crosscut.base.errors import CrosscutError
 from crosscut.base.progress import Progress
 from crosscut.base.strings import counted, printable
+from crosscut.base.wording import listed
 from crosscut.domain.analysis import VideoEntry
 from crosscut.domain.captions import IMPORTED, Caption
 from crosscut.domain.spans import Span, clock
 from crosscut.formats.caption_files import CaptionLine
 from crosscut.formats.fields import shown
-from crosscut.formats.locations import LineError, listed
+from crosscut.formats.locations import LineError
 from crosscut.formats.times import SECONDS_ADVICE
 from crosscut.media.extensions import MEDIA, NOT_MEDIA
 from crosscut.store.user_data.identities import plain_name
@@ -24,7 +25,10 @@ _EXTENSIONS = MEDIA | NOT_MEDIA  # imported features may be named after pictures
 
 
 class KnownVideos:
-    """One object serves one file, since it remembers the names that it was asked for."""
+    """Matches the video names in a file to the collection's.
+
+    Use one object for each file, since it remembers the names that it was asked for.
+    """
 
     def __init__(
         self, durations: Mapping[str, float], paths: Callable[[], Mapping[str, Sequence[Path]]] = dict
@@ -34,7 +38,7 @@ class KnownVideos:
         self._folders: dict[str, PurePosixPath] = {}
 
     def name(self, given: str) -> str:
-        """The collection's name for a video, or else the name that it will get when its file is ingested."""
+        """Returns the collection's name for a video, or else the name that it will get when its file is ingested."""
         if given not in self._names:
             exact = plain_name(given)
             self._names[given] = exact if exact in self.durations else self._match(given)
@@ -45,31 +49,35 @@ class KnownVideos:
         return span if name == span.video else Span(name, span.start, span.end)
 
     def unknown(self) -> list[str]:
-        """The videos that were asked for and are not in the collection."""
+        """Returns the videos that were asked for and are not in the collection."""
         return sorted(set(self._names.values()) - self.durations.keys())
 
     def renaming_notes(self) -> list[str]:
         changed = [f"{given} as {name}" for given, name in self._names.items() if given != name]
-        return (
-            [printable(f"took {counted(len(changed), 'video name')} in another form: {listed(changed)}")]
-            if changed
-            else []
-        )
+        if not changed:
+            return []
+        return [printable(f"took {counted(len(changed), 'video name')} in another form: {listed(changed)}")]
 
-    def refuse_late(self, spans: Iterable[Span], *, seconds: bool) -> None:
+    def require_within_videos(self, spans: Iterable[Span], *, seconds: bool) -> None:
         """Refuses spans that end well past their video. `seconds` says how their times were read."""
         late = [span for span in spans if span.video in self.durations and not self._fits(span.video, span.end)]
         if not late:
             return
         first = late[0]
-        others = f", as {'does' if len(late) == 2 else 'do'} {counted(len(late) - 1, 'other span')}" if late[1:] else ""
+        others = ""
+        if len(late) > 1:
+            verb = "does" if len(late) == 2 else "do"
+            others = f", as {verb} {counted(len(late) - 1, 'other span')}"
         raise CrosscutError(
             f"{first} runs past the end of that video at {clock(self.durations[first.video])}{others}: "
             f"{self._likely_cause(late, seconds)}"
         )
 
     def _fits(self, video: str, end: float) -> bool:
-        """Rounding, another copy of the video and windows of a fixed length all overshoot a little."""
+        """Tells whether an end time is plausible.
+
+        Rounding, another copy of the video and fixed windows all overshoot a little.
+        """
         return end <= 1.1 * self.durations[video] + 5
 
     def _likely_cause(self, late: Sequence[Span], seconds: bool) -> str:
@@ -89,31 +97,33 @@ class KnownVideos:
         return "the times may be milliseconds; convert them to seconds"
 
     def _match(self, given: str) -> str:
+        """Finds the video that a name stands for, whatever its folder, extension and case."""
         path = PurePosixPath(given.replace("\\", "/"))
         stem = _without_extension(plain_name(path.name))
         found = self._by_stem.get(stem.casefold(), set())
         # Of several videos, prefer those whose files lie at that path, and then those with the same case.
         if len(found) > 1:
-            found = {name for name in found if self._lies_at(name, path)} or found
+            found = {name for name in found if self._has_file_at(name, path)} or found
             found = {name for name in found if stem in self._stems(name)} or found
         if len(found) > 1:
             raise CrosscutError(f"{printable(given)} could be any of the videos {listed(sorted(found))}: name one")
         if not found and path.suffix.lower() not in MEDIA:
             return plain_name(given)
         name = next(iter(found), stem)
-        if path.parent.parts and not self._lies_at(name, path):
+        if path.parent.parts and not self._has_file_at(name, path):
             earlier = self._folders.setdefault(name, path)
             if earlier.parent != path.parent:
                 raise CrosscutError(printable(f"{earlier} and {path} would both be the video {name}: rename one"))
         return name
 
-    def _lies_at(self, name: str, path: PurePosixPath) -> bool:
+    def _has_file_at(self, name: str, path: PurePosixPath) -> bool:
+        """Tells whether one of the video's files has a path that ends in `path`, with or without its extension."""
         wanted = f"/{path}".replace("//", "/")
         places = (str(place) for file in self._paths.get(name, ()) for place in (file, file.with_suffix("")))
         return any(plain_name(place).endswith(plain_name(wanted)) for place in places)
 
     def _stems(self, name: str) -> set[str]:
-        """What a file may call the video. The second file named talk.mp4 is the video `talk~2`."""
+        """Returns the names that a file may use for the video. The second file named talk.mp4 is the video `talk~2`."""
         base, mark, number = name.rpartition("~")
         own = {_without_extension(name), base if mark and number.isdigit() else name}
         return own | {plain_name(path.stem) for path in self._paths.get(name, ())}
@@ -140,7 +150,10 @@ _GENERATED = re.compile(r"(?i)(?:auto|machine)?[ -]?generated(?: by (.+))?")
 
 
 def captions_for(lines: Sequence[CaptionLine], entries: Sequence[VideoEntry], progress: Progress) -> list[Caption]:
-    """A line names its video as Crosscut does, or by its file. Lines about other videos are left out."""
+    """Turns the lines of a captions file into captions of the collection's videos.
+
+    A line names its video as Crosscut does, or by its file. Lines about other videos are left out.
+    """
     videos, captions = KnownVideos({entry.name: entry.duration for entry in entries}), {}
     for line in lines:
         if (name := videos.name(line.name)) in videos.durations:
@@ -148,7 +161,7 @@ def captions_for(lines: Sequence[CaptionLine], entries: Sequence[VideoEntry], pr
             captions[line] = Caption(span, _origin(line.origin), line.text)
     if not captions:
         raise CrosscutError(f"no caption is of a video in this collection: the file names {listed(videos.unknown())}")
-    videos.refuse_late((caption.span for caption in captions.values()), seconds=True)
+    videos.require_within_videos((caption.span for caption in captions.values()), seconds=True)
     for line, caption in captions.items():
         if caption.span.start >= videos.durations[caption.span.video]:
             raise LineError(line.line, f"the caption starts after the end of {caption.span.video}; times are seconds")
@@ -163,7 +176,10 @@ def captions_for(lines: Sequence[CaptionLine], entries: Sequence[VideoEntry], pr
 
 
 def _origin(claimed: str) -> str:
-    """A file can say that a caption was generated. Whatever else it says, such as "speech", it was imported."""
+    """Returns a caption's origin.
+
+    A file can say that it was generated; any other claim, such as "speech", means imported.
+    """
     if generated := _GENERATED.fullmatch(claimed):
         return f"generated by {generated[1] or 'an unnamed model'}"
     return IMPORTED

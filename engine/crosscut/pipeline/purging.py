@@ -14,7 +14,10 @@ from crosscut.store.caption_store import CaptionStore
 
 
 def purge(session: WriteSession) -> None:
-    """Each step can be repeated. The catalog lists a video until the manifest has noted that it is being purged."""
+    """Erases the videos that are marked as removed. Each step can be repeated, so a stopped purge can be resumed.
+
+    The catalog lists a video until the manifest has noted that it is being purged.
+    """
     folder, identities = session.folder, session.user_data.identities
     if not (videos := unfinished_removals(session.catalog, session.manifest, identities.removed())):
         return
@@ -34,7 +37,7 @@ def purge(session: WriteSession) -> None:
 
 
 def learnt_from(searcher_file: Path) -> set[str] | None:
-    """The videos whose captions a W2VV++ learnt from, which are listed beside it. None if that list is lost."""
+    """Returns the videos whose captions a W2VV++ learnt from, as listed beside it, or None if that list is lost."""
     try:
         return set(json.loads(searcher_file.with_suffix(".json").read_bytes()))
     except (FileNotFoundError, ValueError):
@@ -74,7 +77,7 @@ def _purge_unclaimed(session: WriteSession, videos: Set[str]) -> None:
 
 
 def _may_hold(path: Path, videos: Set[str]) -> bool:
-    """Whether a model's folder, or a file of a W2VV++, cannot be shown to be free of these videos."""
+    """Tells whether a model's folder, or a W2VV++'s file, may hold any of these videos. In doubt, it does."""
     if not path.is_dir():
         sources = learnt_from(path)
         return sources is None or not sources.isdisjoint(videos)

@@ -1,6 +1,7 @@
-"""Brings back a lost manifest or catalog from what lies beside the data, before a writer relies on either.
+"""Recovers a lost manifest or catalog from the copies and the models' files, before a writer relies on either.
 
-Whatever is on disk and cannot be explained afterwards becomes `unclaimed` in the manifest, which clean-up spares.
+Whatever is on disk and is not accounted for afterwards is listed as `unclaimed` in the manifest, so that clean-up does
+not delete it.
 """
 
 from collections.abc import Iterable, Iterator
@@ -26,6 +27,7 @@ SHARD_DATABASE = "segments.sqlite"
 
 
 def recover_manifest(folder: Folder, user_data: UserData, progress: Progress) -> Manifest:
+    """Returns the manifest, after writing it again if it was damaged or out of date."""
     manifest, fault = best_manifest(folder, user_data)
     if fault:
         manifest = write_manifest(folder, manifest)
@@ -38,7 +40,7 @@ def recover_manifest(folder: Folder, user_data: UserData, progress: Progress) ->
 
 
 def best_manifest(folder: Folder, user_data: UserData) -> tuple[Manifest, str | None]:
-    """The manifest to go on with and, unless it is the stored one, what to tell the user."""
+    """Returns the manifest to use and, unless it is the stored one, what to tell the user. It writes nothing."""
     copy = newest_copy(folder)
     try:
         manifest = read_manifest(folder)
@@ -52,11 +54,11 @@ def best_manifest(folder: Folder, user_data: UserData) -> tuple[Manifest, str | 
         else:
             manifest = Manifest(wanted=Decisions(user_data).settings(), revision=copy.revision if copy else 0)
             fault = f"{error.fault}, and there is no copy of it: the models have to be trained again"
-    return replace(manifest, unclaimed=_also_unclaimed(folder, manifest, manifest.strays(folder))), fault
+    return replace(manifest, unclaimed=_unclaimed_with(folder, manifest, manifest.strays(folder))), fault
 
 
 def recover_catalog_file(folder: Folder, progress: Progress, thorough: bool) -> bool:
-    """Returns whether the catalog had to be replaced, by its copy or by an empty one."""
+    """Replaces a damaged catalog with its copy or with an empty one. Returns whether it had to."""
     try:
         if thorough and folder.has_results():
             check_database(folder.catalog)
@@ -66,7 +68,7 @@ def recover_catalog_file(folder: Folder, progress: Progress, thorough: bool) -> 
         progress.note(f"{error.fault}, and is made again")
     journal_of(folder.catalog).unlink(missing_ok=True)
     with folder.workspace() as workspace, folder.publishing(folder.catalog) as draft:
-        _stand_in_catalog(Folder(workspace), [folder.catalog_copy]).database.close()
+        _catalog_from_first_intact(Folder(workspace), [folder.catalog_copy]).database.close()
         Folder(workspace).catalog.rename(draft)
     return True
 
@@ -76,15 +78,16 @@ def recover_records(session: WriteSession, catalog_was_lost: bool) -> None:
     if _list_published_videos(session) or catalog_was_lost:
         known = {listing.entry.content for listing in session.catalog.listings().values()}
         strays = [path for path in session.folder.analysis.glob("*") if path.name not in known]
-        session.publish(unclaimed=_also_unclaimed(session.folder, session.manifest, strays))
+        session.publish(unclaimed=_unclaimed_with(session.folder, session.manifest, strays))
     _register_listed_videos(session)
 
 
 @contextmanager
 def read_only_session(folder: Folder, progress: Progress, without_people: bool = False) -> Iterator[WriteSession]:
-    """The collection as a writer would find it after recovery, in temporary copies of its databases.
+    """Yields the collection as a writer would find it after recovery, in temporary copies of its databases.
 
     `doctor` and a dry run read this, and so change nothing, not even the format. They must not call `publish`.
+    `without_people` starts from empty user data, for a collection whose people.sqlite is damaged.
     """
     with TemporaryDirectory(prefix="crosscut-") as temporary:
         copies = Folder(Path(temporary))
@@ -92,7 +95,7 @@ def read_only_session(folder: Folder, progress: Progress, without_people: bool =
         if folder.user_data.exists() and not without_people:
             copy_database(folder.user_data, copies.user_data)
         user_data = UserData(copies)
-        catalog = _stand_in_catalog(copies, [folder.catalog, folder.catalog_copy])
+        catalog = _catalog_from_first_intact(copies, [folder.catalog, folder.catalog_copy])
         with closing(user_data.database), closing(catalog.database):
             session = WriteSession(folder, user_data, catalog, best_manifest(folder, user_data)[0], progress, "cpu")
             _list_published_videos(session)
@@ -100,8 +103,8 @@ def read_only_session(folder: Folder, progress: Progress, without_people: bool =
             yield session
 
 
-def _stand_in_catalog(place: Folder, sources: Iterable[Path]) -> Catalog:
-    """A catalog in `place` that is a copy of the first sound source, or else empty."""
+def _catalog_from_first_intact(place: Folder, sources: Iterable[Path]) -> Catalog:
+    """Makes a catalog in `place` that is a copy of the first intact source, or else empty."""
     for source in sources:
         with suppress(DamagedError):
             check_database(source)
@@ -111,7 +114,7 @@ def _stand_in_catalog(place: Folder, sources: Iterable[Path]) -> Catalog:
 
 
 def _list_published_videos(session: WriteSession) -> bool:
-    """Lists the videos that a model has and the catalog lacks. Returns whether there were any."""
+    """Adds to the catalog the videos that a model has and the catalog lacks. Returns whether there were any."""
     listed, found = {*session.catalog.names(), *session.manifest.purging}, []
     for record in session.manifest.models.values():
         for shard in record.shards:
@@ -138,14 +141,19 @@ def names_in_shard(path: Path) -> set[str]:
 
 
 def _register_listed_videos(session: WriteSession) -> None:
-    """After an older people.sqlite was put back, the later videos keep their names, which no other may take."""
+    """Adds to people.sqlite the catalog's videos that it lacks, as it does after an older copy was put back.
+
+    Those videos thus keep their names, and no other video can take them.
+    """
     identities = session.user_data.identities
     if lost := set(session.catalog.names()) - identities.names():
         with session.user_data.database.transaction():
-            for entry in (listing.entry for name, listing in session.catalog.listings().items() if name in lost):
-                identities.register(entry.name, None if entry.imported else entry.content, entry.duration)
+            for name, listing in session.catalog.listings().items():
+                if name in lost:
+                    entry = listing.entry
+                    identities.register(entry.name, None if entry.imported else entry.content, entry.duration)
     session.decisions.adopt_choices(session.catalog.choices())
 
 
-def _also_unclaimed(folder: Folder, manifest: Manifest, paths: Iterable[Path]) -> tuple[str, ...]:
+def _unclaimed_with(folder: Folder, manifest: Manifest, paths: Iterable[Path]) -> tuple[str, ...]:
     return tuple(sorted({*manifest.unclaimed, *(path.relative_to(folder.root).as_posix() for path in paths)}))

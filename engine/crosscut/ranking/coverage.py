@@ -1,33 +1,35 @@
-"""What a search could not look at."""
+"""Tells the user which videos and modalities a search could not cover."""
 
 from collections.abc import Iterator, Sequence
 
 import numpy as np
 
 from crosscut.base.strings import printable
+from crosscut.base.wording import listed
 from crosscut.domain.analysis import STATES
 from crosscut.index.model import IndexedModel
 from crosscut.models.encoders.names import reads_text
 from crosscut.store.catalog import Catalog
 
-_NAMED = 3
+_MOST_NAMED = 3
 
 
 def uncovered(model: IndexedModel, catalog: Catalog) -> Iterator[str]:
+    """Yields a note for each gap: files that failed or are waiting, and what the model cannot search."""
     files = catalog.unanalysed()
     waiting = [name for name in catalog.names() if name not in model and name not in model.hidden]
-    yield from _listed("not searched, since they failed", [file.path.name for file in files if file.error])
-    yield from _listed("not searched yet", [*(file.path.name for file in files if not file.error), *waiting])
+    yield from _note("not searched, since they failed", [file.path.name for file in files if file.error])
+    yield from _note("not searched yet", [*(file.path.name for file in files if not file.error), *waiting])
     yield from model.cache.get("what cannot be searched", (), lambda: _gaps(model))
 
 
 def _gaps(model: IndexedModel) -> list[str]:
     failed = (model.table["speech"] == STATES.index("failed")) | (model.table["visual"] == STATES.index("failed"))
-    speaking = np.add.reduceat(model.table["terms"], model.video_starts[:-1]) > 0
+    has_words = np.add.reduceat(model.table["terms"], model.video_starts[:-1]) > 0
     settings = model.learnt.settings
     notes = [
-        *_listed("searched only in part", [model.names[video] for video in np.unique(model.videos[failed])]),
-        *_listed("no transcript", [model.names[video] for video in np.flatnonzero(~speaking)]),
+        *_note("searched only in part", [model.names[video] for video in np.unique(model.videos[failed])]),
+        *_note("no transcript", [model.names[video] for video in np.flatnonzero(~has_words)]),
     ]
     if model.has_speech.any() and not settings.text_encoder:
         notes.append("speech is searched by keyword only: `crosscut train --text-encoder` says what made its vectors")
@@ -36,6 +38,6 @@ def _gaps(model: IndexedModel) -> list[str]:
     return notes
 
 
-def _listed(what: str, names: Sequence[str]) -> list[str]:
-    more = f" and {len(names) - _NAMED:,} more" if len(names) > _NAMED else ""
-    return [printable(f"{what}: {', '.join(names[:_NAMED])}{more}")] if names else []
+def _note(what: str, names: Sequence[str]) -> list[str]:
+    """Returns one note that names these videos, or no note if there are none."""
+    return [printable(f"{what}: {listed(names, _MOST_NAMED)}")] if names else []

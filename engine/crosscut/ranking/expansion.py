@@ -1,4 +1,4 @@
-"""What the BiDNN expects of one modality from the other, shown through real segments of other videos."""
+"""Predicts one modality of a span from the other with the BiDNN, and finds the nearest segments of other videos."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -20,12 +20,16 @@ from crosscut.text.tokens import keywords
 
 _NEIGHBOURS = 8
 _WORDS = 8
-_SHARPNESS = 10  # a neighbour whose cosine is 0.1 lower has about a third of the say
+_FRAMES = 4
+_INVERSE_TEMPERATURE = 10  # a neighbour whose cosine is 0.1 lower has about a third of the weight
 
 
 @dataclass(frozen=True, slots=True)
 class Neighbour:
-    """`keyframe` is the position, in its video, of the frame nearest to the prediction."""
+    """A real segment that is near a prediction.
+
+    `keyframe` is the position, in its video, of the frame nearest to the prediction.
+    """
 
     segment: Segment
     similarity: float
@@ -34,7 +38,10 @@ class Neighbour:
 
 @dataclass(frozen=True, slots=True)
 class Expansion:
-    """All of it is predicted: nothing here was said or shown in the span itself."""
+    """The predictions for a span. Nothing here was said or shown in the span itself.
+
+    `trust` is how accurate such predictions were on held-out videos. `unavailable` says why there are none.
+    """
 
     words: Sequence[str] = ()
     transcripts: Sequence[Neighbour] = ()
@@ -53,12 +60,12 @@ def expand(model: IndexedModel, span: Span) -> Expansion:
         transcripts = _nearest(model, span, "speech", unit(network.to_speech(visual))[0])
     if speech.any():
         predicted = unit(network.to_visual(speech))[0]
-        frames = [_with_frame(model, one, predicted) for one in _nearest(model, span, "visual", predicted)[:4]]
+        frames = [_with_frame(model, one, predicted) for one in _nearest(model, span, "visual", predicted)[:_FRAMES]]
     return Expansion(_likely_words(model, transcripts), transcripts, frames, fit.trust)
 
 
 def keyframe_vectors(model: IndexedModel, span: Span) -> tuple[range, Vectors]:
-    """The positions of a span's keyframes in its video, and their centred vectors."""
+    """Returns the positions of a span's keyframes in its video, and their centred vectors."""
     video = model.video(span.video)
     shown, vectors = video.keyframes_in(span), video.keyframe_vectors(model.keys)
     if vectors is None:
@@ -67,10 +74,10 @@ def keyframe_vectors(model: IndexedModel, span: Span) -> tuple[range, Vectors]:
 
 
 def _nearest(model: IndexedModel, span: Span, modality: Modality, predicted: Vectors) -> list[Neighbour]:
-    real = (model.has_speech if modality == "speech" else model.has_visual).copy()
-    real[model.rows_of(span.video)] = False
-    cosines, rows = model.dot(modality, predicted), np.flatnonzero(real)
-    rows = rows[best_first(cosines[rows], 20 * _NEIGHBOURS)]
+    eligible = (model.has_speech if modality == "speech" else model.has_visual).copy()
+    eligible[model.rows_of(span.video)] = False
+    cosines, rows = model.dot(modality, predicted), np.flatnonzero(eligible)
+    rows = rows[best_first(cosines[rows], 20 * _NEIGHBOURS)]  # many more than needed, since `select` drops overlaps
     hits = select(model, Recipe(), [Batch(rows, {modality: cosines[rows]})], _NEIGHBOURS)
     return [Neighbour(hit.segment, hit.score) for hit in hits]
 
@@ -82,11 +89,11 @@ def _with_frame(model: IndexedModel, neighbour: Neighbour, predicted: Vectors) -
 
 
 def _likely_words(model: IndexedModel, transcripts: Sequence[Neighbour]) -> list[str]:
-    """Those that the nearest transcripts use, and the rest of the collection does not."""
+    """Returns the words that are frequent in the nearest transcripts and rare in the collection."""
     votes: dict[str, float] = {}
     for neighbour in transcripts:
-        say = np.exp(_SHARPNESS * (neighbour.similarity - transcripts[0].similarity))
+        weight = np.exp(_INVERSE_TEMPERATURE * (neighbour.similarity - transcripts[0].similarity))
         for term, count in Counter(keywords(neighbour.segment.text)).items():
-            votes[term] = votes.get(term, 0) + say * count**0.5
+            votes[term] = votes.get(term, 0) + weight * count**0.5
     common = sorted(votes, key=lambda term: -votes[term])[: 6 * _WORDS]
     return sorted(common, key=lambda t: -votes[t] * idf(len(model.postings(t)[0]), len(model)))[:_WORDS]

@@ -1,4 +1,4 @@
-"""What an anchor and a target have in common."""
+"""Finds what an anchor and a target have in common: their shared words, and their most similar frames."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -16,7 +16,7 @@ _WORDS = 10
 
 @dataclass(frozen=True, slots=True)
 class FramePair:
-    """Positions among the keyframes of the two videos."""
+    """The two most similar frames, as positions among the keyframes of their videos."""
 
     anchor: int
     target: int
@@ -32,9 +32,10 @@ class Explanation:
 def explain(model: IndexedModel, anchor: Segment, target: Segment) -> Explanation:
     shared = set(keywords(anchor.text)) & set(keywords(target.text))
     words = sorted(shared, key=lambda term: (len(model.postings(term)[0]), term))[:_WORDS]
-    (ours, our_vectors), (theirs, their_vectors) = (keyframe_vectors(model, one.span) for one in (anchor, target))
-    if not (ours and theirs):
+    anchor_frames, anchor_vectors = keyframe_vectors(model, anchor.span)
+    target_frames, target_vectors = keyframe_vectors(model, target.span)
+    if not (anchor_frames and target_frames):
         return Explanation(words, None)
-    cosines = our_vectors @ their_vectors.T
+    cosines = anchor_vectors @ target_vectors.T
     i, j = np.unravel_index(earliest_best(cosines), cosines.shape)
-    return Explanation(words, FramePair(ours[i], theirs[j], float(cosines[i, j])))
+    return Explanation(words, FramePair(anchor_frames[i], target_frames[j], float(cosines[i, j])))

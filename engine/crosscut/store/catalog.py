@@ -1,4 +1,4 @@
-"""Which files were seen, and each video's current analysis. A copy is kept, in case it is lost."""
+"""Records which files were seen, and each video's current analysis. A copy is kept, in case the catalog is lost."""
 
 import os
 from collections import defaultdict
@@ -26,7 +26,11 @@ _MIGRATIONS = [
 
 @dataclass(frozen=True, slots=True)
 class SeenFile:
-    """`video` is None until the content has been analysed. `previous` is the video that was there before."""
+    """The record of one media file.
+
+    `stamp` comes from `stamp_of`, and `content` is a hash of the file. `video` is None until that content has been
+    analysed. `previous` is the video that was at this path before.
+    """
 
     path: Path
     stamp: str | None = None
@@ -40,7 +44,7 @@ class SeenFile:
         return int(self.stamp.partition(":")[0]) if self.stamp else None
 
     def has_changed(self) -> bool:
-        """Whether the file is gone, or has been written to since it was identified."""
+        """Tells whether the file is gone, or its size or mtime has changed since it was identified."""
         try:
             return stamp_of(self.path).split(":")[:2] != (self.stamp or "").split(":")[:2]
         except OSError:
@@ -48,27 +52,30 @@ class SeenFile:
 
 
 def stamp_of(path: Path) -> str:
-    """While this stays the same, the file need not be read again. Tag editors can keep mtime, but not ctime."""
+    """Returns a file's size, mtime and ctime. While they stay the same, the file need not be read again.
+
+    The ctime is included because tag editors can preserve the mtime.
+    """
     status = path.stat()
     return f"{status.st_size}:{status.st_mtime_ns}:{status.st_ctime_ns}"
 
 
 @dataclass(frozen=True, slots=True)
 class Choices:
-    """What the user said about a video. It holds for later ingests too."""
+    """The options that the user gave for a video. They hold for later ingests too."""
 
     transcripts: Path | None = None
     audio_track: int | None = None
     language: str | None = None
 
     def over(self, earlier: "Choices") -> "Choices":
-        """Track 0 and language `auto` take an earlier choice back."""
+        """Returns these choices, with earlier ones where none is made. Track 0 and language `auto` clear a choice."""
         track = earlier.audio_track if self.audio_track is None else self.audio_track
         language = self.language or earlier.language
         return Choices(self.transcripts or earlier.transcripts, track or None, None if language == "auto" else language)
 
     def to_json(self) -> str:
-        """The folder is percent-encoded as in a URL, since its name need not be UTF-8."""
+        """Returns the choices as JSON. The folder is percent-encoded as in a URL, since its name need not be UTF-8."""
         folder = Path(quote(os.fsencode(self.transcripts))) if self.transcripts else None
         return serial.dump(replace(self, transcripts=folder)).decode()
 
@@ -80,9 +87,10 @@ class Choices:
 
 @dataclass(frozen=True, slots=True)
 class Listing:
-    """`home` is where the video was last analysed, and `transcript` the file that its words came from.
+    """The catalog's record of one video.
 
-    `choices` are those that it was analysed with. The ones that hold for the next ingest are in people.sqlite.
+    `home` is where the video was last analysed, and `transcript` is the file that its words came from. `choices` are
+    those that it was analysed with; the ones that hold for the next ingest are in people.sqlite.
     """
 
     entry: VideoEntry
@@ -93,7 +101,7 @@ class Listing:
 
 class Catalog:
     def __init__(self, folder: Folder) -> None:
-        """Raises DamagedError if it was lost: an empty one in its place would hide the loss."""
+        """Opens the catalog. It raises DamagedError if the file was lost, since a new empty one would hide the loss."""
         if folder.has_results():
             require_whole_pages(folder.catalog)
         folder.touch(folder.catalog)
@@ -123,7 +131,7 @@ class Catalog:
         return [name for (name,) in self.database.rows("SELECT name FROM videos")]
 
     def paths(self) -> dict[str, list[Path]]:
-        """Everywhere that each video has been seen and not since replaced."""
+        """Returns each video's paths: wherever it has been seen and not since replaced."""
         paths = defaultdict(list)
         for video, path in self.database.rows("SELECT video, path FROM files WHERE video NOT NULL ORDER BY path"):
             paths[video].append(Path(os.fsdecode(path)))
@@ -134,7 +142,7 @@ class Catalog:
         return [Path(os.fsdecode(path)) for (path,) in rows]
 
     def unchanged_path(self, video: str) -> Path | None:
-        """The first of a video's files that is still as it was seen."""
+        """Returns the first of a video's files that has not changed since it was seen."""
         return next((path for path in self.paths_of(video) if not self.file(path).has_changed()), None)
 
     def put_file(self, file: SeenFile) -> None:
@@ -151,7 +159,7 @@ class Catalog:
         }
 
     def choices(self) -> dict[str, Choices]:
-        """Of the videos that were analysed with any."""
+        """Returns the choices of those videos that were analysed with any."""
         query = "SELECT name, transcripts, audio_track, language FROM videos"
         rows = self.database.rows(f"{query} WHERE coalesce(transcripts, audio_track, language) NOT NULL")
         return {name: Choices(_path(folder), *rest) for name, folder, *rest in rows}
@@ -172,7 +180,7 @@ class Catalog:
 
 
 def _blob(path: Path | None) -> bytes | None:
-    """Paths are kept as bytes, since a file's name need not be UTF-8."""
+    """Encodes a path as bytes, since a file's name need not be UTF-8."""
     return os.fsencode(path) if path else None
 
 

@@ -3,7 +3,7 @@
 import sqlite3
 import threading
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -16,14 +16,17 @@ _UNWRITABLE = (sqlite3.SQLITE_READONLY, sqlite3.SQLITE_CANTOPEN, sqlite3.SQLITE_
 
 
 class Database:
-    """Uses the rollback journal, because WAL does not work on NFS or Lustre."""
+    """One connection, behind a lock. It uses the rollback journal, because WAL does not work on NFS or Lustre."""
 
     def __init__(self, path: Path, migrations: Sequence[Migration] = (), remedy: str = REPAIR) -> None:
-        """With no migrations, the file is one that never changes, and is read without locks."""
+        """Opens and migrates the file. With no migrations, it is taken to be immutable, and is read without locks.
+
+        `remedy` is what the user is told to do if the file is damaged.
+        """
         self._path, self._remedy = path, remedy
         self._lock = threading.RLock()
         self.is_copy = False  # see `_read_from_a_copy`
-        with self._errors():
+        with self._guarded():
             address = f"{path.absolute().as_uri()}?{'mode=rw' if migrations else 'immutable=1&mode=ro'}"
             self._connection = sqlite3.connect(
                 address, uri=True, timeout=60, isolation_level=None, check_same_thread=False
@@ -35,26 +38,27 @@ class Database:
             if migrations:
                 self._migrate(migrations)
         except CrosscutError as error:
-            if _error_code(error.__cause__) not in _UNWRITABLE:
+            if error_code(error.__cause__) not in _UNWRITABLE:
                 raise
             self._read_from_a_copy(migrations)
 
     def rows(self, query: str, *values: object) -> list[Any]:
-        with self._errors():
+        """Runs any statement, and returns its rows."""
+        with self._guarded():
             return self._connection.execute(query, values).fetchall()
 
     def value(self, query: str, *values: object) -> Any:
-        """The first column of the first row, or None."""
+        """Returns the first column of the first row, or None."""
         found = self.rows(query, *values)
         return found[0][0] if found else None
 
     def for_each(self, statement: str, rows: Iterable[Sequence[object]]) -> None:
-        with self._errors():
+        with self._guarded():
             self._connection.executemany(statement, rows)
 
     @property
     def version(self) -> object:
-        """Differs after anybody has written to the file."""
+        """A value that differs after any connection has written to the file."""
         return self.value("PRAGMA data_version"), self._connection.total_changes
 
     @contextmanager
@@ -75,7 +79,8 @@ class Database:
                 old = f"SELECT written('{table}', 0, {', '.join(f'old.{column}' for column in columns)});"
                 new = f"SELECT written('{table}', 1, {', '.join(f'new.{column}' for column in columns)});"
                 for event, body in {"DELETE": old, "UPDATE": old + new, "INSERT": new}.items():
-                    triggers.append(name := f"watch_{table}_{event}")
+                    name = f"watch_{table}_{event}"
+                    triggers.append(name)
                     self.rows(f"CREATE TEMP TRIGGER {name} AFTER {event} ON main.{table} BEGIN {body} END")
             try:
                 yield writes
@@ -83,25 +88,22 @@ class Database:
                 for name in triggers:
                     self.rows(f"DROP TRIGGER IF EXISTS {name}")
 
-    @contextmanager
-    def transaction(self) -> Iterator[None]:
-        """On disk when the outermost block ends, and undone whole if it raises."""
-        with self._errors():
-            if self._connection.in_transaction:
-                yield
-                return
-            self._connection.execute("BEGIN IMMEDIATE")
-            with self._connection:
-                yield
+    def transaction(self) -> AbstractContextManager[None]:
+        """Groups writes. They are on disk when the outermost block ends, and are all undone if it raises."""
+        return self._begin("BEGIN IMMEDIATE")
+
+    def snapshot(self) -> AbstractContextManager[None]:
+        """Makes all reads inside the block see one state. It works on a file that cannot be written."""
+        return self._begin("BEGIN")
 
     @contextmanager
-    def snapshot(self) -> Iterator[None]:
-        """Reads inside the block all see one state. It works on a file that cannot be written."""
-        with self._errors():
+    def _begin(self, statement: str) -> Iterator[None]:
+        """Begins a transaction with this statement, or joins the one that is open."""
+        with self._guarded():
             if self._connection.in_transaction:
                 yield
                 return
-            self._connection.execute("BEGIN")
+            self._connection.execute(statement)
             with self._connection:
                 yield
 
@@ -126,8 +128,11 @@ class Database:
             self.rows(f"PRAGMA user_version = {len(migrations)}")
 
     def _read_from_a_copy(self, migrations: Sequence[Migration]) -> None:
-        """A file of an older version that cannot be written is migrated in memory, where it can only be read."""
-        with self._errors():
+        """Switches to a migrated, read-only copy in memory.
+
+        This is for a file of an older version that cannot be written.
+        """
+        with self._guarded():
             copy = sqlite3.connect(":memory:", isolation_level=None, check_same_thread=False)
             self._connection.backup(copy)
             self._connection.close()
@@ -136,12 +141,13 @@ class Database:
         self.rows("PRAGMA query_only = ON")
 
     @contextmanager
-    def _errors(self) -> Iterator[None]:
+    def _guarded(self) -> Iterator[None]:
+        """Holds the lock, and turns SQLite's errors into Crosscut's."""
         try:
             with self._lock:
                 yield
         except sqlite3.DatabaseError as error:
-            if _error_code(error) in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB) or not self._path.exists():
+            if error_code(error) in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB) or not self._path.exists():
                 raise self._damage(error) from error
             raise CrosscutError(f"cannot use {printable(self._path)}: {error}") from error
 
@@ -150,6 +156,6 @@ class Database:
         return DamagedError(f"{printable(self._path)} is {what}", self._remedy)
 
 
-def _error_code(error: BaseException | None) -> int:
-    """SQLite's primary result code, or 0 for any other error."""
+def error_code(error: BaseException | None) -> int:
+    """Returns SQLite's primary result code, or 0 for any other error."""
     return getattr(error, "sqlite_errorcode", 0) & 0xFF

@@ -1,4 +1,4 @@
-"""A collection's folder: where things lie, who may read them, and writes that land whole or not at all."""
+"""Describes a collection's folder: where its files are, who may read them, and how to replace one atomically."""
 
 import os
 import shutil
@@ -12,6 +12,7 @@ from pathlib import Path
 from crosscut.base.errors import CrosscutError
 from crosscut.base.strings import printable
 
+# Modes of directories. The setgid bit makes new files inherit the group. A file's mode is the same, masked by 0o666.
 _PRIVATE, _SHARED = 0o700, 0o2770
 
 
@@ -45,6 +46,7 @@ class Folder:
 
     @property
     def searchers(self) -> Path:
+        """The folder of the trained W2VV++ models."""
         return self.root / "searchers"
 
     @property
@@ -60,12 +62,18 @@ class Folder:
         return self.root / "scratch"
 
     def is_collection(self) -> bool:
-        """One that has lost both its manifest and people.sqlite is still known by its catalog."""
+        """Tells whether this is a collection.
+
+        If the manifest and people.sqlite are both lost, the catalog still shows it.
+        """
         has_catalog = (self.catalog.exists() or self.catalog_copy.exists()) and self.has_results()
         return self.user_data.exists() or self.manifest.exists() or has_catalog
 
     def has_results(self) -> bool:
-        """The manifest and the catalog are written before any analysis or model. With those, it must have both."""
+        """Tells whether any analysis or model is stored.
+
+        The manifest and the catalog are written before those, so if either is then missing, it was lost.
+        """
         return _has_entries(self.analysis) or _has_entries(self.models)
 
     def create(self) -> None:
@@ -99,7 +107,7 @@ class Folder:
 
     @contextmanager
     def workspace(self) -> Iterator[Path]:
-        """A folder for work in hand. If the process is killed, the next writer clears it."""
+        """Yields a temporary folder inside the collection. If the process is killed, the next writer clears it."""
         path = self.make_directory(self.scratch / new_id())
         try:
             yield path
@@ -121,6 +129,7 @@ class Folder:
 
     @property
     def _mode(self) -> int:
+        """The root's permissions, which everything that is made inside it gets too."""
         return self.root.stat().st_mode & _SHARED
 
 

@@ -1,4 +1,4 @@
-"""Tells whether a SQLite file of the collection is whole, and copies one, without changing it."""
+"""Checks a collection's SQLite files for damage, and copies them, without changing them."""
 
 import sqlite3
 from contextlib import closing
@@ -6,12 +6,17 @@ from pathlib import Path
 
 from crosscut.base.errors import REPAIR, CrosscutError, DamagedError
 from crosscut.base.strings import printable
+from crosscut.store.database import error_code
 
-_SMALLEST_PAGE = 512
+RESTORE_USER_DATA = "run `crosscut import judgments BACKUP`, or put back a copy"
+_SMALLEST_PAGE = 512  # bytes; every page size of SQLite is a multiple of this
 
 
 def require_whole_pages(path: Path, remedy: str = REPAIR) -> None:
-    """SQLite itself takes an empty file for a new database, and fills a last page that is cut short with zeros."""
+    """Raises DamagedError if the file is missing, empty or cut short. It looks only at the size.
+
+    SQLite itself takes an empty file for a new database, and fills a last page that is cut short with zeros.
+    """
     try:
         size = path.stat().st_size
     except FileNotFoundError:
@@ -23,26 +28,26 @@ def require_whole_pages(path: Path, remedy: str = REPAIR) -> None:
 
 
 def check_database(path: Path, remedy: str = REPAIR) -> None:
-    """Reads all of it, and raises DamagedError unless it is sound."""
+    """Reads the whole file, and raises DamagedError unless it is intact."""
     require_whole_pages(path, remedy)
     try:
         with closing(_connect(path)) as connection:
             (verdict,) = connection.execute("PRAGMA integrity_check").fetchone()
     except sqlite3.DatabaseError as error:
-        raise _explained(error, path, remedy) from error
+        raise _user_error(error, path, remedy) from error
     if verdict != "ok":
         raise DamagedError(f"{printable(path)} is damaged ({printable(verdict)})", remedy)
 
 
 def copy_database(path: Path, target: Path, remedy: str = REPAIR) -> None:
-    """The copy is of one moment, even if somebody is writing."""
+    """Copies a database as it is at one moment, even if somebody is writing to it."""
     try:
         with closing(_connect(path)) as source, closing(sqlite3.connect(target)) as copy:
             copy.execute("PRAGMA journal_mode = OFF")
             copy.execute("PRAGMA synchronous = OFF")
             source.backup(copy)
     except sqlite3.DatabaseError as error:
-        raise _explained(error, path, remedy) from error
+        raise _user_error(error, path, remedy) from error
 
 
 def journal_of(path: Path) -> Path:
@@ -53,10 +58,7 @@ def _connect(path: Path) -> sqlite3.Connection:
     return sqlite3.connect(f"{path.absolute().as_uri()}?mode=rw", uri=True, timeout=60)
 
 
-def _explained(error: sqlite3.DatabaseError, path: Path, remedy: str) -> CrosscutError:
-    if getattr(error, "sqlite_errorcode", 0) & 0xFF in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB):
+def _user_error(error: sqlite3.DatabaseError, path: Path, remedy: str) -> CrosscutError:
+    if error_code(error) in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB):
         return DamagedError(f"{printable(path)} is damaged ({printable(str(error))})", remedy)
     return CrosscutError(f"cannot use {printable(path)}: {error}")
-
-
-RESTORE_USER_DATA = "run `crosscut import judgments BACKUP`, or put back a copy"

@@ -1,4 +1,4 @@
-"""One writer at a time. Assessors need no lock: they write only to people.sqlite."""
+"""Allows one writer at a time. Assessors need no lock, since they write only to people.sqlite."""
 
 import fcntl
 import getpass
@@ -23,7 +23,10 @@ def login_name() -> str:
 
 @contextmanager
 def writer_lock(folder: Folder, task: str) -> Iterator[None]:
-    """The system lets go of the lock when its holder dies, so it is never left stale."""
+    """Takes the lock, or raises with the name of its holder. It also clears what a killed writer left in scratch.
+
+    The system releases the lock when its holder dies, so it is never left stale.
+    """
     path = folder.root / "writer.lock"
     folder.touch(path)
     with path.open("r+b", buffering=0) as file:

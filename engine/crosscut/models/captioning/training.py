@@ -1,4 +1,4 @@
-"""Trains the attention captioner on pictures with captions. Its ResNet stays as it is."""
+"""Trains the attention captioner on pictures with captions. Its ResNet is frozen."""
 
 import copy
 import math
@@ -25,19 +25,19 @@ from crosscut.models.encoders.names import resolve_visual_encoder
 from crosscut.models.vocabulary import Vocabulary
 from crosscut.models.w2vv.training import held_out
 
-_CLIP = 5.0
+_MAX_GRADIENT_NORM = 5.0
 
 
 @within_memory()
 def train_captioner(
     captions: Mapping[Path, Sequence[str]], settings: CaptionTraining, device: str, progress: Progress
 ) -> tuple[bytes, list[float]]:
-    """The model's file, from the epoch with the lowest held-out loss, and that loss after each epoch."""
+    """Returns the model's file from the epoch with the lowest held-out loss, and that loss after each epoch."""
     settings = replace(settings, backbone=resolve_visual_encoder(settings.backbone, progress))
-    texts, unseen = list(captions.values()), held_out(np.arange(len(captions)), settings.seed)
-    seen, curve = np.flatnonzero(~unseen), list[float]()
-    vocabulary = Vocabulary.of((text for row in seen for text in texts[row]), settings.min_count)
-    grids = _grids(list(captions), Grid(settings.backbone, device, progress), progress)
+    texts, is_held_out = list(captions.values()), held_out(np.arange(len(captions)), settings.seed)
+    training_rows, curve = np.flatnonzero(~is_held_out), list[float]()
+    vocabulary = Vocabulary.of((text for row in training_rows for text in texts[row]), settings.min_count)
+    grids = _feature_grids(list(captions), Grid(settings.backbone, device, progress), progress)
 
     def losses(rows: Rows) -> tuple[Tensor, Tensor]:
         owners = torch.tensor([place for place, row in enumerate(rows) for _ in texts[row]], device=device)
@@ -53,31 +53,32 @@ def train_captioner(
         optimiser = torch.optim.Adam(decoder.parameters(), settings.rate, fused=True)
         for epoch in range(settings.epochs):
             decoder.train()
-            for rows in batches(seen[torch.randperm(len(seen)).numpy()]):
+            for rows in batches(training_rows[torch.randperm(len(training_rows)).numpy()]):
                 optimiser.zero_grad()
                 torch.add(*losses(rows)).backward()
-                torch.nn.utils.clip_grad_norm_(decoder.parameters(), _CLIP)
+                torch.nn.utils.clip_grad_norm_(decoder.parameters(), _MAX_GRADIENT_NORM)
                 optimiser.step()
             decoder.eval()
             with torch.no_grad():
-                curve.append(float(np.mean([losses(rows)[0].item() for rows in batches(np.flatnonzero(unseen))])))
+                curve.append(float(np.mean([losses(rows)[0].item() for rows in batches(np.flatnonzero(is_held_out))])))
             if not math.isfinite(curve[-1]):
                 raise CrosscutError("training diverged: try a lower learning rate")
             progress.advance_to(epoch + 1, f"held-out loss {curve[-1]:.3f}")
-            if not (stale := epoch - int(np.argmin(curve))):
+            epochs_since_best = epoch - int(np.argmin(curve))
+            if epochs_since_best == 0:
                 best = copy.deepcopy(decoder)
-            elif stale >= settings.patience:
+            elif epochs_since_best >= settings.patience:
                 break
     return packed(best, settings, vocabulary), curve
 
 
-def _grids(paths: Sequence[Path], grid: Grid, progress: Progress) -> np.ndarray:
-    """In a nameless file, since a large set of pictures would not fit in memory."""
+def _feature_grids(paths: Sequence[Path], grid: Grid, progress: Progress) -> np.ndarray:
+    """Encodes each picture as a grid of features, in a temporary file since many would not fit in memory."""
     progress.begin("encoding pictures", len(paths))
     with tempfile.TemporaryFile() as file:
         for rows in chunks(len(paths), 16):
-            # It will describe keyframes, which are compressed. A model that has seen only clean pictures is
-            # thrown by the traces of that compression.
+            # The model will describe keyframes, which are compressed. If it had seen only clean pictures, the
+            # compression artefacts would mislead it.
             part = grid([as_keyframe(open_picture(path)) for path in paths[rows]]).half().cpu().numpy()
             file.write(part.tobytes())
             progress.advance_to(rows.stop)

@@ -1,1 +1,1 @@
-"""Fuses speech and visual vectors: the BiDNN, its rivals, their training, and smoothing."""
+"""Fuses speech and visual vectors: the BiDNN, its baselines, their training, and smoothing."""

@@ -1,4 +1,4 @@
-"""The paper's rival: an autoencoder with a branch for each modality on both sides of one central layer."""
+"""The paper's baseline: an autoencoder with a branch for each modality on both sides of one central layer."""
 
 import torch
 from torch import Tensor, nn, tanh
@@ -8,7 +8,7 @@ from crosscut.models.fusion.layers import glorot, zeros
 
 
 class AutoencoderModule(nn.Module):
-    """Its central layer is as wide as the BiDNN's two together."""
+    """The autoencoder in torch. Its central layer is as wide as the BiDNN's two together."""
 
     def __init__(self, speech: int, visual: int, hidden: int, central: int, dropout: float) -> None:
         super().__init__()
@@ -22,7 +22,7 @@ class AutoencoderModule(nn.Module):
         self.b4_1, self.b4_2 = zeros(speech), zeros(visual)
 
     def forward(self, x1: Tensor, x2: Tensor) -> tuple[Tensor, Tensor]:
-        """Both reconstructions, speech first."""
+        """Returns both reconstructions, speech first."""
         h1 = torch.cat([tanh(linear(x1, self.W1_1, self.b1_1)), tanh(linear(x2, self.W1_2, self.b1_2))], dim=1)
         h2 = dropout(tanh(linear(h1, self.W_central, self.b_central)), self.dropout, self.training)
         o1 = tanh(linear(tanh(linear(h2, self.W3_1, self.b3_1)), self.W4_1, self.b4_1))
@@ -30,7 +30,10 @@ class AutoencoderModule(nn.Module):
         return o1, o2
 
     def loss(self, x1: Tensor, x2: Tensor) -> Tensor:
-        """Of each three rows, one is given whole, one without speech and one without pictures."""
+        """Returns the reconstruction error.
+
+        Of each three rows, one is whole, one lacks speech and one lacks pictures.
+        """
         turn = torch.arange(len(x1), device=x1.device)[:, None] % 3
         o1, o2 = self(x1 * (turn != 1), x2 * (turn != 2))
         return mse_loss(o1, x1) + mse_loss(o2, x2)

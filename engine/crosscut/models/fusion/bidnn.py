@@ -11,7 +11,7 @@ from crosscut.models.fusion.layers import glorot, zeros
 
 
 class BiDNNModule(nn.Module):
-    """`W1_2` is the paper's W with layer 1 above and network 2 below; biases are named the same way."""
+    """The BiDNN in torch. `W1_2` is the paper's W for layer 1 of network 2, and biases are named the same way."""
 
     def __init__(self, speech: int, visual: int, hidden: int, central: int, dropout: float, tied: bool = True) -> None:
         super().__init__()
@@ -27,7 +27,7 @@ class BiDNNModule(nn.Module):
             self.W2_2, self.W3_2 = glorot(central, hidden), glorot(hidden, central)
 
     def forward(self, x1: Tensor, x2: Tensor) -> tuple[Tensor, Tensor]:
-        """Both translations: `o1` should be `x2`, and `o2` should be `x1`."""
+        """Returns both translations: `o1` should be `x2`, and `o2` should be `x1`."""
         W2_2, W3_2 = (self.W3.T, self.W2.T) if self.tied else (self.W2_2, self.W3_2)
         h1_1 = tanh(linear(x1, self.W1_1, self.b1_1))
         h1_2 = tanh(linear(x2, self.W1_2, self.b1_2))

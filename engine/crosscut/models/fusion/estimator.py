@@ -1,4 +1,4 @@
-"""The BiDNN on plain arrays, with no collection."""
+"""Offers the BiDNN on plain arrays, without a collection."""
 
 import os
 from dataclasses import dataclass
@@ -22,16 +22,23 @@ from crosscut.models.fusion.fit import Fit, Pairs, why_untrainable
 from crosscut.models.fusion.space import Embedded, Space, without_translation
 from crosscut.outputs.saving import saving
 
+_SPEECH, _VISUAL = 0, 1
+
 
 @dataclass(frozen=True, slots=True)
 class _Saved:
+    """The metadata in a saved model's file."""
+
     format: Literal[1]
     settings: Training
     fit: Fit
 
 
 class BiDNN:
-    """Each row is one sample, and a row of zeros is a missing modality. The settings are `Training`'s fields."""
+    """Learns a joint embedding of speech and visual vectors, and translates between them.
+
+    Each row is one sample, and a row of zeros is a missing modality. The settings are `Training`'s fields.
+    """
 
     def __init__(self, **settings: Any) -> None:
         self.settings = Training(**settings)
@@ -47,10 +54,10 @@ class BiDNN:
         device: str = "auto",
         progress: Progress | None = None,
     ) -> Self:
-        """Rows of one group, such as a video, are held out together."""
+        """Trains on the rows that have both modalities. Rows of one group, such as a video, are held out together."""
         from crosscut.models.fusion.training import train_network
 
-        inputs = _inputs(speech, visual)
+        inputs = _unit_matrices(speech, visual)
         space = Space.around(*inputs, self.settings.centre)
         x1, x2 = space.centre(*inputs)
         if groups is not None and np.shape(groups) != (len(x1),):
@@ -59,6 +66,7 @@ class BiDNN:
         owners = paired if groups is None else np.unique(np.asarray(groups)[paired], return_inverse=True)[1]
         if obstacle := why_untrainable(owners):
             raise CrosscutError(f"cannot train: {obstacle}")
+        # Plain rows have no times, so each is given an interval that overlaps no other.
         pairs = Pairs(x1[paired], x2[paired], owners, np.column_stack([paired, paired + 1.0]))
         progress = progress or Progress()
         try:
@@ -76,7 +84,10 @@ class BiDNN:
     def embed(
         self, speech: ArrayLike, visual: ArrayLike, missing: Literal["translate", "double", "zero"] = "translate"
     ) -> Vectors:
-        """The joint embedding, of unit length: the dot product of two rows is their cosine."""
+        """Returns the joint embedding, of unit length, so that the dot product of two rows is their cosine.
+
+        `missing` says what fills the half of a missing modality: its translation, a copy of the other half, or zeros.
+        """
         if missing not in ("translate", "double", "zero"):
             raise CrosscutError(f"missing must be translate, double or zero, not {missing!r}")
         embedded = self._embedded(speech, visual)
@@ -85,19 +96,19 @@ class BiDNN:
         return without_translation(embedded.fused, embedded.has_speech, embedded.has_visual, missing == "double")
 
     def embed_speech(self, speech: ArrayLike) -> Vectors:
-        return self._own(self.embed(speech, self._absent(speech, 1)), 0)
+        return self._half(self.embed(speech, self._zeros(speech, _VISUAL)), _SPEECH)
 
     def embed_visual(self, visual: ArrayLike) -> Vectors:
-        return self._own(self.embed(self._absent(visual, 0), visual), 1)
+        return self._half(self.embed(self._zeros(visual, _SPEECH), visual), _VISUAL)
 
     def to_visual(self, speech: ArrayLike) -> Vectors:
-        return self.expand(speech, self._absent(speech, 1))[1]
+        return self.expand(speech, self._zeros(speech, _VISUAL))[_VISUAL]
 
     def to_speech(self, visual: ArrayLike) -> Vectors:
-        return self.expand(self._absent(visual, 0), visual)[0]
+        return self.expand(self._zeros(visual, _SPEECH), visual)[_SPEECH]
 
     def expand(self, speech: ArrayLike, visual: ArrayLike) -> tuple[Vectors, Vectors]:
-        """Both inputs, with each missing row replaced by a translation of unit length."""
+        """Returns both inputs, with each missing row replaced by a translation of unit length."""
         embedded, (x1, x2) = self._embedded(speech, visual), _matrices(speech, visual)
         return (
             np.where(embedded.has_speech[:, None], x1, _uncentred(embedded.speech, self._trained.speech_centre)),
@@ -131,15 +142,16 @@ class BiDNN:
         return self._space
 
     def _embedded(self, speech: ArrayLike, visual: ArrayLike) -> Embedded:
-        inputs = _inputs(speech, visual)
+        inputs = _unit_matrices(speech, visual)
         if (given := (inputs[0].shape[1], inputs[1].shape[1])) != self.sizes:
             raise CrosscutError("the model takes {} and {} columns, not {} and {}".format(*self.sizes, *given))
         return self._trained.embed(*self._trained.centre(*inputs))
 
-    def _absent(self, other: ArrayLike, side: int) -> Vectors:
+    def _zeros(self, other: ArrayLike, side: int) -> Vectors:
+        """Returns zeros for a missing modality, one row for each row of `other`."""
         return np.zeros((len(np.atleast_1d(other)), self.sizes[side]), np.float32)
 
-    def _own(self, fused: Vectors, side: int) -> Vectors:
+    def _half(self, fused: Vectors, side: int) -> Vectors:
         return unit(np.hsplit(fused, 2)[side]) if self._trained.has_halves else fused
 
 
@@ -150,13 +162,13 @@ def _matrices(speech: ArrayLike, visual: ArrayLike) -> tuple[Vectors, Vectors]:
     return x1, x2
 
 
-def _inputs(speech: ArrayLike, visual: ArrayLike) -> tuple[Vectors, Vectors]:
+def _unit_matrices(speech: ArrayLike, visual: ArrayLike) -> tuple[Vectors, Vectors]:
     x1, x2 = _matrices(speech, visual)
     return unit(x1), unit(x2)
 
 
 def _uncentred(directions: Vectors, centre: Vectors) -> Vectors:
-    """The vectors of unit length that lie in these directions from the centre."""
+    """Reverses centring: returns the unit vectors that lie in these directions from the centre."""
     distances = distances_from(centre, directions @ centre)
     vectors: Vectors = (centre + distances[:, None] * directions) * present(directions)[:, None]
     return vectors

@@ -1,4 +1,4 @@
-"""What training takes in, and what it reports."""
+"""Defines the data that a fusion network is trained on, and what its training reports."""
 
 from dataclasses import dataclass
 
@@ -21,7 +21,7 @@ class Pairs:
     times: NDArray[np.float64]
 
     def apart(self, rows: Rows) -> list[int]:
-        """As many of these rows as share no moment. A video's rows are in order of time."""
+        """Greedily picks, from these rows, ones that do not overlap in time. A video's rows must be in time order."""
         kept: list[int] = []
         ends: dict[int, float] = {}
         for row in rows:
@@ -32,7 +32,10 @@ class Pairs:
 
 
 def why_untrainable(paired_videos: Rows) -> str | None:
-    """`paired_videos` has the video of each segment with both modalities."""
+    """Returns why training is impossible, or None.
+
+    `paired_videos` has the video of each segment with both modalities.
+    """
     if not len(paired_videos):
         return "no segment has both speech and pictures"
     if paired_videos.min() == paired_videos.max():
@@ -44,7 +47,11 @@ def why_untrainable(paired_videos: Rows) -> str | None:
 
 @dataclass(frozen=True, slots=True)
 class Fit:
-    """`held_out_loss` has one value an epoch, from the first trial."""
+    """Reports on a training.
+
+    `held_out_loss` has one value for each epoch of the first trial. `trust` is how accurate the translations were on
+    held-out videos.
+    """
 
     epochs: int
     device: str

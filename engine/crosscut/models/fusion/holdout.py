@@ -1,17 +1,17 @@
-"""Chooses the videos that training must not see. Whole videos, since segments of one overlap."""
+"""Chooses the validation rows. It holds out whole videos, since the segments of one video overlap."""
 
 import numpy as np
 
 from crosscut.base.vectors import Mask, Rows
 
-_FEW_PAIRS = 500  # below this one split says too little, so every video is held out in turn
+_FEW_PAIRS = 500  # with fewer pairs, one split is too noisy, so cross-validation is used
 _FOLDS = 3
-_SHARE = 0.15
-_MOST = 3000
+_HELD_OUT_SHARE = 0.15
+_MOST_HELD_OUT = 3000
 
 
 def held_out_folds(videos: Rows, seed: int) -> list[Mask]:
-    """One mask of rows for each trial. There must be two videos or more."""
+    """Returns a mask of the held-out rows for each trial. There must be two videos or more."""
     distinct, sizes = np.unique(videos, return_counts=True)
     order = np.random.default_rng(seed).permutation(len(distinct))
     if len(videos) < _FEW_PAIRS:
@@ -19,5 +19,5 @@ def held_out_folds(videos: Rows, seed: int) -> list[Mask]:
         return [np.isin(videos, distinct[order[fold::folds]]) for fold in range(folds)]
     if sizes.max() > len(videos) / 2:  # holding that one out would leave little to learn from
         order = order[order != sizes.argmax()]
-    enough = np.searchsorted(sizes[order].cumsum(), min(_SHARE * len(videos), _MOST)) + 1
+    enough = np.searchsorted(sizes[order].cumsum(), min(_HELD_OUT_SHARE * len(videos), _MOST_HELD_OUT)) + 1
     return [np.isin(videos, distinct[order[: min(int(enough), len(distinct) - 1)]])]

@@ -1,4 +1,4 @@
-"""Parameters, initialised as the authors did."""
+"""Makes parameters, initialised as in the BiDNN paper."""
 
 import torch
 from torch import nn

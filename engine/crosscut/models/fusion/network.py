@@ -1,4 +1,4 @@
-"""Trained networks in NumPy, so that linking and browsing need not import torch."""
+"""Runs trained networks in NumPy, so that linking and browsing need not import torch."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -10,7 +10,7 @@ from crosscut.base.vectors import Vectors
 
 @dataclass(frozen=True)
 class Bidirectional:
-    """`weights` has the names of `BiDNNModule`'s parameters."""
+    """A trained BiDNN. `weights` has the names of `BiDNNModule`'s parameters."""
 
     weights: Mapping[str, Vectors]
 
@@ -36,7 +36,7 @@ class Bidirectional:
 
 @dataclass(frozen=True)
 class Autoencoder:
-    """`weights` has the names of `AutoencoderModule`'s parameters."""
+    """A trained autoencoder. `weights` has the names of `AutoencoderModule`'s parameters."""
 
     weights: Mapping[str, Vectors]
 

@@ -17,20 +17,25 @@ FEWEST_VIDEOS = 10
 _DIMENSIONS = 256
 _WHITENING = 0.1  # the power by which a direction's variance is discounted; 0.5 would equalise them
 _NEIGHBOURS = 20
-_SHARPNESS = 4
-_PULL = 2.0
-_SAMPLE = 20_000
-_EXACT_UP_TO = 20_000  # rows at once; comparing more with everything would take quadratic time
-_SPARE = 60  # asked of the graph beyond those needed, since some are from the row's own video
+_COSINE_POWER = 4  # a neighbour's weight is its cosine to this power
+_NEIGHBOUR_WEIGHT = 2.0  # how much the neighbours' mean counts, where the row itself counts 1
+_SAMPLE = 20_000  # about this many rows are used to find the principal directions
+_EXACT_UP_TO = 20_000  # more rows than this use an approximate search, since an exact one takes quadratic time
+_EXTRA_NEIGHBOURS = 60  # extra neighbours to fetch from the graph, since some are from the row's own video
 
 
 def video_hashes(videos: Iterable[str]) -> VideoHashes:
+    """Returns a 64-bit hash of each video's name, by which rows of the same video are recognised."""
     return np.frombuffer(b"".join(hashlib.sha256(video.encode()).digest()[:8] for video in videos), "<i8")
 
 
 @dataclass(frozen=True)
 class Smoother:
-    """`reference` has the segments that were there at training, so that adding videos changes no score."""
+    """Projects embeddings with `basis`, a partly whitened PCA, and adds a weighted mean of their neighbours.
+
+    The neighbours come from `reference`, the segments that were there at training, so adding videos changes no score.
+    `owners` has the video of each of those.
+    """
 
     basis: Vectors
     reference: Vectors
@@ -38,47 +43,52 @@ class Smoother:
 
     @classmethod
     def learn(cls, fused: Vectors, owners: VideoHashes) -> "Smoother | None":
+        """Returns a smoother for these embeddings, or None if the collection is too small for one."""
         real = present(fused)
         if real.sum() < FEWEST_SEGMENTS or len(np.unique(owners[real])) < FEWEST_VIDEOS:
             return None
         sample = fused[np.flatnonzero(real)[:: max(1, int(real.sum()) // _SAMPLE)]]
-        variances, directions = (part[..., ::-1][..., :_DIMENSIONS] for part in np.linalg.eigh(sample.T @ sample))
+        variances, directions = np.linalg.eigh(sample.T @ sample)  # in rising order of variance
+        variances, directions = variances[::-1][:_DIMENSIONS], directions[:, ::-1][:, :_DIMENSIONS]
         discount = np.maximum(variances, 1e-4 * variances[0]) ** -_WHITENING
         basis = np.ascontiguousarray(directions * discount, np.float32)
         return cls(basis, unit(fused @ basis)[real], owners[real])
 
     def smooth(self, fused: Vectors, owners: VideoHashes) -> Vectors:
         vectors = unit(fused @ self.basis)
-        search = self._scanned if len(vectors) <= _EXACT_UP_TO else self._approximated
+        search = self._exact_neighbours if len(vectors) <= _EXACT_UP_TO else self._approximate_neighbours
         smoothed = np.zeros_like(vectors)
         for rows, nearest, cosines in search(vectors, owners):
-            weights = np.maximum(cosines, 0) ** _SHARPNESS
+            weights = np.maximum(cosines, 0) ** _COSINE_POWER
             weights /= np.maximum(weights.sum(axis=1, keepdims=True), np.float32(1e-12))
-            smoothed[rows] = unit(vectors[rows] + _PULL * np.einsum("ik,ikd->id", weights, self.reference[nearest]))
+            smoothed[rows] = unit(
+                vectors[rows] + _NEIGHBOUR_WEIGHT * np.einsum("ik,ikd->id", weights, self.reference[nearest])
+            )
         return smoothed
 
-    def _scanned(self, vectors: Vectors, owners: VideoHashes) -> Iterator[tuple[slice, Rows, Vectors]]:
-        for rows in chunks(len(vectors), max(1, min(1024, 2**24 // len(self.reference)))):
+    def _exact_neighbours(self, vectors: Vectors, owners: VideoHashes) -> Iterator[tuple[slice, Rows, Vectors]]:
+        """Yields chunks of rows, with each row's nearest references in other videos and their cosines."""
+        for rows in chunks(len(vectors), max(1, min(1024, 2**24 // len(self.reference)))):  # at most 64 MiB of cosines
             cosines = vectors[rows] @ self.reference.T
             cosines[owners[rows, None] == self.owners] = 0
-            yield rows, *_highest(cosines)
+            yield rows, *_top_neighbours(cosines)
 
-    def _approximated(self, vectors: Vectors, owners: VideoHashes) -> Iterator[tuple[slice, Rows, Vectors]]:
+    def _approximate_neighbours(self, vectors: Vectors, owners: VideoHashes) -> Iterator[tuple[slice, Rows, Vectors]]:
         graph = hnswlib.Index("ip", self.reference.shape[1])
-        graph.init_index(len(self.reference), 12, 60)
+        graph.init_index(len(self.reference), M=12, ef_construction=60)
         for rows in chunks(len(self.reference)):
             graph.add_items(self.reference[rows], np.arange(rows.start, rows.stop))
         for rows in chunks(len(vectors)):
             try:
-                labels, distances = graph.knn_query(vectors[rows], _NEIGHBOURS + _SPARE)
+                labels, distances = graph.knn_query(vectors[rows], _NEIGHBOURS + _EXTRA_NEIGHBOURS)
             except RuntimeError:  # many copies of one segment can cut the graph in two
-                for part, nearest, cosines in self._scanned(vectors[rows], owners[rows]):
+                for part, nearest, cosines in self._exact_neighbours(vectors[rows], owners[rows]):
                     yield slice(rows.start + part.start, rows.start + part.stop), nearest, cosines
                 continue
-            places, cosines = _highest((1 - distances) * (self.owners[labels] != owners[rows, None]))
+            places, cosines = _top_neighbours((1 - distances) * (self.owners[labels] != owners[rows, None]))
             yield rows, np.take_along_axis(labels.astype(np.intp), places, 1), cosines
 
 
-def _highest(cosines: Vectors) -> tuple[Rows, Vectors]:
+def _top_neighbours(cosines: Vectors) -> tuple[Rows, Vectors]:
     places = np.argpartition(cosines, -_NEIGHBOURS, axis=1)[:, -_NEIGHBOURS:]
     return places, np.take_along_axis(cosines, places, 1)

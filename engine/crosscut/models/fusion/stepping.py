@@ -1,4 +1,4 @@
-"""One step of training on rows of data that is already on the device. Nothing here waits for the host."""
+"""Makes one training step on rows of data that is already on the device, without synchronising with the host."""
 
 from collections.abc import Callable
 
@@ -6,10 +6,12 @@ import torch
 from torch import Tensor
 
 Loss = Callable[[Tensor], Tensor]
-_WARM_UP = 3  # steps, in which the optimiser makes its state and cuBLAS its workspace
+_WARM_UP = 3  # steps before the capture, in which the optimiser makes its state and cuBLAS its workspace
 
 
 class Stepper:
+    """When called with row numbers, makes one optimiser step on them and returns the loss."""
+
     def __init__(self, loss: Loss, optimiser: torch.optim.Optimizer) -> None:
         self._loss, self._optimiser = loss, optimiser
 

@@ -26,40 +26,42 @@ from crosscut.models.fusion.translation_accuracy import pooled, translation_accu
 
 Module = BiDNNModule | AutoencoderModule
 
-_PATIENCE = 5  # epochs without a gain
-_GAIN = 0.001
-_MOST_MEASURED = 3000
-_PLENTY = 30_000  # with this many pairs the held-out ones would add nothing, so the trial's network is kept
+_PATIENCE = 5  # epochs without a gain that end a trial
+_MIN_GAIN = 0.001  # the relative fall in the held-out loss that counts as a gain
+_MOST_MEASURED = 3000  # held-out segments on which translation accuracy is measured
+# With this many pairs the held-out ones would add nothing, so the trial's network is kept.
+_NO_RETRAINING_FROM = 30_000
 
 
 @within_memory()
 def train_network(pairs: Pairs, training: Training, device: str, progress: Progress) -> tuple[Network, Fit]:
     speech, visual = torch.from_numpy(pairs.speech).to(device), torch.from_numpy(pairs.visual).to(device)
     folds = held_out_folds(pairs.videos, training.seed) if training.stop_early else []
-    curves, trusts = [], []
+    curves, accuracies = [], []
     for number, held_out in enumerate(folds, 1):
         progress.begin(f"training, trial {number} of {len(folds)}", training.epochs)
         network, curve = _trial(speech, visual, held_out, training, progress)
         rows = pairs.apart(np.flatnonzero(held_out))[:_MOST_MEASURED]
         x1, x2 = pairs.speech[rows], pairs.visual[rows]
-        trusts.append(translation_accuracy(x1, x2, network.to_speech(x2), network.to_visual(x1)))
+        accuracies.append(translation_accuracy(x1, x2, network.to_speech(x2), network.to_visual(x1)))
         curves.append(tuple(curve))
     epochs = statistics.median_high(map(_best_epoch, curves)) if curves else training.epochs
-    if len(speech) < _PLENTY or not folds:
+    if len(speech) < _NO_RETRAINING_FROM or not folds:
         progress.begin("training on all videos", epochs)
         with seeded(training.seed, speech.device):
             for epoch, (module, loss) in enumerate(islice(_epochs(speech, visual, training), epochs), 1):
                 progress.loss(loss)
                 progress.advance_to(epoch, f"loss {loss:.5f}")
                 if epoch == epochs:
-                    network = _exported(module)
-    return network, Fit(epochs, device, curves[0] if curves else (), pooled([trust for trust in trusts if trust]))
+                    network = _to_numpy(module)
+    accuracy = pooled([fold for fold in accuracies if fold])
+    return network, Fit(epochs, device, curves[0] if curves else (), accuracy)
 
 
 def _trial(
     speech: Tensor, visual: Tensor, held_out: Mask, training: Training, progress: Progress
 ) -> tuple[Network, list[float]]:
-    """The network of the best epoch, and the held-out loss after each."""
+    """Trains without the held-out rows, and returns the best epoch's network and the held-out loss after each epoch."""
     unseen = torch.from_numpy(held_out).to(speech.device)
     x1, x2 = speech[unseen], visual[unseen]
     curve: list[float] = []
@@ -70,22 +72,23 @@ def _trial(
             progress.loss(curve[-1])
             progress.advance_to(len(curve), f"held-out loss {curve[-1]:.5f}")
             if _best_epoch(curve) == len(curve):
-                best = _exported(module)
+                best = _to_numpy(module)
             elif len(curve) - _best_epoch(curve) >= _PATIENCE:
                 break
     return best, curve
 
 
 def _best_epoch(curve: Sequence[float]) -> int:
+    """Returns the last epoch, counted from 1, that made a gain."""
     best = 0
     for epoch, loss in enumerate(curve):
-        if loss < curve[best] * (1 - _GAIN):
+        if loss < curve[best] * (1 - _MIN_GAIN):
             best = epoch
     return best + 1
 
 
 def _epochs(speech: Tensor, visual: Tensor, training: Training) -> Iterator[tuple[Module, float]]:
-    """A new module, yielded in evaluation mode after each epoch, with that epoch's mean loss."""
+    """Trains a new module without end. After each epoch it yields the module, in evaluation mode, and the mean loss."""
     shape = (speech.shape[1], visual.shape[1], training.hidden, training.central, training.dropout)
     module: Module
     if training.fusion == "autoencoder":
@@ -114,5 +117,5 @@ def _epochs(speech: Tensor, visual: Tensor, training: Training) -> Iterator[tupl
         yield module.eval(), mean
 
 
-def _exported(module: Module) -> Network:
+def _to_numpy(module: Module) -> Network:
     return network_of({name: value.detach().cpu().numpy().copy() for name, value in module.named_parameters()})

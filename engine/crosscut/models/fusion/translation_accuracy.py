@@ -1,4 +1,4 @@
-"""How often a translation finds its own segment, on videos that the network did not train on."""
+"""Measures how often a translation finds its own segment, on videos that the network did not train on."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -21,20 +21,24 @@ class TranslationAccuracy:
 def translation_accuracy(
     speech: Vectors, visual: Vectors, to_speech: Vectors, to_visual: Vectors
 ) -> TranslationAccuracy | None:
-    """No two rows may overlap in time: a near copy would be neither a right answer nor a fresh wrong one."""
+    """Compares translations with the true vectors.
+
+    No two rows may overlap in time, since a near copy would be neither a right answer nor a fair wrong one.
+    """
     if len(speech) < 2:
         return None
 
     def accuracy(translated: Vectors, real: Vectors) -> float:
-        nearness = translated @ real.T
-        own = nearness.diagonal().copy()
-        np.fill_diagonal(nearness, -np.inf)
-        return float((own > nearness.max(axis=1)).mean())
+        similarities = translated @ real.T
+        own = similarities.diagonal().copy()
+        np.fill_diagonal(similarities, -np.inf)
+        return float((own > similarities.max(axis=1)).mean())
 
     return TranslationAccuracy(accuracy(to_speech, speech), accuracy(to_visual, visual), 1 / len(speech), len(speech))
 
 
 def pooled(folds: Sequence[TranslationAccuracy]) -> TranslationAccuracy | None:
+    """Averages the folds' accuracies, weighted by their numbers of segments."""
     if not folds:
         return None
     sizes = [fold.segments for fold in folds]

@@ -1,4 +1,4 @@
-"""W2VV++: sentences and videos in one common space."""
+"""The W2VV++ network, which maps sentences and videos into one common space."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -15,7 +15,11 @@ from crosscut.text.tokens import FUNCTION_WORDS
 
 
 class W2VV(nn.Module):
-    """One layer takes the bag of words, the mean word2vec and the GRU's mean state. `bag` is its first columns."""
+    """Encodes a sentence by one layer over its bag of words, its mean word2vec vector and its GRU's mean state.
+
+    That layer's weights are split: `bag` has those for the bag of words, and `sentence` the rest. `counted` tells which
+    words enter the bag, and `centre` is the mean of the visual features.
+    """
 
     word2vec: Tensor
     centre: Tensor
@@ -33,6 +37,7 @@ class W2VV(nn.Module):
         self.gru = nn.GRU(settings.word_size, settings.gru, batch_first=True)
         self.sentence = nn.Linear(settings.word_size + settings.gru, settings.common)
         self.video = nn.Linear(len(centre), settings.common)
+        # Glorot initialisation, with the bound of the whole layer.
         bound = (6 / (len(vocabulary) + settings.word_size + settings.gru + settings.common)) ** 0.5
         for weights in (self.bag.weight, self.sentence.weight):
             nn.init.uniform_(weights, -bound, bound)
@@ -48,19 +53,22 @@ class W2VV(nn.Module):
         return network.eval()
 
     def sentences(self, words: Tensor) -> Tensor:
-        real, known = (words != PAD)[..., None], (words > EDGE)[..., None]
+        not_padding, known = (words != PAD)[..., None], (words > EDGE)[..., None]
         mean_vector = (self.word2vec[words] * known).sum(1) / known.sum(1).clamp(min=1)
-        mean_state = (self.gru(embedding(words, self.embedding))[0] * real).sum(1) / real.sum(1)
-        return self._common(
+        mean_state = (self.gru(embedding(words, self.embedding))[0] * not_padding).sum(1) / not_padding.sum(1)
+        return self._to_common_space(
             self.bag(words * self.counted[words]) + self.sentence(torch.cat([mean_vector, mean_state], 1))
         )
 
     def videos(self, features: Tensor) -> Tensor:
         kept = dropout(normalize(features - self.centre), self.settings.feature_dropout, self.training)
-        return self._common(self.video(kept))
+        return self._to_common_space(self.video(kept))
 
     def loss(self, words: Tensor, features: Tensor, owners: Tensor) -> Tensor:
-        """Against the hardest other video of the batch. `owners` tells which rows are of one video."""
+        """Returns the margin loss against each sentence's hardest negative in the batch.
+
+        `owners` has each row's video, since a row of the same video is not a negative.
+        """
         cosines = self.sentences(words) @ self.videos(features).T
         hardest = cosines.masked_fill(owners[:, None] == owners, -torch.inf).max(dim=1).values
         return (self.settings.margin + hardest - cosines.diagonal()).clamp(min=0).mean()
@@ -69,5 +77,5 @@ class W2VV(nn.Module):
     def encode(self, texts: Sequence[str]) -> Vectors:
         return self.sentences(self.vocabulary.numbered(texts).to(self.centre.device)).cpu().numpy()
 
-    def _common(self, sums: Tensor) -> Tensor:
+    def _to_common_space(self, sums: Tensor) -> Tensor:
         return normalize(dropout(tanh(sums), self.settings.dropout, self.training))

@@ -24,13 +24,16 @@ OPTIMISERS = {
     "adagrad": optim.Adagrad,
     "adamax": optim.Adamax,
 }
-_CLIP = 2.0
+_MAX_GRADIENT_NORM = 2.0
 _MOST_HELD_OUT = 1000
 
 
 @dataclass(frozen=True)
 class Described:
-    """`clips` has each text's row of `features`, and `videos` each such row's video."""
+    """The training data: captions, and the visual features of the clips that they describe.
+
+    `clips` has each text's row of `features`, and `videos` has each such row's video.
+    """
 
     texts: Sequence[str]
     clips: Rows
@@ -40,48 +43,52 @@ class Described:
 
 @within_memory()
 def train_w2vv(data: Described, settings: SearchTraining, device: str, progress: Progress) -> tuple[W2VV, SearchFit]:
-    unseen = held_out(data.videos, settings.seed)[data.clips]
-    texts = [text for text, out in zip(data.texts, unseen, strict=True) if not out]
+    is_held_out = held_out(data.videos, settings.seed)[data.clips]
+    texts = [text for text, out in zip(data.texts, is_held_out, strict=True) if not out]
     vocabulary = Vocabulary.of(texts, settings.min_count)
     progress.begin("learning word vectors")
     word2vec = _word_vectors(texts, vocabulary, settings)
     words, clips = vocabulary.numbered(data.texts), torch.from_numpy(data.clips)
     features, videos = torch.from_numpy(data.features).to(device), torch.from_numpy(data.videos).to(device)
-    seen, kept_out = (torch.from_numpy(np.flatnonzero(mask)) for mask in (~unseen, unseen))
+    training_rows, held_out_rows = (torch.from_numpy(np.flatnonzero(mask)) for mask in (~is_held_out, is_held_out))
     curve, rates = list[float](), []
     progress.begin("training W2VV++", settings.epochs)
     with seeded(settings.seed, features.device):
         network = W2VV(settings, vocabulary, word2vec, torch.from_numpy(centre_of(data.features))).to(device)
-        optimiser = OPTIMISERS[settings.optimiser](network.parameters(), rate := settings.rate)
+        rate = settings.rate
+        optimiser = OPTIMISERS[settings.optimiser](network.parameters(), rate)
         averaged = copy.deepcopy(network) if settings.averaging else network
         averaged.gru.flatten_parameters()  # a copy loses the single block of weights that cuDNN needs
         for epoch in range(settings.epochs):
             network.train()
             optimiser.param_groups[0]["lr"] = rate
-            for batch in seen[torch.randperm(len(seen))].split(settings.batch):
+            for batch in training_rows[torch.randperm(len(training_rows))].split(settings.batch):
                 rows = clips[batch].to(device)
                 optimiser.zero_grad()
                 network.loss(trimmed(words[batch]).to(device), features[rows], videos[rows]).backward()
-                torch.nn.utils.clip_grad_norm_(network.parameters(), _CLIP)
+                torch.nn.utils.clip_grad_norm_(network.parameters(), _MAX_GRADIENT_NORM)
                 optimiser.step()
                 if settings.averaging:
                     for mean, weights in zip(averaged.parameters(), network.parameters(), strict=True):
                         mean.data.lerp_(weights.data, 1 - settings.averaging)
-            mrr, spread = _validated(averaged.eval(), words[kept_out], features, clips[kept_out])
+            mrr, spread = _validate(averaged.eval(), words[held_out_rows], features, clips[held_out_rows])
             curve.append(mrr)
             rates.append(rate)
             progress.advance_to(epoch + 1, f"held-out MRR {mrr:.3f}")
-            if not (stale := epoch - int(np.argmax(curve))):
-                best = copy.deepcopy(averaged.state_dict()), spread
-            if 0 < settings.patience <= stale:
+            epochs_since_best = epoch - int(np.argmax(curve))
+            if epochs_since_best == 0:
+                best_weights, best_spread = copy.deepcopy(averaged.state_dict()), spread
+            if 0 < settings.patience <= epochs_since_best:
                 break
-            rate *= settings.decay * (0.5 if stale and settings.step_down and stale % settings.step_down == 0 else 1)
-    network.load_state_dict(best[0])
-    return network.eval(), SearchFit(len(texts), len(vocabulary), tuple(curve), tuple(rates), best[1])
+            rate *= settings.decay
+            if epochs_since_best and settings.step_down and epochs_since_best % settings.step_down == 0:
+                rate *= 0.5
+    network.load_state_dict(best_weights)
+    return network.eval(), SearchFit(len(texts), len(vocabulary), tuple(curve), tuple(rates), best_spread)
 
 
 def held_out(videos: Rows, seed: int) -> Mask:
-    """A tenth of the videos."""
+    """Chooses a tenth of the videos for validation, and returns a mask of their rows."""
     if len(distinct := np.unique(videos)) < 4:
         raise CrosscutError(f"training needs captions for 4 videos or pictures, and there are {len(distinct)}")
     count = min(max(len(distinct) // 10, 2), _MOST_HELD_OUT)
@@ -89,6 +96,7 @@ def held_out(videos: Rows, seed: int) -> Mask:
 
 
 def _word_vectors(texts: Sequence[str], vocabulary: Vocabulary, settings: SearchTraining) -> Tensor:
+    """Trains skip-gram vectors, and returns them centred, of unit length and in the vocabulary's order."""
     from gensim.models import Word2Vec
 
     options = {"sg": 1, "min_count": settings.min_count, "workers": 1, "seed": settings.seed, "epochs": 10}
@@ -101,8 +109,8 @@ def _word_vectors(texts: Sequence[str], vocabulary: Vocabulary, settings: Search
 
 
 @torch.no_grad()
-def _validated(network: W2VV, words: Tensor, features: Tensor, clips: Tensor) -> tuple[float, float]:
-    """The mean reciprocal rank of each sentence's own clip, and the spread of the cosines."""
+def _validate(network: W2VV, words: Tensor, features: Tensor, clips: Tensor) -> tuple[float, float]:
+    """Returns the mean reciprocal rank of each sentence's own clip, and the mean standard deviation of its cosines."""
     distinct, own = clips.to(features.device).unique(return_inverse=True)
     videos, reciprocals, spreads = network.videos(features[distinct]), [], []
     for part, right in zip(words.split(512), own.split(512), strict=True):

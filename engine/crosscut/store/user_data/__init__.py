@@ -1,4 +1,7 @@
-"""What people made. It cannot be recomputed, so it lives alone in people.sqlite, which is the backup."""
+"""Stores what users made: anchors, topics, judgments, marks, runs, pools, recipes and choices.
+
+None of it can be recomputed, so it has its own file, people.sqlite, which is the one to back up.
+"""
 
 from crosscut.base.errors import DamagedError
 from crosscut.base.strings import printable
@@ -18,8 +21,10 @@ _REMEDY = "restore it with `crosscut import judgments BACKUP`, from a file that 
 
 
 class UserData:
+    """Opens people.sqlite, and offers one attribute for each kind of thing in it."""
+
     def __init__(self, folder: Folder) -> None:
-        # SQLite would take a file of one byte or none for a new one.
+        # SQLite would treat a file of at most one byte as a new database, and so hide the loss.
         if folder.manifest.exists() and folder.user_data.exists() and folder.user_data.stat().st_size <= 1:
             raise DamagedError(f"{printable(folder.user_data)} is empty", _REMEDY)
         self.database = Database(folder.user_data, MIGRATIONS, _REMEDY)

@@ -1,4 +1,4 @@
-"""The anchors that somebody made or judged."""
+"""Stores the anchors that somebody made, imported or judged."""
 
 from typing import Any
 
@@ -19,13 +19,16 @@ class Anchors:
         return next(map(_anchor, self._database.rows("SELECT * FROM anchors WHERE id = ?", id)), None)
 
     def at(self, span: Span) -> Anchor:
-        """The stored anchor on this span, or else the one that judging it would store."""
+        """Returns the stored anchor on this span, or else the one that judging it would store."""
         query = "SELECT * FROM anchors WHERE video = ? AND start = ? AND end = ? ORDER BY made DESC, rowid"
         rows = self._database.rows(query, span.video, span.start, span.end)
         return _anchor(rows[0]) if rows else Anchor.of(span)
 
     def keep(self, anchor: Anchor) -> None:
-        """Stores an anchor, or its new name. An id never moves to another span: its judgments would go with it."""
+        """Stores an anchor, or its new name.
+
+        It refuses to move an id to another span, since its judgments would follow.
+        """
         with self._database.transaction():
             known = self.by_id(anchor.id)
             if known and known.span != anchor.span:

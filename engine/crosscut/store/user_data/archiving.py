@@ -1,4 +1,4 @@
-"""Takes all that people made out of a collection as a backup, and turns a backup into checked rows."""
+"""Converts between a collection's user data and a backup (`Archive`), and validates a backup before it is used."""
 
 import json
 from collections import defaultdict
@@ -29,6 +29,7 @@ from crosscut.formats.recipes import parse_recipe
 from crosscut.formats.shots import NO_SHOT
 from crosscut.store.catalog import Choices
 from crosscut.store.user_data import UserData
+from crosscut.store.user_data.columns import GRADE, TIME
 from crosscut.store.user_data.editing import question_row
 from crosscut.store.user_data.judgments import judgment_row
 from crosscut.store.user_data.rows import HEADER, TABLES, joined, json_text, shelf_rows
@@ -54,6 +55,7 @@ _ROW_TYPES: dict[str, Any] = {
 
 
 def to_archive(user_data: UserData) -> Archive:
+    """Reads all user data, as it is at one moment, into a backup."""
     with user_data.database.snapshot():
         contents: dict[str, list[str]] = {}
         for content, video in sorted(user_data.identities.by_content().items()):
@@ -76,11 +78,15 @@ def to_archive(user_data: UserData) -> Archive:
 
 
 def shot_reference(user_data: UserData) -> dict[str, list[tuple[float, float]]]:
+    """Returns the imported master shot reference: for each video, the start and end of each shot."""
     return {video: serial.load(list[tuple[float, float]], text) for video, text in user_data.shots.all().items()}
 
 
 def archive_rows(archive: Archive) -> dict[str, list[Row]]:
-    """By table. Anything that could not be used once it was stored is refused here, in the history too."""
+    """Converts a backup to rows, by table.
+
+    It refuses anything that would be unusable once stored, in the history too.
+    """
     rows = {
         "anchors": [question_row(anchor)[1] for anchor in archive.anchors],
         "judgments": [judgment_row(step) for step in archive.judgments],
@@ -97,14 +103,18 @@ def archive_rows(archive: Archive) -> dict[str, list[Row]]:
             except ValidationError as error:
                 raise CrosscutError(f"{key}.{name}.{first_problem(error)}") from error
             rows[table] += shelf_rows(table, name, text)
-    for table, own in rows.items():
-        _check_values(table, own)
+    for table, table_rows in rows.items():
+        _check_values(table, table_rows)
     _check_history(archive.changes)
     return rows
 
 
 def _saved_changes(user_data: UserData) -> Iterator[SavedChange]:
-    """The step that filled an empty collection from a backup is left out, since it holds only that backup again."""
+    """Yields the history for a backup.
+
+    It leaves out a step that filled an empty collection from a backup, which would only repeat that backup, unless the
+    step was undone.
+    """
     changes = user_data.changes.all()
     uids, undone = {change.id: change.uid for change in changes}, {change.undoes for change in changes}
     for change in changes:
@@ -115,8 +125,9 @@ def _saved_changes(user_data: UserData) -> Iterator[SavedChange]:
 
 
 def _check_values(table: str, rows: Sequence[Row]) -> None:
+    """Refuses impossible values. The limits on numbers keep them well within SQLite's 64-bit integers."""
     for row in rows:
-        if table == "judgments" and not (0 <= row[9] < 2**60 and abs(row[6] or 0) <= 1000):
+        if table == "judgments" and not (0 <= row[TIME] < 2**60 and abs(row[GRADE] or 0) <= 1000):
             raise CrosscutError(f"the judgment {row[0]!r} has an impossible time or grade")
         if table == "recipe":
             parse_recipe(row[1], row[0])
@@ -129,26 +140,27 @@ def _check_values(table: str, rows: Sequence[Row]) -> None:
 
 
 def _check_history(changes: Sequence[SavedChange]) -> None:
-    """Undoing writes a step's rows back, so they must be as sound as any others."""
+    """Validates the rows inside the history's steps, since an undo would write them back."""
     rows = defaultdict[str, list[Row]](list)
     for change in changes:
-        if not 0 <= change.time < 2**57 or any(one.kind not in ("query", *TABLES) for one in change.renames):
+        if not 0 <= change.time < 2**57 or any(rename.kind not in ("query", *TABLES) for rename in change.renames):
             raise CrosscutError(f"the change {change.uid!r} has an impossible time or rename")
         for edit in change.edits:
             if not (edit.before or edit.after) or not 0 <= (edit.position or 0) < 2**40:
                 raise CrosscutError(f"the change {change.uid!r} has an impossible edit")
             rows[edit.table] += [row for row in (edit.before, edit.after) if row is not None]
-    for table, own in rows.items():
+    for table, table_rows in rows.items():
         if table not in TABLES:
             raise CrosscutError(f"its history has changes to {table!r}, which this Crosscut does not know: upgrade")
         try:
-            _check_shape(table, own)
+            _check_shape(table, table_rows)
         except (ValueError, TypeError) as error:
             raise CrosscutError(f"its history has a row of {table} that is not valid") from error
-        _check_values(table, own)
+        _check_values(table, table_rows)
 
 
 def _check_shape(table: str, rows: Sequence[Row]) -> None:
+    """Raises ValueError or TypeError unless each row has the columns and types of its table."""
     layout = TABLES[table]
     if layout.columns:
         load_exactly(_ROW_TYPES[table], json_text(rows), strict=True)

@@ -59,24 +59,30 @@ class Draft:
 
     @property
     def effect(self) -> str:
+        """Joins the clauses into one text."""
         return "; ".join(self.clauses)
 
 
 def sentence(summary: str, effect: str) -> str:
+    """Describes a change in one printable line: what was asked, and then what it affects."""
     return printable(f"{summary}: {effect}" if effect else summary)
 
 
 def source_of(path: Path) -> str:
+    """Returns a file's resolved path, by which a later import of the same file is recognised."""
     return printable(path.resolve())
 
 
 class Changes:
+    """Reads the history, and adds steps to it."""
+
     def __init__(self, database: Database, rows: Rows) -> None:
         self._database, self._rows = database, rows
         self._recording: Draft | None = None
 
     def all(self) -> list[Change]:
-        """Oldest first."""
+        """Returns every step, oldest first."""
+        # Reading from the newest step shows whether an undo was itself undone, in which case it no longer counts.
         changes, undone_by = [], dict[int, int]()
         for id, uid, when, author, kind, summary, effect, source, undoes, renames in self._database.rows(
             "SELECT * FROM changes ORDER BY id DESC"
@@ -90,15 +96,16 @@ class Changes:
         return changes[::-1]
 
     def renames(self) -> list[Rename]:
-        """Those of all steps, oldest first."""
+        """Returns the renames of all steps, oldest first."""
         texts = self._database.rows("SELECT renames FROM changes WHERE renames != '[]' ORDER BY id")
         return [rename for (text,) in texts for rename in serial.load(tuple[Rename, ...], text)]
 
     def latest_id(self) -> int:
-        """0 if there is no step yet."""
+        """Returns the id of the latest step, or 0 if there is none."""
         return int(self._database.value("SELECT max(id) FROM changes") or 0)
 
     def edits(self, id: int, tables: Iterable[str] = TABLES) -> list[Edit]:
+        """Returns the edits that one step made to the given tables."""
         select = "SELECT edits FROM change_edits WHERE change = ? AND part = ?"
         texts = [self._database.value(select, id, table) for table in tables]
         return [edit for text in texts if text for edit in serial.load(list[Edit], text)]
@@ -167,11 +174,14 @@ class Changes:
 
 
 def _net_edits(writes: Sequence[tuple[str, bool, Row]]) -> list[Edit]:
-    """One edit for each row that ended up different, however often it was written."""
+    """Reduces a log of writes to one edit for each row that ended up different."""
     before, after = dict[tuple[str, Row], Row | None](), dict[tuple[str, Row], Row | None]()
     positions: dict[tuple[str, Row], int] = {}
     for sql_table, added, values in writes:
-        table, rows = (values[0], shelf_rows(*values)) if sql_table == "shelf" else (sql_table, [values])
+        if sql_table == "shelf":
+            table, rows = values[0], shelf_rows(*values)
+        else:
+            table, rows = sql_table, [values]
         if table not in TABLES or table == "place":
             continue  # Crosscut's own bookkeeping, which nobody would want to undo
         for position, row in enumerate(rows):

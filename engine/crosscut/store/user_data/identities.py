@@ -1,4 +1,4 @@
-"""A video's lasting name, and the contents by which it is recognised."""
+"""Stores each video's permanent name, and the content hashes by which its files are recognised."""
 
 import os
 import re
@@ -9,7 +9,10 @@ from crosscut.store.database import Database
 
 
 def plain_name(stem: str) -> str:
-    """A name that is one column in a run file and safe in a terminal."""
+    """Makes a video name that is one column in a run file and safe in a terminal.
+
+    White space becomes `_`, and unprintable characters are percent-encoded.
+    """
     spaced = re.sub(r"\s+", "_", unicodedata.normalize("NFC", stem).strip())
     name = "".join(c if c.isprintable() else "".join(f"%{byte:02X}" for byte in os.fsencode(c)) for c in spaced)
     return name or "_"
@@ -20,6 +23,7 @@ class Identities:
         self._database = database
 
     def by_content(self) -> dict[str, str]:
+        """Maps each known content hash to its video's name."""
         return dict(self._database.rows("SELECT content, video FROM contents"))
 
     def names(self) -> set[str]:
@@ -36,13 +40,17 @@ class Identities:
         self._database.rows("UPDATE videos SET removed = ? WHERE name = ?", removed, name)
 
     def free_name(self, stem: str) -> str:
-        """A name known only from imported anchors or judgments is free: its media has now arrived."""
+        """Returns an unused name for a new video: `talk`, or else `talk~2` and so on.
+
+        A name that is known only from imported anchors or judgments counts as unused, since this is its media arriving.
+        """
         name = plain_name(stem)
         candidates = (name if number == 1 else f"{name}~{number}" for number in count(1))
         taken = "SELECT 1 FROM contents WHERE video = ?"
         return next(candidate for candidate in candidates if not self._database.value(taken, candidate))
 
     def register(self, name: str, content: str | None, duration: float | None) -> None:
+        """Records a video, and a content hash of it. A `duration` of None keeps the stored one."""
         with self._database.transaction():
             self._database.rows(
                 """INSERT INTO videos (name, duration) VALUES (?, ?)

@@ -1,4 +1,4 @@
-"""Judgments as a history that is only ever added to. Undoing is one more step of it."""
+"""Stores judgments as an append-only log of steps. An undo is one more step, which restores the earlier state."""
 
 import time
 import uuid
@@ -11,8 +11,9 @@ from crosscut.domain.spans import Span
 from crosscut.store.database import Database
 from crosscut.store.user_data.questions import Questions
 
-_SAME_PAIR = "query = ? AND video = ? AND start = ? AND end = ? AND assessor = ?"
-_PAGE = 200
+_SAME_KEY = "query = ? AND video = ? AND start = ? AND end = ? AND assessor = ?"
+_STEPS_PER_READ = 200
+_END_OF_TIME = 2**62  # later than any step
 
 
 class Judgments:
@@ -20,24 +21,25 @@ class Judgments:
         self._database, self._questions = database, questions
 
     def history(self) -> list[Judgment]:
+        """Returns every step, oldest first."""
         return self._select("SELECT * FROM judgments ORDER BY time, id")
 
     def current(self, query: str | None = None) -> list[Judgment]:
-        """What holds now, for one query or for all."""
+        """Returns the grades and notes that hold now, for one query or for all."""
         where, values = ("WHERE query = ?", [query]) if query is not None else ("", [])
         # SQLite takes the other columns from the row that max() picks.
         latest = f"SELECT *, max(time) FROM judgments {where} GROUP BY query, video, start, end, assessor"
         return [step for step in self._select(latest, *values) if step.grade is not None or step.note]
 
     def grade_counts(self) -> list[tuple[str, str, int]]:
-        """Each query and assessor, with the number of targets that have a grade now."""
+        """Returns each query and assessor, with the number of targets that have a grade now."""
         latest = "SELECT query, assessor, grade, max(time) FROM judgments GROUP BY query, video, start, end, assessor"
         return self._database.rows(
             f"SELECT query, assessor, count(*) FROM ({latest}) WHERE grade NOT NULL GROUP BY 1, 2"
         )
 
     def assessors(self) -> list[str]:
-        """Everybody who has judged or marked anything."""
+        """Returns everybody who has judged or marked anything."""
         both = "SELECT assessor FROM judgments UNION SELECT assessor FROM marks ORDER BY 1"
         return [name for (name,) in self._database.rows(both)]
 
@@ -54,7 +56,7 @@ class Judgments:
         with self._database.transaction():
             if not isinstance(query, str):
                 query = self._questions.keep_judged(query)
-            before = self._before(Judgment("", query, target, assessor, None, "", action, 2**62))
+            before = self._state_before(Judgment("", query, target, assessor, None, "", action, _END_OF_TIME))
             after = replace(
                 before,
                 grade=before.grade if grade is None else grade,
@@ -67,31 +69,37 @@ class Judgments:
         return self._revert(assessor, "undo")
 
     def redo(self, assessor: str) -> Judgment | None:
+        """Takes back the assessor's latest undo, unless they have judged since."""
         return self._revert(assessor, "redo")
 
     def next_time(self, assessor: str) -> int:
-        """A clock that is set back, or another machine's, must not put a new step before an old one."""
+        """Returns the time for the assessor's next step, in microseconds since 1970.
+
+        It is later than all their steps, even if the clock was set back or is another machine's.
+        """
         latest: int = self._database.value("SELECT max(time) FROM judgments WHERE assessor = ?", assessor) or 0
         return max(time.time_ns() // 1000, latest + 1)
 
     def _revert(self, assessor: str, action: Action) -> Judgment | None:
+        """Walks back through the assessor's steps, and reverses the first that no later step has cancelled."""
         with self._database.transaction():
             # Counted for each target, since steps that were moved here from another assessor lie among the others.
-            cancelled, until = Counter[tuple[object, ...]](), 2**62
+            cancelled, until = Counter[tuple[object, ...]](), _END_OF_TIME
             page = "SELECT * FROM judgments WHERE assessor = ? AND time < ? AND action != 'import'"
-            while steps := self._select(f"{page} ORDER BY time DESC LIMIT {_PAGE}", assessor, until):
+            while steps := self._select(f"{page} ORDER BY time DESC LIMIT {_STEPS_PER_READ}", assessor, until):
                 for step in steps:
                     if action == "redo" and step.action == "judge":
                         return None
-                    cancelled[_pair(step)] += 1 if step.action == action else -1
-                    if cancelled[_pair(step)] < 0:
-                        return self._append(self._before(step), action)
+                    cancelled[_key(step)] += 1 if step.action == action else -1
+                    if cancelled[_key(step)] < 0:
+                        return self._append(self._state_before(step), action)
                 until = steps[-1].time
         return None
 
-    def _before(self, step: Judgment) -> Judgment:
-        earlier = f"SELECT * FROM judgments WHERE {_SAME_PAIR} AND time < ? ORDER BY time DESC LIMIT 1"
-        return next(iter(self._select(earlier, *_pair(step), step.time)), replace(step, grade=None, note=""))
+    def _state_before(self, step: Judgment) -> Judgment:
+        """Returns what held for the same query, target and assessor just before this step."""
+        earlier = f"SELECT * FROM judgments WHERE {_SAME_KEY} AND time < ? ORDER BY time DESC LIMIT 1"
+        return next(iter(self._select(earlier, *_key(step), step.time)), replace(step, grade=None, note=""))
 
     def _append(self, state: Judgment, action: Action) -> Judgment:
         step = replace(state, id=new_step_id(), action=action, time=self.next_time(state.assessor))
@@ -107,10 +115,10 @@ def new_step_id() -> str:
 
 
 def judgment_row(step: Judgment) -> tuple[Any, ...]:
-    return step.id, *_pair(step), step.grade, step.note, step.action, step.time
+    return step.id, *_key(step), step.grade, step.note, step.action, step.time
 
 
-def _pair(step: Judgment) -> tuple[object, ...]:
+def _key(step: Judgment) -> tuple[object, ...]:
     return step.query, step.target.video, step.target.start, step.target.end, step.assessor
 
 

@@ -1,4 +1,4 @@
-"""Feedback marks."""
+"""Stores relevance feedback marks."""
 
 from crosscut.domain.judging import Question
 from crosscut.domain.spans import Span
@@ -13,10 +13,12 @@ class Marks:
         self._database, self._questions = database, questions
 
     def of(self, query: str, assessor: str) -> dict[Span, bool]:
+        """Returns an assessor's marks for a query: True for a liked target, and False for a disliked one."""
         select = "SELECT video, start, end, liked FROM marks WHERE query = ? AND assessor = ?"
         return {Span(*span): bool(liked) for *span, liked in self._database.rows(select, query, assessor)}
 
     def set(self, question: Question, target: Span, assessor: str, liked: bool | None) -> None:
+        """Stores a mark, or removes it if `liked` is None."""
         with self._database.transaction():
             values = (self._questions.keep_judged(question), target.video, target.start, target.end, assessor)
             if liked is None:

@@ -5,12 +5,13 @@ import tomllib
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
-from itertools import count
+from itertools import chain, count
 
 from crosscut.domain.judging import Anchor
 from crosscut.formats.backup import Archive, Edit, KnownVideo, Rename, Row, SavedChange
 from crosscut.store.user_data import UserData
 from crosscut.store.user_data.changes import Change
+from crosscut.store.user_data.columns import QUERY
 from crosscut.store.user_data.effects import describe_rows
 from crosscut.store.user_data.identities import plain_name
 from crosscut.store.user_data.rows import (
@@ -27,32 +28,35 @@ from crosscut.store.user_data.rows import (
     renamed_edit,
 )
 
-# Things of these kinds get a free name if theirs is taken. Each comes before those that refer to it.
-_NAMED = ("anchors", "topic", "model", "recipe", "run", "pool")
+# An incoming thing in these tables gets a free name if its own is taken. Each comes before those that refer to it.
+_NAMED_TABLES = ("anchors", "topic", "model", "recipe", "run", "pool")
 
 
 class Merge:
-    """Call `run` inside a transaction. Afterwards `notes` has what the user should be told."""
+    """Merges one backup into the local user data.
+
+    Call `run` inside a transaction. Afterwards `notes` has what the user should be told.
+    """
 
     def __init__(self, user_data: UserData, archive: Archive, rows: Mapping[str, Sequence[Row]]) -> None:
         self._user_data, self._videos = user_data, archive.videos
         self._incoming = {table: {key_of(table, row): row for row in rows[table]} for table in TABLES}
-        self._own_changes = user_data.changes.all()
+        self._local_changes = user_data.changes.all()
         self._in_backup = {change.uid for change in archive.changes}
-        known = {change.uid for change in self._own_changes}
+        known = {change.uid for change in self._local_changes}
         self._new_changes = list({change.uid: change for change in archive.changes if change.uid not in known}.values())
         self._former_names: dict[tuple[str, str], list[str]] = {}
         self.notes: list[str] = []
 
     def run(self) -> int:
-        """Returns how many steps of judging were new."""
+        """Does the merge, and returns how many steps of judging were new."""
         self._take_local_video_names()
         self._follow_local_changes()
         self._former_names = _former_names(self._new_changes)
         self._leave_out_conflicting_changes()
-        for table in _NAMED:
+        for table in _NAMED_TABLES:
             self._add_named(table)
-        added = {table: self._add_missing(table) for table in TABLES if table not in _NAMED}
+        added = {table: self._add_missing(table) for table in TABLES if table not in _NAMED_TABLES}
         for change in self._new_changes:
             self._user_data.changes.add(change)
         self._user_data.changes.forget("captions", self._user_data.identities.removed())
@@ -60,7 +64,7 @@ class Merge:
 
     def _rename(self, names: NewNames) -> None:
         """Renames things throughout the backup, its history included."""
-        names = {kind: {old: new for old, new in own.items() if old != new} for kind, own in names.items()}
+        names = {kind: {old: new for old, new in renames.items() if old != new} for kind, renames in names.items()}
         if not any(names.values()):
             return
         for table, rows in self._incoming.items():
@@ -69,6 +73,7 @@ class Merge:
         self._new_changes = [_renamed_change(change, names) for change in self._new_changes]
 
     def _take_local_video_names(self) -> None:
+        """Renames the backup's videos, and the anchor ids derived from them, to the names that they have here."""
         videos = _merge_videos(self._user_data, self._videos)
         queries = {query_of(table, row) for table, rows in self._incoming.items() for row in rows.values()}
         for change in self._new_changes:
@@ -80,31 +85,36 @@ class Merge:
         self._rename({"video": videos, "query": ids})
 
     def _follow_local_changes(self) -> None:
-        """Makes in the backup's rows each change that was made here and that the backup does not know of."""
+        """Replays on the backup's rows each local change that the backup does not know of.
+
+        What was deleted here thus stays deleted, except for an anchor or a topic for which the backup has new grades.
+        """
         edits = {change: self._user_data.changes.edits(change.id) for change in self._changes_since_backup()}
-        seen = self._user_data.rows.by_key("judgments").keys() if edits else set()
-        seen |= {edit.before[:1] for own in edits.values() for edit in own if edit.before and edit.table == "judgments"}
-        newly_judged = {step[1] for key, step in self._incoming["judgments"].items() if key not in seen}
-        left_out, returning = defaultdict[str, dict[Row, Row]](dict), set[tuple[str, Row]]()
-        for change, own in edits.items():
-            for edit in own:
+        known_steps = set(self._user_data.rows.by_key("judgments")) if edits else set()
+        for edit in chain.from_iterable(edits.values()):
+            if edit.before and edit.table == "judgments":
+                known_steps.add(key_of("judgments", edit.before))
+        newly_judged = {step[QUERY] for key, step in self._incoming["judgments"].items() if key not in known_steps}
+        left_out, revived = defaultdict[str, dict[Row, Row]](dict), set[tuple[str, Row]]()
+        for change, change_edits in edits.items():
+            for edit in change_edits:
                 rows, key = self._incoming[edit.table], key_of(edit.table, edited_row(edit))
                 if edit.before is None:
-                    of_known_list = TABLES[edit.table].split_field and (key[0], HEADER) in rows
-                    if left_out[edit.table].pop(key, None) or of_known_list:
+                    in_incoming_run_or_pool = TABLES[edit.table].split_field and (key[0], HEADER) in rows
+                    if left_out[edit.table].pop(key, None) or in_incoming_run_or_pool:
                         rows.setdefault(key, edited_row(edit))
-                elif key in rows and _content(edit.table, rows[key]) == _content(edit.table, edit.before):
+                elif key in rows and _comparable(edit.table, rows[key]) == _comparable(edit.table, edit.before):
                     if edit.after:
                         rows[key] = edit.after
                     elif edit.table in QUESTION_TABLES and key[0] in newly_judged:
-                        returning.add((edit.table, key))
+                        revived.add((edit.table, key))
                     else:
                         left_out[edit.table][key] = rows.pop(key)
             for rename in change.renames:
                 self._rename({rename.kind: {rename.old: rename.new}})
                 if rename.kind == "query" and rename.old in newly_judged:
                     newly_judged.add(rename.new)
-        for table, (id,) in sorted(returning):
+        for table, (id,) in sorted(revived):
             if not self._user_data.rows.named(table, id):
                 noun = TABLES[table].noun
                 self.notes.append(f"the deleted {noun} {id} is back, because the file has new grades for it")
@@ -116,16 +126,20 @@ class Merge:
             self.notes.append(f"left out what was deleted or moved here: {things}; see `crosscut history`")
 
     def _changes_since_backup(self) -> Iterator[Change]:
-        """Withdrawing an import that the backup does not know of says nothing about the backup's own rows."""
-        changes = {change.id: change for change in self._own_changes}
-        for change in self._own_changes:
+        """Yields the local steps that the backup lacks.
+
+        It skips the withdrawal of an import that the backup does not know of, which says nothing about the backup's
+        rows.
+        """
+        changes = {change.id: change for change in self._local_changes}
+        for change in self._local_changes:
             undone = changes.get(change.undoes or 0)
             withdraws = undone and undone.kind in ("import", "restore") and undone.uid not in self._in_backup
             if change.uid not in self._in_backup and not withdraws:
                 yield change
 
     def _leave_out_conflicting_changes(self) -> None:
-        """A merge deletes and renames nothing, so a step that did so to something that is here is not taken."""
+        """Drops the backup's steps that deleted, altered or renamed something that is here. A merge never does that."""
         here = {table: self._user_data.rows.by_key(table) if self._new_changes else {} for table in TABLES}
 
         def conflicts(change: SavedChange) -> bool:
@@ -144,39 +158,45 @@ class Merge:
         self._new_changes = taken
 
     def _add_named(self, table: str) -> None:
+        """Adds the backup's things of one table, each under a free name unless the same thing is here already."""
         rows, kind = self._user_data.rows, TABLES[table].names[0]
         by_name, names = defaultdict(list), {}
         for row in self._incoming[table].values():
             by_name[row[0]].append(row)
-        for wanted, own in by_name.items():
-            name = names[wanted] = self._name_for(table, wanted, own)
+        for wanted, incoming_rows in by_name.items():
+            name = names[wanted] = self._name_for(table, wanted, incoming_rows)
             if not (present := rows.named(table, name)):
-                rows.write(Edit(table, None, renamed(table, row, {kind: {wanted: name}})) for row in own)
+                rows.write(Edit(table, None, renamed(table, row, {kind: {wanted: name}})) for row in incoming_rows)
                 if name != wanted:
                     self.notes.append(f"the name {wanted} is taken, so the file's {TABLES[table].noun} is {name} here")
             elif table == "anchors":
-                old, new = present[0], own[0]
-                if (merged := (*old[:4], old[4] or new[4], max(old[5], new[5]))) != old:
+                old, new = present[0], incoming_rows[0]
+                # The local anchor takes the backup's name if it has none, and is `made` if either is.
+                merged = (*old[:4], old[4] or new[4], max(old[5], new[5]))
+                if merged != old:
                     rows.write([Edit(table, old, merged)])
         self._incoming[table] = {}
         self._rename({kind: names})
 
-    def _name_for(self, table: str, wanted: str, own: Sequence[Row]) -> str:
-        """The name under which this very thing is here already, or else a free one."""
-        rows, content = self._user_data.rows, _contents(table, own)
+    def _name_for(self, table: str, wanted: str, incoming_rows: Sequence[Row]) -> str:
+        """Returns the name under which this very thing is here already, or else a free one."""
+        rows, content = self._user_data.rows, _comparable_rows(table, incoming_rows)
         for name in (wanted, *self._former_names.get((TABLES[table].names[0], wanted), ())):
-            if _contents(table, rows.named(table, name)) == content:
+            if _comparable_rows(table, rows.named(table, name)) == content:
                 return name
 
         def fits(name: str) -> bool:
             if present := rows.named(table, name):
-                return _contents(table, present) == content
+                return _comparable_rows(table, present) == content
             return table not in SHARES_NAMES_WITH or not rows.named(SHARES_NAMES_WITH[table], name)
 
         return next(filter(fits, (wanted if number == 1 else f"{wanted}-{number}" for number in count(1))))
 
     def _add_missing(self, table: str) -> int:
-        """A row that is here stays as it is, except that a video's captions gain those of the backup."""
+        """Adds the backup's rows that are not here, and returns how many were written.
+
+        A row that is here stays as it is, except that a video's captions gain those of the backup.
+        """
         present, edits = self._user_data.rows.by_key(table), []
         removed = self._user_data.identities.removed() if table == "captions" else set()
         for key, row in self._incoming[table].items():
@@ -189,7 +209,10 @@ class Merge:
 
 
 def _merge_videos(user_data: UserData, videos: list[KnownVideo]) -> dict[str, str]:
-    """Each video's name here. Content decides: two collections may give one name to different videos."""
+    """Registers the backup's videos, and returns each one's local name.
+
+    Videos are matched by content hash, since two collections may give one name to different videos.
+    """
     identities, names = user_data.identities, {}
     by_content = identities.by_content()
     for video in videos:
@@ -206,15 +229,15 @@ def _merge_videos(user_data: UserData, videos: list[KnownVideo]) -> dict[str, st
 
 
 def _former_names(changes: Sequence[SavedChange]) -> dict[tuple[str, str], list[str]]:
-    """By kind and name, what each thing was called before these steps renamed it."""
+    """Maps each kind and name to what that thing was called before these steps renamed it."""
     former: dict[tuple[str, str], list[str]] = {}
     for rename in (rename for change in changes for rename in change.renames):
         former[rename.kind, rename.new] = [rename.old, *former.get((rename.kind, rename.old), ())]
     return former
 
 
-def _content(table: str, row: Row) -> object:
-    """What makes two rows the same thing, whatever they are called."""
+def _comparable(table: str, row: Row) -> object:
+    """Returns the part of a row that tells whether two rows are the same thing, whatever they are called."""
     if table == "judgments":
         return row[0]
     if table == "anchors":
@@ -224,13 +247,15 @@ def _content(table: str, row: Row) -> object:
     return row[1:]
 
 
-def _contents(table: str, rows: Sequence[Row]) -> list[object]:
-    return [_content(table, row) for row in sorted(rows)]
+def _comparable_rows(table: str, rows: Sequence[Row]) -> list[object]:
+    return [_comparable(table, row) for row in sorted(rows)]
 
 
 def _renamed_change(change: SavedChange, names: NewNames) -> SavedChange:
     renames = []
     for rename in change.renames:
-        own = names.get(rename.kind, {})
-        renames.append(Rename(rename.kind, own.get(rename.old, rename.old), own.get(rename.new, rename.new)))
+        new_names = names.get(rename.kind, {})
+        renames.append(
+            Rename(rename.kind, new_names.get(rename.old, rename.old), new_names.get(rename.new, rename.new))
+        )
     return replace(change, renames=renames, edits=[renamed_edit(edit, names) for edit in change.edits])

@@ -1,4 +1,4 @@
-"""The searches that somebody saved, imported or judged."""
+"""Stores anchors and topics, which are together called questions."""
 
 from crosscut.base.errors import CrosscutError
 from crosscut.domain.judging import Anchor, Question, Topic
@@ -10,7 +10,7 @@ from crosscut.store.user_data.shelves import Shelf
 
 
 class Questions:
-    """Anchors and topics share one set of ids, to which judgments refer."""
+    """Looks up and stores anchors and topics. They share one set of ids, to which judgments refer."""
 
     def __init__(self, database: Database, anchors: Anchors, topics: Shelf, changes: Changes) -> None:
         self._database, self._anchors, self._topics, self._changes = database, anchors, topics, changes
@@ -19,7 +19,7 @@ class Questions:
         return [Topic(id, text) for id, text in self._topics.all().items()]
 
     def topic_for(self, text: str) -> Topic:
-        """The stored topic with this text, or else the one that judging it would store."""
+        """Returns the stored topic with this text, or else the one that judging it would store."""
         new = Topic.of(text)
         return next((topic for topic in self.topics() if topic.text == new.text), new)
 
@@ -37,6 +37,7 @@ class Questions:
         return named
 
     def stored(self, id: str) -> Question | None:
+        """Returns the anchor or the topic with this id, if there is one."""
         anchor = self._anchors.by_id(id)
         text = None if anchor else self._topics.get(id)
         return anchor if text is None else Topic(id, text)
@@ -45,13 +46,13 @@ class Questions:
         """Stores a question that is being judged, and returns the id that its grades go to."""
         if self.stored(question.id) == question:
             return question.id
-        id = self.present_id(question)
+        id = self.current_id(question)
         if id == question.id:
             self.keep(question)
         return id
 
-    def present_id(self, question: Question) -> str:
-        """Its new id if it has been renamed. A file, or an explorer that was open meanwhile, still has the old one."""
+    def current_id(self, question: Question) -> str:
+        """Returns a question's id after any renames. A file, or an explorer that stayed open, may have the old one."""
         if _same(self.stored(question.id), question):
             return question.id
         id = self.id_after_renames(question.id)
@@ -64,11 +65,12 @@ class Questions:
         return id
 
     def differs(self, question: Question) -> bool:
-        """Whether its id is that of another span, for an anchor, or of another text, for a topic."""
+        """Tells whether the question's id is stored with another span (an anchor) or another text (a topic)."""
         known = self.stored(question.id)
         return isinstance(known, type(question)) and not _same(known, question)
 
     def keep(self, question: Question) -> None:
+        """Stores an anchor or a topic. It refuses an id that belongs to a different one."""
         with self._database.transaction():
             known = self.stored(question.id)
             if isinstance(question, Anchor) and not isinstance(known, Topic):
@@ -85,7 +87,7 @@ class Questions:
 
 
 def _same(stored: Question | None, question: Question) -> bool:
-    """Whether both are the same span or the same text, whatever their ids."""
+    """Tells whether both have the same span or the same text, whatever their ids."""
     if isinstance(question, Anchor):
         return isinstance(stored, Anchor) and stored.span == question.span
     return isinstance(stored, Topic) and stored.text == question.text

@@ -1,7 +1,7 @@
-"""Everything in people.sqlite as plain rows, so that the history and the backup treat all kinds alike.
+"""Presents everything in people.sqlite as plain rows, so that the history and the backup treat all kinds alike.
 
-A table here is one of the SQL tables, or one kind of shelf. A shelf's row is `(name, text)`. A run or a pool is split
-into rows of `(name, query, text)`, so that a change to one query does not touch the others.
+A table here is one of the SQL tables, or one kind of shelf (see shelves.py). A shelf's row is `(name, text)`. A run or
+a pool is split into rows of `(name, query, text)`, so that a change to one query does not touch the others.
 """
 
 import json
@@ -18,7 +18,7 @@ from crosscut.domain.settings import DEFAULT_MODEL
 from crosscut.formats.backup import Edit, Rename, Row
 from crosscut.store.database import Database
 
-# The query of the row that holds all of a run or a pool except its targets.
+# A run or a pool has one header row, which holds everything but its targets. This stands in that row's query column.
 HEADER = ""
 # For each kind of name, such as "video" or "query", the new name of each old one.
 NewNames = Mapping[str, Mapping[str, str]]
@@ -26,7 +26,11 @@ NewNames = Mapping[str, Mapping[str, str]]
 
 @dataclass(frozen=True, slots=True)
 class Table:
-    """The first `key_length` columns identify a row. `names` gives the kind of name that some columns hold."""
+    """Describes the rows of one table. `noun` is what messages call a row.
+
+    The first `key_length` columns identify a row. `names` maps the position of each column that holds a name to the
+    kind of that name, so that a rename can find it.
+    """
 
     noun: str
     names: Mapping[int, str]
@@ -62,15 +66,17 @@ def key_of(table: str, row: Row) -> Row:
 
 
 def edited_row(edit: Edit) -> Row:
-    """The row as the edit left it, or as it was if the edit removed it."""
+    """Returns the row as the edit left it, or as it was if the edit removed it."""
     return edit.after or edit.before or ()
 
 
 def query_of(table: str, row: Row) -> str | None:
+    """Returns the anchor's or topic's id that a row refers to, or None if its table has no such column."""
     return next((row[column] for column, kind in TABLES[table].names.items() if kind == "query"), None)
 
 
 def shelf_rows(table: str, name: str, text: str) -> list[Row]:
+    """Converts a shelf's document to rows: one, or for a run or a pool a header and then one for each query."""
     field = TABLES[table].split_field
     if field is None:
         return [(name, text)]
@@ -80,7 +86,7 @@ def shelf_rows(table: str, name: str, text: str) -> list[Row]:
 
 
 def joined(table: str, rows: Iterable[Row]) -> str:
-    """The JSON of the run or the pool that `shelf_rows` split."""
+    """Returns the JSON of the run or the pool that `shelf_rows` split."""
     parts = {query: json.loads(text) for _, query, text in rows}
     return json_text(parts.pop(HEADER) | {TABLES[table].split_field: parts})
 
@@ -90,7 +96,7 @@ def json_text(value: object) -> str:
 
 
 def renamed(table: str, row: Row, names: NewNames) -> Row:
-    """The row with new names in place of old ones, in its columns and inside its text."""
+    """Returns the row with new names in place of old ones, in its columns and inside its text."""
     values = list(row)
     for column, kind in TABLES[table].names.items():
         if kind in names:
@@ -131,19 +137,19 @@ class Rows:
     def all(self, table: str) -> list[Row]:
         if TABLES[table].columns:
             return self._database.rows(f"SELECT * FROM {table} ORDER BY rowid")
-        return self._from_shelf(table, "1")
+        return self._from_shelf(table, "TRUE")
 
     def by_key(self, table: str) -> dict[Row, Row]:
         return {key_of(table, row): row for row in self.all(table)}
 
     def named(self, table: str, name: str) -> list[Row]:
-        """The rows whose first column is `name`."""
+        """Returns the rows whose first column is `name`."""
         if columns := TABLES[table].columns:
             return self._database.rows(f"SELECT * FROM {table} WHERE {columns[0]} = ?", name)
         return self._from_shelf(table, "name = ?", name)
 
     def naming(self, kind: str, names: Collection[str]) -> dict[str, list[Row]]:
-        """By table, the rows that have one of these names in a column of that kind."""
+        """Returns, by table, the rows that have one of these names in a column of that kind."""
         found, among = {}, "IN (SELECT value FROM json_each(?))"
         for table, layout in TABLES.items():
             for column in (column for column, held in layout.names.items() if held == kind):
@@ -157,7 +163,7 @@ class Rows:
         return found
 
     def rename(self, rename: Rename) -> None:
-        """All that refers to the old name follows."""
+        """Renames a thing in every row that refers to it."""
         found = self.naming(rename.kind, {rename.old})
         if rename.kind in ("run", "recipe"):
             found["pool"] = [row for row in self.all("pool") if row[1] == HEADER]
@@ -166,19 +172,19 @@ class Rows:
         self.write([edit for edit in edits if edit.before != edit.after])
 
     def write(self, edits: Iterable[Edit]) -> list[Edit]:
-        """Returns the edits, with the position that each removed anchor or list of targets had."""
+        """Makes the edits, and returns them with the position that each removed anchor or list of targets had."""
         by_table = defaultdict(list)
         for edit in edits:
             by_table[edit.table].append(edit)
         written = []
-        for table, own in by_table.items():
+        for table, table_edits in by_table.items():
             if table == "anchors":
-                written += [self._write_anchor(edit) for edit in own]
+                written += [self._write_anchor(edit) for edit in table_edits]
             elif TABLES[table].split_field:
-                written += self._write_split(table, own)
+                written += self._write_split(table, table_edits)
             else:
-                self._write_plain(table, own)
-                written += own
+                self._write_plain(table, table_edits)
+                written += table_edits
         return written
 
     def _from_shelf(self, table: str, condition: str, *values: object) -> list[Row]:
@@ -199,7 +205,7 @@ class Rows:
             self._database.for_each("INSERT INTO shelf VALUES (?, ?, ?)", [(table, *row) for row in new])
 
     def _write_anchor(self, edit: Edit) -> Edit:
-        """Anchors are listed in the order of their rowids, so one that comes back takes its old rowid if it can."""
+        """Edits one anchor. Anchors are listed by rowid, so one that comes back takes its old rowid if that is free."""
         database, position = self._database, edit.position
         if edit.before:
             position = database.value("SELECT rowid FROM anchors WHERE id = ?", edit.before[0])
@@ -212,6 +218,7 @@ class Rows:
         return replace(edit, position=None if edit.after else position)
 
     def _write_split(self, table: str, edits: list[Edit]) -> list[Edit]:
+        """Edits runs or pools: splits each document into rows, changes those, and stores it whole again."""
         names = {row[0] for edit in edits for row in (edit.before, edit.after) if row}
         documents = {name: self.named(table, name) for name in names}
         positions = {row[:2]: position for rows in documents.values() for position, row in enumerate(rows)}
@@ -219,7 +226,7 @@ class Rows:
         documents = {name: [row for row in rows if row[:2] not in removed] for name, rows in documents.items()}
         written = [replace(edit, position=positions[edit.before[:2]]) if edit.before else edit for edit in edits]
         # A row stays where it is, unless its edit says where it stood before.
-        placed = [same if edit.position is None else edit for edit, same in zip(edits, written, strict=True)]
+        placed = [in_place if edit.position is None else edit for edit, in_place in zip(edits, written, strict=True)]
         for edit in sorted(placed, key=lambda edit: (edit.position is None, edit.position)):
             if edit.after:
                 rows = documents[edit.after[0]]

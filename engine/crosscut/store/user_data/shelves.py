@@ -1,10 +1,10 @@
-"""The smaller things that people keep: documents by name."""
+"""Stores small named documents, such as recipes, runs and pools, in the SQL table `shelf`."""
 
 from crosscut.store.database import Database
 
 
 class Shelf:
-    """Texts of one kind, by name."""
+    """A key-value store for one kind of document: it maps a name to a text."""
 
     def __init__(self, database: Database, kind: str) -> None:
         self._database, self._kind = database, kind
@@ -29,5 +29,5 @@ class Shelf:
 
     @property
     def version(self) -> object:
-        """Differs after a change."""
+        """A value that differs after this shelf has changed, for use as a cache key."""
         return self._database.rows("SELECT max(rowid), total(length(value)) FROM shelf WHERE kind = ?", self._kind)[0]

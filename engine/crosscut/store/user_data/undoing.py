@@ -5,11 +5,13 @@ from collections.abc import Sequence
 from functools import cache
 
 from crosscut.base.errors import CrosscutError
+from crosscut.base.wording import listed_with_and
 from crosscut.formats.backup import Edit, Rename, Row
 from crosscut.store.user_data import UserData
 from crosscut.store.user_data.changes import Change, Draft
+from crosscut.store.user_data.columns import ACTION, ASSESSOR, GRADE, JUDGMENT_KEY, NOTE, TIME
 from crosscut.store.user_data.editing import emptied_pools, removals, require_free
-from crosscut.store.user_data.effects import describe_edits, describe_rows, latest_steps, listed
+from crosscut.store.user_data.effects import describe_edits, describe_rows, has_grade_or_note, latest_steps
 from crosscut.store.user_data.rows import (
     HEADER,
     QUESTION_TABLES,
@@ -21,11 +23,12 @@ from crosscut.store.user_data.rows import (
     renamed_edit,
 )
 
-# What people choose in passing. A later choice stays, and does not stand in the way of an undo.
+# These tables hold preferences. If one was changed again later, an undo keeps the later value and is not refused.
 _LATER_VALUE_STAYS = ("marks", "model", "choices")
 
 
 def undoing(user_data: UserData, change: Change) -> Draft:
+    """Drafts the step that takes `change` back, or raises with the reason why that cannot be done."""
     if change.undone_by:
         raise CrosscutError(
             f"change {change.id} is already undone: `crosscut undo {change.undone_by}` would make it again"
@@ -36,46 +39,51 @@ def undoing(user_data: UserData, change: Change) -> Draft:
         raise CrosscutError(f"cannot undo change {change.id} ({change.summary}): {error}") from error
 
 
-def present_edits(user_data: UserData, change: Change, tables: Sequence[str]) -> list[Edit]:
-    """A step's edits of some tables, with the names that things have been given since."""
+def edits_with_current_names(user_data: UserData, change: Change, tables: Sequence[str]) -> list[Edit]:
+    """Returns a step's edits of some tables, with the names that things have been given since."""
     edits = user_data.changes.edits(change.id, tables)
     names = _names_since([one for one in user_data.changes.all() if one.id >= change.id], edits)
     return [renamed_edit(edit, names) for edit in edits] if names else edits
 
 
 def _names_since(changes: Sequence[Change], edits: Sequence[Edit] = ()) -> dict[str, dict[str, str]]:
-    """Where these steps' renames led. A name that `edits` gave up is left out: later it meant something else."""
-    given_up = {_identity(edit.table, edit.before) for edit in edits if edit.before and not edit.after}
+    """Maps each kind and old name to the name that it has after these steps' renames.
+
+    A name whose thing `edits` deleted is left out, since it later meant something else.
+    """
+    deleted = {_identity(edit.table, edit.before) for edit in edits if edit.before and not edit.after}
     names: dict[str, dict[str, str]] = defaultdict(dict)
     for rename in (rename for change in changes for rename in change.renames):
-        own = names[rename.kind]
-        own.update({first: rename.new for first, last in own.items() if last == rename.old})
-        if (rename.kind, rename.old) not in given_up:
-            own.setdefault(rename.old, rename.new)
+        new_names = names[rename.kind]
+        new_names.update({first: rename.new for first, last in new_names.items() if last == rename.old})
+        if (rename.kind, rename.old) not in deleted:
+            new_names.setdefault(rename.old, rename.new)
     return names
 
 
 def _identity(table: str, row: Row) -> tuple[str, str] | None:
-    """The kind and the name of the thing that exists for as long as this row does."""
+    """Returns the kind and the name of the thing that this row defines, or None if the row only refers to one."""
     if table in ("judgments", "marks") or (TABLES[table].split_field and row[1] != HEADER):
         return None
     return TABLES[table].names[0], row[0]
 
 
 class _Undoing:
+    """Works out the undoing of one step. `_kept` collects the clauses that say what is left in place."""
+
     def __init__(self, user_data: UserData, change: Change) -> None:
         self._user_data, self._change = user_data, change
         self._later = [one for one in user_data.changes.all() if one.id > change.id]
-        self._present = cache(user_data.rows.by_key)
+        self._current_rows = cache(user_data.rows.by_key)
         self._kept: list[str] = []
 
     def draft(self) -> Draft:
         change, rows = self._change, self._user_data.rows
-        recorded = present_edits(self._user_data, change, list(TABLES))
+        recorded = edits_with_current_names(self._user_data, change, list(TABLES))
         self._check_names(recorded)
         edits = [edit for edit in map(self._reverse, recorded) if edit and edit.before != edit.after]
         edits += self._copies_of_removed_grades(edits)
-        edits = self._sparing_judged_questions(edits)
+        edits = self._keep_judged_questions(edits)
         self._check_runs_and_pools(edits)
         self._check_questions_exist(edits)
         edits += emptied_pools(rows, edits)
@@ -87,23 +95,27 @@ class _Undoing:
         return Draft(self._summary(), "undo", edits, renames, clauses, undoes=change.id)
 
     def _summary(self) -> str:
-        """Undoing an undo is named after the step that it makes again."""
-        changes, first, verb = {one.id: one for one in self._user_data.changes.all()}, self._change, "undo"
+        """Names the new step. The undoing of an undo is named after the step that it makes again."""
+        changes = {change.id: change for change in self._user_data.changes.all()}
+        first, verb = self._change, "undo"
         while first.undoes is not None:
-            first, verb = changes[first.undoes], "redo" if verb == "undo" else "undo"
+            first = changes[first.undoes]
+            verb = "redo" if verb == "undo" else "undo"
         return f"{verb} ({first.summary})"
 
     def _reverse(self, edit: Edit) -> Edit | None:
+        """Returns the edit that takes this one back, given the row as it is now, or None if the row is to stay."""
         table, before, after = edit.table, edit.before, edit.after
-        now = self._present(table).get(key_of(table, edited_row(edit)))
+        now = self._current_rows(table).get(key_of(table, edited_row(edit)))
         if now == after:
             return Edit(table, now, before, edit.position)
         if now is None or now == before or table in _LATER_VALUE_STAYS:
             return None
         if table == "judgments":
             if before and after:
-                raise CrosscutError(f"its grades have been moved to {now[5]} since")
+                raise CrosscutError(f"its grades have been moved to {now[ASSESSOR]} since")
             return Edit(table, now, None) if after else None  # the same step, under another assessor
+        # An anchor's row is its id and span (four columns), its name and `made`. Here only the last two differ.
         if table == "anchors" and now[:4] == edited_row(edit)[:4]:
             if before is None:
                 self._kept.append(f"keeps the anchor {now[0]}, which has been saved or named since")
@@ -117,46 +129,58 @@ class _Undoing:
         raise CrosscutError(f"a later change has altered {thing}: undo that first")
 
     def _check_names(self, recorded: Sequence[Edit]) -> None:
-        """What comes back needs its name to itself."""
+        """Refuses to bring back a deleted thing whose name has been taken since."""
         for edit in recorded:
             if edit.after or not edit.before or not _identity(edit.table, edit.before):
                 continue
-            name, rival = edit.before[0], SHARES_NAMES_WITH.get(edit.table)
-            if rival and self._user_data.rows.named(rival, name):
-                raise CrosscutError(f"{name} names a {TABLES[rival].noun} now: rename or delete that first")
+            name, other_table = edit.before[0], SHARES_NAMES_WITH.get(edit.table)
+            if other_table and self._user_data.rows.named(other_table, name):
+                raise CrosscutError(f"{name} names a {TABLES[other_table].noun} now: rename or delete that first")
             if TABLES[edit.table].split_field and self._user_data.rows.named(edit.table, name):
                 raise CrosscutError(f"there is another {edit.table} named {name} now: rename or delete that first")
 
     def _copies_of_removed_grades(self, edits: Sequence[Edit]) -> list[Edit]:
-        """An assessor who changed an imported grade and undid that has left a copy of it, which goes with it."""
+        """Returns edits that also remove the copies of removed grades.
+
+        An assessor who changes an imported grade and then undoes that leaves a step that repeats the imported grade.
+        """
         removed = [edit.before for edit in edits if edit.table == "judgments" and edit.before and not edit.after]
         if not removed:
             return []
         last = latest_steps(removed)
-        steps = self._present("judgments").values()
-        since = [step for step in steps if step[1:6] in last and step[9] > last[step[1:6]][9]]
-        copied = {pair for pair, step in latest_steps(since).items() if step[6:9] == (*last[pair][6:8], "undo")}
-        return removals({"judgments": [step for step in since if step[1:6] in copied]})
+        steps = self._current_rows("judgments").values()
+        since = [step for step in steps if step[JUDGMENT_KEY] in last and step[TIME] > last[step[JUDGMENT_KEY]][TIME]]
+        copied = {
+            key
+            for key, step in latest_steps(since).items()
+            if step[ACTION] == "undo" and (step[GRADE], step[NOTE]) == (last[key][GRADE], last[key][NOTE])
+        }
+        return removals({"judgments": [step for step in since if step[JUDGMENT_KEY] in copied]})
 
-    def _sparing_judged_questions(self, edits: list[Edit]) -> list[Edit]:
-        """An anchor or a topic that has been judged since stays. One that goes also leaves the pools."""
-        going = {edit.before[0] for edit in edits if edit.table in QUESTION_TABLES and edit.before and not edit.after}
-        if not going:
+    def _keep_judged_questions(self, edits: list[Edit]) -> list[Edit]:
+        """Adjusts the edits so that an anchor or a topic that has been judged since stays.
+
+        One that is removed also leaves the pools.
+        """
+        removed_ids = {
+            edit.before[0] for edit in edits if edit.table in QUESTION_TABLES and edit.before and not edit.after
+        }
+        if not removed_ids:
             return edits
-        found, edited = self._user_data.rows.naming("query", going), {(edit.table, edit.before) for edit in edits}
-        left = {table: [row for row in rows if (table, row) not in edited] for table, rows in found.items()}
-        since = [step for step in left["judgments"] if step[9] > self._change.time or step[8] != "import"]
-        work = {"judgments": [step for step in latest_steps(since).values() if step[6] is not None or step[7]]}
-        work["marks"] = left["marks"]
+        found, edited = self._user_data.rows.naming("query", removed_ids), {(edit.table, edit.before) for edit in edits}
+        untouched = {table: [row for row in rows if (table, row) not in edited] for table, rows in found.items()}
+        since = [step for step in untouched["judgments"] if step[TIME] > self._change.time or step[ACTION] != "import"]
+        work = {"judgments": [step for step in latest_steps(since).values() if has_grade_or_note(step)]}
+        work["marks"] = untouched["marks"]
         judged = {query_of(table, row) or "" for table, rows in work.items() for row in rows}
         if judged:
-            cause = f"{listed(sorted(judged))} got {describe_rows(work)} since"
+            cause = f"{listed_with_and(sorted(judged))} got {describe_rows(work)} since"
             if self._change.kind == "undo":
                 raise CrosscutError(f"{cause}; `crosscut delete` would remove those too")
             self._kept.append(f"keeps what has been judged: {cause}")
         edits = [edit for edit in edits if edit.table not in QUESTION_TABLES or edited_row(edit)[0] not in judged]
         # Grades that were undone go too, or redoing one would give a grade to a query that is not there.
-        leftovers = {"pool": left["pool"], "judgments": since}
+        leftovers = {"pool": untouched["pool"], "judgments": since}
         return edits + [edit for edit in removals(leftovers) if query_of(edit.table, edited_row(edit)) not in judged]
 
     def _note_grades_of_corrected_questions(self, edits: Sequence[Edit]) -> None:
@@ -165,28 +189,33 @@ class _Undoing:
             if edit.table in QUESTION_TABLES and edit.before and edit.after and edit.before[:4] != edit.after[:4]:
                 ids.add(edit.before[0])
         steps = self._user_data.rows.naming("query", ids)["judgments"] if ids else []
-        if work := describe_rows({"judgments": [step for step in steps if step[9] > self._change.time]}):
+        if work := describe_rows({"judgments": [step for step in steps if step[TIME] > self._change.time]}):
             self._kept.append(f"keeps {work}, given since")
 
     def _check_runs_and_pools(self, edits: Sequence[Edit]) -> None:
-        """No targets may be left without the run or the pool that they belong to."""
+        """Refuses edits that would leave targets without the run or the pool that they belong to."""
         for table in {edit.table for edit in edits if TABLES[edit.table].split_field}:
-            own = [edit for edit in edits if edit.table == table]
-            keys = self._present(table).keys() - {edit.before[:2] for edit in own if edit.before}
-            keys |= {edit.after[:2] for edit in own if edit.after}
-            for name in sorted({name for name, _ in keys if (name, HEADER) not in keys}):
-                happened = "has been added to" if (name, HEADER) in self._present(table) else "has been deleted"
+            table_edits = [edit for edit in edits if edit.table == table]
+            keys = self._current_rows(table).keys() - {edit.before[:2] for edit in table_edits if edit.before}
+            keys |= {edit.after[:2] for edit in table_edits if edit.after}
+            if orphans := {name for name, _ in keys if (name, HEADER) not in keys}:
+                name = min(orphans)
+                happened = "has been added to" if (name, HEADER) in self._current_rows(table) else "has been deleted"
                 raise CrosscutError(f"the {table} {name} {happened} since: undo that first")
 
     def _check_questions_exist(self, edits: Sequence[Edit]) -> None:
-        """Nothing comes back for an anchor or a topic that a later step deleted."""
+        """Refuses to bring back rows for an anchor or a topic that a later step deleted."""
         returning = [edit for edit in edits if edit.after and not edit.before]
         queries = {query_of(edit.table, edited_row(edit)) for edit in returning}
         queries -= {edited_row(edit)[0] for edit in returning if edit.table in QUESTION_TABLES}
-        for change in reversed(self._later if queries else []):
-            for edit in [] if change.undone_by else self._user_data.changes.edits(change.id, QUESTION_TABLES):
+        if not queries:
+            return
+        for change in reversed(self._later):
+            if change.undone_by:
+                continue
+            for edit in self._user_data.changes.edits(change.id, QUESTION_TABLES):
                 if edit.before and not edit.after and edit.before[0] in queries:
-                    now = self._present(edit.table).get(edit.before[:1], ())
+                    now = self._current_rows(edit.table).get(edit.before[:1], ())
                     if now[:4] != edit.before[:4]:
                         raise CrosscutError(f"change {change.id} has deleted {edit.before[0]}: undo that first")
 

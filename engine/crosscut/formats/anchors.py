@@ -1,4 +1,4 @@
-"""The anchors XML of MediaEval 2014 and TRECVID 2016."""
+"""Reads and writes the XML files of anchors that MediaEval 2014 and TRECVID 2016 use."""
 
 from collections.abc import Mapping
 from html import escape
@@ -10,17 +10,19 @@ from crosscut.base.text_files import read_text
 from crosscut.domain.spans import Span
 from crosscut.formats import fields
 from crosscut.formats.locations import LineError, in_file
-from crosscut.formats.times import Times
+from crosscut.formats.times import TimeParser
 from crosscut.formats.xml_records import read_records
 
 
 def read_anchors(path: Path, progress: Progress | None = None, *, seconds: bool = False) -> dict[str, Span]:
-    """With `seconds`, the times are seconds and not minutes.seconds."""
+    """Return each anchor's span by its id. With `seconds`, the file's times are seconds and not minutes.seconds."""
     anchors: dict[str, Span] = {}
     with in_file(path, progress) as notes:
         records = read_records(read_text(path, notes=notes), "anchor")
-        written = (text for one in records for tag in ("starttime", "endtime") for text in one.values.get(tag, ()))
-        times = Times(written, seconds=seconds)
+        samples = []
+        for record in records:
+            samples += record.values.get("starttime", []) + record.values.get("endtime", [])
+        times = TimeParser(samples, seconds=seconds)
         for record in records:
             try:
                 name = fields.query_id(record.get("anchorId", "id"), "anchor id")
@@ -37,10 +39,10 @@ def read_anchors(path: Path, progress: Progress | None = None, *, seconds: bool 
 
 
 def write_anchors(anchors: Mapping[str, Span]) -> str:
-    """The 2016 form, in whole seconds, to be saved as UTF-8."""
+    """Return the anchors as XML in the 2016 form, with times rounded to whole seconds. Save it as UTF-8."""
     lines = ['<?xml version="1.0" encoding="UTF-8"?>', "<anchors>"]
     for name, span in anchors.items():
-        start, end = map(fields.write_time, fields.rounded(span))
+        start, end = map(fields.format_minutes_seconds, fields.rounded(span))
         values = {
             "anchorId": fields.query_id(name, "anchor id"),
             "video": fields.identifier(span.video, "video name"),

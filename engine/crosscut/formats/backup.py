@@ -1,4 +1,4 @@
-"""Everything that people made, as one JSON document. docs/format.md describes it."""
+"""Defines and reads the JSON document that `export judgments` writes. docs/format.md describes it."""
 
 from dataclasses import dataclass, field
 from functools import cache
@@ -35,7 +35,7 @@ class Mark:
 
 @dataclass(frozen=True, slots=True)
 class SavedRun:
-    """Each anchor id's targets, best first. `origin` says where the run came from."""
+    """A stored run. `results` has each anchor id's targets, best first, and `origin` says where the run came from."""
 
     results: dict[str, list[Span]]
     origin: str
@@ -53,7 +53,7 @@ Row = tuple[Any, ...]
 
 @dataclass(frozen=True, slots=True)
 class Edit:
-    """One row of people.sqlite before and after a change. `position` is where it stood in its list."""
+    """One row of people.sqlite before and after a change. `position` is the row's place in its list."""
 
     table: str
     before: Row | None
@@ -63,7 +63,7 @@ class Edit:
 
 @dataclass(frozen=True, slots=True)
 class Rename:
-    """`kind` is `query` for an anchor or a topic, or else `run`, `pool` or `recipe`."""
+    """A change of name. `kind` is `query` for an anchor or a topic, and otherwise `run`, `pool` or `recipe`."""
 
     kind: str
     old: str
@@ -72,7 +72,7 @@ class Rename:
 
 @dataclass(frozen=True, slots=True)
 class SavedChange:
-    """One step of the history of changes. `undoes` is the `uid` of an earlier one."""
+    """One entry in the history of changes. `undoes` is the `uid` of an earlier entry."""
 
     uid: str
     time: int
@@ -88,7 +88,11 @@ class SavedChange:
 
 @dataclass(frozen=True, slots=True)
 class Archive:
-    """`judgments` is the whole history. `recipes` are TOML. The store checks the values of type `Any`."""
+    """The whole document, which holds everything that users made or imported.
+
+    `crosscut_judgments` is the format's version. `judgments` includes those that were later changed, and `recipes` are
+    TOML. The store checks the values whose type is `Any`.
+    """
 
     crosscut_judgments: Literal[1, 2]
     videos: list[KnownVideo]
@@ -108,26 +112,31 @@ class Archive:
 
 
 def read_archive(path: Path) -> Archive:
-    """A file with a key that this version does not know is refused, since reading the rest would lose something."""
+    """Read an export of judgments.
+
+    A file with a key that this version does not know is refused, since reading only the rest would lose data.
+    """
     with in_file(path):
         try:
             archive: Archive = load_exactly(Archive, read_text(path, limits.MAX_BULK_TEXT_BYTES))
         except ValidationError as error:
             for problem in error.errors():
                 if problem["loc"] == ("crosscut_judgments",):
-                    newer = isinstance(problem["input"], int) and problem["input"] > VERSION
-                    cause = "written by a newer Crosscut: upgrade to read it" if newer else "not an export of judgments"
-                    raise CrosscutError(cause) from error
+                    is_newer = isinstance(problem["input"], int) and problem["input"] > VERSION
+                    if is_newer:
+                        raise CrosscutError("written by a newer Crosscut: upgrade to read it") from error
+                    raise CrosscutError("not an export of judgments") from error
             raise CrosscutError(first_problem(error)) from error
         return archive
 
 
 def load_exactly(kind: Any, text: str, strict: bool = False) -> Any:
-    """Like `serial.load`, but an unknown key at any depth is an error."""
+    """Parse JSON like `serial.load`, except that an unknown key at any depth is an error."""
     return _exact_adapter(kind).validate_json(text, strict=strict, extra="forbid")
 
 
 def first_problem(error: ValidationError) -> str:
+    """Return one line that says where the first validation error is, and what it is."""
     first = error.errors()[0]
     unknown = first["type"] in ("unexpected_keyword_argument", "extra_forbidden")
     cause = "an unknown key, perhaps from a newer Crosscut" if unknown else first["msg"]

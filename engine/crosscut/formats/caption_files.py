@@ -1,4 +1,4 @@
-"""Captions files: which video or picture each sentence describes."""
+"""Reads files of captions, in which each sentence describes a video, a part of a video or a picture."""
 
 import json
 import re
@@ -16,8 +16,8 @@ from crosscut.base.text_files import read_text
 from crosscut.formats import times
 from crosscut.formats.fields import is_number, shown
 from crosscut.formats.locations import LineError, in_file, listed
-from crosscut.formats.table_reading import Columns, Kind, Table, columns_note, name_columns
-from crosscut.formats.times import Times
+from crosscut.formats.table_reading import Columns, Table, TableFormat, columns_note, match_headings
+from crosscut.formats.times import TimeParser
 
 _HEADINGS = {
     "video": "video videoid videoname clip image images imagename picture file filename path id name",
@@ -25,11 +25,12 @@ _HEADINGS = {
     **times.HEADINGS,
     "origin": "origin",
 }
-_NUMBERED = re.compile(r"(\S+?)#(?:enc#)?\d+")
-_ABOUT_TIME = re.compile(
+_NUMBERED_NAME = re.compile(r"(\S+?)#(?:enc#)?\d+")  # NAME#N or NAME#enc#N, for a video's Nth caption
+_TIME_HEADING = re.compile(
     r"(?i)^\W*(?:start|begin|end(?![a-z]{3})|time)|(?<![a-z])(?:timecode|tc|ms|seconds?|frame)(?![a-z])"
 )
 _CLOCK = re.compile(r"\d+:\d\d[\d:.,;]*(?:\s*-+>?\s*[\d:.,;]+)?")
+_JSON_START = re.compile(r"\s*(?:\{|\[\s*[\[\]{])")
 _BETWEEN_OBJECTS = re.compile(r"[\s,\[\]]*")
 
 Record = Mapping[str | None, Any]
@@ -37,7 +38,10 @@ Record = Mapping[str | None, Any]
 
 @dataclass(frozen=True, slots=True)
 class CaptionLine:
-    """With no `times`, it describes the whole video. `origin` is what the file says, which may be anything."""
+    """One caption of the video or picture called `name`. With no `times`, it describes the whole video.
+
+    `origin` is copied from the file, and may be any text.
+    """
 
     line: int
     name: str
@@ -47,16 +51,18 @@ class CaptionLine:
 
 
 def read_captions(path: Path, progress: Progress | None = None) -> list[CaptionLine]:
+    """Return the captions in a table, or in a JSON or JSON Lines file."""
     with in_file(path, progress) as notes:
         text = read_text(path, limits.MAX_BULK_TEXT_BYTES, notes)
-        records = list(
-            _from_json(text, notes) if re.match(r"\s*(?:\{|\[\s*[\[\]{])", text) else _from_table(text, notes)
+        read_records = _from_json if _JSON_START.match(text) else _from_table
+        records = list(read_records(text, notes))
+        time_parser = TimeParser(
+            (str(record.get(column)) for _, record in records for column in times.HEADINGS), seconds=True
         )
-        reader = Times((str(record.get(edge)) for _, record in records for edge in times.HEADINGS), seconds=True)
         found, empty = [], []
         for number, record in records:
             try:
-                captions = _captions(number, record, reader)
+                captions = _captions(number, record, time_parser)
             except CrosscutError as error:
                 raise LineError(number, error) from error
             found += captions
@@ -70,78 +76,90 @@ def read_captions(path: Path, progress: Progress | None = None) -> list[CaptionL
 
 
 def _from_table(text: str, notes: list[str]) -> Iterator[tuple[int, Record]]:
-    table = Table(text, Kind(_HEADINGS, ("video", "text"), _is_row, lambda line: False), notes)
+    table = Table(text, TableFormat(_HEADINGS, ("video", "text"), _is_row, lambda line: False), notes)
     if table.header:
-        _refuse_unread_times(table.header, table.named, table.sample)
-        yield from table.rows(table.named)
+        _refuse_unrecognised_times(table.header, table.columns, table.sample)
+        yield from table.rows(table.columns)
         return
     for number, row in table.rows(("video", "text")):
-        numbered = _NUMBERED.fullmatch(row["video"])
+        numbered = _NUMBERED_NAME.fullmatch(row["video"])
         if not numbered and "\t" not in table.lines[number - 1].strip():
             raise LineError(number, "not NAME#N CAPTION, and no header above it names the columns video and caption")
-        yield number, row | {"video": numbered[1]} if numbered else row
+        if numbered:
+            row["video"] = numbered[1]
+        yield number, row
 
 
 def _is_row(cells: Sequence[str]) -> bool:
-    return len(cells) > 1 and _NUMBERED.fullmatch(cells[0]) is not None
+    return len(cells) > 1 and _NUMBERED_NAME.fullmatch(cells[0]) is not None
 
 
 def _from_json(text: str, notes: list[str]) -> Iterator[tuple[int, Record]]:
-    """Objects one after another, as in JSON Lines, or in one list."""
-    decoder, place, line = json.JSONDecoder(), 0, 1
+    """Yield each object with its line number. The objects may follow each other, as in JSON Lines, or be in a list."""
+    decoder, position, line = json.JSONDecoder(), 0, 1
     columns: dict[tuple[str, ...], Columns] = {}
-    while (start := _BETWEEN_OBJECTS.match(text, place).end()) < len(text):  # type: ignore[union-attr]
-        line += text.count("\n", place, start)
+    while (start := _BETWEEN_OBJECTS.match(text, position).end()) < len(text):  # type: ignore[union-attr]
+        line += text.count("\n", position, start)
         try:
-            record, place = decoder.raw_decode(text, start)
+            record, position = decoder.raw_decode(text, start)
             keys = tuple(record.keys())
         except (ValueError, AttributeError, RecursionError) as error:
             raise LineError(line, "not a JSON object") from error
         if keys not in columns:
-            columns[keys] = name_columns(keys, _HEADINGS)
-            _refuse_unread_times(keys, columns[keys], [list(map(str, record.values()))])
+            columns[keys] = match_headings(keys, _HEADINGS)
+            _refuse_unrecognised_times(keys, columns[keys], [list(map(str, record.values()))])
         yield line, dict(zip(columns[keys], record.values(), strict=True))
-        line += text.count("\n", start, place)
+        line += text.count("\n", start, position)
     notes += dict.fromkeys(columns_note(keys, named) for keys, named in columns.items())
 
 
-def _refuse_unread_times(header: Sequence[str], columns: Columns, sample: Sequence[Sequence[str]]) -> None:
-    """If times under another name or in another unit were ignored, each caption would describe its whole video."""
+def _refuse_unrecognised_times(header: Sequence[str], columns: Columns, sample: Sequence[Sequence[str]]) -> None:
+    """Raise if an ignored column seems to hold times, under an unknown heading or in another unit.
+
+    If it were ignored, each caption would wrongly describe its whole video.
+    """
     if "start" in columns and "end" in columns:
         return
     ignored = {
-        place: [cells[place] if place < len(cells) else "" for cells in sample]
-        for place, column in enumerate(columns)
+        position: [cells[position] if position < len(cells) else "" for cells in sample]
+        for position, column in enumerate(columns)
         if not column
     }
-    for place, cells in ignored.items():
-        is_clock = any(map(_CLOCK.fullmatch, cells)) and not re.search("(?i)duration|length", header[place])
-        starts_range = place + 1 in ignored and all(map(_rises, zip(cells, ignored[place + 1], strict=True)))
-        if _ABOUT_TIME.search(header[place]) or is_clock or (sample and header[place] and starts_range):
+    for position, cells in ignored.items():
+        is_clock = any(map(_CLOCK.fullmatch, cells)) and not re.search("(?i)duration|length", header[position])
+        starts_range = position + 1 in ignored and all(
+            map(_are_increasing_numbers, zip(cells, ignored[position + 1], strict=True))
+        )
+        if _TIME_HEADING.search(header[position]) or is_clock or (sample and header[position] and starts_range):
             raise CrosscutError(
-                f"cannot tell what {shown(header[place])} holds: give times in seconds, under the headings "
+                f"cannot tell what {shown(header[position])} holds: give times in seconds, under the headings "
                 "start and end, or delete that column"
             )
 
 
-def _rises(cells: Sequence[str]) -> bool:
-    return all(map(is_number, cells)) and all(a < b for a, b in pairwise(float(c.replace(",", ".")) for c in cells))
+def _are_increasing_numbers(cells: Sequence[str]) -> bool:
+    if not all(map(is_number, cells)):
+        return False
+    numbers = [float(cell.replace(",", ".")) for cell in cells]
+    return all(before < after for before, after in pairwise(numbers))
 
 
-def _captions(number: int, record: Record, reader: Times) -> list[CaptionLine]:
-    names, texts = (
-        value if isinstance(value, list) else [value] for value in (record.get("video"), record.get("text", ""))
-    )
+def _captions(number: int, record: Record, time_parser: TimeParser) -> list[CaptionLine]:
+    names, texts = _as_list(record.get("video")), _as_list(record.get("text", ""))
     if len(names) != 1 or names[0] in (None, "") or not all(isinstance(text, str) for text in texts):
         raise CrosscutError("a caption needs one video or picture, and its text")
-    edges = [record.get(edge) for edge in ("start", "end")]
+    given_times = [record.get(column) for column in ("start", "end")]
     span = None
-    if any(edge not in (None, "") for edge in edges):
-        if any(edge in (None, "") for edge in edges):
+    if any(time not in (None, "") for time in given_times):
+        if any(time in (None, "") for time in given_times):
             raise CrosscutError("a caption needs both a start and an end, in seconds, or neither")
-        span = reader.read(str(edges[0]), "start"), reader.read(str(edges[1]), "end")
+        span = time_parser.read(str(given_times[0]), "start"), time_parser.read(str(given_times[1]), "end")
         if round(span[1], 3) <= round(span[0], 3):
             raise CrosscutError("a caption must end after it starts, and times are seconds")
     origin = printable(str(record.get("origin") or "")).strip()
     sentences = (" ".join(printable(str(text)).split()) for text in texts)
     return [CaptionLine(number, str(names[0]), sentence, span, origin) for sentence in sentences if sentence]
+
+
+def _as_list(value: Any) -> list[Any]:
+    return value if isinstance(value, list) else [value]

@@ -1,4 +1,4 @@
-"""Features files: `.npz` with one row for each segment."""
+"""Reads and writes features files, which are `.npz` archives of arrays with one row for each segment."""
 
 import math
 import zipfile
@@ -21,7 +21,7 @@ _REQUIRED = ("video", "start", "end", "speech", "visual")
 
 @dataclass(frozen=True)
 class Features:
-    """A row of zeros is an absent modality."""
+    """The segments of a features file. A row of zeros in `speech` or `visual` means that the modality is absent."""
 
     spans: Sequence[Span]
     speech: Vectors
@@ -52,13 +52,13 @@ def write_features(file: IO[bytes], features: Features) -> None:
 
 
 def read_arrays(path: Path, required: Sequence[str], optional: Sequence[str]) -> dict[str, Any]:
-    """The named arrays of an `.npz`, whatever the case of their names. All have the same number of rows."""
+    """Return the named arrays of an `.npz` file, ignoring the case of names. All must have the same number of rows."""
     try:
         with zipfile.ZipFile(path) as archive:
             members = {name.removesuffix(".npy").lower(): name for name in sorted(archive.namelist())}
-            if lacking := [name for name in required if name not in members]:
-                has = printable(", ".join(members)[:200])
-                raise CrosscutError(f"it has no array named {' or '.join(lacking)}, only {has or 'none'}")
+            if missing := [name for name in required if name not in members]:
+                present = printable(", ".join(members)[:200])
+                raise CrosscutError(f"it has no array named {' or '.join(missing)}, only {present or 'none'}")
             members = {name: members[name] for name in (*required, *optional) if name in members}
             _check_sizes(archive, members)
             return {name: np.load(archive.open(member), allow_pickle=False) for name, member in members.items()}
@@ -69,18 +69,20 @@ def read_arrays(path: Path, required: Sequence[str], optional: Sequence[str]) ->
 
 
 def matrix(name: str, values: Any) -> Vectors:
+    """Return the array as a float32 matrix, after checking that every row has a finite norm."""
     if values.ndim != 2 or values.dtype.kind not in "fiub":
         raise CrosscutError(f"{name} must be numbers in rows and columns, not {values.dtype} of shape {values.shape}")
     with np.errstate(over="ignore", invalid="ignore"):
         vectors: Vectors = values.astype(np.float32, copy=False)
-        bad = np.flatnonzero(~np.isfinite(np.einsum("ij,ij->i", vectors, vectors)))
+        squared_norms = np.einsum("ij,ij->i", vectors, vectors)
+    bad = np.flatnonzero(~np.isfinite(squared_norms))
     if len(bad):
         raise CrosscutError(f"{name}[{bad[0]}] holds NaN or too large a number; an absent modality is all zeros")
     return vectors
 
 
 def _check_sizes(archive: zipfile.ZipFile, members: dict[str, str]) -> None:
-    """From the headers alone, before anything is unpacked."""
+    """Check the arrays' sizes against the limits and each other, from their headers, before anything is unpacked."""
     rows, size = {}, 0
     for name, member in members.items():
         with archive.open(member) as file:
@@ -100,15 +102,18 @@ def _check_sizes(archive: zipfile.ZipFile, members: dict[str, str]) -> None:
         if math.prod(shape) * dtype.itemsize > archive.getinfo(member).file_size:
             raise CrosscutError(f"{name} is cut short")
     if len(set(rows.values())) > 1:
-        raise CrosscutError(f"its arrays differ in length: {', '.join(f'{k} {n:,}' for k, n in rows.items())}")
+        lengths = ", ".join(f"{name} {count:,}" for name, count in rows.items())
+        raise CrosscutError(f"its arrays differ in length: {lengths}")
     if not any(rows.values()):
         raise CrosscutError("it has no rows")
 
 
 def _column(arrays: dict[str, Any], name: str) -> list[Any]:
     values = arrays[name]
-    if values.size != len(values) or values.dtype.kind not in ("fiu" if name in ("start", "end") else "USiu"):
-        raise CrosscutError(f"{name} must have one {'number' if name in ('start', 'end') else 'string'} in each row")
+    is_time = name in ("start", "end")
+    dtype_kinds = "fiu" if is_time else "USiu"  # NumPy's codes for floats, integers, text and bytes
+    if values.size != len(values) or values.dtype.kind not in dtype_kinds:
+        raise CrosscutError(f"{name} must have one {'number' if is_time else 'string'} in each row")
     column: list[Any] = values.ravel().tolist()
     return column
 

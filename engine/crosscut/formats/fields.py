@@ -1,4 +1,7 @@
-"""The values that benchmark files hold: ids, numbers, and times in minutes.seconds."""
+"""Checks, parses and formats the values in benchmark files: ids, numbers, and times in minutes.seconds.
+
+A parameter called `what` names the value in error messages.
+"""
 
 import math
 import re
@@ -16,12 +19,12 @@ _NUMBER = re.compile(r"[+-]?(?:[0-9]+(?:[.,][0-9]*)?|[.,][0-9]+)(?:[eE][+-]?[0-9
 
 
 def shown(value: str) -> str:
-    """A value from a file, short and safe enough for a message."""
+    """Return a value from a file in quotes, short and safe enough for a message."""
     return f"'{printable(value[:60])}{'...' if len(value) > 60 else ''}'"
 
 
 def identifier(text: str, what: str) -> str:
-    """`text`, if it can be one column of a line and be read back the same."""
+    """Return `text`, after checking that it can be written as one column of a line and read back unchanged."""
     if not text:
         raise CrosscutError(f"the {what} is empty")
     if text.split() != [text]:
@@ -34,6 +37,7 @@ def identifier(text: str, what: str) -> str:
 
 
 def query_id(text: str, what: str = "query id") -> str:
+    """Check an identifier that starts a line, where a leading # would make the line a comment."""
     if text.startswith("#"):
         raise CrosscutError(f"the {what} {shown(text)} cannot start with #")
     return identifier(text, what)
@@ -56,10 +60,10 @@ def integer(text: str, what: str) -> int:
 
 
 def rounded(span: Span) -> tuple[int, int]:
-    """The span as it is written: whole seconds, and one at least."""
+    """Return the span's start and end as they are written to a file: whole seconds, at least one second apart."""
     start = whole_seconds(span.start)
     return start, max(whole_seconds(span.end), start + 1)
 
 
-def write_time(seconds: int) -> str:
+def format_minutes_seconds(seconds: int) -> str:
     return f"{seconds // 60}.{seconds % 60:02}"

@@ -1,4 +1,4 @@
-"""Says which file, and which line of it, an error or a note is about."""
+"""Adds the file's name and the line's number to errors and notes."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -8,7 +8,7 @@ from crosscut.base.errors import CrosscutError
 from crosscut.base.progress import Progress
 from crosscut.base.strings import printable
 
-_MOST_LISTED = 5
+_MAX_LISTED = 5
 
 
 class LineError(CrosscutError):
@@ -18,7 +18,10 @@ class LineError(CrosscutError):
 
 @contextmanager
 def in_file(path: Path, progress: Progress | None = None) -> Iterator[list[str]]:
-    """Puts the file's name before any error. Yields a list for notes, which go to `progress` if there is no error."""
+    """Put the file's name before any error raised in the block.
+
+    Yields a list for notes, which are sent to `progress` if there is no error.
+    """
     notes: list[str] = []
     try:
         yield notes
@@ -30,7 +33,10 @@ def in_file(path: Path, progress: Progress | None = None) -> Iterator[list[str]]
 
 
 class HeldNotes(Progress):
-    """Passes notes on when its `with` block ends without an error, so that a refusal stays one line."""
+    """Holds notes back until its `with` block ends.
+
+    If that ends in an error they are dropped, so that only the error is shown.
+    """
 
     def __init__(self, progress: Progress) -> None:
         self._progress = progress
@@ -49,6 +55,6 @@ class HeldNotes(Progress):
 
 
 def listed(items: Sequence[object]) -> str:
-    """The first few items, for a message."""
-    first = ", ".join(map(str, items[:_MOST_LISTED]))
-    return f"{first} and {len(items) - _MOST_LISTED:,} more" if len(items) > _MOST_LISTED else first
+    """Return the first few items and a count of the rest, for a message."""
+    first = ", ".join(map(str, items[:_MAX_LISTED]))
+    return f"{first} and {len(items) - _MAX_LISTED:,} more" if len(items) > _MAX_LISTED else first

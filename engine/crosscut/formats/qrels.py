@@ -1,4 +1,4 @@
-"""Qrels: judgments of spans, of TREC documents, and of TRECVID's sampled shots."""
+"""Reads and writes qrels, which are relevance judgments of spans, of TREC documents or of TRECVID's sampled shots."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -12,7 +12,7 @@ from crosscut.formats import fields
 from crosscut.formats.fields import Target
 from crosscut.formats.layouts import Layout, Row, read_rows
 from crosscut.formats.locations import in_file
-from crosscut.formats.times import Times, is_time
+from crosscut.formats.times import TimeParser, is_time
 
 # trec_eval allocates a counter for every grade up to the highest.
 MAX_GRADE = 1000
@@ -24,7 +24,7 @@ _TREC = Layout("TREC qrels", ("query", "Q0", "target", "grade"))
 
 @dataclass(frozen=True, slots=True)
 class Qrel:
-    """A grade above 0 is relevant. With a stratum, a grade below 0 is pooled but not sampled."""
+    """One judgment. A grade above 0 is relevant. With a stratum, a grade below 0 means pooled but not sampled."""
 
     query: str
     target: Target
@@ -33,30 +33,30 @@ class Qrel:
 
 
 def read_qrels(path: Path, progress: Progress | None = None, *, seconds: bool = False) -> list[Qrel]:
-    """With `seconds`, the times are seconds and not minutes.seconds."""
+    """Return the file's judgments. With `seconds`, its times are seconds and not minutes.seconds."""
     qrels: list[Qrel] = []
     shots: dict[tuple[str, str], Qrel] = {}
 
-    def take(row: Row, target: Target, _: Times) -> None:
+    def add_row(row: Row, target: Target, _: TimeParser) -> None:
         qrel = _qrel(row, target)
         if isinstance(qrel.target, str) and shots.setdefault((qrel.query, qrel.target), qrel) != qrel:
             raise CrosscutError(f"{fields.shown(qrel.target)} is judged differently on an earlier line")
         qrels.append(qrel)
 
     with in_file(path, progress) as notes:
-        read_rows(read_text(path, notes=notes), (_SPANS, _SAMPLED, _TREC), _guess, take, seconds, notes)
+        read_rows(read_text(path, notes=notes), (_SPANS, _SAMPLED, _TREC), _guess_layout, add_row, seconds, notes)
     return qrels
 
 
 def qrels_lines(qrels: Iterable[Qrel]) -> list[str]:
-    """Lines without line ends, in the format that the judgments imply."""
+    """Return the lines of a qrels file, without line ends. The layout follows from the kind of judgments."""
     table = [_cells(qrel) for qrel in qrels]
     if len({len(cells) for cells in table}) > 1:
         raise CrosscutError("one qrels file cannot mix spans, shots with a stratum and shots without")
     return [" ".join(cells) for cells in table]
 
 
-def _guess(cells: Sequence[str]) -> Layout:
+def _guess_layout(cells: Sequence[str]) -> Layout:
     if len(cells) <= len(_TREC.columns):
         return _TREC
     return _SAMPLED if len(cells) == len(_SAMPLED.columns) and not is_time(cells[3]) else _SPANS
@@ -72,7 +72,7 @@ def _qrel(row: Row, target: Target) -> Qrel:
 
 def _cells(qrel: Qrel) -> list[str]:
     if isinstance(qrel.target, Span):
-        times = map(fields.write_time, fields.rounded(qrel.target))
+        times = map(fields.format_minutes_seconds, fields.rounded(qrel.target))
         middle = ["Q0", fields.identifier(qrel.target.video, "video name"), *times]
     else:
         middle = ["0", fields.identifier(qrel.target, "shot id")]

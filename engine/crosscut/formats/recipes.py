@@ -1,4 +1,4 @@
-"""Recipes as TOML."""
+"""Reads and writes recipes as TOML."""
 
 import tomllib
 from dataclasses import asdict
@@ -11,46 +11,55 @@ from crosscut.base import serial
 from crosscut.base.errors import CrosscutError
 from crosscut.domain.recipe import FIELDS, Recipe
 
-_CHOICES = {name for name, kind in get_type_hints(Recipe).items() if get_origin(kind) is Literal}
+_CHOICE_FIELDS = {name for name, kind in get_type_hints(Recipe).items() if get_origin(kind) is Literal}
 
 
 def recipe_toml(recipe: Recipe) -> str:
-    """The name, and whatever differs from the default recipe."""
+    """Return the recipe's name, and the settings that differ from the default recipe, as TOML."""
     return tomli_w.dumps({"name": recipe.name} | _differences(recipe))
 
 
 def recipe_summary(recipe: Recipe) -> str:
+    """Return one line with the recipe's weights, and the controls that differ from their defaults."""
     controls = _differences(recipe)
     weights = controls.pop("weights", None)
-    parts = ["the usual weights"] if weights is None else [f"{k}={w:g}" for k, w in weights.items() if w]
-    return ", ".join([*parts, *(f"{name}={value}" for name, value in controls.items())])
+    if weights is None:
+        parts = ["the usual weights"]
+    else:
+        parts = [f"{channel}={weight:g}" for channel, weight in weights.items() if weight]
+    parts += [f"{name}={value}" for name, value in controls.items()]
+    return ", ".join(parts)
 
 
 def _differences(recipe: Recipe) -> dict[str, Any]:
-    plain = recipe_values(Recipe(recipe.name))
-    return {name: value for name, value in recipe_values(recipe).items() if value != plain.get(name)}
+    defaults = recipe_values(Recipe(recipe.name))
+    return {name: value for name, value in recipe_values(recipe).items() if value != defaults.get(name)}
 
 
 def parse_recipe(text: str, name: str) -> Recipe:
-    """`name` is used if the text gives none."""
+    """Return the recipe that the TOML text describes. `name` is used if the text gives none."""
     try:
-        return recipe_from({"name": name} | _folded(tomllib.loads(text)))
+        return recipe_from({"name": name} | _with_control_names(tomllib.loads(text)))
     except (tomllib.TOMLDecodeError, RecursionError) as error:
         raise CrosscutError(f"not TOML: {error}") from error
 
 
 def recipe_values(recipe: Recipe) -> dict[str, Any]:
-    """Every setting by its name, as a file has them. `recipe_from` takes them back."""
+    """Return every setting by its name, as a file has them. `recipe_from` does the reverse."""
     values = asdict(recipe)
     extra = values.pop("extra")
     return values | dict(extra)
 
 
 def recipe_from(values: dict[str, Any]) -> Recipe:
-    """A name that is not a field is kept in `extra`. Only a collection knows whether it has such a control."""
+    """Make a recipe from settings by name.
+
+    A name that is not a field of `Recipe` is kept in `extra`, because only a collection knows whether it has such a
+    control.
+    """
     known = {name: value for name, value in values.items() if name in FIELDS and name != "extra"}
     extra = {name: value for name, value in values.items() if name not in known}
-    for name in known.keys() & _CHOICES:
+    for name in known.keys() & _CHOICE_FIELDS:
         known[name] = str(known[name]).lower()
     try:
         return serial.load(Recipe, serial.dump(known | {"extra": extra}))
@@ -60,8 +69,12 @@ def recipe_from(values: dict[str, Any]) -> Recipe:
 
 
 def control_name(typed: str) -> str:
+    """Return the name of a control as a recipe spells it, given the name that a user typed."""
     return typed.lower().replace("-", "_")
 
 
-def _folded(table: dict[str, Any]) -> dict[str, Any]:
-    return {control_name(key): _folded(value) if isinstance(value, dict) else value for key, value in table.items()}
+def _with_control_names(table: dict[str, Any]) -> dict[str, Any]:
+    return {
+        control_name(key): _with_control_names(value) if isinstance(value, dict) else value
+        for key, value in table.items()
+    }

@@ -1,4 +1,4 @@
-"""Segments and rankings as JSON records and CSV."""
+"""Converts segments and rankings to JSON records and to CSV."""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import asdict
@@ -9,30 +9,31 @@ from crosscut.domain.segments import Segment
 from crosscut.formats.table_writing import formatted
 
 Record = dict[str, object]
-Matches = Callable[[Hit], Match] | None
+FindMatch = Callable[[Hit], Match] | None
 
 
 def segment_record(segment: Segment) -> Record:
-    said = {
+    content = {
         "text": segment.text,
         "speech": segment.speech,
         "visual": segment.visual,
         "origin": segment.origin,
     }
-    return asdict(segment.span) | said
+    return asdict(segment.span) | content
 
 
-def ranking_record(question: Question, ranking: Ranking, match: Matches = None) -> Record:
-    asked: Record
+def ranking_record(question: Question, ranking: Ranking, match: FindMatch = None) -> Record:
+    """Return one nested record for a whole ranking. With `match`, each target also says where and how it matched."""
+    question_fields: Record
     if isinstance(question, Anchor):
-        asked = {"anchor": asdict(question.span) | {"id": question.id}}
+        question_fields = {"anchor": asdict(question.span) | {"id": question.id}}
     else:
-        asked = {"query": question.text, "id": question.id}
+        question_fields = {"query": question.text, "id": question.id}
     targets = [
         _hit_record(hit, match) | {"shares": {channel: round(share, 6) for channel, share in hit.shares.items()}}
         for hit in ranking.hits
     ]
-    return asked | {
+    return question_fields | {
         "recipe": ranking.recipe.name,
         "weights": ranking.weights,
         "notes": ranking.notes,
@@ -40,18 +41,21 @@ def ranking_record(question: Question, ranking: Ranking, match: Matches = None) 
     }
 
 
-def hit_records(question: Question, ranking: Ranking, match: Matches = None) -> list[Record]:
-    """Flat, for a table."""
-    asked: Record
+def hit_records(question: Question, ranking: Ranking, match: FindMatch = None) -> list[Record]:
+    """Return one flat record for each hit, as rows for a table."""
+    question_fields: Record
     if isinstance(question, Anchor):
-        asked = {"anchor": question.id} | {f"anchor_{name}": value for name, value in asdict(question.span).items()}
+        span = {f"anchor_{name}": value for name, value in asdict(question.span).items()}
+        question_fields = {"anchor": question.id} | span
     else:
-        asked = {"topic": question.id, "query": question.text}
-    return [asked | _hit_record(hit, match) for hit in ranking.hits]
+        question_fields = {"topic": question.id, "query": question.text}
+    return [question_fields | _hit_record(hit, match) for hit in ranking.hits]
 
 
-def _hit_record(hit: Hit, match: Matches) -> Record:
-    record = {"rank": hit.rank, "score": hit.score} | segment_record(hit.segment) | ({"shot": hit.id} if hit.id else {})
+def _hit_record(hit: Hit, match: FindMatch) -> Record:
+    record = {"rank": hit.rank, "score": hit.score} | segment_record(hit.segment)
+    if hit.id:
+        record["shot"] = hit.id
     if match:
         found = match(hit)
         record |= {"jump_in": found.jump_in, "by": found.by, "frame": found.frame, "words": found.words}

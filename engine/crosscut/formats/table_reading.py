@@ -1,6 +1,6 @@
-"""The one reader of tables, for runs, qrels, topics, captions and shots.
+"""Reads the tables that hold runs, qrels, topics, captions and shots.
 
-It finds the header, the separator and any titles, and says what it took and what it passed over.
+It finds the header, the separator and any title lines, and adds notes about what it read and what it skipped.
 """
 
 import csv
@@ -25,8 +25,8 @@ _COMMENT = re.compile(r'"?#(?!N/A\b|[A-Z/0]+[!?])|sep=.?$')
 
 
 @dataclass(frozen=True, slots=True)
-class Kind:
-    """What the reader has to know about one kind of table."""
+class TableFormat:
+    """What `Table` needs to know about one kind of table."""
 
     headings: Mapping[str, str]
     """For each column, the words that may head it. Where a header has several of them, the earliest word wins."""
@@ -35,150 +35,188 @@ class Kind:
     is_row: Callable[[Sequence[str]], bool]
     """Whether a line was split at the right separator, in a file with no header."""
     is_title: Callable[[str], bool]
-    """Whether a line at the top of a file with no header may be passed over."""
+    """Whether a line at the first_lines of a file with no header may be skipped."""
     holds_queries: bool = False
-    """After a tab or a space, a query's quotes are its own. Where no header names them, later cells are ignored."""
+    """Whether quotes after a tab or a space belong to the text, and later cells without a heading are ignored."""
 
 
-def name_columns(cells: Sequence[str], headings: Mapping[str, str]) -> Columns:
+def match_headings(cells: Sequence[str], headings: Mapping[str, str]) -> Columns:
+    """Return the column that each cell of a header names, ignoring case and punctuation."""
     words = [re.sub(r"[\W_]", "", cell.lower()) for cell in cells]
     columns: list[str | None] = [None] * len(cells)
     for column, known in headings.items():
-        places = (place for word in known.split() for place, own in enumerate(words) if own == word)
-        if (place := next((place for place in places if not columns[place]), None)) is not None:
-            columns[place] = column
+        matches = (index for heading in known.split() for index, word in enumerate(words) if word == heading)
+        free = next((index for index in matches if not columns[index]), None)
+        if free is not None:
+            columns[free] = column
     return columns
 
 
 def columns_note(header: Sequence[str], columns: Columns) -> str:
+    """Return a note for the user that says which columns were read, and which were ignored."""
     if not header:
         return f"has no header; took its columns as {', '.join(filter(None, columns))}"
     taken, ignored = [], []
-    for place, (heading, column) in enumerate(zip(header, columns, strict=True), 1):
-        label = shown(heading) if heading else f"column {place}"
+    for index, (heading, column) in enumerate(zip(header, columns, strict=True), 1):
+        label = shown(heading) if heading else f"column {index}"
         if column:
             taken.append(column if heading.lower() == column.lower() else f"{label} as {column}")
         else:
             ignored.append(label)
-    return f"took the columns {', '.join(taken)}" + (f"; ignored {', '.join(ignored)}" if ignored else "")
+    note = f"took the columns {', '.join(taken)}"
+    if ignored:
+        note += f"; ignored {', '.join(ignored)}"
+    return note
 
 
 class Table:
-    """`header` is empty if there is none. `sample` holds the first rows, from which a caller can tell their layout."""
+    """Splits a text into a header, titles and rows.
 
-    def __init__(self, text: str, kind: Kind, notes: list[str]) -> None:
-        self._kind, self._notes = kind, notes
-        self._has_text = "text" in kind.headings
+    `header` is empty if there is none, and `columns` has the column that each of its cells names. `sample` holds the
+    first rows, from which a caller can tell their layout.
+    """
+
+    def __init__(self, text: str, table_format: TableFormat, notes: list[str]) -> None:
+        self._format, self._notes = table_format, notes
+        self._has_text = "text" in table_format.headings
         self.lines = text.split("\n")
-        filled = (place for place, line in enumerate(self.lines) if not _BLANK.fullmatch(line))
-        top = list(islice((place for place in filled if not _COMMENT.match(self.lines[place].lstrip())), _SAMPLE_ROWS))
-        self._header_place, self.header, separator = self._find_header(top)
-        self.named = name_columns(self.header, kind.headings)
-        below = [self.lines[place] for place in top if place > self._header_place]
+        self._comments: list[int] = []
+        filled = (index for index, line in enumerate(self.lines) if not _BLANK.fullmatch(line))
+        uncommented = (index for index in filled if not _COMMENT.match(self.lines[index].lstrip()))
+        first_lines = list(islice(uncommented, _SAMPLE_ROWS))
+        self._header_index, self.header, separator = self._find_header(first_lines)
+        self.columns = match_headings(self.header, table_format.headings)
+        below = [self.lines[index] for index in first_lines if index > self._header_index]
         if separator == " " or not any(separator in line for line in below):
-            separator = max(" ;|,", key=lambda mark: sum(kind.is_row(_split(line, mark)) for line in below))
+            separator = self._likeliest_separator(below)
         self.separator = separator
-        self._start = self._header_place + 1 if self.header else self._first_row(top)
-        self._titles = [place for place in top if place < self._start and place != self._header_place]
-        self.titles = [_split(self.lines[place], separator) for place in self._titles]
+        self._first_row_index = self._header_index + 1 if self.header else self._first_row(first_lines)
+        self._title_indexes = [
+            index for index in first_lines if index < self._first_row_index and index != self._header_index
+        ]
+        self.titles = [_split(self.lines[index], separator) for index in self._title_indexes]
         self.sample = [cells for _, _, cells in islice(self._records(), _SAMPLE_ROWS)]
-        for place, cells in zip(self._titles, self.titles, strict=True):
-            if len(cells) == len(self.header) and kind.is_row(cells):
-                raise LineError(place + 1, "this looks like data, but the header comes after it")
+        for index, cells in zip(self._title_indexes, self.titles, strict=True):
+            if len(cells) == len(self.header) and table_format.is_row(cells):
+                raise LineError(index + 1, "this looks like data, but the header comes after it")
 
     def rows(
         self, columns: Columns, labels: Mapping[str | None, str] | None = None
     ) -> Iterator[tuple[int, dict[str | None, str]]]:
-        """Each row's line number, and its cells by column. A short row lacks its last columns.
+        """Yield each row's line number, and its cells by column. A short row lacks its last columns.
 
         `labels` has the words that messages use for a column, where they differ from its name.
         """
         labelled = [(labels or {}).get(column, column) for column in columns]
         self._refuse_repeated_headings(columns)
-        longer, multiline = [], []
+        lines_with_extra_cells, multiline = [], []
         for number, last, cells in self._records():
             if len(cells) > len(columns):
                 line = self.lines[number - 1].strip()
                 if self._separator_in(line) == " " and columns[-1] == "text":
                     cells[len(columns) - 1 :] = line.split(maxsplit=len(columns) - 1)[-1:]
-                elif self._kind.holds_queries and self.separator == " " and not self.header:
-                    longer.append(number)
+                elif self._format.holds_queries and self.separator == " " and not self.header:
+                    lines_with_extra_cells.append(number)
                 else:
-                    raise LineError(number, self._too_many(cells, labelled))
+                    raise LineError(number, self._too_many_cells_message(cells, labelled))
             if last > number:
                 multiline.append(f"{number}-{last}")
             yield number, dict(zip(columns, cells, strict=False))
         self._notes.append(columns_note(self.header, labelled))
-        titles = [f"line {place + 1} {shown(self.lines[place].strip())}" for place in self._titles]
+        titles = [f"line {index + 1} {shown(self.lines[index].strip())}" for index in self._title_indexes]
         for what, lines in (
             ("passed over as a title:", titles),
             ("passed over as a comment: line", self._comments),
-            (f"ignored what follows column {len(columns)} on line", longer),
+            (f"ignored what follows column {len(columns)} on line", lines_with_extra_cells),
             ("quotes make one row of the lines", multiline),
         ):
             if lines:
                 self._notes.append(f"{what} {listed(lines)}")
 
-    def _find_header(self, top: Sequence[int]) -> tuple[int, list[str], str]:
-        """The header's place, its cells and its separator. It may be a comment just above the data."""
-        found = []
-        for place in [*top[:_HEADER_LINES], top[0] - 1] if top and top[0] else top[:_HEADER_LINES]:
-            line = self.lines[place]
-            separator = max(" \t;|,", key=lambda mark: 0.5 if mark == " " else line.count(mark))
-            cells = _split(line.removeprefix("#"), separator)
-            named = set(name_columns(cells, self._kind.headings)) - {None}
-            if not named.issuperset(self._kind.needed) or any(is_number(cell) for cell in cells if cell != "0"):
-                continue
-            below = next((self.lines[other] for other in top if other > place), "")
-            is_as_wide = len(cells) == len(_split(below, separator))
-            # A title may use the same words, as in "Video captions of 2020", but it has others too.
-            is_plain = separator != " " or len(named) > len(cells) / 2 or (is_as_wide and not self._has_text)
-            if is_plain and (is_as_wide or place in top):
-                found.append(((place in top, separator != " ", len(named), -place), place, cells, separator))
-        return max(found)[1:] if found else (-1, [], " ")
+    def _likeliest_separator(self, lines: Sequence[str]) -> str:
+        """Return the separator that splits the most lines into valid rows. A space stands for tabs too."""
+        return max(" ;|,", key=lambda separator: sum(self._format.is_row(_split(line, separator)) for line in lines))
 
-    def _first_row(self, top: Sequence[int]) -> int:
-        """A line that starts as another one does is damaged data, and must be reported and not passed over."""
-        starts = [_split(self.lines[place], self.separator)[:1] for place in top]
-        for place, start in zip(top, starts, strict=True):
-            if not self._kind.is_title(self.lines[place].strip()) or (start != [""] and starts.count(start) > 1):
-                return place
+    def _find_header(self, first_lines: Sequence[int]) -> tuple[int, list[str], str]:
+        """Return the header's index in `lines`, its cells and its separator. The index is -1 if there is no header."""
+        candidates = list(first_lines[:_HEADER_LINES])
+        if first_lines and first_lines[0] > 0:
+            candidates.append(first_lines[0] - 1)  # the header may be a comment just above the data
+        found = []
+        for index in candidates:
+            line = self.lines[index]
+            separator = _commonest_separator(line)
+            cells = _split(line.removeprefix("#"), separator)
+            named = set(match_headings(cells, self._format.headings)) - {None}
+            if not named.issuperset(self._format.needed) or any(is_number(cell) for cell in cells if cell != "0"):
+                continue
+            below = next((self.lines[other] for other in first_lines if other > index), "")
+            fits_data = len(cells) == len(_split(below, separator))
+            is_comment = index not in first_lines
+            # A title may use the same words, as in "Video captions of 2020", but it has others too.
+            is_header = separator != " " or len(named) > len(cells) / 2 or (fits_data and not self._has_text)
+            if is_header and (fits_data or not is_comment):
+                preference = (not is_comment, separator != " ", len(named), -index)
+                found.append((preference, index, cells, separator))
+        if not found:
+            return -1, [], " "
+        _, index, cells, separator = max(found)
+        return index, cells, separator
+
+    def _first_row(self, first_lines: Sequence[int]) -> int:
+        """Return the index of the first line that is not a title.
+
+        A line whose first cell is that of another line is damaged data, and must be reported and not skipped.
+        """
+        starts = [_split(self.lines[index], self.separator)[:1] for index in first_lines]
+        for index, start in zip(first_lines, starts, strict=True):
+            if not self._format.is_title(self.lines[index].strip()) or (start != [""] and starts.count(start) > 1):
+                return index
         return len(self.lines)
 
     def _records(self) -> Iterator[tuple[int, int, list[str]]]:
-        """The first line, the last line and the cells of each row."""
+        """Yield the numbers of each row's first and last line, and its cells."""
         self._comments, last = [], 0
         for number, line in enumerate(self.lines, 1):
-            if number <= last or number == self._header_place + 1 or _BLANK.fullmatch(line):
+            if number <= last or number == self._header_index + 1 or _BLANK.fullmatch(line):
                 continue
             if _COMMENT.match(line.lstrip()):
                 self._comments.append(number)
-            elif number > self._start:
+            elif number > self._first_row_index:
                 if '"' in line:
                     last, cells = self._quoted_row(number)
                 else:
                     last, cells = number, _split(line, self._separator_in(line))
                 if self._has_text and self.separator == " " and not self.header:
-                    cells = [cell for cell in cells if cell]  # several tabs may only line the text up
+                    cells = [cell for cell in cells if cell]  # several tabs may be there only to align the text
                 if cells != self.header:  # files that were joined end to end repeat it
                     yield number, last, cells
 
     def _separator_in(self, line: str) -> str:
-        """Tabs and spaces are alike, unless there is text, which has spaces of its own."""
+        """Return the separator of one line.
+
+        Tabs and spaces are alike, except in a table of text, which has its own spaces.
+        """
         if self._has_text and self.separator == " " and "\t" in line.strip():
             return "\t"
         return self.separator
 
     def _quoted_row(self, number: int) -> tuple[int, list[str]]:
+        """Split a row that has quotes, which may span several lines.
+
+        Return the number of its last line, and its cells.
+        """
         line = self.lines[number - 1]
         separator = self._separator_in(line)
-        # A program that quotes cells gives itself away: it quotes the header or the id, or doubles a quote.
-        by_program = line.startswith('"') or '""' in line or (self.header and '"' in self.lines[self._header_place])
-        in_pairs = all(cell.count('"') % 2 == 0 for cell in line.split("\t"))
-        if self._kind.holds_queries and separator.isspace() and in_pairs and not by_program:
+        # A program that quotes cells also quotes the header or the id, or doubles a quote. Otherwise a user typed them.
+        is_quoted_by_program = (
+            line.startswith('"') or '""' in line or (self.header and '"' in self.lines[self._header_index])
+        )
+        has_paired_quotes = all(cell.count('"') % 2 == 0 for cell in line.split("\t"))
+        if self._format.holds_queries and separator.isspace() and has_paired_quotes and not is_quoted_by_program:
             return number, _split(line, separator, keep_quotes=True)
         end = number if separator == " " else len(self.lines)
-        lines = (_tidy(self.lines[place], separator) + "\n" for place in range(number - 1, end))
+        lines = (_without_padding(self.lines[index], separator) + "\n" for index in range(number - 1, end))
         reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
         try:
             cells = _trimmed(next(reader))
@@ -193,7 +231,7 @@ class Table:
             if column and heading and [other.lower() for other in self.header].count(heading.lower()) > 1:
                 raise CrosscutError(f"two columns are headed {shown(heading)}: rename or delete one")
 
-    def _too_many(self, cells: Sequence[str], columns: Columns) -> str:
+    def _too_many_cells_message(self, cells: Sequence[str], columns: Columns) -> str:
         if self.separator == " ":
             advice = "names cannot contain spaces, and other columns need a header"
         else:
@@ -204,25 +242,34 @@ class Table:
         return f"{counted(len(cells), 'column')} where {len(columns)} are expected ({expected}) and no header: {advice}"
 
 
+def _commonest_separator(line: str) -> str:
+    """Return the commonest of tab, semicolon, bar and comma in the line, or a space if it has none of them."""
+    separator = max("\t;|,", key=line.count)
+    return separator if separator in line else " "
+
+
 def _split(line: str, separator: str, *, keep_quotes: bool = False) -> list[str]:
     if separator == " " and '"' not in line:
-        return line.split()  # the same cells as csv gives, and much sooner for a run of a million lines
+        return line.split()  # this gives the same cells as csv, and is much faster for a run of a million lines
     quote = None if keep_quotes else '"'
-    reader = csv.reader([_tidy(line, separator)], delimiter=separator, skipinitialspace=True, quotechar=quote)
+    reader = csv.reader(
+        [_without_padding(line, separator)], delimiter=separator, skipinitialspace=True, quotechar=quote
+    )
     try:
         return _trimmed(next(reader))
     except csv.Error as error:
         raise CrosscutError(f"cannot be split into columns: {error}") from error
 
 
-def _tidy(line: str, separator: str) -> str:
-    """Removes the padding that csv does not take: tabs among spaces, and spaces after a closing quote."""
+def _without_padding(line: str, separator: str) -> str:
+    """Remove the padding that csv does not accept: tabs among spaces, and spaces after a closing quote."""
     if separator == " ":
         return " ".join(line.split())
     return re.sub(rf'" +(?=[{separator}]|$)', '"', line) if '" ' in line else line
 
 
 def _trimmed(cells: list[str]) -> list[str]:
+    """Strip each cell, and drop the empty cells at the end."""
     cells = [cell.strip() for cell in cells]
     while cells and not cells[-1]:
         cells.pop()

@@ -1,4 +1,4 @@
-"""Times in tables and benchmark files: the words that head them, and their two notations."""
+"""Parses the times in tables and benchmark files, which are seconds or minutes.seconds, and lists their headings."""
 
 import re
 from collections.abc import Iterable
@@ -10,18 +10,19 @@ from crosscut.domain.spans import Span, parse_time
 from crosscut.formats.fields import identifier, shown
 
 SECONDS_ADVICE = "if the file's times are seconds, add --seconds"
-INSTANT = 0.001
+MIN_SPAN_SECONDS = 0.001  # the length given to a span that ends where it starts
 
-_EDGES = {"start": "start begin in from onset", "end": "end stop finish out to until offset"}
+_START_AND_END_WORDS = {"start": "start begin in from onset", "end": "end stop finish out to until offset"}
 _UNITS = ("seconds", "secs", "sec", "s")
+# Every heading that may name a start or an end, such as "starttime", "in" or "endsec", with the preferred ones first.
 HEADINGS = {
-    edge: " ".join(
+    column: " ".join(
         form.format(word) + unit
         for form in ("{}time", "{}", "{}point", "time{}", "{}timecode", "{}tc", "tc{}")
         for unit in (*_UNITS, "")
         for word in words.split()
     )
-    for edge, words in _EDGES.items()
+    for column, words in _START_AND_END_WORDS.items()
 }
 
 # A decimal comma is what spreadsheets write in much of the world.
@@ -33,15 +34,16 @@ _EXPONENT = re.compile(r"[0-9]+(?:[.,][0-9]+)?[eE][+-]?[0-9]{1,2}")
 
 
 def is_time(text: str) -> bool:
+    """Return whether the text looks like a clock time or minutes.seconds."""
     return ":" in text or _MINUTES_SECONDS.fullmatch(text) is not None
 
 
-def says_seconds(heading: str) -> bool:
+def heading_says_seconds(heading: str) -> bool:
     return re.search(r"(?i)(?:[\W_]s|sec|secs|seconds)\W*$", heading) is not None and "min" not in heading.lower()
 
 
-class Times:
-    """Reads the times of one file. `samples` are some of them, which show whether a comma is its decimal mark."""
+class TimeParser:
+    """Parses the times of one file. `samples` are some of them, and show whether its decimal mark is a comma."""
 
     def __init__(self, samples: Iterable[str], *, seconds: bool) -> None:
         self.seconds, self._samples = seconds, list(samples)
@@ -51,6 +53,7 @@ class Times:
         )
 
     def note(self) -> str:
+        """Return a note that tells the user how the times were read, with an example if they look more like seconds."""
         if self.seconds:
             return "read its times as seconds"
         for text in filter(_UNLIKE_MINUTES_SECONDS.fullmatch, self._samples):
@@ -59,13 +62,16 @@ class Times:
         return "read its times as minutes.seconds"
 
     def _read(self, text: str, what: str) -> float:
-        """Seconds. As in the official scorer, the minutes.seconds `1.5` is 65 s and `1.75` is 135 s."""
+        """Return a time in seconds.
+
+        As in the official scorer, the minutes.seconds `1.5` is 65 s and `1.75` is 135 s.
+        """
         if self.seconds or text == "0" or ":" in text:
-            plain = self._with_decimal_point(text, what)
+            normalised = self._with_decimal_point(text, what)
             try:
-                return parse_time(plain)
+                return parse_time(normalised)
             except CrosscutError as error:
-                advice = "; milliseconds and frames must be converted to seconds" if plain.isdigit() else ""
+                advice = "; milliseconds and frames must be converted to seconds" if normalised.isdigit() else ""
                 raise CrosscutError(f"the {what} {error}{advice}") from error
         if not (match := _MINUTES_SECONDS.fullmatch(text)):
             # A bare 90 may be seconds, or 90.00 after a spreadsheet has dropped its zeros.
@@ -81,10 +87,11 @@ class Times:
             advice = "" if self.seconds else f" in minutes.seconds; {SECONDS_ADVICE}"
             raise CrosscutError(f"the end {shown(end)} is before the start {shown(start)}{advice}")
         # A video's name has underscores where its file's name has spaces.
-        # The official scorer takes spans of no length. A millisecond is a Span, and rounds back to none.
-        return Span(identifier(video.replace(" ", "_"), "video name"), first, max(last, first + INSTANT))
+        # The official scorer accepts spans of no length, but `Span` does not. A millisecond rounds back to no length.
+        return Span(identifier(video.replace(" ", "_"), "video name"), first, max(last, first + MIN_SPAN_SECONDS))
 
     def _with_decimal_point(self, text: str, what: str) -> str:
+        """Rewrite a number with a decimal point, and without an exponent or thousands separators."""
         if _EXPONENT.fullmatch(text):
             return f"{float(text.replace(',', '.')):f}"
         text = _THOUSANDS_SPACE.sub("", text)
@@ -94,9 +101,9 @@ class Times:
             return text.replace(",", ".")
         digits = whole.replace(thousands, "")
         if not mark and whole.count(thousands) == 1:
-            small = float(whole.replace(",", "."))
+            as_decimal = float(whole.replace(",", "."))
             raise CrosscutError(
                 f"the {what} {shown(text)} is ambiguous, as {thousands!r} may mark thousands or decimals: "
-                f"write {digits} or {small:g}"
+                f"write {digits} or {as_decimal:g}"
             )
         return f"{digits}.{fraction}"

@@ -1,4 +1,4 @@
-"""Ad-hoc topics: TRECVID's lines of number and text, a table, or MediaEval's queries XML."""
+"""Reads ad-hoc search topics, from TRECVID's lines of number and text, from a table, or from MediaEval's XML."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -10,10 +10,10 @@ from crosscut.base.strings import printable
 from crosscut.base.text_files import read_text
 from crosscut.formats import fields
 from crosscut.formats.locations import LineError, in_file, listed
-from crosscut.formats.table_reading import Kind, Table
+from crosscut.formats.table_reading import Table, TableFormat
 from crosscut.formats.xml_records import read_records
 
-_NUMBER = re.compile(r"(?=.*\d)[^\s,;|]+")
+_TOPIC_NUMBER = re.compile(r"(?=.*\d)[^\s,;|]+")
 _HEADINGS = {
     "id": "topicid queryid qid topicnumber id number num no topic query",
     "text": "querytext topictext text query title topic description",
@@ -21,10 +21,12 @@ _HEADINGS = {
 
 
 def read_topics(path: Path, progress: Progress | None = None) -> dict[str, str]:
+    """Return each topic's text by its id."""
     topics: dict[str, str] = {}
     with in_file(path, progress) as notes:
         text = read_text(path, notes=notes)
-        for line, name, words in _from_xml(text) if text.lstrip().startswith("<") else _from_table(text, notes):
+        entries = _from_xml(text) if text.lstrip().startswith("<") else _from_table(text, notes)
+        for line, name, words in entries:
             try:
                 words = " ".join(printable(words).split())
                 if not words:
@@ -49,21 +51,24 @@ def _from_xml(text: str) -> Iterator[tuple[int, str, str]]:
 
 
 def _from_table(text: str, notes: list[str]) -> Iterator[tuple[int, str, str]]:
-    table = Table(text, Kind(_HEADINGS, ("id", "text"), _is_row, _is_title, holds_queries=True), notes)
-    for number, row in table.rows(table.named or ("id", "text")):
+    table = Table(text, TableFormat(_HEADINGS, ("id", "text"), _is_row, _is_title, holds_queries=True), notes)
+    for number, row in table.rows(table.columns or ("id", "text")):
         name = row.get("id", "")
-        in_a_cell = "\t" in table.lines[number - 1].strip() or (table.header and table.separator != " ")
+        has_own_cell = "\t" in table.lines[number - 1].strip() or (table.header and table.separator != " ")
         # Otherwise a list of bare queries would lose each one's first word to its id.
-        if not in_a_cell and not _NUMBER.fullmatch(name):
+        if not has_own_cell and not _TOPIC_NUMBER.fullmatch(name):
             raise LineError(number, "no topic number before the text (start a title or a comment with #)")
         yield number, name.rstrip(".:)"), row.get("text", "")
 
 
 def _is_row(cells: Sequence[str]) -> bool:
-    return len(cells) > 1 and _NUMBER.fullmatch(cells[0]) is not None
+    return len(cells) > 1 and _TOPIC_NUMBER.fullmatch(cells[0]) is not None
 
 
 def _is_title(line: str) -> bool:
-    """Any other line without a number may be a topic that has lost it, and is reported."""
+    """Return whether the line has no id and mentions topics or queries.
+
+    Any other line without an id may be a topic that has lost it, and is reported.
+    """
     has_id = "\t" in line or re.match(r"[^\s,;|]*\d", line)
     return not has_id and re.search(r"(?i)\b(?:topics|queries)\b", line) is not None

@@ -1,4 +1,4 @@
-"""TRECVID's ad-hoc search submissions, and its topic numbers."""
+"""Writes submissions for TRECVID's ad-hoc search task, and matches its topic numbers to those in its qrels."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -15,14 +15,18 @@ class TopicResult:
 
 
 def qrels_prefix(topics: Iterable[str]) -> str:
-    """NIST's qrels write its ad-hoc topics, which are numbered from 501, with a 1 before them."""
-    return "1" if all(len(id) == 3 and id.isascii() and id.isdigit() and int(id) > 500 for id in topics) else ""
+    """Return what the qrels put before these topic ids.
+
+    NIST numbers its ad-hoc topics from 501, and its qrels write them with a 1 in front.
+    """
+    are_nist_topics = all(len(id) == 3 and id.isascii() and id.isdigit() and int(id) > 500 for id in topics)
+    return "1" if are_nist_topics else ""
 
 
 def submission_xml(results: Iterable[TopicResult], team: str, description: str) -> str:
-    """A fully automatic run of the main task, trained on any other data."""
+    """Return the XML of a submission, declared as a fully automatic run of the main task, trained on any other data."""
     root = Element("videoAdhocSearchResults")
-    about = {
+    attributes = {
         "trType": "D",
         "class": "F",
         "task": "M",
@@ -31,7 +35,7 @@ def submission_xml(results: Iterable[TopicResult], team: str, description: str) 
         "priority": "1",
         "desc": description,
     }
-    run = SubElement(root, "videoAdhocSearchRunResult", about)
+    run = SubElement(root, "videoAdhocSearchRunResult", attributes)
     for result in results:
         topic = SubElement(run, "videoAdhocSearchTopicResult", tNum=result.number, elapsedTime=f"{result.seconds:.1f}")
         for rank, shot in enumerate(result.shots, 1):

@@ -1,4 +1,4 @@
-"""What `fuse` reads and writes: LibSVM text, or `.npz`."""
+"""Reads and writes the files of vectors that `crosscut fuse` works on, as LibSVM text or `.npz`."""
 
 import math
 import re
@@ -16,13 +16,16 @@ from crosscut.base.vectors import Vectors
 from crosscut.formats.features import matrix, read_arrays
 from crosscut.formats.locations import LineError, in_file
 
-_CARRIED = ("label", "video", "start", "end", "text")
+_COPIED_ARRAYS = ("label", "video", "start", "end", "text")
 _CELL = re.compile(r"[^\s;\"]+")
 
 
 @dataclass(frozen=True)
 class VectorFile:
-    """`carried` has the labels and whatever else goes to the output unchanged."""
+    """The vectors of both modalities. `carried` has the labels and other arrays that are copied to the output.
+
+    `first_index` is the number of a LibSVM file's first column.
+    """
 
     speech: Vectors
     visual: Vectors
@@ -35,14 +38,20 @@ class VectorFile:
 
 
 def read_vector_file(path: Path, split: int | None, sizes: tuple[int, int] | None) -> VectorFile:
-    """`sizes` are a loaded model's. A sparse file does not show columns that are zero throughout."""
+    """Read an `.npz` file, or a LibSVM file whose first `split` columns are the first modality.
+
+    `sizes` are the input sizes of a loaded model, if any. They are needed because a sparse file does not show columns
+    that are zero throughout.
+    """
     with in_file(path):
         if path.suffix.lower() == ".npz":
-            arrays = read_arrays(path, ("speech", "visual"), _CARRIED)
+            arrays = read_arrays(path, ("speech", "visual"), _COPIED_ARRAYS)
             return VectorFile(matrix("speech", arrays.pop("speech")), matrix("visual", arrays.pop("visual")), arrays)
         if sizes and split not in (None, sizes[0]):
             raise CrosscutError(f"the model's first modality has {sizes[0]} columns, not {split}")
-        if not (split := sizes[0] if sizes else split):
+        if sizes:
+            split = sizes[0]
+        if not split:
             raise CrosscutError("say with --split N how many columns the first modality has")
         return _read_libsvm(path, split, sum(sizes) if sizes else None)
 
@@ -54,19 +63,22 @@ def write_vector_file(file: IO[bytes], arrays: Mapping[str, Vectors], source: Ve
     labels = source.carried.get("label", np.zeros(len(source.speech), int)).astype(str)
     for label, *parts in zip(labels, *arrays.values(), strict=True):
         values = enumerate(np.concatenate(parts), source.first_index)
-        cells = ["_".join(str(label).split()) or "0", *(f"{index}:{value!s}" for index, value in values if value)]
-        file.write(" ".join(cells).encode() + b"\n")
+        pairs = [f"{index}:{value!s}" for index, value in values if value]
+        one_word_label = "_".join(str(label).split()) or "0"
+        file.write(" ".join([one_word_label, *pairs]).encode() + b"\n")
 
 
 def _read_libsvm(path: Path, split: int, width: int | None) -> VectorFile:
     rows = list(_rows(path))
-    if not (used := [indices for _, indices, _ in rows if len(indices)]):
+    used = [indices for _, indices, _ in rows if len(indices)]
+    if not used:
         raise CrosscutError("it has no line of the form `label index:value ...`")
     first = min(1, min(int(indices.min()) for indices in used))  # scikit-learn counts from 0, LibSVM from 1
     found = max(int(indices.max()) for indices in used) + 1 - first
     if width and found > width:
         raise CrosscutError(f"it has {found} columns, but the model takes {width}")
-    if (width := width or found) <= split:
+    width = width or found
+    if width <= split:
         raise CrosscutError(f"it has {width} columns, so --split {split} leaves none for the second modality")
     if 4 * width * len(rows) > limits.MAX_FEATURE_BYTES:
         raise CrosscutError(f"it unpacks to more than the limit of {limits.MAX_FEATURE_BYTES >> 30} GiB")
@@ -77,22 +89,28 @@ def _read_libsvm(path: Path, split: int, width: int | None) -> VectorFile:
 
 
 def _rows(path: Path) -> Iterator[tuple[str, Any, Vectors]]:
+    """Yield the label, the column indexes and the values of each line of a LibSVM file."""
     count = 0
     for number, line in enumerate(read_text(path, limits.MAX_BULK_TEXT_BYTES).split("\n"), 1):
-        if not (cells := [cell.strip(",") for cell in _CELL.findall(line.partition("#")[0]) if cell.strip(",")]):
+        without_comment = line.partition("#")[0]
+        cells = [cell.strip(",") for cell in _CELL.findall(without_comment) if cell.strip(",")]
+        if not cells:
             continue
-        label, *pairs = ["0", *cells] if ":" in cells[0] else cells
+        if ":" in cells[0]:  # the line has no label
+            cells.insert(0, "0")
+        label, *pairs = cells
         if pairs and not count and not any(":" in pair for pair in pairs):
             continue  # a title
-        if (count := count + 1) > limits.MAX_FEATURE_ROWS:
+        count += 1
+        if count > limits.MAX_FEATURE_ROWS:
             raise CrosscutError(f"it has more than the limit of {limits.MAX_FEATURE_ROWS:,} rows")
         try:
-            yield label, *_columns(pairs)
+            yield label, *_parse_pairs(pairs)
         except CrosscutError as error:
             raise LineError(number, error) from error
 
 
-def _columns(pairs: list[str]) -> tuple[Any, Vectors]:
+def _parse_pairs(pairs: list[str]) -> tuple[Any, Vectors]:
     columns: dict[int, float] = {}
     for pair in pairs:
         name, _, text = pair.partition(":")

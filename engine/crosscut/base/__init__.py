@@ -1,1 +1,4 @@
-"""What any part of Crosscut may use: errors, limits, progress, text files, downloads, devices and vector arithmetic."""
+"""Helpers that any part of Crosscut may use.
+
+They cover errors, limits, progress, text files, downloads, devices, child processes and vector arithmetic.
+"""

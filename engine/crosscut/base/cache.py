@@ -13,10 +13,11 @@ class Cache:
         self._entries: dict[Hashable, tuple[object, Any]] = {}
 
     def has(self, name: Hashable, depends_on: object) -> bool:
+        """Return whether `get` would find a value without computing it."""
         return name in self._entries and self._entries[name][0] == depends_on
 
     def get(self, name: Hashable, depends_on: object, compute: Callable[[], T]) -> T:
-        """The value is computed again whenever `depends_on` differs from what it was last time."""
+        """Return the value stored under `name`, after computing it if there is none or `depends_on` has changed."""
         entry = self._entries.get(name)
         if entry is None or entry[0] != depends_on:
             entry = self._entries[name] = depends_on, compute()

@@ -18,11 +18,11 @@ from crosscut.base.progress import Progress
 from crosscut.base.strings import printable
 
 _GIB = 2**30
-_LEAST_FREE = 3 * _GIB  # the default recogniser needs more than 2 GiB
-_OLDEST_DRIVERS = {"12": 525, "13": 580}  # for each major version of CUDA
+_MIN_FREE_BYTES = 3 * _GIB  # the default recogniser needs more than 2 GiB
+_MIN_DRIVER_VERSIONS = {"12": 525, "13": 580}  # for each major version of CUDA
 _CUDA_ERROR = re.compile(r"cuda|cublas|cudnn|curand", re.IGNORECASE)
-_INSTALL = "install torch's {0} build, as in `uv pip install --reinstall --torch-backend {0} torch torchvision`"
-_FREE_MEMORY = "wait for the jobs that `nvidia-smi` lists, or choose another GPU with CUDA_VISIBLE_DEVICES"
+_INSTALL_ADVICE = "install torch's {0} build, as in `uv pip install --reinstall --torch-backend {0} torch torchvision`"
+_FREE_MEMORY_ADVICE = "wait for the jobs that `nvidia-smi` lists, or choose another GPU with CUDA_VISIBLE_DEVICES"
 
 
 class DeviceError(CrosscutError):
@@ -50,17 +50,18 @@ class Gpu:
 
 
 def resolve_device(name: str, progress: Progress | None = None) -> str:
-    """`cpu` or `cuda:N`, from `auto`, `cpu`, `cuda` or `cuda:N`. It takes the first GPU that works."""
+    """Turn `auto`, `cpu`, `cuda` or `cuda:N` into `cpu` or `cuda:N`, choosing the first GPU that works."""
     return _choose(name, progress or Progress(), several=False)[0]
 
 
 def resolve_devices(name: str, progress: Progress) -> list[str]:
-    """Every GPU that CUDA_VISIBLE_DEVICES leaves and that works, unless one device is named."""
+    """Like `resolve_device`, but `auto` and `cuda` give every working GPU that CUDA_VISIBLE_DEVICES allows."""
     return _choose(name, progress, several=True)
 
 
 def _choose(name: str, progress: Progress, several: bool) -> list[str]:
-    match = re.fullmatch(r"auto|cpu|cuda(?::(\d+))?", name := name.lower())
+    name = name.lower()
+    match = re.fullmatch(r"auto|cpu|cuda(?::(\d+))?", name)
     if not match:
         raise CrosscutError(f"{name!r} is not a device: use auto, cpu, cuda or cuda:N")
     if name == "cpu":
@@ -68,7 +69,10 @@ def _choose(name: str, progress: Progress, several: bool) -> list[str]:
     working: list[Gpu] = []
     broken: list[Gpu] = []
     for gpu in try_gpus(int(match[1]) if match[1] else None):
-        (broken if gpu.problem else working).append(gpu)
+        if gpu.problem:
+            broken.append(gpu)
+        else:
+            working.append(gpu)
         if working and not several:
             break
     if not working and name != "auto":
@@ -83,9 +87,9 @@ def _choose(name: str, progress: Progress, several: bool) -> list[str]:
 
 
 def try_gpus(only: int | None = None) -> Iterator[Gpu]:
-    """Tries each GPU, or the one of that number. A card that torch cannot even see is reported too."""
+    """Test each GPU, or only the one with that number. A card that torch cannot see is reported too."""
     if not (count := _gpu_count()):
-        yield from _unseen_gpus()
+        yield from _gpus_hidden_from_torch()
     for number in range(count):
         if only in (None, number):
             yield _try_gpu(number)
@@ -111,26 +115,29 @@ def _try_gpu(number: int) -> Gpu:
         cause = _first_line(error)
         if capability and re.search(r"no kernel image|ARCH_MISMATCH", cause):
             problem = f"torch {torch.__version__} has no code for its architecture, sm_{capability[0]}{capability[1]}"
-            return Gpu(device, name, 0, problem, _INSTALL.format("cu126" if capability < (7, 5) else "cu130"))
+            return Gpu(device, name, 0, problem, _INSTALL_ADVICE.format("cu126" if capability < (7, 5) else "cu130"))
         if re.search(r"out of memory|ALLOC_FAILED|busy", cause):
-            return Gpu(device, name, 0, "it is full or busy", _FREE_MEMORY)
+            return Gpu(device, name, 0, "it is full or busy", _FREE_MEMORY_ADVICE)
         return Gpu(device, name, 0, cause, "ask the machine's administrator to check the card and its driver")
-    if free < _LEAST_FREE:
-        problem = f"it has {free / _GIB:.1f} GiB free, and the models need {_LEAST_FREE // _GIB}"
-        return Gpu(device, name, free, problem, _FREE_MEMORY)
+    if free < _MIN_FREE_BYTES:
+        problem = f"it has {free / _GIB:.1f} GiB free, and the models need {_MIN_FREE_BYTES // _GIB}"
+        return Gpu(device, name, free, problem, _FREE_MEMORY_ADVICE)
     return Gpu(device, name, free)
 
 
 def _run_kernels(device: str) -> None:
-    """A card that is too old for torch is listed like any other, and fails only when it is given work."""
+    """Give the GPU a small job.
+
+    A card that is too old for torch is listed like any other, and fails only when it is used.
+    """
     import torch
 
     ones = torch.ones(8, 8, device=device)
     (ones @ ones).sum().item()
 
 
-def _unseen_gpus() -> Iterator[Gpu]:
-    """The first card that the driver lists, when torch lists none."""
+def _gpus_hidden_from_torch() -> Iterator[Gpu]:
+    """Yield the first card that the driver lists, with the reason why torch lists none."""
     import torch
 
     if os.environ.get("CUDA_VISIBLE_DEVICES") in ("", "-1", "NoDevFiles") or not shutil.which("nvidia-smi"):
@@ -145,13 +152,13 @@ def _unseen_gpus() -> Iterator[Gpu]:
         yield Gpu("cuda", "NVIDIA GPU", 0, "its driver was updated while in use", "restart the machine")
     elif card := re.match(r"(.+), (\d+)\.", answer):
         name, driver, cuda = printable(card[1]), int(card[2]), torch.version.cuda
-        if driver < _OLDEST_DRIVERS["12"]:
-            install = f"update the NVIDIA driver to {_OLDEST_DRIVERS['13']} or later"
+        if driver < _MIN_DRIVER_VERSIONS["12"]:
+            install = f"update the NVIDIA driver to {_MIN_DRIVER_VERSIONS['13']} or later"
         else:
-            install = _INSTALL.format("cu126" if driver < _OLDEST_DRIVERS["13"] else "cu130")
+            install = _INSTALL_ADVICE.format("cu126" if driver < _MIN_DRIVER_VERSIONS["13"] else "cu130")
         if not cuda:
             yield Gpu("cuda", name, 0, f"torch {torch.__version__} was built without CUDA", install)
-        elif driver < _OLDEST_DRIVERS.get(cuda.split(".")[0], 0):
+        elif driver < _MIN_DRIVER_VERSIONS.get(cuda.split(".")[0], 0):
             yield Gpu("cuda", name, 0, f"driver {driver} is too old for torch's CUDA {cuda}", install)
         else:
             fix = "check CUDA_VISIBLE_DEVICES, and that you may open /dev/nvidia*"
@@ -160,7 +167,7 @@ def _unseen_gpus() -> Iterator[Gpu]:
 
 @contextmanager
 def gpu_errors(device: str = "the GPU") -> Iterator[None]:
-    """Turns CUDA's errors into `DeviceError`. torch and CTranslate2 both raise them as a plain RuntimeError."""
+    """Turn CUDA's errors into `DeviceError`. torch and CTranslate2 both raise them as a plain RuntimeError."""
     try:
         yield
     except RuntimeError as error:
@@ -176,7 +183,7 @@ def _first_line(error: Exception) -> str:
 
 
 def release_gpu_memory() -> None:
-    """Gives back the memory of models that are no longer referred to, which torch would keep for itself."""
+    """Free the GPU memory of models that are no longer used, which torch would otherwise keep in its cache."""
     if (torch := sys.modules.get("torch")) and torch.cuda.is_initialized():
         gc.collect()
         with suppress(RuntimeError):  # a GPU that has failed raises its error again
@@ -184,19 +191,22 @@ def release_gpu_memory() -> None:
 
 
 def cores() -> int:
-    """Those that this process may use. Ray and Slurm say so through OMP_NUM_THREADS."""
+    """Return the number of cores that this process may use. Ray and Slurm limit it through OMP_NUM_THREADS."""
     present = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
     allowed = os.environ.get("OMP_NUM_THREADS", "")
     return max(1, min(present, int(allowed))) if allowed.isdecimal() else present
 
 
 def opted_into(path: Literal["half", "graphs"]) -> bool:
-    """Paths that only a GPU can run stay off until they have run on one, unless CROSSCUT_GPU lists them."""
+    """Return whether CROSSCUT_GPU turns on this feature.
+
+    A feature that only a GPU can run is off by default until it has been tested on one.
+    """
     return path in os.environ.get("CROSSCUT_GPU", "").lower().replace(",", " ").split()
 
 
 def load_cublas_12() -> None:
-    """CTranslate2 asks the loader for cuBLAS 12 by name, and finds pip's copy only once that is loaded."""
+    """Load cuBLAS 12. CTranslate2 asks for it by name, and finds pip's copy only if that is already loaded."""
     from importlib import metadata
 
     try:
@@ -205,7 +215,7 @@ def load_cublas_12() -> None:
         files = {}
     for library in ("libcublasLt.so.12", "libcublas.so.12"):
         try:
-            # Not RTLD_GLOBAL: torch's cuBLAS 13 exports the same symbols.
+            # RTLD_GLOBAL must not be used, because torch's cuBLAS 13 exports the same symbols.
             ctypes.CDLL(files.get(library, library))
         except OSError as error:
             message = f"recognition on a GPU needs {library}: run pip install nvidia-cublas-cu12"

@@ -6,7 +6,7 @@ REPAIR = "run `crosscut doctor --fix`"
 
 
 class CrosscutError(Exception):
-    """Something that the user can act on. The message is one line and names the cause."""
+    """An error that the user can act on. The message is one line and names the cause."""
 
 
 class MediaError(CrosscutError):

@@ -1,20 +1,20 @@
-"""How long work tells a front end where it is. The library itself never prints."""
+"""The interface through which long work reports its progress to a front end. The library itself never prints."""
 
 
 class Progress:
-    """Ignores everything; a front end overrides what it shows."""
+    """Receives reports of progress and ignores them. A front end overrides the methods for what it shows."""
 
     def begin(self, stage: str, total: float | None = None) -> None:
-        """A stage starts. `total` is in whatever unit `advance_to` will count."""
+        """Report that a stage has started. `total` is in the unit that `advance_to` will count."""
 
     def advance_to(self, done: float, detail: str = "") -> None:
-        pass
+        """Report how much of the current stage is done."""
 
     def loss(self, value: float) -> None:
-        """One more epoch of this stage ended with this loss."""
+        """Report the loss of a training epoch that has just ended."""
 
     def end(self) -> None:
-        """No stage is running, so another library may use the terminal."""
+        """Report that no stage is running, so that another library may use the terminal."""
 
     def note(self, message: str) -> None:
-        """Something that the user should read, such as which model was chosen."""
+        """Report something that the user should read, such as which model was chosen."""

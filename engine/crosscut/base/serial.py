@@ -1,4 +1,4 @@
-"""Dataclasses to JSON and back, and keys made from them."""
+"""Converts dataclasses to JSON and back, and makes cache keys from them."""
 
 import hashlib
 from functools import cache
@@ -20,10 +20,11 @@ def dump(value: object, indent: int | None = None) -> bytes:
 
 
 def load(kind: type[T], data: bytes | str) -> T:
-    """Raises ValueError unless `data` has the shape of `kind`."""
+    """Parse JSON as an instance of `kind`. Raises ValueError if it has another shape."""
     value: T = _adapter(kind).validate_json(data)  # type: ignore[arg-type]
     return value
 
 
 def key(*inputs: object) -> str:
+    """Return a short digest of the inputs' JSON."""
     return hashlib.sha256(dump(inputs)).hexdigest()[:16]

@@ -1,4 +1,4 @@
-"""Bytes to text, for every text file that Crosscut reads."""
+"""Reads a text file in any common encoding, compressed with gzip or not. Every reader of users' text uses this."""
 
 import gzip
 import io
@@ -12,31 +12,33 @@ from crosscut.base.errors import CrosscutError
 
 _LINE_END = re.compile(r"\r\r\n|\r\n|\r")
 _CHUNK_BYTES = 2**20
+_GZIP_MAGIC = b"\x1f\x8b"
 
 
 def read_text(path: Path, limit: int | None = None, notes: list[str] | None = None) -> str:
-    """The file's text, with `\\n` line ends and no byte-order mark. Errors leave out the file's name.
+    """Return the file's text, with `\\n` line ends and no byte-order mark. Errors leave out the file's name.
 
-    If the encoding is not Unicode, a line that names it is added to `notes`.
+    `limit` is in bytes. If the encoding is not Unicode, a line that names it is added to `notes`.
     """
     text, encoding = _decode(_read_bytes(path, limit or limits.MAX_TEXT_BYTES))
     if notes is not None and encoding:
         notes.append(f"read as {encoding}; if letters look wrong, save it as UTF-8")
-    # Files that were joined end to end have a mark in the middle too.
+    # Files that were joined end to end have a byte-order mark in the middle too.
     return _LINE_END.sub("\n", text.replace("\ufeff", ""))
 
 
 def legacy_encoding(path: Path) -> str | None:
-    """The encoding in which `read_text` reads the file, unless that is Unicode or ASCII."""
+    """Return the encoding in which `read_text` reads the file, or None if that is Unicode or ASCII."""
     return _decode(_read_bytes(path, limits.MAX_TEXT_BYTES))[1]
 
 
 def _decode(data: bytes) -> tuple[str, str | None]:
+    """Return the text, and the name of its encoding unless that is Unicode or ASCII."""
     import chardet
 
     encoding = chardet.detect(
         data,
-        # Offered DOS and Mac code pages too, it takes Windows files with few accents for those.
+        # DOS and Mac code pages are left out, because chardet mistakes Windows files with few accents for them.
         encoding_era=chardet.EncodingEra.MODERN_WEB | chardet.EncodingEra.LEGACY_ISO,
         max_bytes=len(data) + 1,
         prefer_superset=True,
@@ -47,7 +49,8 @@ def _decode(data: bytes) -> tuple[str, str | None]:
         text = data.decode(encoding)
     except UnicodeError as error:
         raise CrosscutError(f"not valid {encoding} text throughout: save it as UTF-8") from error
-    return text, None if text.isascii() or encoding.lower().startswith("utf") else encoding
+    is_unicode = text.isascii() or encoding.lower().startswith("utf")
+    return text, None if is_unicode else encoding
 
 
 def _read_bytes(path: Path, limit: int) -> bytes:
@@ -57,7 +60,7 @@ def _read_bytes(path: Path, limit: int) -> bytes:
             _require_within(status.st_size, limit)
         with path.open("rb") as file:
             data = _read_up_to(file, limit)
-        if data.startswith(b"\x1f\x8b"):
+        if data.startswith(_GZIP_MAGIC):
             data = _read_up_to(gzip.GzipFile(fileobj=io.BytesIO(data)), limit)
     except (gzip.BadGzipFile, EOFError, zlib.error) as error:
         raise CrosscutError("a gzip file that is damaged or cut short") from error
@@ -67,7 +70,7 @@ def _read_bytes(path: Path, limit: int) -> bytes:
 
 
 def _read_up_to(file: io.BufferedIOBase, limit: int) -> bytes:
-    """Reads in chunks, because `file.read(limit)` reserves `limit` bytes however small the file is."""
+    """Read the file in chunks, because `file.read(limit)` reserves `limit` bytes however small the file is."""
     data = io.BytesIO()
     while chunk := file.read(_CHUNK_BYTES):
         data.write(chunk)

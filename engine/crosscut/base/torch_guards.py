@@ -1,4 +1,4 @@
-"""Guards around work in torch: its random state, its precision and its errors."""
+"""Helpers that control torch's random state, precision and errors for a piece of work."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -13,7 +13,7 @@ M = TypeVar("M", bound=torch.nn.Module)
 
 @contextmanager
 def seeded(seed: int, device: torch.device) -> Iterator[None]:
-    """Leaves the random state of a program that calls Crosscut as it was."""
+    """Seed torch within the block, and afterwards restore the random state of the program that called Crosscut."""
     gpus = [device] if device.type == "cuda" else []
     with torch.random.fork_rng(gpus):
         torch.default_generator.manual_seed(seed)
@@ -24,7 +24,7 @@ def seeded(seed: int, device: torch.device) -> Iterator[None]:
 
 @contextmanager
 def within_memory() -> Iterator[None]:
-    """For a whole training run. It reports a GPU's failure in one line, and frees the GPU's memory at the end."""
+    """Wrap a whole training run, to report a GPU's failure in one line and to free the GPU's memory at the end."""
     with gpu_errors():
         try:
             yield
@@ -36,7 +36,7 @@ def within_memory() -> Iterator[None]:
 
 @contextmanager
 def tensor_float_32() -> Iterator[None]:
-    """Lets a GPU multiply float32 matrices on its tensor cores, with 10 bits of each mantissa."""
+    """Let a GPU multiply float32 matrices on its tensor cores, which keep 10 bits of each mantissa."""
     before = torch.backends.cuda.matmul.fp32_precision
     torch.backends.cuda.matmul.fp32_precision = "tf32"
     try:
@@ -46,6 +46,6 @@ def tensor_float_32() -> Iterator[None]:
 
 
 def for_inference(network: M, device: str) -> M:
-    """Moves a network to its device, in evaluation mode."""
+    """Move a network to the device, and put it in evaluation mode."""
     with gpu_errors(device):
         return network.to(device).eval()

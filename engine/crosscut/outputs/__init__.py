@@ -1,1 +1,1 @@
-"""Writes the files that users ask for: whole or not at all, and never over something that they would miss."""
+"""Writes the files that users ask for. A file is written whole or not at all, and never over a protected one."""

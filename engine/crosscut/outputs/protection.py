@@ -1,4 +1,4 @@
-"""The files that no output may replace: media, transcripts, and whatever belongs to a collection."""
+"""Recognises the files that no output may replace: media, transcripts, and anything that belongs to a collection."""
 
 import mimetypes
 from pathlib import Path
@@ -13,14 +13,15 @@ _COLLECTION_FILES = {
     *(f"{name}-journal" for name in _DATABASES),
     *("manifest.json", "writer.lock", "training.log", "analysis", "models", "searchers", "scratch", "spare"),
 }
-_ALSO_EXPORTED = (".json", ".xml")
+_AMBIGUOUS_SUFFIXES = (".json", ".xml")  # both transcripts and exports have these, so the content decides
 _HEAD_BYTES = 8192
 
 
 def why_protected(target: Path) -> str | None:
-    """What `target` is, if it must be kept. It is a path with no links in it, and need not exist.
+    """Return a description of `target` if it must not be replaced, such as "a transcript", and otherwise None.
 
-    The answer comes from the file itself and not from a catalog, so it holds for every collection at once.
+    `target` must have no symbolic links in it, and need not exist. The answer comes from the file itself and not from a
+    catalog, so it holds for every collection.
     """
     for part in (target, *target.parents):
         is_reserved = part.name in _COLLECTION_FILES or part.name.startswith("people.sqlite.damaged-")
@@ -34,13 +35,14 @@ def why_protected(target: Path) -> str | None:
 
 
 def is_exported_clip(path: Path) -> bool:
+    """Return whether the file is a clip that Crosscut wrote."""
     probe = _probe(path)
     return probe is not None and probe.is_exported_clip
 
 
 def _is_transcript(path: Path) -> bool:
     suffix = path.suffix.lower()
-    if suffix not in _ALSO_EXPORTED:
+    if suffix not in _AMBIGUOUS_SUFFIXES:
         return suffix in extensions.TRANSCRIPT
     from crosscut.speech.transcripts import read_transcript
 
@@ -56,7 +58,7 @@ def _is_media(path: Path) -> bool:
     with path.open("rb") as file:
         is_binary = b"\0" in file.read(_HEAD_BYTES)
     if suffix in extensions.MEDIA:
-        return is_binary or _probe(path) is not None  # a recording that no longer plays may yet be repaired
+        return is_binary or _probe(path) is not None  # a recording that does not play is kept for repair
     if suffix in extensions.NOT_MEDIA:
         return is_binary and (mimetypes.guess_type(path.name)[0] or "").startswith("image/")
     return is_binary and _probe(path) is not None

@@ -6,9 +6,10 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
+from crosscut.domain.intervals import Interval
 from crosscut.domain.media import SAMPLE_RATE
 
-Interval = tuple[float, float]  # start and end in seconds
+__all__ = ["Audio", "Interval"]
 
 
 @dataclass(frozen=True, slots=True)

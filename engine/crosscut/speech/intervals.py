@@ -3,7 +3,7 @@
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Sequence
 
-from crosscut.speech.audio import Interval
+from crosscut.domain.intervals import Interval
 
 
 def total(intervals: Iterable[Interval]) -> float:

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Sequence
 
+from crosscut.domain.intervals import Interval
 from crosscut.domain.transcripts import Cue, Word
-from crosscut.speech.audio import Interval
 from crosscut.speech.intervals import total, touching, within
 
 # Seconds. If a cue overlaps neighbouring speech by no more than this, it is mistimed and that speech is not its own.

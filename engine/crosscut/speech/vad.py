@@ -4,8 +4,9 @@ from collections.abc import Callable
 
 import numpy as np
 
+from crosscut.domain.intervals import Interval
 from crosscut.domain.media import SAMPLE_RATE
-from crosscut.speech.audio import Audio, Interval
+from crosscut.speech.audio import Audio
 
 _BLOCK_SECONDS = 120  # how much audio is read at a time
 _CONTEXT_SECONDS = 4  # Silero is recurrent, so each block is preceded by this much of the one before

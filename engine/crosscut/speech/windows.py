@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from crosscut.speech.audio import Interval
+from crosscut.domain.intervals import Interval
 from crosscut.speech.intervals import merged, total
 
 PADDING = 0.25  # seconds; Silero's intervals start and end a little inside the first and last syllable

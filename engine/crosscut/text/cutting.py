@@ -12,9 +12,9 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
+from crosscut.domain.intervals import Interval
 from crosscut.domain.settings import LONGEST_SEGMENT, SHORTEST_SEGMENT, Cutting
 
-Interval = tuple[float, float]
 _Range = tuple[int, int]  # start and end in milliseconds
 
 _MIN_LENGTH = SHORTEST_SEGMENT * 1000

@@ -4,13 +4,14 @@ import re
 import unicodedata
 from collections.abc import Sequence
 
+# The scripts that put no spaces between words: Thai, Lao, Burmese, Khmer, Japanese and Chinese.
 _UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff"
 _MARKS = "\u0300-\u036f\u0591-\u05c7\u064b-\u065f\u0900-\u0963\u0966-\u0dff"  # \w leaves out vowel signs
 _LETTER = rf"(?:[^\W_{_UNSPACED}]|[{_MARKS}])"
 _TERM = re.compile(rf"([{_UNSPACED}]+)|{_LETTER}+(?:'{_LETTER}+)?")
-_SYMBOL = re.compile(rf"[{_UNSPACED}]|{_LETTER}+")
+_PHRASE_UNIT = re.compile(rf"[{_UNSPACED}]|{_LETTER}+")
 _ACCENTS = re.compile("[\u0300-\u036f\u0591-\u05c7\u064b-\u065f]")
-_PLAIN = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "ı": "i", "æ": "ae", "œ": "oe"})
+_ASCII_LETTERS = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "ı": "i", "æ": "ae", "œ": "oe"})
 
 FUNCTION_WORDS = frozenset(
     """
@@ -28,7 +29,7 @@ FUNCTION_WORDS = frozenset(
 
 
 def terms(text: str) -> list[str]:
-    """Lower-case words. A script without spaces gives each pair of neighbouring characters."""
+    """Return the words in lower case. In a script without spaces, each pair of neighbouring characters is a term."""
     found: list[str] = []
     for match in _TERM.finditer(unicodedata.normalize("NFKC", text).lower().replace("’", "'")):
         if run := match[1]:
@@ -39,43 +40,55 @@ def terms(text: str) -> list[str]:
 
 
 def keywords(text: str) -> list[str]:
-    """The words that tell texts apart, as they are spelt."""
-    return [part for term in terms(text) if term not in FUNCTION_WORDS for part in _parts(term)]
+    """Return the terms that are not stop words, with their accents kept."""
+    return [part for term in terms(text) if term not in FUNCTION_WORDS for part in _split_at_apostrophe(term)]
 
 
 def tokens(text: str) -> list[str]:
-    """Every word, as the keyword index has it."""
-    return [part for term in terms(folded(text)) for part in _parts(term)]
+    """Return every word in the form that the keyword index uses, without case or accents."""
+    return [part for term in terms(folded(text)) for part in _split_at_apostrophe(term)]
 
 
 def folded(text: str) -> str:
+    """Return the text in lower case and without accents."""
     if text.isascii():
         return text.lower()
-    bare = _ACCENTS.sub("", unicodedata.normalize("NFKD", text).casefold())
-    return unicodedata.normalize("NFC", bare).translate(_PLAIN)
+    unaccented = _ACCENTS.sub("", unicodedata.normalize("NFKD", text).casefold())
+    return unicodedata.normalize("NFC", unaccented).translate(_ASCII_LETTERS)
 
 
 def is_unspaced_character(token: str) -> bool:
+    """Return whether the token is one character of a script that uses no spaces."""
     return bool(re.fullmatch(f"[{_UNSPACED}]", token))
 
 
 def phrase_in(pieces: Sequence[str], phrase: str) -> range | None:
-    """Which consecutive pieces of a text first spell the phrase, whatever their case, accents and punctuation."""
-    wanted = _symbols(phrase)
-    owners, found = list[int](), list[str]()
+    """Return the indexes of the first run of `pieces` that spells the phrase, or None if there is none.
+
+    Case, accents and punctuation are ignored.
+    """
+    wanted = _phrase_units(phrase)
+    if not wanted:
+        return None
+    units: list[str] = []
+    piece_of_unit: list[int] = []
     for number, piece in enumerate(pieces):
-        found += _symbols(piece)
-        owners += [number] * (len(found) - len(owners))
-    for start in range(len(found) - len(wanted) + 1) if wanted else ():
-        if found[start] == wanted[0] and found[start : start + len(wanted)] == wanted:
-            return range(owners[start], owners[start + len(wanted) - 1] + 1)
+        for unit in _phrase_units(piece):
+            units.append(unit)
+            piece_of_unit.append(number)
+    for start in range(len(units) - len(wanted) + 1):
+        if units[start] == wanted[0] and units[start : start + len(wanted)] == wanted:
+            return range(piece_of_unit[start], piece_of_unit[start + len(wanted) - 1] + 1)
     return None
 
 
-def _symbols(text: str) -> list[str]:
-    return _SYMBOL.findall(folded(text))
+def _phrase_units(text: str) -> list[str]:
+    """Return the folded words of a text, and the single characters of any script that uses no spaces."""
+    return _PHRASE_UNIT.findall(folded(text))
 
 
-def _parts(term: str) -> list[str]:
-    """Both "dog's" and "l'été" hold a word that people will look for alone."""
-    return [part for part in term.split("'") if len(part) > 1] if "'" in term else [term]
+def _split_at_apostrophe(term: str) -> list[str]:
+    """Split a term such as "dog's" or "l'été", which holds a word that people will search for on its own."""
+    if "'" not in term:
+        return [term]
+    return [part for part in term.split("'") if len(part) > 1]

@@ -68,6 +68,6 @@ def _without_overrides(text: str) -> str:
             if modes := _DRAWING_MODE.findall(piece):
                 in_drawing = modes[-1] != "0"
         elif not in_drawing:
-            # A brace that is left over is text. Escaping it stops `markup.plain` from taking it for a tag.
+            # A brace that is left over is text. Escaping it stops `plain_text` from taking it for a tag.
             kept.append(piece.replace("{", "&#123;"))
     return "".join(kept)

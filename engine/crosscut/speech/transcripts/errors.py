@@ -1,13 +1,13 @@
-"""What the readers raise."""
+"""The error for a file that is not a transcript, and a helper for the messages of all the parsers."""
 
 from crosscut.base.errors import TranscriptError
 
 
 class NotATranscript(TranscriptError):
-    """Well-formed JSON or XML that is about something else, so callers can pass over it."""
+    """The file is well-formed JSON or XML about something else, so a caller can skip it."""
 
 
 def quoted(value: object) -> str:
-    """A piece of the file, short and safe enough for a one-line message."""
+    """Return a value from the file in quotes, short and safe enough for a one-line message."""
     text = str(value).strip()
     return repr(text if len(text) <= 60 else text[:57] + "...")

@@ -1,4 +1,4 @@
-"""What a transcript file's name says about it."""
+"""Parses a transcript file's name into the name of its video, a language and qualifiers such as "sdh"."""
 
 import re
 import unicodedata
@@ -8,37 +8,41 @@ from dataclasses import dataclass
 from crosscut.speech.transcripts.languages import language_code
 
 _QUALIFIERS = frozenset({"auto", "captions", "cc", "default", "forced", "sdh", "transcript", "und", "whisper"})
-# Stricter than BCP 47, so that "talk.no-audio.srt" is not Norwegian. The long subtag is a YouTube track id.
+# This is stricter than BCP 47, so that "talk.no-audio.srt" is not Norwegian.
+# The long subtag is a YouTube track id.
 _LANGUAGE_TAG = re.compile(r"[a-z]+(?:[-_](?:[a-z]{2}|\d{3}|han[st]|latn|cyrl|arab|orig|auto)){0,3}|[a-z]{2}-[\w-]{11}")
 
 
 @dataclass(frozen=True, slots=True)
-class Reading:
-    """One way to read a name: the video's name or stem, then what was added to it."""
+class ParsedName:
+    """One way to parse a name. `video_name` is the folded name or stem of the video that the file would belong to."""
 
-    owner: str
+    video_name: str
     language: str | None = None
     qualifiers: frozenset[str] = frozenset()
 
 
-def folded(name: str) -> str:
-    """Names are the same across case, and across the two ways that file systems store accents."""
+def fold_name(name: str) -> str:
+    """Return a form of the name that ignores case, and the two ways in which file systems store accents."""
     return unicodedata.normalize("NFC", unicodedata.normalize("NFD", name).casefold())
 
 
-def readings(stem: str) -> Iterator[Reading]:
-    """Longest owner first: `talk.en` is all of a stem, or else `talk` in English."""
-    reading = Reading(folded(stem))
+def parse_name(stem: str) -> Iterator[ParsedName]:
+    """Yield each way to parse the stem, with the longest video name first.
+
+    For example, `talk.en` is the transcript of a video called `talk.en`, or else the English one of `talk`.
+    """
+    name = ParsedName(fold_name(stem))
     while True:
-        yield reading
-        owner, _, tag = reading.owner.rpartition(".")
+        yield name
+        video_name, _, tag = name.video_name.rpartition(".")
         language = language_code(tag) if _LANGUAGE_TAG.fullmatch(tag) else None
-        if not owner:
+        if not video_name:
             return
         if tag in _QUALIFIERS:
-            reading = Reading(owner, reading.language, reading.qualifiers | {tag})
-        elif language and reading.language in (None, "hi"):  # in "en.hi", hi is for hearing impaired
+            name = ParsedName(video_name, name.language, name.qualifiers | {tag})
+        elif language and name.language in (None, "hi"):  # in "en.hi", "hi" means hearing impaired
             original = {"orig"} if tag.endswith("orig") else set()
-            reading = Reading(owner, language, reading.qualifiers | original)
+            name = ParsedName(video_name, language, name.qualifiers | original)
         else:
             return

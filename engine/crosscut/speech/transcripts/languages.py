@@ -1,8 +1,8 @@
-"""Language tags, for the languages that Whisper knows."""
+"""Normalises the tags of the languages that Whisper knows."""
 
 import re
 
-# The code, then its other spellings: ISO 639-2 T and B, withdrawn codes, and Whisper's English name.
+# Each entry is a code followed by its other spellings: ISO 639-2 T and B, withdrawn codes and Whisper's name.
 _TABLE = """
 af afr afrikaans, am amh amharic, ar ara arb arabic, as asm assamese, az aze azerbaijani, ba bak bashkir,
 be bel belarusian, bg bul bulgarian, bn ben bengali, bo bod tib tibetan, br bre breton, bs bos bosnian,
@@ -26,5 +26,8 @@ _CODES = {tag: row.split()[0] for row in _TABLE.split(",") for tag in row.split(
 
 
 def language_code(tag: str | None) -> str | None:
-    """The ISO 639-1 code for a BCP 47 or ISO 639-2 tag. Hawaiian and Cantonese have none: `haw`, `yue`."""
+    """Return the ISO 639-1 code for a BCP 47 or ISO 639-2 tag, or None if the tag is unknown.
+
+    Hawaiian and Cantonese have no such code, and are returned as `haw` and `yue`.
+    """
     return _CODES.get(re.split(r"[-_ ]", (tag or "").strip().lower())[0])

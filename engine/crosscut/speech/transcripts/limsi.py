@@ -1,4 +1,4 @@
-"""The XML of the LIMSI and Vocapia recognisers."""
+"""Reads the XML that the LIMSI and Vocapia speech recognisers write."""
 
 from collections import Counter
 from xml.etree.ElementTree import Element, ParseError
@@ -10,27 +10,28 @@ from crosscut.base.errors import TranscriptError
 from crosscut.domain.transcripts import Transcript, Word
 from crosscut.speech.transcripts.errors import NotATranscript
 from crosscut.speech.transcripts.languages import language_code
-from crosscut.speech.transcripts.times import seconds, span
-from crosscut.speech.transcripts.words import cue_of_tokens, sentences
+from crosscut.speech.transcripts.times import checked_times, read_seconds
+from crosscut.speech.transcripts.word_times import cue_from_words, split_at_pauses
 
 
 def parse(text: str) -> Transcript:
-    root = _load(text)
-    segments = [element for element in root.iter() if _name(element) == "speechsegment"]
-    if not segments and _name(root) != "audiodoc":
+    root = _parse_xml(text)
+    segments = [element for element in root.iter() if _tag_name(element) == "speechsegment"]
+    if not segments and _tag_name(root) != "audiodoc":
         raise NotATranscript("XML, but not a LIMSI AudioDoc")
     cues = []
     languages: Counter[str | None] = Counter()
     for number, segment in enumerate(segments, 1):
-        words = [_word(child, f"speech segment {number}") for child in segment if _name(child) == "word"]
-        cues += [cue_of_tokens(sentence) for sentence in sentences(words)]
+        words = [_word(child, f"speech segment {number}") for child in segment if _tag_name(child) == "word"]
+        cues += [cue_from_words(group) for group in split_at_pauses(words)]
         languages[language_code(segment.get("lang"))] += len(words)
-    if languages.total() != sum(_name(element) == "word" for element in root.iter()):
+    if languages.total() != sum(_tag_name(element) == "word" for element in root.iter()):
         raise TranscriptError("a Word is not directly inside a SpeechSegment")
-    return Transcript("limsi", tuple(cues), max(languages, key=languages.__getitem__, default=None))
+    main_language = max(languages, key=lambda language: languages[language], default=None)
+    return Transcript("limsi", tuple(cues), main_language)
 
 
-def _load(text: str) -> Element:
+def _parse_xml(text: str) -> Element:
     document = text.lstrip()  # XML allows nothing before its declaration
     try:
         root: Element = ElementTree.fromstring(document)
@@ -44,11 +45,12 @@ def _load(text: str) -> Element:
     return root
 
 
-def _name(element: Element) -> str:
+def _tag_name(element: Element) -> str:
+    """Return the element's tag in lower case, without its namespace."""
     return element.tag.rpartition("}")[2].lower()
 
 
 def _word(element: Element, where: str) -> Word:
-    start = seconds(element.get("stime"), where)
-    end = start + seconds(element.get("dur"), where)
-    return Word(*span(start, end, where), element.text or "")
+    start = read_seconds(element.get("stime"), where)
+    end = start + read_seconds(element.get("dur"), where)
+    return Word(*checked_times(start, end, where), element.text or "")

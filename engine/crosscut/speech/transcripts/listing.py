@@ -1,4 +1,4 @@
-"""One folder's entries, indexed by the video that each transcript would belong to."""
+"""Lists a folder, and indexes its transcripts by the names of the videos that they could belong to."""
 
 import os
 import re
@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from crosscut.base.errors import TranscriptError
-from crosscut.speech.transcripts.names import Reading, folded, readings
+from crosscut.speech.transcripts.file_names import ParsedName, fold_name, parse_name
 from crosscut.speech.transcripts.reading import SUFFIXES
 
 # Any other suffix may be media, since FFmpeg reads hundreds.
@@ -22,10 +22,11 @@ class Listing:
     subfolders: list[Path] = field(default_factory=list)
     transcripts: list[Path] = field(default_factory=list)
     media: set[str] = field(default_factory=set)  # folded names and stems
-    by_owner: dict[str, list[tuple[Path, Reading]]] = field(default_factory=lambda: defaultdict(list))
+    by_video_name: dict[str, list[tuple[Path, ParsedName]]] = field(default_factory=lambda: defaultdict(list))
 
 
 def list_folder(folder: Path) -> Listing:
+    """Return the folder's listing, which is empty if the folder does not exist."""
     listing = Listing()
     try:
         with os.scandir(folder) as scan:
@@ -36,17 +37,17 @@ def list_folder(folder: Path) -> Listing:
         raise TranscriptError(f"cannot look for transcripts in {folder}: {error.strerror}") from error
     for entry in entries:
         path = folder / entry.name
-        if entry.name.startswith("._"):
+        if entry.name.startswith("._"):  # macOS keeps a file's metadata under this prefix
             continue
         if _is_folder(entry):
             if not entry.name.startswith(".") and entry.name != "lost+found":
                 listing.subfolders.append(path)
         elif path.suffix.lower() in SUFFIXES:
             listing.transcripts.append(path)
-            for reading in readings(path.stem):
-                listing.by_owner[reading.owner].append((path, reading))
+            for name in parse_name(path.stem):
+                listing.by_video_name[name.video_name].append((path, name))
         elif path.suffix and not _NOT_MEDIA.fullmatch(path.suffix.lower()):
-            listing.media |= {folded(path.name), folded(path.stem)}
+            listing.media |= {fold_name(path.name), fold_name(path.stem)}
     return listing
 
 

@@ -1,4 +1,4 @@
-"""Takes tags, entities and control characters out of text, and joins pieces of it."""
+"""Removes tags, entities and control characters from text, and joins pieces of text."""
 
 import html
 import re
@@ -8,7 +8,7 @@ from html.entities import html5
 
 WORD_TIME = re.compile(r"<(?:(\d{1,3}):)?(\d\d):(\d\d[.,]\d{1,3})>")
 
-# Only tags that subtitles use, so that "a < b" and "List<T>" survive.
+# This matches only the tags that subtitles use, so that "a < b" and "List<T>" are kept.
 _TAG = re.compile(
     r"<r[tp]>[^<]*"  # a ruby reading repeats the word that it annotates
     r"|< ?/? ?(?:[ibuscvp]|em|strong|font|span|lang|ruby|r[btp])(?:\.[^\s<>]*)? ?>"
@@ -25,25 +25,25 @@ _CONTROL = re.compile(
     r"|[\x00-\x08\x0e-\x1f\x7f-\x84\x86-\x9f\xad\u061c\u200b\u200e\u200f\u202a-\u202e\u2060\u2066-\u2069"
     r"\ud800-\udfff\ufeff]"
 )
-# Thai, Lao, Tibetan, Burmese, Khmer, Chinese and Japanese.
+# The scripts that put no spaces between words: Thai, Lao, Tibetan, Burmese, Khmer, Chinese and Japanese.
 UNSPACED = re.compile(
     r"[\u0e00-\u109f\u1780-\u17ff\u3000-\u30ff\u3400-\u9fff\uf900-\ufaff\uff00-\uff9f\U00020000-\U0003ffff]"
 )
 
 
-def plain(text: str) -> str:
-    """One line of subtitle text as a viewer sees it."""
+def plain_text(text: str) -> str:
+    """Return one line of subtitle text as a viewer would see it."""
     text = _TAG.sub("", WORD_TIME.sub("", _BREAK.sub(" ", text)))
-    return printable(_ENTITY.sub(_character, text))
+    return clean_text(_ENTITY.sub(_decode_entity, text))
 
 
-def printable(text: str) -> str:
-    """Without control characters, and with single spaces."""
+def clean_text(text: str) -> str:
+    """Return the text in Unicode's composed form, with single spaces and no control characters."""
     return " ".join(unicodedata.normalize("NFC", _CONTROL.sub("", text)).split())
 
 
-def join(pieces: Iterable[str]) -> str:
-    """Lines or words as running text: spaced, except within scripts that use no spaces."""
+def join_text(pieces: Iterable[str]) -> str:
+    """Join lines or words with spaces, except between characters of scripts that use none."""
     parts: list[str] = []
     for piece in filter(None, pieces):
         if parts and not (UNSPACED.match(parts[-1][-1]) and UNSPACED.match(piece)):
@@ -52,6 +52,6 @@ def join(pieces: Iterable[str]) -> str:
     return "".join(parts)
 
 
-def _character(entity: re.Match[str]) -> str:
-    # html.unescape alone would also turn the start of "&notes;" into a sign.
+def _decode_entity(entity: re.Match[str]) -> str:
+    # html.unescape alone would also turn the start of "&notes;" into "¬".
     return html.unescape(entity[0]) if entity[1].startswith("#") else html5.get(entity[1], entity[0])

@@ -1,4 +1,4 @@
-"""Chooses the reader for a file."""
+"""Reads a transcript file, with the parser for its format."""
 
 import re
 from collections.abc import Callable
@@ -16,10 +16,10 @@ from crosscut.speech.transcripts import ass, ctm, limsi, sbv, srt, vtt, whisper
 class Format:
     suffixes: tuple[str, ...]
     parse: Callable[[str], Transcript]
-    header: re.Pattern[str] | None = None  # outranks the suffix, since people rename files
+    header: re.Pattern[str] | None = None  # a match counts for more than the suffix, since people rename files
 
 
-# In order of preference: what people write comes before what machines do.
+# In order of preference: formats that people write come before those of speech recognisers.
 FORMATS = (
     Format((".srt",), srt.parse),
     Format((".vtt",), vtt.parse, vtt.HEADER),
@@ -36,24 +36,27 @@ _HEADER_CHARACTERS = 1000
 
 
 def read_transcript(path: Path, recording: str | None = None) -> Transcript:
-    """The file's cues in time order. `recording` picks one recording of a CTM; other formats have one."""
+    """Return the file's transcript, with its cues in time order.
+
+    `recording` picks one of the recordings in a CTM file. Other formats hold only one.
+    """
     if recording is not None and path.suffix.lower() == ctm.SUFFIX:
-        transcript = ctm.pick(_rows_by_recording(path), recording)
+        transcript = ctm.parse_recording(_rows_by_recording(path), recording)
     else:
-        text = _text(path)
-        transcript = _format(path, text).parse(text)
+        text = _read_text(path)
+        transcript = _detect_format(path, text).parse(text)
     cues = sorted(transcript.cues, key=lambda cue: cue.start)
     return Transcript(transcript.format, tuple(cues), transcript.language)
 
 
 def recordings(path: Path) -> list[str]:
-    """The recordings that a CTM names, in the file's order. Other formats name none."""
+    """Return the names of the recordings in a CTM file, in the file's order. Other formats name none."""
     if path.suffix.lower() != ctm.SUFFIX:
         return []
     return [rows[0].recording for rows in _rows_by_recording(path).values()]
 
 
-def _format(path: Path, text: str) -> Format:
+def _detect_format(path: Path, text: str) -> Format:
     for format in FORMATS:
         if format.header and format.header.search(text, 0, _HEADER_CHARACTERS):
             return format
@@ -62,7 +65,7 @@ def _format(path: Path, text: str) -> Format:
     return BY_SUFFIX[path.suffix.lower()]
 
 
-def _text(path: Path) -> str:
+def _read_text(path: Path) -> str:
     try:
         text = read_text(path)
     except CrosscutError as error:
@@ -82,5 +85,5 @@ def _rows_by_recording(path: Path) -> ctm.Recordings:
 
 @lru_cache(maxsize=4)
 def _cached_rows(path: Path, version: tuple[int, ...]) -> ctm.Recordings:
-    """One CTM can serve thousands of videos. `version` makes an edited file miss the cache."""
-    return ctm.split(_text(path))
+    """Read a CTM file once, since it can serve thousands of videos. `version` makes an edited file miss the cache."""
+    return ctm.rows_by_recording(_read_text(path))

@@ -5,11 +5,11 @@ from dataclasses import dataclass, field, replace
 from itertools import pairwise
 
 from crosscut.domain.transcripts import Cue, Word
-from crosscut.speech.transcripts.markup import WORD_TIME, plain
+from crosscut.speech.transcripts.markup import WORD_TIME, plain_text
 from crosscut.speech.transcripts.sounds import speech
 from crosscut.speech.transcripts.speakers import without_labels
-from crosscut.speech.transcripts.times import span
-from crosscut.speech.transcripts.words import spread, timed_cue
+from crosscut.speech.transcripts.times import checked_times
+from crosscut.speech.transcripts.word_times import spread_words, timed_cue
 
 _MAX_SCROLL_SECONDS = 0.025  # YouTube scrolls its lines up by showing a subtitle for 10 ms
 _MAX_REPEAT_GAP = 0.1  # seconds; a single line that comes back after a longer gap was said again
@@ -34,7 +34,7 @@ def to_cues(subtitles: Sequence[Subtitle]) -> tuple[Cue, ...]:
     shown = [_checked(subtitle) for subtitle in subtitles]
     if _is_roll_up(shown):
         shown = list(_without_repeated_lines(shown))
-    said = without_labels([[plain(line) for line in subtitle.lines] for subtitle in shown])
+    said = without_labels([[plain_text(line) for line in subtitle.lines] for subtitle in shown])
     return tuple(
         timed_cue(subtitle.start, subtitle.end, speech(lines), _timed_words(subtitle))
         for subtitle, lines in zip(shown, said, strict=True)
@@ -43,8 +43,8 @@ def to_cues(subtitles: Sequence[Subtitle]) -> tuple[Cue, ...]:
 
 def _checked(subtitle: Subtitle) -> Subtitle:
     """Return the subtitle with valid times, and without the lines that show nothing."""
-    start, end = span(subtitle.start, subtitle.end, f"line {subtitle.line_number}")
-    return Subtitle(start, end, tuple(line for line in subtitle.lines if plain(line)), subtitle.line_number)
+    start, end = checked_times(subtitle.start, subtitle.end, f"line {subtitle.line_number}")
+    return Subtitle(start, end, tuple(line for line in subtitle.lines if plain_text(line)), subtitle.line_number)
 
 
 def _is_roll_up(subtitles: Sequence[Subtitle]) -> bool:
@@ -65,7 +65,7 @@ def _repeats_last_line(previous: Subtitle, subtitle: Subtitle) -> bool:
     return (
         bool(previous.lines and subtitle.lines)
         and not WORD_TIME.search(subtitle.lines[0])
-        and plain(subtitle.lines[0]) == plain(previous.lines[-1])
+        and plain_text(subtitle.lines[0]) == plain_text(previous.lines[-1])
         and (len(subtitle.lines) > 1 or subtitle.start - previous.end < _MAX_REPEAT_GAP)
     )
 
@@ -88,4 +88,4 @@ def _timed_words(subtitle: Subtitle) -> Iterator[Word]:
     times = [int(tag[1] or 0) * 3600 + int(tag[2]) * 60 + float(tag[3].replace(",", ".")) for tag in tags]
     between_tags = WORD_TIME.split(text)[:: WORD_TIME.groups + 1]  # `split` also returns each tag's groups
     for piece, (start, end) in zip(between_tags, pairwise([subtitle.start, *times, subtitle.end]), strict=True):
-        yield from spread(plain(piece).split(), start, end)
+        yield from spread_words(plain_text(piece).split(), start, end)

@@ -1,4 +1,4 @@
-"""Checks the times that a file gives. `where` opens each message, as in "line 12"."""
+"""Converts and checks the times that a transcript gives. `where` starts each error message, as in "line 12"."""
 
 import math
 
@@ -7,8 +7,8 @@ from crosscut.base.errors import TranscriptError
 from crosscut.speech.transcripts.errors import quoted
 
 
-def seconds(value: object, where: str) -> float:
-    """A number, or text that spells one with a decimal point or comma."""
+def read_seconds(value: object, where: str) -> float:
+    """Return the seconds in a number, or in text that spells one with a decimal point or comma."""
     if value is None:
         raise TranscriptError(f"{where}: a time is missing")
     try:
@@ -27,8 +27,12 @@ def clock_seconds(hours: str, minutes: str, seconds: str, fraction: str) -> floa
     return (whole_seconds * 1000 + milliseconds) / 1000
 
 
-def span(start: float, end: float, where: str) -> tuple[float, float]:
-    """Shifted files start before zero and edited ones end before they start; their words still count."""
+def checked_times(start: float, end: float, where: str) -> tuple[float, float]:
+    """Round the times to milliseconds, and return a start of 0 or more and an end that is not before it.
+
+    Shifted files start before zero, and edited cues can end before they start. Such times are corrected and not
+    refused, so that the words are kept.
+    """
     if max(start, end) > limits.MAX_SECONDS:
         raise TranscriptError(f"{where}: a time is past the limit of {limits.MAX_SECONDS / 3600:g} hours")
     start = max(0.0, start)

@@ -13,6 +13,7 @@ _ARROW_LINE = re.compile(rf"(?:\d{{1,9}} )?{_TIME} ?(?:[-–—]{{1,3}} ?(?:>|&g
 _SBV_LINE = re.compile(rf"{_SBV_TIME} ?, ?{_SBV_TIME}()", re.ASCII)
 _TIME_PARTS = re.compile(r"(-?)(?:(\d+):)?([0-5]?\d):([0-5]?\d)(?:[.,](\d+)|:(\d{3}))?")
 _CUE_SETTINGS = re.compile(r"(?:(?:[a-z]+|[xy][12]):\S+ ?)*", re.IGNORECASE)
+# Matches a line that starts like a timing line, or that has a full time followed by an arrow or by nothing.
 _DAMAGED_LINE = re.compile(r"\d:\d\d:\d\d[.,]\d+ ?(?:[-–—,>]+ ?\d+:|$)|^\d\d?:\d\d:\d\d[.,]")
 _CLOCK = re.compile(r"\d:\d\d[:.,]\d")
 

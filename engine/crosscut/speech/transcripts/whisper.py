@@ -1,4 +1,4 @@
-"""The JSON of Whisper, WhisperX and whisper.cpp."""
+"""Reads the JSON that Whisper, WhisperX and whisper.cpp write."""
 
 import json
 import re
@@ -9,21 +9,21 @@ from crosscut.base.errors import TranscriptError
 from crosscut.domain.transcripts import Cue, Transcript, Word
 from crosscut.speech.transcripts.errors import NotATranscript
 from crosscut.speech.transcripts.languages import language_code
-from crosscut.speech.transcripts.markup import plain
+from crosscut.speech.transcripts.markup import plain_text
 from crosscut.speech.transcripts.sounds import speech
-from crosscut.speech.transcripts.times import seconds, span
-from crosscut.speech.transcripts.words import spread, timed_cue
+from crosscut.speech.transcripts.times import checked_times, read_seconds
+from crosscut.speech.transcripts.word_times import spread_words, timed_cue
 
 _SPECIAL_TOKEN = re.compile(r"<\|[\w.]*\|>")
 
 
 def parse(text: str) -> Transcript:
-    document = _load(text)
+    document = _parse_json(text)
     if not isinstance(document, dict):
         document = {"segments": document}
     segments = document.get("segments", document.get("transcription"))
-    silent = segments == [] and ("text" in document or "word_segments" in document)
-    if not isinstance(segments, list) or not (silent or any(map(_is_segment, segments))):
+    is_silent = segments == [] and ("text" in document or "word_segments" in document)
+    if not isinstance(segments, list) or not (is_silent or any(map(_is_segment, segments))):
         raise NotATranscript("JSON, but without Whisper's list of timed segments")
     cues = tuple(_cue(segment, f"segment {number}") for number, segment in enumerate(segments, 1))
     result = document.get("result")
@@ -31,7 +31,7 @@ def parse(text: str) -> Transcript:
     return Transcript("whisper", cues, language_code(language) if isinstance(language, str) else None)
 
 
-def _load(text: str) -> object:
+def _parse_json(text: str) -> object:
     try:
         return json.loads(text, strict=False)
     except json.JSONDecodeError as error:
@@ -47,32 +47,35 @@ def _is_segment(segment: object) -> bool:
 def _cue(segment: object, where: str) -> Cue:
     if not isinstance(segment, dict) or not isinstance(segment.get("text"), str):
         raise TranscriptError(f"{where}: the text is missing")
-    if isinstance(offsets := segment.get("offsets"), dict):
-        start, end = (seconds(offsets.get(key), where) / 1000 for key in ("from", "to"))
+    if isinstance(offsets := segment.get("offsets"), dict):  # whisper.cpp gives milliseconds
+        start, end = (read_seconds(offsets.get(key), where) / 1000 for key in ("from", "to"))
     else:
-        start, end = (seconds(segment.get(key), where) for key in ("start", "end"))
-    start, end = span(start, end, where)
-    text = speech([plain(_SPECIAL_TOKEN.sub("", segment["text"]))])
+        start, end = (read_seconds(segment.get(key), where) for key in ("start", "end"))
+    start, end = checked_times(start, end, where)
+    text = speech([plain_text(_SPECIAL_TOKEN.sub("", segment["text"]))])
     words = segment.get("words")
     return timed_cue(start, end, text, _words(words if isinstance(words, list) else [], start, end, where))
 
 
 def _words(entries: list[Any], start: float, end: float, where: str) -> Iterator[Word]:
-    """WhisperX cannot align digits, so they share the time between their neighbours."""
+    """Yield a segment's timed words.
+
+    WhisperX gives numbers no times, so they share the time between their neighbours.
+    """
     untimed: list[str] = []
     last = None
     for entry in entries:
         if not isinstance(entry, dict):
             return
-        text = plain(str(entry.get("word", entry.get("text", ""))))
+        text = plain_text(str(entry.get("word", entry.get("text", ""))))
         try:
-            times = seconds(entry.get("start"), where), seconds(entry.get("end"), where)
-        except TranscriptError:  # absent, null or NaN, by version
+            times = read_seconds(entry.get("start"), where), read_seconds(entry.get("end"), where)
+        except TranscriptError:  # the times are absent, null or NaN, depending on the version
             untimed.append(text)
             continue
-        word = Word(*span(*times, where), text)
-        yield from spread(untimed, min(last.end if last else start, word.start), word.start)
+        word = Word(*checked_times(*times, where), text)
+        yield from spread_words(untimed, min(last.end if last else start, word.start), word.start)
         yield word
         untimed, last = [], word
     if last:
-        yield from spread(untimed, last.end, end)
+        yield from spread_words(untimed, last.end, end)

@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING
 
 from crosscut.base.errors import CrosscutError
 from crosscut.base.strings import counted, printable
+from crosscut.base.wording import listed
 from crosscut.domain.judging import Anchor
 from crosscut.domain.spans import Span
 from crosscut.formats.fields import Target, rounded
-from crosscut.formats.locations import listed
 from crosscut.formats.shots import NO_SHOT
 from crosscut.index.shots import shot_id
 from crosscut.pipeline.known_videos import KnownVideos

@@ -58,7 +58,7 @@ def test_the_mapped_graph_is_searched_as_well_as_hnswlib_searches_it(tmp_path):
     for vector in vectors[:50]:
         exact = set(np.argsort(-vectors[::-1] @ vector)[:50])
         found.append(
-            [len(exact & set(labels)) for labels in (graph.nearest(vector, 50), index.knn_query(vector, 50)[0][0])]
+            [len(exact & set(labels)) for labels in (graph.nearest(vector, 50)[0], index.knn_query(vector, 50)[0][0])]
         )
     ours, theirs = np.mean(found, axis=0)
     assert ours >= theirs - 0.5 and ours > 48

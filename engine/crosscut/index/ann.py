@@ -2,6 +2,9 @@
 
 The default score is one inner product between joined vectors. The index holds their projection on the
 directions in which they vary most, which is much smaller and still finds the same neighbours.
+
+hnswlib can only save a whole graph, so rows that were added since are kept in a small file of their own, and a search
+scans those. They join the graph when there are many.
 """
 
 from pathlib import Path
@@ -24,6 +27,7 @@ _DIMENSIONS = 256
 _SAMPLE = 10_000
 _LINKS = 16
 _BUILD_BREADTH = 100
+_RECENT = ".recent"  # the suffix of the file of rows that are not in the graph
 
 
 class AnnBuilder:
@@ -47,20 +51,20 @@ class AnnBuilder:
         random = np.random.default_rng(seed)
         sample = _joined(model, model.embedded(np.sort(random.permutation(len(model))[:_SAMPLE])))
         basis = random.standard_normal((sample.shape[1], min(_DIMENSIONS, sample.shape[1])), np.float32)
-        for _ in range(3):
+        for _ in range(3):  # subspace iteration, towards the principal directions
             basis = np.linalg.qr(sample.T @ (sample @ basis))[0]
         graph = hnswlib.Index("ip", basis.shape[1])
         graph.init_index(len(model), _LINKS, _BUILD_BREADTH, seed)
         return cls(model, np.ascontiguousarray(basis, np.float32), graph)
 
-    def extend(self, progress: Progress) -> None:
-        """Adds the model's rows that the index does not have yet."""
-        first, count = self._graph.element_count, len(self._model)
-        progress.begin("indexing", count - first)
-        self._graph.resize_index(count)
-        for chunk in chunks(count - first):
-            rows = np.arange(first + chunk.start, first + chunk.stop)
-            self._graph.add_items(_joined(self._model, self._model.embedded(rows)) @ self._basis, rows)
+    def extend(self, progress: Progress, first: int = 0) -> None:
+        """Adds the visible rows from the stored row `first` on. A node's label is its stored row."""
+        rows = _rows_from(self._model, first)
+        progress.begin("indexing", len(rows))
+        self._graph.resize_index(self._graph.element_count + len(rows))
+        for chunk in chunks(len(rows)):
+            labels = self._model.visible_rows.original(rows[chunk])
+            self._graph.add_items(_projected(self._model, rows[chunk], self._basis), labels)
             progress.advance_to(chunk.stop)
 
     def save(self, folder: Folder) -> tuple[str, list[Path]]:
@@ -81,11 +85,51 @@ class AnnSearcher:
     def __init__(self, model: IndexedModel) -> None:
         self._model, self._basis = model, _basis(model)
         self._graph = Graph(model.checked(f"{model.record.index}.hnsw"), self._basis.shape[1])
+        self._recent = _read_recent(model)
 
     def nearest(self, vectors: Embedded, count: int) -> Rows:
-        stored = self._graph.nearest(_joined(self._model, vectors)[0] @ self._basis, count)
-        visible = self._model.visible_rows
-        return np.sort(visible.renumbered(stored[visible.mask[stored]]))
+        """About `count` visible rows, in the order of the table."""
+        query, visible = _joined(self._model, vectors)[0] @ self._basis, self._model.visible_rows
+        stored, scores = self._graph.nearest(query, count * len(visible.mask) // len(self._model))
+        if self._recent:
+            stored = np.concatenate([stored, self._recent["rows"]])
+            scores = np.concatenate([scores, self._recent["vectors"] @ query])
+        stored, scores = stored[visible.mask[stored]], scores[visible.mask[stored]]
+        if len(stored) > count:
+            stored = stored[np.argpartition(scores, -count)[-count:]]
+        return np.sort(visible.renumbered(stored))
+
+
+def rows_in_graph(model: IndexedModel) -> int:
+    """How many stored rows the graph covers. They are the first ones."""
+    recent = _read_recent(model)
+    return int(recent["first"][0]) if recent else model.first_rows[-1]
+
+
+def write_recent(model: IndexedModel, first: int, folder: Folder) -> Path:
+    """Indexes the visible rows from the stored row `first` on, without touching the graph."""
+    rows = _rows_from(model, first)
+    arrays = {
+        "first": np.array([first]),
+        "rows": model.visible_rows.original(rows),
+        "vectors": _projected(model, rows, _basis(model)),
+    }
+    with folder.publishing(path := model.path / f"{INDEX_PREFIX}{new_id()}{_RECENT}") as draft:
+        draft.write_bytes(save(arrays))
+    return path
+
+
+def _read_recent(model: IndexedModel) -> dict[str, Any] | None:
+    name = next((name for name in model.record.checksums if name.endswith(_RECENT)), None)
+    return load(model.checked(name).read_bytes()) if name else None
+
+
+def _rows_from(model: IndexedModel, first: int) -> Rows:
+    return np.arange(np.count_nonzero(model.visible_rows.mask[:first]), len(model))
+
+
+def _projected(model: IndexedModel, rows: Rows, basis: Vectors) -> Vectors:
+    return _joined(model, model.embedded(rows)) @ basis
 
 
 def _basis(model: IndexedModel) -> Vectors:
@@ -99,6 +143,7 @@ def _by_descriptor(descriptor: int) -> str:
 
 
 def _joined(model: IndexedModel, vectors: Embedded) -> Vectors:
+    """The channels' vectors end to end, scaled so that the inner product of two is their default score."""
     scale = coefficients(model.learnt.weights, model.learnt.spreads)
     parts = {
         "speech": vectors.speech * vectors.has_speech[:, None],

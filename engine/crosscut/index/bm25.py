@@ -23,9 +23,10 @@ def bm25(model: IndexedModel, words: Sequence[str]) -> Vectors:
     The idf and the mean length are the whole collection's, even when only a pool is ranked.
     """
     whole = model.whole
-    segments = max(int(np.count_nonzero(whole.table["terms"])), 1)
-    usual = max(int(whole.table["terms"].sum()) / segments, 1)
-    damping, own_damping = (_K1 * (1 - _B + _B * n / usual) for n in (model.table["terms"], len(words)))
+    segments = max(int(np.count_nonzero(whole.lengths)), 1)
+    mean_length = max(int(whole.lengths.sum()) / segments, 1)
+    damping = _K1 * (1 - _B + _B * model.lengths / mean_length)
+    own_damping = _K1 * (1 - _B + _B * len(words) / mean_length)
     scores, own = np.zeros(len(model), np.float32), 0.0
     for term, own_count in Counter(words).items():
         rows, counts = model.postings(term)

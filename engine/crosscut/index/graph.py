@@ -28,24 +28,24 @@ class Graph:
         self._entries = np.arange(0, count, max(1, count // _ENTRIES))
         self._entry_vectors = self._vectors[self._entries]
 
-    def nearest(self, vector: Vectors, count: int) -> Rows:
-        """The labels of the best `count` nodes found, once the links of all those have been followed."""
+    def nearest(self, vector: Vectors, count: int) -> tuple[Rows, Vectors]:
+        """The labels and scores of the best `count` nodes found. It stops once all their links have been followed."""
         nodes, scores = self._entries, self._entry_vectors @ vector
-        met, waiting = np.zeros(len(self._labels), bool), np.ones(len(nodes), bool)
-        met[nodes] = True
+        visited, unexpanded = np.zeros(len(self._labels), bool), np.ones(len(nodes), bool)
+        visited[nodes] = True
         stride = _STRIDE // 8  # the first steps are far from the goal, and need not be broad
         while True:
             if len(nodes) > count:
                 best = np.argpartition(scores, -count)[-count:]
-                nodes, scores, waiting = nodes[best], scores[best], waiting[best]
-            if not len(followed := np.flatnonzero(waiting)):
-                return self._labels[nodes].astype(np.intp)
+                nodes, scores, unexpanded = nodes[best], scores[best], unexpanded[best]
+            if not len(followed := np.flatnonzero(unexpanded)):
+                return self._labels[nodes].astype(np.intp), scores
             if len(followed) > stride:
                 followed = followed[np.argpartition(scores[followed], -stride)[-stride:]]
-            waiting[followed], stride = False, min(2 * stride, _STRIDE)
+            unexpanded[followed], stride = False, min(2 * stride, _STRIDE)
             linked = self._links[nodes[followed]].ravel().astype(np.intp)
-            new = np.sort(linked[~met[linked]])
+            new = np.sort(linked[~visited[linked]])
             new = np.concatenate([new[:1], new[1:][new[1:] > new[:-1]]])
-            met[new] = True
+            visited[new] = True
             nodes, scores = np.concatenate([nodes, new]), np.concatenate([scores, self._vectors[new] @ vector])
-            waiting = np.concatenate([waiting, np.ones(len(new), bool)])
+            unexpanded = np.concatenate([unexpanded, np.ones(len(new), bool)])

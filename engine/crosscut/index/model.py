@@ -34,10 +34,11 @@ _FRAME_EDGES = ("first_frame", "last_frame")
 
 
 class IndexedModel(Table):
-    """Raises DamagedError if a file is not as published.
+    """A trained model with the segments that it has embedded. Raises DamagedError if a file is not as published.
 
-    The shards' rows of a `hidden` video are left out, as if it had never been there. So there are two ways to
-    number rows: callers see only visible rows, and a stored row is a position in the shards laid end to end.
+    Some of the shards' rows are left out, as if they were not there: those of a `hidden` video, and those of a video
+    that a later shard has again. So there are two ways to number rows. Callers see only the visible ones, and
+    a stored row is a position in the shards laid end to end.
     """
 
     def __init__(self, folder: Folder, record: ModelRecord, hidden: Set[str] = frozenset()) -> None:
@@ -64,15 +65,18 @@ class IndexedModel(Table):
         for name in list(self.__dict__):
             if isinstance(getattr(type(self), name, None), cached_property):
                 del self.__dict__[name]
-        self._shards = shards
-        self._first_rows = np.cumsum([0, *(len(shard.table) for shard in self._shards)]).tolist()
-        self._first_videos = np.cumsum([0, *(len(shard.names) for shard in self._shards)]).tolist()
+        self.shards = shards
+        self.first_rows = np.cumsum([0, *(len(shard.table) for shard in self.shards)]).tolist()
+        self._first_videos = np.cumsum([0, *(len(shard.names) for shard in self.shards)]).tolist()
         stored_names = [name for shard in shards for name in shard.names]
-        self._visible_videos = Subset(np.array([name not in self.hidden for name in stored_names], bool))
-        self.names = [stored_names[number] for number in self._visible_videos.positions]
+        latest = dict(zip(stored_names, range(len(stored_names)), strict=True))
+        visible = np.zeros(len(stored_names), bool)
+        visible[[number for name, number in latest.items() if name not in self.hidden]] = True
+        self._visible_videos = Subset(visible)
+        self.names = [stored_names[number] for number in self._visible_videos.positions.tolist()]
         self._numbers = {name: number for number, name in enumerate(self.names)}
         table = shards[0].table if len(shards) == 1 else np.concatenate([shard.table for shard in shards])
-        stored_videos = table["video"] + np.repeat(self._first_videos[:-1], np.diff(self._first_rows))
+        stored_videos = table["video"] + np.repeat(self._first_videos[:-1], np.diff(self.first_rows))
         self.visible_rows = Subset(self._visible_videos.mask[stored_videos])
         self.table = self.visible_rows.of(table)
         self.videos: Rows = self._visible_videos.renumbered(self.visible_rows.of(stored_videos))
@@ -90,7 +94,7 @@ class IndexedModel(Table):
     def entry(self, video: str) -> VideoEntry:
         number = int(self._visible_videos.positions[self.number_of(video)])
         shard = bisect_right(self._first_videos, number) - 1
-        return self._shards[shard].entry(number - self._first_videos[shard])
+        return self.shards[shard].entry(number - self._first_videos[shard])
 
     def video(self, name: str) -> Video:
         return self._opened(name)
@@ -119,7 +123,7 @@ class IndexedModel(Table):
     def segments(self, rows: Sequence[int]) -> list[Segment]:
         visible, said = np.array(rows, np.intp), dict[int, tuple[str, str]]()
         stored = self.visible_rows.original(visible).tolist()
-        for shard, first, last in zip(self._shards, self._first_rows, self._first_rows[1:], strict=False):
+        for shard, first, last in zip(self.shards, self.first_rows, self.first_rows[1:], strict=False):
             if own := [row - first for row in stored if first <= row < last]:
                 said |= {row + first: (text, origin) for row, text, origin in shard.texts(own)}
         return [
@@ -134,8 +138,8 @@ class IndexedModel(Table):
 
     @cached_property
     def frame_ranges(self) -> tuple[Rows, Rows]:
-        counts = [len(shard.tables["keyframes"]) for shard in self._shards]
-        offsets = self.visible_rows.of(np.repeat(np.cumsum([0, *counts[:-1]]), np.diff(self._first_rows)))
+        counts = [len(shard.tables["keyframes"]) for shard in self.shards]
+        offsets = self.visible_rows.of(np.repeat(np.cumsum([0, *counts[:-1]]), np.diff(self.first_rows)))
         first, last = (self._visible_frames.renumbered(self.table[edge] + offsets) for edge in _FRAME_EDGES)
         return first, last
 
@@ -160,16 +164,16 @@ class IndexedModel(Table):
         return times
 
     def _stored_times(self, kind: str) -> NDArray[np.void]:
-        times = np.concatenate(parts := [shard.tables[kind] for shard in self._shards])
+        times = np.concatenate(parts := [shard.tables[kind] for shard in self.shards])
         times["video"] += np.repeat(np.array(self._first_videos[:-1], np.int32), list(map(len, parts)))
         return times
 
     def take(self, matrix: str, rows: Rows) -> Vectors:
         rows = self.visible_rows.original(rows)
-        if len(self._shards) == 1:
-            return self._shards[0].matrices[matrix][rows]
-        taken = np.empty((len(rows), self._shards[0].matrices[matrix].shape[1]), np.float32)
-        for shard, first, last in zip(self._shards, self._first_rows, self._first_rows[1:], strict=False):
+        if len(self.shards) == 1:
+            return self.shards[0].matrices[matrix][rows]
+        taken = np.empty((len(rows), self.shards[0].matrices[matrix].shape[1]), np.float32)
+        for shard, first, last in zip(self.shards, self.first_rows, self.first_rows[1:], strict=False):
             here = (first <= rows) & (rows < last)
             taken[here] = shard.matrices[matrix][rows[here] - first]
         return taken
@@ -182,15 +186,22 @@ class IndexedModel(Table):
         """With `rows` None, a scan of them all."""
         if rows is not None:
             return self.take(matrix, rows)[:, columns] @ vector
-        products = np.concatenate([self.scan(shard.matrices[matrix][:, columns], vector) for shard in self._shards])
+        products = np.concatenate([self.scan(shard.matrices[matrix][:, columns], vector) for shard in self.shards])
         return (self._visible_frames if matrix == "frames" else self.visible_rows).of(products)
 
     def postings(self, term: str) -> tuple[Rows, NDArray[np.int32]]:
         """The rows that have a word, whatever its accents, and how often each has it."""
-        shards = zip(self._shards, self._first_rows, strict=False)
-        found = np.concatenate([shard.postings(folded(term)) + np.array([first, 0]) for shard, first in shards])
+        shards = zip(self.shards, self.first_rows, strict=False)
+        found = np.concatenate(
+            [shard.keywords.postings(folded(term)) + np.array([first, 0]) for shard, first in shards]
+        )
         found = found[self.visible_rows.mask[found[:, 0]]]
         return self.visible_rows.renumbered(found[:, 0]), found[:, 1]
+
+    @cached_property
+    def lengths(self) -> NDArray[np.int32]:
+        """Each row's length for BM25, which is 0 if it has no words."""
+        return self.visible_rows.of(np.concatenate([shard.keywords.lengths for shard in self.shards]))
 
     @cached_property
     def rows_by_name(self) -> Rows:
@@ -201,7 +212,7 @@ class IndexedModel(Table):
     @cached_property
     def speech_half_lengths(self) -> Vectors:
         """The length of the first half of each fused vector."""
-        halves = (np.hsplit(shard.matrices["fused"], 2)[0] for shard in self._shards)
+        halves = (np.hsplit(shard.matrices["fused"], 2)[0] for shard in self.shards)
         lengths: Vectors = np.sqrt(np.concatenate([np.einsum("ij,ij->i", half, half) for half in halves]))
         return self.visible_rows.of(lengths)
 

@@ -1,5 +1,6 @@
 """Brings each model up to date with the videos, by the least work that will do, and publishes it."""
 
+from bisect import bisect_left
 from collections.abc import Container, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -13,7 +14,7 @@ from crosscut.base.vectors import Vectors, stack
 from crosscut.domain.analysis import VideoEntry
 from crosscut.domain.segments import EncoderKeys
 from crosscut.domain.settings import DEFAULT_MODEL, ModelSettings
-from crosscut.index.ann import AnnBuilder
+from crosscut.index.ann import AnnBuilder, rows_in_graph, write_recent
 from crosscut.index.model import INDEX_PREFIX, REFERENCE_FILE, SPACE_FILE, IndexedModel
 from crosscut.models.encoders.names import ENGLISH, MULTILINGUAL
 from crosscut.models.fusion.fit import why_untrainable
@@ -26,16 +27,21 @@ from crosscut.pipeline.session import WriteSession
 from crosscut.pipeline.training import learn
 from crosscut.store.folder import new_id
 from crosscut.store.manifest import FileChecksum, ModelRecord
-from crosscut.store.shard import SegmentedVideo, row_video_hashes, write_shard
+from crosscut.store.shard import SegmentedVideo, copy_with_new_keywords, row_video_hashes, write_shard
 from crosscut.store.stages import array_bytes
 from crosscut.store.videos.opening import open_video
 
-_OUTGROWN = 1.5
+_OUTGROWN = 1.5  # a model is trained again at this many times the size that it was trained on
 _MOST_SHARDS = 32
+_MOST_RECENT = 4096  # rows outside the graph, which every search scans
+_MOST_REPLACED = 0.25  # the share of stored rows that later shards may have replaced, before all are written anew
 
 
 def build(session: WriteSession, retrain: Container[str] = (), thorough: bool = False) -> None:
-    """`thorough` reads every file of the published models, to find damage that left no other trace."""
+    """Brings every model up to date, and trains those in `retrain` anew.
+
+    `thorough` reads every file of the published models, to find damage that left no other trace.
+    """
     purge(session)
     session.catalog.save_copy()
     entries = session.entries()
@@ -47,7 +53,7 @@ def build(session: WriteSession, retrain: Container[str] = (), thorough: bool = 
         session.publish(models={})
     errors = []
     for name in session.manifest.wanted if entries else ():
-        builder = _Builder(session, _settled(session, name, entries), entries)
+        builder = _Builder(session, _with_text_encoder(session, name, entries), entries)
         old = None if name in retrain else session.manifest.models.get(name)
         try:
             record = (builder.updated(old, thorough) if old else None) or builder.trained()
@@ -65,7 +71,8 @@ def unpublished(session: WriteSession, settings: ModelSettings) -> IndexedModel:
     return IndexedModel(session.folder, _Builder(session, settings, session.entries()).trained())
 
 
-def _settled(session: WriteSession, name: str, entries: Sequence[VideoEntry]) -> ModelSettings:
+def _with_text_encoder(session: WriteSession, name: str, entries: Sequence[VideoEntry]) -> ModelSettings:
+    """A model's settings, with a text encoder that suits the collection's language if it has none yet."""
     settings, suited = session.manifest.wanted[name], text_encoder_for(entries)
     if suited and not settings.text_encoder:
         settings = replace(settings, text_encoder=suited)
@@ -78,75 +85,118 @@ def _settled(session: WriteSession, name: str, entries: Sequence[VideoEntry]) ->
     return settings
 
 
-def _restamped(checked: IndexedModel) -> ModelRecord:
+def _with_present_times(checked: IndexedModel) -> ModelRecord:
     """Copying a collection changes its files' times, and a large file with another time is read whole to check it."""
     checksums = checked.record.checksums.items()
     now = {name: replace(checksum, modified=(checked.path / name).stat().st_mtime_ns) for name, checksum in checksums}
     return replace(checked.record, checksums=now)
 
 
+def _shards_to_keep(model: IndexedModel, changed: set[str], in_graph: int) -> int:
+    """How many of the first shards stay as they are. The videos of the others are merged into the new shard."""
+    rows = (model.rows_of(video) for video in changed if video in model)
+    replaced = model.first_rows[-1] - len(model) + sum(own.stop - own.start for own in rows)
+    if replaced > _MOST_REPLACED * model.first_rows[-1]:
+        return 0
+    if len(model.shards) < _MOST_SHARDS:
+        return len(model.shards)
+    # Merging only the shards that the graph does not cover leaves its labels right, and costs only those rows.
+    covered = bisect_left(model.first_rows, in_graph)
+    return covered if covered < _MOST_SHARDS - 1 else 0
+
+
+def _with_shards(record: ModelRecord, shards: Sequence[str]) -> ModelRecord:
+    """The record with these shards, and without the checksums of any other shard's files."""
+    gone = set(record.shards) - set(shards)
+    checksums = {file: one for file, one in record.checksums.items() if file.partition("/")[0] not in gone}
+    return replace(record, shards=tuple(shards), checksums=checksums)
+
+
 class _Builder:
+    """Builds one model from the collection's videos."""
+
     def __init__(self, session: WriteSession, settings: ModelSettings, entries: Sequence[VideoEntry]) -> None:
-        self._shop, self._settings, self._entries = session, settings, entries
+        self._session, self._settings, self._entries = session, settings, entries
         self._cut: dict[str, SegmentedVideo] = {}
 
     def trained(self) -> ModelRecord:
-        record_folder, encoders = new_id(), Encoders.learnt_from(self._shop, self._settings, self._entries)
+        record_folder, encoders = new_id(), Encoders.learnt_from(self._session, self._settings, self._entries)
         cut = self._videos(self._entries)
-        trained = learn(self._shop, self._settings, encoders.keys, cut, self._pooled(cut, encoders))
+        trained = learn(self._session, self._settings, encoders.keys, cut, self._pooled(cut, encoders))
         files = {**encoders.files, SPACE_FILE: save(trained.space.arrays())}
         if trained.space.smoother:
             files[REFERENCE_FILE] = array_bytes(trained.space.smoother.reference)
-        path = self._shop.folder.models / record_folder
+        path = self._session.folder.models / record_folder
         for name, data in files.items():
-            with self._shop.folder.publishing(path / name) as draft:
+            with self._session.folder.publishing(path / name) as draft:
                 draft.write_bytes(data)
         record = ModelRecord(
             record_folder, trained.learnt, (), "", {name: FileChecksum.of(path / name) for name in files}
         )
-        return self._indexed(self._with_shard(record, cut, trained.space, trained.embedded), None)
+        return self._indexed(self._with_shard(record, cut, trained.space, trained.embedded), 0)
 
     def updated(self, record: ModelRecord, thorough: bool) -> ModelRecord | None:
         """The same network over today's videos, or None if it must be trained again."""
         if record.learnt.settings != self._settings:
             return None
         try:
-            old = IndexedModel(self._shop.folder, record)
+            old = IndexedModel(self._session.folder, record)
             for name in record.checksums if thorough else ():
                 if not name.startswith(INDEX_PREFIX):
                     old.checked(name, thorough)
         except DamagedError as error:
-            self._shop.progress.note(f"training again, because {error.fault}")
+            self._session.progress.note(f"training again, because {error.fault}")
             return None
         if set(old.names) - {entry.name for entry in self._entries}:
             return None  # what it learnt from a removed video must go too
-        fresh = [entry for entry in self._entries if entry.name not in old or old.entry(entry.name) != entry]
         if thorough:
-            Encoders.of(self._shop, old).encode(self._entries)
-        if not fresh:
-            return _restamped(old) if self._index_is_intact(old, thorough) else self._indexed(record, None)
-        appending = len(record.shards) < _MOST_SHARDS and not any(entry.name in old for entry in fresh)
-        cut = self._videos(fresh if appending else self._entries)
-        if self._outgrown(old, cut, appending):
+            Encoders.of(self._session, old).encode(self._entries)
+        old, has_index = self._with_current_keywords(old), self._index_is_intact(old, thorough)
+        changed = {entry.name for entry in self._entries if entry.name not in old or old.entry(entry.name) != entry}
+        if changed:
+            return self._with_videos(old, changed, rows_in_graph(old) if has_index else 0)
+        return _with_present_times(old) if has_index else self._indexed(old.record, 0)
+
+    def _with_videos(self, old: IndexedModel, changed: set[str], in_graph: int) -> ModelRecord | None:
+        """Writes new and changed videos to a new shard, which hides any earlier rows of theirs.
+
+        `in_graph` is the number of stored rows that the old graph covers.
+        """
+        kept = _shards_to_keep(old, changed, in_graph)
+        rewritten = changed.union(*(shard.names for shard in old.shards[kept:]))
+        videos = self._videos([entry for entry in self._entries if entry.name in rewritten])
+        if self._outgrown(old, videos):
             return None
-        pooled = self._pooled(cut, Encoders.of(self._shop, old))
+        pooled = self._pooled(videos, Encoders.of(self._session, old))
         if any(new.shape[1] not in (0, len(centre)) for new, centre in zip(pooled, old.space.centres, strict=True)):
             return None  # a modality that the model has never seen
-        embedded = old.space.embed(*old.space.centre(*pooled), row_video_hashes(cut))
-        if not appending:
-            record = replace(record, shards=(), checksums={k: v for k, v in record.checksums.items() if "/" not in k})
-        extensible = old if appending and self._index_is_intact(old, thorough) else None
-        return self._indexed(self._with_shard(record, cut, old.space, embedded), extensible)
+        embedded = old.space.embed(*old.space.centre(*pooled), row_video_hashes(videos))
+        record = self._with_shard(_with_shards(old.record, old.record.shards[:kept]), videos, old.space, embedded)
+        return self._indexed(record, in_graph if kept else 0)
 
-    def _outgrown(self, old: IndexedModel, cut: Sequence[SegmentedVideo], appending: bool) -> bool:
-        paired = old.videos[old.has_speech & old.has_visual].tolist() if appending else []
+    def _with_current_keywords(self, model: IndexedModel) -> IndexedModel:
+        """Shards whose keywords came from another tokeniser are replaced. No row moves, so the index still holds."""
+        record, folder = model.record, self._session.folder
+        for name, shard in zip(model.record.shards, model.shards, strict=True):
+            if not shard.has_current_keywords:
+                self._session.progress.begin("indexing keywords")
+                copy_with_new_keywords(folder, model.path / name, path := model.path / new_id())
+                record = _with_shards(record, [path.name if one == name else one for one in record.shards])
+                record = replace(record, checksums=record.checksums | self._checksums(record, sorted(path.iterdir())))
+        return model if record is model.record else IndexedModel(folder, record)
+
+    def _outgrown(self, old: IndexedModel, cut: Sequence[SegmentedVideo]) -> bool:
+        """Whether the collection, with these videos added or replaced, is too much larger than the model's own."""
+        replaced = [old.number_of(video.entry.name) for video in cut if video.entry.name in old]
+        staying = ~np.isin(old.videos, replaced)
+        paired = old.videos[staying & old.has_speech & old.has_visual].tolist()
         for number, video in enumerate(cut, len(old.names)):
             paired += [number for one in video.segments if one.speech == one.visual == "present"]
-        segments = sum(len(video.segments) for video in cut) + (len(old) if appending else 0)
+        segments = int(staying.sum()) + sum(len(video.segments) for video in cut)
         learnt, trainable = old.learnt, not why_untrainable(np.array(paired))
         more_pairs = trainable and (not learnt.fit or len(paired) >= _OUTGROWN * learnt.pairs)
         if outgrown := more_pairs or segments >= _OUTGROWN * learnt.segments:
-            self._shop.progress.note(
+            self._session.progress.note(
                 f"training again: the collection has outgrown its model ({counted(segments, 'segment')} and "
                 f"{len(paired):,} with both modalities, against {learnt.segments:,} and {learnt.pairs:,})"
             )
@@ -158,21 +208,21 @@ class _Builder:
                 if name.startswith(INDEX_PREFIX):
                     model.checked(name, thorough)
         except DamagedError as error:
-            self._shop.progress.note(f"rebuilding the index, because {error.fault}")
+            self._session.progress.note(f"rebuilding the index, because {error.fault}")
             return False
         return True
 
     def _videos(self, entries: Sequence[VideoEntry]) -> list[SegmentedVideo]:
-        self._shop.progress.begin("cutting", len(entries))
+        self._session.progress.begin("cutting", len(entries))
         for done, entry in enumerate(entries):
-            self._shop.progress.advance_to(done, entry.name)
+            self._session.progress.advance_to(done, entry.name)
             if entry.name not in self._cut:
-                video = open_video(self._shop.folder, entry)
+                video = open_video(self._session.folder, entry)
                 self._cut[entry.name] = SegmentedVideo.of(video, video.cut(self._settings.cutting))
         return [self._cut[entry.name] for entry in entries]
 
     def _pooled(self, cut: Sequence[SegmentedVideo], encoders: Encoders) -> tuple[Vectors, Vectors]:
-        session, keys = self._shop, encoders.keys
+        session, keys = self._session, encoders.keys
         encoders.encode([video.entry for video in cut])
         session.progress.begin("pooling vectors", len(cut))
         parts = []
@@ -184,7 +234,7 @@ class _Builder:
     def _with_shard(
         self, record: ModelRecord, cut: Sequence[SegmentedVideo], space: Space, embedded: Embedded
     ) -> ModelRecord:
-        folder, name = self._shop.folder, new_id()
+        folder, name = self._session.folder, new_id()
         keys = EncoderKeys(record.learnt.text_key, record.learnt.visual_key)
 
         def frames() -> Iterator[Vectors]:
@@ -192,20 +242,26 @@ class _Builder:
                 if (vectors := open_video(folder, video.entry).keyframe_vectors(keys)) is not None:
                     yield space.centre_visual(vectors)
 
-        self._shop.progress.begin("writing vectors")
+        self._session.progress.begin("writing vectors")
         path = folder.models / record.folder / name
         write_shard(folder, path, cut, embedded, frames())
         checksums = record.checksums | self._checksums(record, sorted(path.iterdir()))
         return replace(record, shards=(*record.shards, name), checksums=checksums)
 
-    def _indexed(self, record: ModelRecord, extending: IndexedModel | None) -> ModelRecord:
-        model = IndexedModel(self._shop.folder, record)
-        index = AnnBuilder.load(model) if extending else AnnBuilder.empty(model)
-        index.extend(self._shop.progress)
-        name, paths = index.save(self._shop.folder)
-        others = {file: checksum for file, checksum in record.checksums.items() if not file.startswith(INDEX_PREFIX)}
-        return replace(record, index=name, checksums=others | self._checksums(record, paths))
+    def _indexed(self, record: ModelRecord, in_graph: int) -> ModelRecord:
+        """`in_graph` is the number of stored rows that the record's graph covers, or 0 to build a new graph."""
+        folder = self._session.folder
+        model = IndexedModel(folder, record)
+        checksums = {file: one for file, one in record.checksums.items() if not file.startswith(INDEX_PREFIX)}
+        if in_graph and model.first_rows[-1] - in_graph <= _MOST_RECENT:
+            checksums |= {file: one for file, one in record.checksums.items() if file.startswith(record.index)}
+            name, paths = record.index, [write_recent(model, in_graph, folder)]
+        else:
+            index = AnnBuilder.load(model) if in_graph else AnnBuilder.empty(model)
+            index.extend(self._session.progress, in_graph)
+            name, paths = index.save(folder)
+        return replace(record, index=name, checksums=checksums | self._checksums(record, paths))
 
     def _checksums(self, record: ModelRecord, paths: Sequence[Path]) -> dict[str, FileChecksum]:
-        root = self._shop.folder.models / record.folder
+        root = self._session.folder.models / record.folder
         return {path.relative_to(root).as_posix(): FileChecksum.of(path) for path in paths}

@@ -1,12 +1,12 @@
 """The segments of some videos, with their vectors. Written once and never changed."""
 
 import json
+import shutil
 import sqlite3
-from array import array
-from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Sequence
-from contextlib import closing
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import closing, contextmanager
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -23,12 +23,10 @@ from crosscut.models.fusion.smoothing import VideoHashes, video_hashes
 from crosscut.models.fusion.space import Embedded
 from crosscut.store.database import Database
 from crosscut.store.folder import Folder
+from crosscut.store.keyword_index import KeywordIndex, Lengths, Select, is_current, write_keyword_index
 from crosscut.store.videos.video import Video
-from crosscut.text.tokens import FUNCTION_WORDS, is_unspaced_character, tokens
 
-Postings = dict[str, "array[int]"]
-Select = Callable[..., list[Any]]
-
+DATABASE = "segments.sqlite"
 MATRICES = ("speech", "visual", "fused", "smoothed", "frames")
 TABLES = ("table", "keyframes", "shots")
 TABLE = np.dtype(
@@ -40,23 +38,23 @@ TABLE = np.dtype(
         ("visual", "u1"),
         ("has_speech", "?"),  # whether the vector is real, and not a translation or zeros
         ("has_visual", "?"),
-        ("terms", "<i4"),
+        ("terms", "<i4"),  # its length for BM25
         ("first_frame", "<i8"),
         ("last_frame", "<i8"),
     ]
 )
 TIMES = np.dtype([("video", "<i4"), ("start", "<f8"), ("end", "<f8")])
+_ALL_TEXTS = "SELECT text FROM segments ORDER BY row"
 _SCHEMA = """
     PRAGMA journal_mode = OFF;
     CREATE TABLE videos (number INTEGER PRIMARY KEY, name TEXT NOT NULL, entry TEXT NOT NULL);
     CREATE TABLE segments (row INTEGER PRIMARY KEY, text TEXT NOT NULL, origin TEXT NOT NULL);
-    CREATE TABLE terms (term TEXT PRIMARY KEY, postings BLOB NOT NULL);
 """
 
 
 @dataclass(frozen=True)
 class SegmentedVideo:
-    """`frames` has each segment's positions among the video's `keyframes`."""
+    """A video that is ready for a shard. `frames` has each segment's positions among the video's `keyframes`."""
 
     entry: VideoEntry
     segments: Sequence[Segment]
@@ -82,14 +80,37 @@ def write_shard(
     folder: Folder, path: Path, videos: Sequence[SegmentedVideo], embedded: Embedded, frames: Iterable[Vectors]
 ) -> None:
     """`frames` yields the keyframe vectors of the videos in turn, since they may not fit in memory together."""
-    table, postings = _tabulated(videos, embedded)
+    with _publishing_database(folder, path) as connection:
+        table = _table(videos, embedded, _fill(connection, videos))
     for name, values in {"table": table, **_times(videos), **_matrices(embedded)}.items():
         _write_array(folder, path / f"{name}.npy", values.dtype, values.shape, [values])
     shape = (sum(len(video.keyframes) for video in videos), embedded.visual.shape[1])
     _write_array(folder, path / "frames.npy", np.dtype("<f4"), shape, frames)
+
+
+def copy_with_new_keywords(folder: Folder, source: Path, target: Path) -> None:
+    """Writes the same shard with today's keyword index. The vectors are hard links, so they take no time or space."""
+    table = np.load(source / "table.npy")
+    with _publishing_database(folder, target, start_from=source) as connection:
+        texts = [text for (text,) in connection.execute(_ALL_TEXTS)]
+        table["terms"] = write_keyword_index(connection, texts)
+    _write_array(folder, target / "table.npy", table.dtype, table.shape, [table])
+    for file in (f"{name}.npy" for name in (*TABLES, *MATRICES) if name != "table"):
+        with folder.publishing(target / file) as draft:
+            try:
+                draft.hardlink_to(source / file)
+            except OSError:  # the file system has no hard links, or allows them only to the file's owner
+                shutil.copyfile(source / file, draft)
+
+
+@contextmanager
+def _publishing_database(folder: Folder, shard: Path, start_from: Path | None = None) -> Iterator[sqlite3.Connection]:
     try:
-        with folder.publishing(path / "segments.sqlite") as draft, closing(sqlite3.connect(draft)) as connection:
-            _fill(connection, videos, postings)
+        with folder.publishing(shard / DATABASE) as draft:
+            if start_from:
+                shutil.copyfile(start_from / DATABASE, draft)
+            with closing(sqlite3.connect(draft)) as connection:
+                yield connection
     except sqlite3.OperationalError as error:
         raise CrosscutError(f"cannot write to the collection: {error}") from error
 
@@ -105,25 +126,20 @@ def _times(videos: Sequence[SegmentedVideo]) -> dict[str, NDArray[np.void]]:
     }
 
 
-def _tabulated(videos: Sequence[SegmentedVideo], embedded: Embedded) -> tuple[NDArray[np.void], Postings]:
+def _table(videos: Sequence[SegmentedVideo], embedded: Embedded, lengths: Lengths) -> NDArray[np.void]:
     table = np.zeros(len(embedded.speech), TABLE)
-    postings: Postings = defaultdict(lambda: array("i"))
     row = first_frame = 0
     for number, video in enumerate(videos):
         for segment, shown in zip(video.segments, video.frames, strict=True):
-            counts = Counter(tokens(segment.text))
-            length = sum(count for term, count in counts.items() if term not in FUNCTION_WORDS) or int(bool(counts))
-            for term, count in counts.items():
-                postings[term].extend((row, count))
             table[row] = (
                 *(number, segment.span.start, segment.span.end),
                 *(STATES.index(segment.speech), STATES.index(segment.visual)),
-                *(embedded.has_speech[row], embedded.has_visual[row], length),
+                *(embedded.has_speech[row], embedded.has_visual[row], lengths[row]),
                 *(first_frame + shown.start, first_frame + shown.stop),
             )
             row += 1
         first_frame += len(video.keyframes)
-    return table, postings
+    return table
 
 
 def _write_array(
@@ -136,14 +152,14 @@ def _write_array(
             file.write(np.ascontiguousarray(part, dtype).reshape(-1).view(np.uint8).data)
 
 
-def _fill(connection: sqlite3.Connection, videos: Sequence[SegmentedVideo], postings: Postings) -> None:
+def _fill(connection: sqlite3.Connection, videos: Sequence[SegmentedVideo]) -> Lengths:
     entries = ((n, video.entry.name, serial.dump(video.entry).decode()) for n, video in enumerate(videos))
-    segments = enumerate(segment for video in videos for segment in video.segments)
+    segments = [segment for video in videos for segment in video.segments]
     connection.executescript(_SCHEMA)
     connection.executemany("INSERT INTO videos VALUES (?, ?, ?)", entries)
-    connection.executemany("INSERT INTO segments VALUES (?, ?, ?)", ((row, s.text, s.origin) for row, s in segments))
-    connection.executemany("INSERT INTO terms VALUES (?, ?)", ((t, rows.tobytes()) for t, rows in postings.items()))
-    connection.commit()
+    rows = ((row, segment.text, segment.origin) for row, segment in enumerate(segments))
+    connection.executemany("INSERT INTO segments VALUES (?, ?, ?)", rows)
+    return write_keyword_index(connection, (segment.text for segment in segments))
 
 
 class Shard:
@@ -154,14 +170,25 @@ class Shard:
     @classmethod
     def open(cls, path: Path) -> "Shard":
         tables, matrices = ({name: mapped(path / f"{name}.npy") for name in names} for names in (TABLES, MATRICES))
-        return cls(Database(path / "segments.sqlite").rows, tables, matrices)
+        return cls(Database(path / DATABASE).rows, tables, matrices)
 
     @classmethod
     def in_memory(cls, videos: Sequence[SegmentedVideo], embedded: Embedded, frames: Vectors) -> "Shard":
-        table, postings = _tabulated(videos, embedded)
-        _fill(connection := sqlite3.connect(":memory:"), videos, postings)
+        connection = sqlite3.connect(":memory:")
+        table = _table(videos, embedded, _fill(connection, videos))
         tables, matrices = _times(videos) | {"table": table}, _matrices(embedded) | {"frames": frames}
         return cls(lambda query, *values: connection.execute(query, values).fetchall(), tables, matrices)
+
+    @property
+    def has_current_keywords(self) -> bool:
+        return is_current(self._select)
+
+    @cached_property
+    def keywords(self) -> KeywordIndex:
+        """An index from another tokeniser is built again in memory, until a writer stores a new one."""
+        if self.has_current_keywords:
+            return KeywordIndex(self._select, self.table["terms"])
+        return KeywordIndex.in_memory(text for (text,) in self._select(_ALL_TEXTS))
 
     def entry(self, number: int) -> VideoEntry:
         return serial.load(VideoEntry, self._select("SELECT entry FROM videos WHERE number = ?", number)[0][0])
@@ -169,10 +196,3 @@ class Shard:
     def texts(self, rows: Sequence[int]) -> list[tuple[int, str, str]]:
         """The row, text and origin of each."""
         return self._select("SELECT * FROM segments WHERE row IN (SELECT value FROM json_each(?))", json.dumps(rows))
-
-    def postings(self, token: str) -> NDArray[np.int32]:
-        """A row and a count for each segment that has the token."""
-        test = "instr(term, ?)" if is_unspaced_character(token) else "term = ?"  # the index has pairs of those
-        found = self._select(f"SELECT postings FROM terms WHERE {test}", token)
-        pairs = np.frombuffer(b"".join(postings for (postings,) in found), np.int32).reshape(-1, 2)
-        return pairs[np.unique(pairs[:, 0], return_index=True)[1]] if len(found) > 1 else pairs

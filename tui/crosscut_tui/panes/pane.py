@@ -9,7 +9,7 @@ from crosscut.domain.analysis import State
 from crosscut_tui.lines import Line, Lines, plain
 from crosscut_tui.state.session import Session
 
-STATE_MARKS: dict[State, str] = {"present": "●", "absent": "○", "failed": "×", "pending": "…"}
+STATE_MARKS: dict[State, str] = {"present": "●", "absent": "○", "failed": "×"}
 
 
 class Pane(Vertical, can_focus=True):

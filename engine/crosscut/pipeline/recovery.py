@@ -117,7 +117,7 @@ def _list_published_videos(session: WriteSession) -> bool:
     """Adds to the catalog the videos that a model has and the catalog lacks. Returns whether there were any."""
     listed, found = {*session.catalog.names(), *session.manifest.purging}, []
     for record in session.manifest.models.values():
-        for shard in record.shards:
+        for shard in reversed(record.shards):  # the last shard that has a video has its present entry
             file = f"{shard}/{SHARD_DATABASE}"
             path = session.folder.models / record.folder / file
             with suppress(DamagedError):

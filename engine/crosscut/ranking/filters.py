@@ -1,6 +1,5 @@
 """Which rows a recipe allows as targets. A new filter is a class here and a line in the table at the end."""
 
-import difflib
 from abc import ABC, abstractmethod
 from collections.abc import Hashable, Iterable, Sequence
 from fnmatch import fnmatchcase
@@ -11,6 +10,7 @@ import numpy as np
 
 from crosscut.base.strings import printable
 from crosscut.base.vectors import Mask
+from crosscut.base.wording import nearest_name
 from crosscut.domain.controls import LENGTHS, Control
 from crosscut.domain.recipe import DEFAULT_RECIPE
 from crosscut.ranking.scope import Scope, Sources
@@ -106,9 +106,8 @@ def filtered(scope: Scope, eligible: Mask, notes: list[str]) -> Mask:
 
 
 def _nearest(typed: str, choices: Iterable[str]) -> str:
-    spellings = {choice.casefold(): choice for choice in sorted(choices)}
-    close = difflib.get_close_matches(typed.casefold(), spellings, n=1, cutoff=0.4)
-    return f": the nearest is {spellings[close[0]]}" if close else ""
+    nearest = nearest_name(typed, sorted(choices), cutoff=0.4)
+    return f": the nearest is {nearest}" if nearest else ""
 
 
 def _contains(folder: Path, wanted: str) -> bool:

@@ -3,12 +3,12 @@
 Recipes, `--set`, `--help`, fitting and the what-if pane all learn of them here.
 """
 
-import difflib
 from collections.abc import Callable, Iterable
 from typing import Any
 
 from crosscut.base import serial
 from crosscut.base.errors import CrosscutError
+from crosscut.base.wording import nearest_name
 from crosscut.domain.controls import Control, Kind
 from crosscut.domain.recipe import DEFAULT_RECIPE, FIELDS, Recipe
 from crosscut.domain.settings import require_between
@@ -78,10 +78,8 @@ class Registry:
             if name in self.channels:
                 raise CrosscutError(f"a recipe has no control {name!r}: put it under [weights]")
             if name not in self.controls or name in FIELDS:
-                guess = difflib.get_close_matches(name, ["model", *self.controls, *self.channels], 1)
-                raise CrosscutError(
-                    f"a recipe has no control {name!r}" + (f": did you mean {guess[0]}?" if guess else "")
-                )
+                guess = nearest_name(name, ["model", *self.controls, *self.channels])
+                raise CrosscutError(f"a recipe has no control {name!r}" + (f": did you mean {guess}?" if guess else ""))
             _check_value(self.controls[name], value)
 
     def require_data(self, recipe: Recipe, sources: Sources) -> None:

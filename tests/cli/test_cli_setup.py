@@ -54,4 +54,4 @@ def test_clips_are_written_and_never_over_a_video(cli, samples, tmp_path):
     out = cli("export", "clips", "fruit_citrus", 5, "0:09", "-o", tmp_path / "clips", "-c", samples.folder.root).out
     assert abs(cli("inspect", out.strip(), "--json")["duration"] - 4) < 0.1
     own = SAMPLES / "fruit_citrus.mp4"
-    assert "never written" in cli("export", "clips", own, 5, 9, "-o", own, "-c", samples.folder.root, status=2).err
+    assert "never writes over" in cli("export", "clips", own, 5, 9, "-o", own, "-c", samples.folder.root, status=2).err

@@ -38,6 +38,9 @@ def test_topics_are_reranked_compared_and_fitted_from_the_command_line(topics, c
 
 def test_a_control_that_does_not_apply_is_named(topics):
     assert "missing does not apply to a search" in topics.search("ice", 1, Recipe(missing="zero")).notes
+    assert (
+        "bidnn does not apply to a search" in topics.search("ice", 1, Recipe(weights={"keywords": 1, "bidnn": 1})).notes
+    )
     assert topics.link(Span("t0_00000", 0, 20), 1, Recipe(unit="shots")).notes == ("unit does not apply to an anchor",)
 
 

@@ -31,9 +31,13 @@ class Control:
 
     @property
     def description(self) -> str:
-        """Its help, and the names that it takes, if any."""
-        names = [step for step in self.steps if isinstance(step, str)]
-        return f"{self.help} One of: {', '.join(names)}." if names else self.help
+        """Its help, the names that it takes, and the kind of query if it applies to only one."""
+        parts = [self.help]
+        if names := [step for step in self.steps if isinstance(step, str)]:
+            parts.append(f"One of: {', '.join(names)}.")
+        if len(self.kinds) == 1:
+            parts.append("For links only." if "anchor" in self.kinds else "For searches only.")
+        return " ".join(parts)
 
     def allows_index(self, value: Any) -> bool:
         return self.indexed if isinstance(self.indexed, bool) else value in self.indexed

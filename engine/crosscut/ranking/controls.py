@@ -6,7 +6,7 @@ CONTROLS = (
     Control(
         "missing",
         "if missing",
-        "Translate it for the BiDNN, expand it for all channels, double the other, or leave zeros.",
+        "For a missing modality: translate it for the BiDNN or for all channels, double the other, or use zeros.",
         ("translate", "expand", "double", "zero"),
         kinds=("anchor",),
     ),
@@ -64,12 +64,12 @@ CONTROLS = (
         in_pools=False,
         indexed=True,
     ),
-    Control(
-        "unit",
-        "search ranks",
-        "Whether a search ranks segments or shots.",
-        ("segments", "shots"),
-        kinds=("search",),
-        in_pools=False,
-    ),
+)
+UNIT = Control(
+    "unit",
+    "search ranks",
+    "Whether a search ranks segments or shots.",
+    ("segments", "shots"),
+    kinds=("search",),
+    in_pools=False,
 )

@@ -31,9 +31,10 @@ class Fitted:
     @property
     def summary(self) -> str:
         weights = ", ".join(f"{channel} {weight:g}" for channel, weight in (self.recipe.weights or {}).items())
+        verdict = "" if self.after > self.before else ", so the fit is no better than where it started"
         return (
             f"fitted {weights}. On {counted(self.anchors, self.noun)} left out in turn, nDCG@10 of the judged "
-            f"targets goes from {self.before:.3f} to {self.after:.3f} ({self.after - self.before:+.3f})"
+            f"targets goes from {self.before:.3f} to {self.after:.3f} ({self.after - self.before:+.3f}){verdict}"
         )
 
 

@@ -125,13 +125,17 @@ class Ranker:
         return self._recent.get((asked, *settings.items(), *used.items()), make)
 
     def _applicable(self, recipe: Recipe, query: Query, is_pool: bool, notes: list[str]) -> Recipe:
-        """The recipe without the controls that have no meaning here. Each of those gets a note."""
+        """The recipe without the controls that have no meaning here. Each gets a note, as does such a channel."""
         self.registry.check(recipe)
+        what = "an anchor" if query.anchor else "a search"
+        for name, weight in (recipe.weights or {}).items():
+            if weight and query.kind not in self.registry.channels[name].kinds:
+                notes.append(f"{name} does not apply to {what}")
         for control in self.registry.changed_controls(recipe):
             if is_pool and not control.in_pools:
                 notes.append(f"{control.name} does not apply to a pool, all of whose spans are ranked")
             elif query.kind not in control.kinds:
-                notes.append(f"{control.name} does not apply to {'an anchor' if query.anchor else 'a search'}")
+                notes.append(f"{control.name} does not apply to {what}")
             else:
                 continue
             recipe = recipe.with_value(control, DEFAULT_RECIPE.value(control))

@@ -16,7 +16,7 @@ from crosscut.formats.recipes import control_name, recipe_from, recipe_values
 from crosscut.index.model import IndexedModel
 from crosscut.ranking.channels import CHANNELS
 from crosscut.ranking.channels.base import Channel
-from crosscut.ranking.controls import CONTROLS
+from crosscut.ranking.controls import CONTROLS, UNIT
 from crosscut.ranking.filters import FILTERS
 from crosscut.ranking.rerankers import RERANKERS
 from crosscut.ranking.rerankers.base import Reranker
@@ -31,7 +31,7 @@ class Registry:
     def __init__(self) -> None:
         self.channels: dict[str, Channel] = {}
         self.rerankers: list[Reranker] = []
-        declared = [*CONTROLS, *(control for one in FILTERS for control in one.controls)]
+        declared = [*CONTROLS, *(control for one in FILTERS for control in one.controls), UNIT]
         self.controls = {control.name: control for control in declared}
         for channel in CHANNELS:
             self.add(channel)
@@ -53,7 +53,7 @@ class Registry:
 
     def weight_controls(self) -> list[Control]:
         """One control for each channel's weight."""
-        return [Control(name, channel.label, channel.help, _WEIGHTS) for name, channel in self.channels.items()]
+        return [Control(one.name, one.label, one.help, _WEIGHTS, kinds=one.kinds) for one in self.channels.values()]
 
     def usual_weights(self, kind: Kind, model: IndexedModel) -> dict[str, float]:
         """The weights of a recipe that gives none."""

@@ -26,9 +26,9 @@ def two_gpus(empty, monkeypatch):
     install_cards(monkeypatch, Card(), Card())
     empty.encoded_on, load = [], encoders.load_picture_encoder
 
-    def load_on_cpu(name, device, progress):
+    def load_on_cpu(name, device, progress, revision):
         empty.encoded_on.append(device)
-        return load(name, "cpu", progress)
+        return load(name, "cpu", progress, revision)
 
     monkeypatch.setattr(encoders, "load_picture_encoder", load_on_cpu)
     monkeypatch.setattr("crosscut.pipeline.session.WriteSession.device", "cpu")  # for training

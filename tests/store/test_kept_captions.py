@@ -7,6 +7,7 @@ import pytest
 
 from crosscut import Collection, CrosscutError, Progress, Recipe, Span
 from crosscut.domain.captions import IMPORTED, Caption
+from crosscut.domain.versions import MadeBy
 from crosscut.pipeline.captioning import caption_videos, restore_captions
 from crosscut.store.caption_store import (
     CaptionStore,
@@ -44,7 +45,7 @@ def scores(collection):
 def put_directly(collection, *captions):
     store = CaptionStore(collection.folder)
     with closing(store.database):
-        store.put("sentence-transformers/all-MiniLM-L6-v2", [(one, np.ones(384), None) for one in captions])
+        store.put(MadeBy("sentence-transformers/all-MiniLM-L6-v2"), [(one, np.ones(384), None) for one in captions])
 
 
 def test_rankings_follow_the_shelf_as_captions_leave_it_and_come_back(topics, topic_captions):

@@ -20,7 +20,9 @@ app = typer.Typer()
 
 @app.command()
 def ingest(
-    paths: Annotated[list[Path], typer.Argument(metavar="PATH...", help="Videos, audio files or folders.")],
+    paths: Annotated[
+        list[Path] | None, typer.Argument(metavar="PATH...", help="Videos, audio files or folders.")
+    ] = None,
     folder: options.Folder = options.DATA,
     transcripts: Annotated[Path | None, typer.Option(metavar="DIR", help="Look for transcripts here too.")] = None,
     language: Annotated[str | None, typer.Option(metavar="CODE", help="The spoken language, or auto.")] = None,
@@ -38,6 +40,9 @@ def ingest(
     ray: Annotated[str | None, typer.Option(metavar="ADDRESS", help="Analyse on this Ray cluster, or `local`.")] = None,
     shared: options.Shared = False,
     restore: options.Restore = False,
+    update: Annotated[
+        bool, typer.Option("--update", help="Make again what is out of date. Without PATH, for every video.")
+    ] = False,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Only say what would be done.")] = False,
     as_json: Annotated[bool, typer.Option("--json", help="Print the dry run, or the status after, as JSON.")] = False,
 ) -> int:
@@ -45,12 +50,13 @@ def ingest(
     collection = options.working_on(folder, device)
     if dry_run:
         steps = collection.writer.plan(
-            paths,
+            paths or (),
             transcripts=transcripts,
             audio_track=audio_track,
             language=language,
             recogniser=recogniser,
             restore=restore,
+            update=update,
         )
         if as_json:
             print_json_list({"path": step.path, "action": step.action, "reason": step.reason} for step in steps)
@@ -58,7 +64,7 @@ def ingest(
             print_table(["action", "file", "why"], ((step.action, step.path, step.reason) for step in steps))
         return 0
     report = collection.ingest(
-        paths,
+        paths or (),
         transcripts=transcripts,
         language=language,
         audio_track=audio_track,
@@ -66,11 +72,14 @@ def ingest(
         shared=shared,
         ray=ray,
         restore=restore,
+        update=update,
         text_encoder=text_encoder,
         visual_encoder=visual_encoder,
         seed=seed,
     )
     status = summarise(collection, report)
+    for outdated in collection.videos.outdated() if update else ():
+        say(f"still {outdated}")
     if as_json:
         from crosscut_cli.listing import status as print_status
 

@@ -1,11 +1,13 @@
 """`status` and `segments`."""
 
+from collections import Counter
 from dataclasses import asdict
 from typing import Annotated
 
 import typer
 
 from crosscut.base.errors import REPAIR
+from crosscut.base.strings import counted, printable
 from crosscut.domain.spans import clock
 from crosscut_cli import options
 from crosscut_cli.output import print_json, print_json_list, print_table, say, write_text
@@ -21,14 +23,19 @@ def status(folder: options.Folder = options.DATA, as_json: options.Json = False)
     unfinished = collection.storage.unfinished_removals()  # first, since it names a lost manifest or catalog
     videos, manifest = collection.status(), collection.models.manifest()
     removed = sorted(collection.videos.removed())
+    recognisers = collection.videos.recognisers()
+    weights, outdated = collection.videos.weights(), collection.videos.outdated()
     if as_json:
+        recognised = {video: asdict(made_by) for video, made_by in recognisers.items()}
         print_json(
             {
-                "videos": [asdict(video) for video in videos],
+                "videos": [asdict(video) | {"recogniser": recognised.get(video.name)} for video in videos],
                 "removed": removed,
                 "unfinished_removals": unfinished,
                 "recogniser": manifest.recogniser,
                 "models": {name: asdict(record.learnt) for name, record in manifest.models.items()},
+                "weights": [asdict(one) for one in weights],
+                "out_of_date": [asdict(one) for one in outdated],
             }
         )
         return
@@ -38,6 +45,13 @@ def status(folder: options.Folder = options.DATA, as_json: options.Json = False)
     )
     for name in manifest.models:
         say(f"model {name}: {describe_model(collection.models.get(name))}")
+    for name, count in Counter(made_by.name for made_by in recognisers.values()).items():
+        say(f"recognised by {printable(name)}: {counted(count, 'video')}")
+    for needed in weights:
+        if needed.fix:
+            say(f"{needed}: {needed.fix}")
+    for results in outdated:
+        say(f"{results}: {results.fix}")
     if removed:
         say(f"removed: {', '.join(removed)}")
     if unfinished:

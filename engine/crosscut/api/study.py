@@ -1,8 +1,9 @@
 """What judgments are for: pooling, measuring and comparing rankings, and fitting weights."""
 
 import hashlib
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -19,6 +20,7 @@ from crosscut.evaluation.grades import QueryGrades, grade_of, merged_grades
 from crosscut.evaluation.measures import DEPTH, Measures, measure
 from crosscut.formats.backup import Pool, SavedRun
 from crosscut.formats.recipes import recipe_values
+from crosscut.pipeline.freshness import caption_encoder
 from crosscut.ranking.fitting import Fitted, fit_recipe
 from crosscut.ranking.ranker import Ranker
 
@@ -162,12 +164,17 @@ class Study:
         from importlib import metadata
 
         manifest, model = self.collection.models.manifest(), self.collection.models.get(recipe.model)
-        learnt = model.learnt
+        learnt, recognised = model.learnt, defaultdict(list)
+        for video, made_by in self.collection.videos.recognisers(recipe.model).items():
+            recognised[made_by].append(video)
+        recognisers = {made_by.name for made_by in recognised}
         record = {
             "crosscut": metadata.version("crosscut"),
             "recipe": recipe_values(replace(recipe, weights=self.collection.registry.weights(recipe, kind, model))),
             "seed": learnt.settings.training.seed,
-            "recogniser": manifest.recogniser,
+            "recogniser": None if len(recognisers) > 1 else next(iter(recognisers), manifest.recogniser),
+            "recognisers": [asdict(made_by) | {"videos": sorted(videos)} for made_by, videos in recognised.items()],
+            "caption_encoder": caption_encoder(self.collection.folder),
             "model": learnt,
             "searcher": manifest.searchers.get(recipe.searcher) if "w2vv" in (recipe.weights or ()) else None,
         }

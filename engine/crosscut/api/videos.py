@@ -11,10 +11,13 @@ from crosscut.api.storage import Storage
 from crosscut.base.errors import CrosscutError
 from crosscut.base.strings import printable
 from crosscut.base.vectors import chunks
+from crosscut.domain.analysis import VideoEntry
 from crosscut.domain.captions import Attention, Caption
 from crosscut.domain.segments import Segment
 from crosscut.domain.settings import DEFAULT_MODEL
 from crosscut.domain.spans import Span
+from crosscut.domain.versions import MadeBy
+from crosscut.pipeline.freshness import Outdated, Weights, outdated_results, recogniser_of, weights_in_use
 from crosscut.pipeline.status import VideoStatus, video_statuses
 from crosscut.store.user_data.identities import plain_name
 from crosscut.store.videos.video import Video
@@ -38,6 +41,25 @@ class Videos:
         """What is there, what failed and why."""
         model = self._models.get() if DEFAULT_MODEL in self._models.manifest().models else None
         return list(video_statuses(self._storage.catalog, model, self.removed()))
+
+    def recognisers(self, model: str | None = None) -> dict[str, MadeBy]:
+        """What recognised each video whose speech had to be recognised: at present, or as a model holds it."""
+        table, manifest = self._models.get(model) if model else None, self._models.manifest()
+        entries = map(table.entry, table.names) if table is not None else self._entries()
+        found = {entry.name: recogniser_of(self._storage.folder, manifest, entry) for entry in entries}
+        return {video: made_by for video, made_by in found.items() if made_by}
+
+    def weights(self) -> list[Weights]:
+        """The pretrained models that the collection uses, and whether each is still what it was."""
+        return list(weights_in_use(self._storage.folder, self._models.manifest()))
+
+    def outdated(self) -> list[Outdated]:
+        """What `ingest(update=True)` would make again."""
+        return list(outdated_results(self._storage.folder, self._models.manifest(), self._entries()))
+
+    def _entries(self) -> list[VideoEntry]:
+        removed = self.removed()
+        return [listing.entry for name, listing in self._storage.catalog.listings().items() if name not in removed]
 
     def removed(self) -> set[str]:
         return self._storage.user_data.identities.removed()

@@ -14,6 +14,7 @@ from crosscut.store.catalog import Choices
 
 if TYPE_CHECKING:
     from crosscut.domain.reports import CaptionReport, IngestReport
+    from crosscut.pipeline.discovery import Discovery
     from crosscut.pipeline.plan import Step
 
 AnyPath = str | os.PathLike[str]
@@ -26,7 +27,7 @@ class Writer:
     def ingest(
         self,
         /,
-        paths: AnyPath | Iterable[AnyPath],
+        paths: AnyPath | Iterable[AnyPath] = (),
         *,
         transcripts: AnyPath | None = None,
         audio_track: int | None = None,
@@ -35,35 +36,38 @@ class Writer:
         restore: bool = False,
         shared: bool = False,
         ray: str | None = None,
+        update: bool = False,
         **settings: Any,
     ) -> "IngestReport":
-        """Analyses, cuts, trains and indexes, making the collection if need be. `settings` are `train`'s."""
+        """Analyses, cuts, trains and indexes, making the collection if need be. `settings` are `train`'s.
+
+        With `update`, what is out of date is made again, and no `paths` means every video of the collection.
+        """
         from crosscut.pipeline import tasks
-        from crosscut.pipeline.discovery import discover
 
         ModelSettings().changed(**settings)
-        options = tasks.IngestOptions(_choices(transcripts, audio_track, language), recogniser, restore, ray)
-        found = discover(_paths(paths), self._folder.root)
+        options = tasks.IngestOptions(_choices(transcripts, audio_track, language), recogniser, restore, ray, update)
+        found = self._discover(paths, update)
         with self._storage.writing("ingest", create=True, shared=shared, builds=not restore) as session:
             return tasks.ingest(session, found, options, settings)
 
     def plan(
         self,
-        paths: AnyPath | Iterable[AnyPath],
+        paths: AnyPath | Iterable[AnyPath] = (),
         *,
         transcripts: AnyPath | None = None,
         audio_track: int | None = None,
         language: str | None = None,
         recogniser: str | None = None,
         restore: bool = False,
+        update: bool = False,
     ) -> "list[Step]":
         """What `ingest` would do with each file. It changes nothing."""
         from crosscut.pipeline import tasks
-        from crosscut.pipeline.discovery import discover
         from crosscut.pipeline.recovery import read_only_session
 
-        options = tasks.IngestOptions(_choices(transcripts, audio_track, language), recogniser, restore, None)
-        found = discover(_paths(paths), self._folder.root)
+        options = tasks.IngestOptions(_choices(transcripts, audio_track, language), recogniser, restore, None, update)
+        found = self._discover(paths, update)
         if self._folder.is_collection():
             self._storage.require_collection()
             self._storage.require_user_data()
@@ -176,6 +180,17 @@ class Writer:
 
         with self._storage.writing("repair", builds=True, thorough=True) as session:
             repair(session)
+
+    def _discover(self, paths: AnyPath | Iterable[AnyPath], update: bool) -> "Discovery | None":
+        """None stands for the files that the collection knows."""
+        from crosscut.pipeline.discovery import discover
+
+        if named := _paths(paths):
+            return discover(named, self._folder.root)
+        if not update:
+            raise CrosscutError("name the videos or folders to ingest, or give --update for those of the collection")
+        self._storage.require_collection()
+        return None
 
 
 def _paths(paths: AnyPath | Iterable[AnyPath]) -> list[Path]:

@@ -1,10 +1,11 @@
 """What analysis stores about a video."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal, get_args
 
 from crosscut.domain.media import DecodeResult
 from crosscut.domain.transcripts import Cue, Word
+from crosscut.domain.versions import MadeBy
 
 Modality = Literal["speech", "visual"]
 State = Literal["present", "absent", "failed"]
@@ -66,7 +67,10 @@ class Coverage:
 
 @dataclass(frozen=True, slots=True)
 class VideoEntry:
-    """A video's current analysis. `stages` names the stored result of each stage."""
+    """A video's current analysis. `stages` names the stored result of each stage.
+
+    `made_by` leaves out the stages of version 1 that have no recorded model, which includes all those of format 1.
+    """
 
     name: str
     content: str
@@ -78,6 +82,10 @@ class VideoEntry:
     words: int = 0
     pictures: int = 0
     problems: tuple[str, ...] = ()
+    made_by: dict[str, MadeBy] = field(default_factory=dict)
+
+    def maker_of(self, stage: str) -> MadeBy:
+        return self.made_by.get(stage, MadeBy())
 
     @property
     def imported(self) -> bool:
@@ -85,3 +93,5 @@ class VideoEntry:
 
 
 STATES: tuple[State, ...] = get_args(State)
+MODALITIES: tuple[Modality, ...] = get_args(Modality)
+RECOGNISED_BY = "recognised by "  # begins the origin of recognised words

@@ -7,6 +7,7 @@ from crosscut.base.vectors import Vectors
 from crosscut.domain.analysis import State
 from crosscut.domain.spans import Span
 from crosscut.domain.transcripts import Word
+from crosscut.domain.versions import MadeBy
 
 
 @dataclass(frozen=True, slots=True)
@@ -22,8 +23,18 @@ class Segment:
 
 @dataclass(frozen=True, slots=True)
 class EncoderKeys:
+    """Names the stored vectors of a model's two encoders."""
+
     text: str
     visual: str
+
+
+@dataclass(frozen=True, slots=True)
+class VersionedKeys(EncoderKeys):
+    """The keys, with what makes the vectors that they name."""
+
+    text_made_by: MadeBy
+    visual_made_by: MadeBy
 
 
 @dataclass(frozen=True)

@@ -5,6 +5,7 @@ from dataclasses import asdict, dataclass, field, fields, replace
 from typing import Any, Literal
 
 from crosscut.base.errors import CrosscutError
+from crosscut.domain.analysis import Modality
 
 SHORTEST_SEGMENT = 10
 LONGEST_SEGMENT = 120
@@ -65,6 +66,9 @@ class ModelSettings:
     visual_encoder: str = SIGLIP
     cutting: Cutting = field(default_factory=Cutting)
     training: Training = field(default_factory=Training)
+
+    def encoder(self, modality: Modality) -> str:
+        return (self.text_encoder or "") if modality == "speech" else self.visual_encoder
 
     def changed(self, **changes: Any) -> "ModelSettings":
         """A copy with new values for any of these fields, or of `Cutting` and `Training`. None keeps a value."""

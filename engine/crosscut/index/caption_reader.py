@@ -4,19 +4,29 @@ import threading
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from hashlib import sha256
+from typing import Literal
 
 import numpy as np
 
+from crosscut.base import serial
 from crosscut.base.cache import Cache
 from crosscut.base.errors import CrosscutError
 from crosscut.base.vectors import Vectors
 from crosscut.domain.captions import Attention, Caption
 from crosscut.domain.spans import Span
+from crosscut.domain.versions import VERSIONS, MadeBy
 from crosscut.models.encoders.names import caption_encoder_for
 from crosscut.models.encoders.queries import EncoderId, QueryEncoders
+from crosscut.models.encoders.revisions import present_revision
 from crosscut.store.caption_store import CaptionStore, captions_were_generated, shelved_captions
 from crosscut.store.folder import Folder
 from crosscut.store.user_data import UserData
+
+
+def first_caption_encoder(captions: Sequence[Caption]) -> MadeBy:
+    """The encoder for a collection whose captions have no vectors yet."""
+    name = caption_encoder_for([caption.text for caption in captions])
+    return MadeBy(name, present_revision(name), VERSIONS["captions"])
 
 
 class CaptionReader:
@@ -27,8 +37,8 @@ class CaptionReader:
         self._lock = threading.Lock()
         self._opened: tuple[int, CaptionStore] | None = None  # captions.sqlite, after its inode number
         self._cache = Cache()
-        self._chosen_encoder: str | None = None
-        self._unsaved_vectors: dict[tuple[str, str], Vectors] = {}  # by encoder and text
+        self._chosen_encoder: MadeBy | None = None
+        self._unsaved_vectors: dict[tuple[MadeBy, str], Vectors] = {}  # by encoder and text
 
     @property
     def version(self) -> object:
@@ -41,14 +51,20 @@ class CaptionReader:
         return self._cache.get("digest", self._user_data.database.version, digest), file, file and file.database.version
 
     @property
-    def encoder(self) -> str:
-        """The sentence encoder of the captions' vectors."""
+    def encoder(self) -> MadeBy:
+        """The sentence encoder of the captions' vectors, or the one that they will get."""
         file = self._file()
-        if stored := file and file.encoder:
+        if file and (stored := file.encoder):
             return stored
         if not self._chosen_encoder:
-            self._chosen_encoder = caption_encoder_for([caption.text for caption in self.of()])
+            self._chosen_encoder = first_caption_encoder(self.of())
         return self._chosen_encoder
+
+    def encoder_id(self, kind: Literal["text", "document"]) -> EncoderId:
+        """For encoding queries (`text`) or further captions (`document`) with the weights of the stored vectors."""
+        encoder, file = self.encoder, self._file()
+        samples = file.samples() if file and not encoder.revision else []
+        return EncoderId(kind, encoder.name, revision=encoder.revision, samples=serial.dump(samples).decode())
 
     def is_empty(self) -> bool:
         if self._user_data.database.value("SELECT 1 FROM shelf WHERE kind = 'captions' LIMIT 1"):
@@ -96,11 +112,12 @@ class CaptionReader:
         """Encodes captions that reached the shelf without vectors, as those from a backup can, and saves them."""
         encoder = self.encoder
         if texts := [one.text for one in captions if (encoder, one.text) not in self._unsaved_vectors]:
-            encoded = self._encoders().vectors(EncoderId("text", encoder), texts)
+            encoded = self._encoders().vectors(self.encoder_id("document"), texts)
             self._unsaved_vectors |= {(encoder, text): vector for text, vector in zip(texts, encoded, strict=True)}
         vectors = np.stack([self._unsaved_vectors[encoder, caption.text] for caption in captions])
         # A new captions.sqlite would hide from `doctor` that one with generated captions was lost.
-        if self._file() or not captions_were_generated(self._user_data):
+        hides_loss = not self._file() and captions_were_generated(self._user_data)
+        if not (hides_loss or encoder.is_outdated("captions")):
             with suppress(CrosscutError, OSError):  # The collection may be read-only.
                 (self._file() or CaptionStore(self._folder)).put_vectors(encoder, captions, vectors)
         return vectors

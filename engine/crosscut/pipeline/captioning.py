@@ -3,7 +3,7 @@
 import io
 import math
 from bisect import bisect_left
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing
 from functools import cache
 from itertools import pairwise
@@ -18,15 +18,20 @@ from crosscut.domain.analysis import VideoEntry
 from crosscut.domain.captions import Attention, Caption
 from crosscut.domain.reports import CaptionReport
 from crosscut.domain.spans import Span
+from crosscut.domain.versions import MadeBy
 from crosscut.formats.caption_files import CaptionLine
 from crosscut.index.caption_index import CaptionIndex
+from crosscut.index.caption_reader import first_caption_encoder
 from crosscut.media.preview import preview_frames
 from crosscut.media.shots import MAX_KEYFRAME_SECONDS
 from crosscut.models.encoders.loading import load_text_encoder
-from crosscut.models.encoders.names import caption_encoder_for, resolve_model
+from crosscut.models.encoders.names import resolve_model
+from crosscut.models.encoders.protocols import TextEncoder
 from crosscut.models.encoders.queries import QueryEncoders
 from crosscut.pipeline.known_videos import captions_for
+from crosscut.pipeline.model_encoders import revision_for_more_vectors
 from crosscut.pipeline.session import WriteSession
+from crosscut.pipeline.updating import adopt_caption_revision
 from crosscut.store.caption_store import (
     CaptionStore,
     captions_were_generated,
@@ -63,8 +68,7 @@ def caption_videos(
     store = _open_store(session)
     reader = caption_index(session).reader
     captioner = cache(lambda: load_captioner(name, beam, session.device, session.progress))
-    encoder_name = store.encoder or caption_encoder_for([caption.text for caption in reader.of()])
-    encoder = cache(lambda: load_text_encoder(encoder_name, session.device, session.progress))
+    encoder = cache(lambda: _load_encoder(session, store, reader.of))
     work = {}
     for entry in entries:
         planned = moments_of(open_video(session.folder, entry), every)
@@ -83,7 +87,8 @@ def caption_videos(
                 said = describe(picture)
                 attention = None if said.attention is None else Attention(picture, said.attention)
                 text = " ".join(printable(said.text).split())
-                store.put(encoder_name, [(Caption(span, origin, text), encoder().encode([text])[0], attention)])
+                made_by, loaded = encoder()
+                store.put(made_by, [(Caption(span, origin, text), loaded.encode([text])[0], attention)])
                 record_generated(session.user_data, True)
                 report.made += 1
                 session.progress.advance_to(report.made, f"{entry.name}: {text}")
@@ -165,12 +170,21 @@ def _open_store(session: WriteSession) -> CaptionStore:
 def _encode_lacking(session: WriteSession, store: CaptionStore, captions: Sequence[Caption]) -> None:
     if not (lacking := store.without_vectors(captions)):
         return
-    name = store.encoder or caption_encoder_for([caption.text for caption in captions])
-    encoder = load_text_encoder(name, session.device, session.progress)
+    made_by, encoder = _load_encoder(session, store, lambda: captions)
     session.progress.begin("encoding captions", len(lacking))
     for rows in chunks(len(lacking), 512):
-        store.put_vectors(name, lacking[rows], encoder.encode([caption.text for caption in lacking[rows]]))
+        store.put_vectors(made_by, lacking[rows], encoder.encode([caption.text for caption in lacking[rows]]))
         session.progress.advance_to(rows.stop)
+
+
+def _load_encoder(
+    session: WriteSession, store: CaptionStore, captions: Callable[[], Sequence[Caption]]
+) -> tuple[MadeBy, TextEncoder]:
+    """The encoder of the stored vectors. Where there are none yet, the language of the `captions` decides."""
+    adopt_caption_revision(session, store)
+    made_by = store.encoder or first_caption_encoder(captions())
+    revision = revision_for_more_vectors(session, made_by, "captions", store.samples)
+    return made_by, load_text_encoder(made_by.name, session.device, session.progress, revision)
 
 
 class _Unreachable(CrosscutError):

@@ -14,17 +14,19 @@ from typing import Any
 from unittest.mock import patch
 
 from crosscut.base.devices import DeviceError, resolve_device
+from crosscut.base.downloads import present_revision
 from crosscut.base.errors import CrosscutError, MediaError
 from crosscut.base.progress import Progress
 from crosscut.base.strings import printable
 from crosscut.domain.segments import EncoderKeys
+from crosscut.domain.versions import MadeBy
 from crosscut.media.decoder import Decoder
 from crosscut.models.encoders.loading import load_picture_encoder
-from crosscut.models.encoders.names import concept_parts
 from crosscut.pipeline.analysis.analyser import Analysed, AnalysisTools, Report
 from crosscut.pipeline.device_pool import DevicePool, WorkerLostError
 from crosscut.pipeline.encoding import encode_pictures
 from crosscut.pipeline.executors import Job
+from crosscut.pipeline.model_encoders import PinnedEncoder, pinned_encoder
 from crosscut.pipeline.session import WriteSession
 from crosscut.speech.recogniser import Recogniser
 from crosscut.store.folder import Folder
@@ -87,7 +89,7 @@ class Cluster:
     """With GPUs it runs one file on each, and without them one on every few cores."""
 
     def __init__(self, ray: Any, session: WriteSession) -> None:
-        self._ray, self._shop = ray, session
+        self._ray, self._session = ray, session
         nodes = [node["Resources"] for node in ray.nodes() if node["Alive"] and node["Resources"].get("CPU")]
         if not nodes:
             raise CrosscutError("the Ray cluster has no node with a CPU")
@@ -104,7 +106,7 @@ class Cluster:
     def submit(self, job: Job, report: Report) -> Future[Analysed]:
         if self._pool is None:  # a run with nothing new starts no actor
             self._pool = self._start_workers()
-        folder, stopped = self._shop.folder, self._pool.stopped
+        folder, stopped = self._session.folder, self._pool.stopped
 
         def run(device: RemoteDevice, lane: int) -> Analysed:
             report("on the cluster", 0)
@@ -122,11 +124,13 @@ class Cluster:
             self._pool.close()
 
     def _start_workers(self) -> DevicePool[RemoteDevice]:
-        manifest = self._shop.manifest
-        names = (settings.visual_encoder for settings in manifest.wanted.values())
-        encoders = sorted({parts[1] if (parts := concept_parts(name)) else name for name in names})
-        start_actor = partial(self._start_actor, manifest.recogniser, encoders)
-        return DevicePool([RemoteDevice(self._ray, start_actor) for _ in range(self.width)], self._shop.progress)
+        manifest = self._session.manifest
+        pinned = {pinned_encoder(self._session, settings, "visual") for settings in manifest.wanted.values()}
+        # Only this machine has the stored vectors against which an encoder without a revision must be checked.
+        encoders = [one for one in pinned if one.made_by.revision and not one.made_by.is_outdated("visual")]
+        recogniser = MadeBy(manifest.recogniser or "", manifest.recogniser_revision)
+        start_actor = partial(self._start_actor, recogniser, encoders)
+        return DevicePool([RemoteDevice(self._ray, start_actor) for _ in range(self.width)], self._session.progress)
 
 
 @contextmanager
@@ -176,10 +180,16 @@ def connected(address: str, session: WriteSession) -> Iterator[Cluster]:
 class Worker:
     """Runs as an actor on a node, and keeps its models loaded from one file to the next."""
 
-    def __init__(self, device: str, recogniser: str, encoders: list[str]) -> None:
+    def __init__(self, device: str, recogniser: MadeBy, encoders: list[PinnedEncoder]) -> None:
         self._device = cache(partial(resolve_device, device))
-        self._tools = AnalysisTools(Decoder(), Recogniser(recogniser, self._device, Progress()))
-        self._loaders = {name: cache(partial(load_picture_encoder, name, progress=Progress())) for name in encoders}
+        revision = recogniser.revision or present_revision(recogniser.name)
+        self._tools = AnalysisTools(Decoder(), Recogniser(recogniser.name, self._device, Progress(), 1, revision))
+        self._loaders = {
+            one.network_key: cache(
+                partial(load_picture_encoder, one.network, progress=Progress(), revision=one.made_by.revision)
+            )
+            for one in encoders
+        }
 
     def ready(self) -> None:
         """Returns once the actor has started."""
@@ -194,8 +204,8 @@ class Worker:
             try:
                 devices = [self._device()]
                 result = job.run(folder, self._tools, lambda doing, share: None)
-                for name, load in self._loaders.items():
-                    encode_pictures(folder, [result.entry], EncoderKeys("", name), load, lambda: devices, Progress())
+                for key, load in self._loaders.items():
+                    encode_pictures(folder, [result.entry], EncoderKeys("", key), load, lambda: devices, Progress())
             except MediaError as error:
                 return error
             except DeviceError as error:

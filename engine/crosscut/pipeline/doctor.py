@@ -8,22 +8,20 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from crosscut.base.downloads import cached_model
 from crosscut.base.errors import REPAIR, CrosscutError, DamagedError
 from crosscut.base.progress import Progress
 from crosscut.base.strings import printable
 from crosscut.domain.analysis import VideoEntry
 from crosscut.domain.findings import Finding, checked
-from crosscut.domain.settings import DEFAULT_MODEL, ModelSettings
+from crosscut.domain.settings import DEFAULT_MODEL
 from crosscut.gpu.diagnosis import check_gpu
 from crosscut.index.model import IndexedModel
-from crosscut.models.encoders.names import ENGLISH, source_of
 from crosscut.pipeline.model_encoders import stored_keys
 from crosscut.pipeline.purging import learnt_from
 from crosscut.pipeline.recovery import read_only_session
 from crosscut.pipeline.session import WriteSession
 from crosscut.pipeline.status import unfinished_removals, video_statuses
-from crosscut.speech.recogniser import CPU_RECOGNISER
+from crosscut.pipeline.weight_checks import check_default_weights, check_weights
 from crosscut.store.caption_store import captions_were_made
 from crosscut.store.folder import Folder
 from crosscut.store.integrity import RESTORE_USER_DATA, check_database
@@ -39,7 +37,7 @@ _FIXES = {
 
 
 def examine(folder: Folder) -> Iterator[Finding]:
-    manifest = Manifest()
+    is_new = True
     if not folder.is_collection():
         yield Finding("collection", f"none at {printable(folder.root)} yet; `crosscut ingest FOLDER` makes one")
     else:
@@ -49,14 +47,16 @@ def examine(folder: Folder) -> Iterator[Finding]:
             yield _check_sqlite(folder.catalog)
         try:
             with read_only_session(folder, Progress(), without_people=bool(user_data.fix)) as session:
-                manifest = session.manifest
+                is_new = not (session.manifest.recogniser or session.manifest.models)
                 yield from check_copies(session)
                 yield from check_published(session)
                 yield from check_videos(session)
                 yield from check_unfinished(session)
+                yield from check_weights(session)
         except CrosscutError as error:  # such as a file of a newer version
             yield Finding.of("collection", error)
-    yield from check_pretrained(manifest)
+    if is_new:
+        yield from check_default_weights()
     yield check_disk(folder.root)
     yield from check_gpu()
 
@@ -139,20 +139,6 @@ def check_unfinished(session: WriteSession) -> Iterator[Finding]:
             is_analysis = path.parent == session.folder.analysis
             fix = "run `crosscut ingest` on its video, or" if is_analysis else "once no model is missing,"
             yield Finding("collection", f"{printable(path)} is unused: its record was lost", f"{fix} delete it")
-
-
-def check_pretrained(manifest: Manifest) -> Iterator[Finding]:
-    imported = manifest.models and not manifest.recogniser  # and so needs only the encoders that were named
-    names = [] if imported else [manifest.recogniser or CPU_RECOGNISER]
-    for settings in manifest.wanted.values() or [ModelSettings()]:
-        names += [settings.text_encoder or ("" if imported else ENGLISH), settings.visual_encoder]
-    for name in dict.fromkeys(filter(None, map(source_of, names))):
-        if Path(name).is_file() or cached_model(name):
-            yield Finding("models", f"{name} is at hand")
-        elif Path(name).is_absolute():
-            yield Finding("models", f"{name} is gone", "put it back, or name another with `crosscut train`")
-        else:
-            yield Finding("models", f"{name} is not cached", f"ingest downloads it; or run `hf download {name}`")
 
 
 def check_disk(root: Path) -> Finding:

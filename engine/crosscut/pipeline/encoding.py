@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Sequence
 from contextlib import closing
-from itertools import chain, islice, pairwise
+from itertools import chain, islice
 
 import numpy as np
 
@@ -33,11 +33,10 @@ def text_encoder_for(entries: Sequence[VideoEntry]) -> str | None:
     return ENGLISH if words[True] >= _MOSTLY_ENGLISH * words.total() else MULTILINGUAL
 
 
-def stretches(video: IngestedVideo) -> tuple[list[int], list[str]]:
-    """The position of each stretch's first word, and its text."""
+def sentences_of(video: IngestedVideo) -> tuple[list[int], list[str]]:
+    """The position of each sentence's first word, and its text."""
     starts = sentence_starts(video.words)
-    parts = pairwise([*starts, len(video.words)])
-    return starts, ["".join(word.text for word in video.words[a:b]).strip() for a, b in parts]
+    return starts, video.sentence_texts(starts)
 
 
 def encode_speech(
@@ -50,7 +49,7 @@ def encode_speech(
     for entry, name in lacking:
         session.progress.advance_to(done, entry.name)
         video = IngestedVideo(session.folder, entry)
-        starts, texts = stretches(video)
+        starts, texts = sentences_of(video)
         video.stages.put(name, starts, [("vectors.npy", array_bytes(encoder.encode(texts)))])
         done += entry.words
 

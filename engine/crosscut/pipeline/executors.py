@@ -11,7 +11,7 @@ from crosscut.base.devices import DeviceError, cores, try_gpus
 from crosscut.base.errors import CrosscutError, MediaError
 from crosscut.base.progress import Progress
 from crosscut.media.decoder import Decoder
-from crosscut.pipeline.analysis.analyser import Analysed, Analyser, AnalysisTools, Report
+from crosscut.pipeline.analysis.analyser import Analysed, Analyser, AnalysisTools, Report, Reuse
 from crosscut.pipeline.analysis.sidecars import Sidecars
 from crosscut.pipeline.device_pool import DevicePool
 from crosscut.pipeline.session import WriteSession
@@ -23,22 +23,23 @@ from crosscut.store.stages import Stages
 
 @dataclass(frozen=True, slots=True)
 class Job:
-    """All that one file's analysis depends on. `kept` is `Analyser.run`'s."""
+    """All that one file's analysis depends on. `kept` names a stored transcript, as in `Analyser.run`."""
 
     file: SeenFile
     choices: Choices
     sidecars: Sidecars
     kept: str | None
+    reuse: Reuse
 
     def run(self, folder: Folder, tools: AnalysisTools, report: Report) -> Analysed:
         assert self.file.content
         try:
             with folder.workspace() as workspace:
-                analyser = Analyser(self.file, Stages(folder, self.file.content), tools, workspace, report)
+                analyser = Analyser(self.file, Stages(folder, self.file.content), tools, workspace, report, self.reuse)
                 return analyser.run(self.choices, self.sidecars, self.kept)
         except (CrosscutError, OSError):
             raise
-        except Exception as error:  # a library that trips on one file must not end the night's work
+        except Exception as error:  # A library that fails on one file must not stop the others.
             raise MediaError(f"unexpected {type(error).__name__}: {error}") from error
 
 
@@ -74,10 +75,12 @@ class LocalExecutor(Progress):
     """Each device has one recogniser, which a few lanes share. As their `Progress`, it notes when one downloads."""
 
     def __init__(self, session: WriteSession, devices: Sequence[Callable[[], str]], lanes: int) -> None:
-        name = session.manifest.recogniser
+        name, revision = session.manifest.recogniser, session.manifest.recogniser_revision
         assert name
-        self._shop, self.width, self.downloading = session, len(devices) * lanes, False
-        self._devices = [LocalDevice(session.folder, Recogniser(name, one, self, lanes), one, lanes) for one in devices]
+        self._session, self.width, self.downloading = session, len(devices) * lanes, False
+        self._devices = [
+            LocalDevice(session.folder, Recogniser(name, one, self, lanes, revision), one, lanes) for one in devices
+        ]
         self._pool = DevicePool(self._devices, session.progress)
 
     @staticmethod
@@ -91,7 +94,7 @@ class LocalExecutor(Progress):
         self.downloading = False
 
     def note(self, message: str) -> None:
-        self._shop.progress.note(message)
+        self._session.progress.note(message)
 
     def submit(self, job: Job, report: Report) -> Future[Analysed]:
         def checked_report(doing: str, share: float) -> None:
@@ -109,7 +112,7 @@ class LocalExecutor(Progress):
                 decoder.interrupt()
         self._pool.close()
         if failed := [device.device() for device in self._pool.failed]:  # the later stages must not use them
-            self._shop.devices = [device for device in self._shop.devices if device not in failed] or failed
+            self._session.devices = [device for device in self._session.devices if device not in failed] or failed
 
 
 def local_executor(session: WriteSession, new_files: int) -> LocalExecutor:

@@ -34,7 +34,7 @@ def carry_out(session: WriteSession, plan: Plan, cluster: Executor | None = None
 
 class _Run:
     def __init__(self, session: WriteSession, plan: Plan) -> None:
-        self._shop, self._plan, self._identities = session, plan, session.user_data.identities
+        self._session, self._plan, self._identities = session, plan, session.user_data.identities
         self._listings, self._chosen = plan.listings, session.decisions.choices()
         self._videos, self._removed = self._identities.by_content(), self._identities.removed()
         self.report = IngestReport(other=plan.other)
@@ -49,19 +49,19 @@ class _Run:
         for file in files:
             if file.video and file.content not in self._videos:
                 self._identities.register(file.video, file.content, None)
-        with self._shop.catalog.database.transaction():
+        with self._session.catalog.database.transaction():
             for path in self._plan.forgotten:
-                self._shop.catalog.forget_file(path)
+                self._session.catalog.forget_file(path)
             for file in files:
                 if file != self._plan.known.get(file.path):
-                    self._shop.catalog.put_file(file)
+                    self._session.catalog.put_file(file)
 
     def analyse(self, local: LocalExecutor, cluster: Executor | None) -> None:
-        """The crews work ahead, but results are taken in order, so that names do not depend on which is quicker."""
+        """The executors work ahead, but results are taken in order, so that names do not depend on which is quicker."""
         planned = self._plan.work
         # Bytes stand in for work. Files that were done before take no time, and would spoil the estimate.
         sizes = [work.files[0].size or 1 if work.job and self.is_new_content(work) else 1 for work in planned]
-        progress, done = self._shop.progress, 0
+        progress, done = self._session.progress, 0
         waiting = (position for position, work in enumerate(planned) if work.job)
         started: dict[int, Future[Analysed]] = {}
         under_way: dict[int, tuple[str, float]] = {}
@@ -97,7 +97,7 @@ class _Run:
 
     def _finish(self, work: Work, result: Analysed | None) -> None:
         if result:
-            self._take(work, result)
+            self._accept(work, result)
         elif work.action == "fail":
             self._fail(work.files, work.reason)
         elif work.action == "skip" and work.video and work.video not in self.report.removed:
@@ -105,10 +105,10 @@ class _Run:
 
     def _fail(self, files: Sequence[SeenFile], reason: str) -> None:
         for file in files:
-            self._shop.catalog.put_file(replace(file, error=printable(reason)))
+            self._session.catalog.put_file(replace(file, error=printable(reason)))
             self.report.failed.append((file.path, printable(reason)))
 
-    def _take(self, work: Work, result: Analysed) -> None:
+    def _accept(self, work: Work, result: Analysed) -> None:
         file = work.files[0]
         name = work.video or self._identities.free_name(file.path.stem)
         before = self._listings.get(name)
@@ -129,14 +129,14 @@ class _Run:
         with suppress(CrosscutError):  # its words may have been kept from a share that is not mounted
             read_text(transcript, notes=notes)
         for note in notes:
-            self._shop.progress.note(f"{printable(transcript)}: {note}")
+            self._session.progress.note(f"{printable(transcript)}: {note}")
 
     def _store(self, work: Work, listing: Listing, length: float) -> None:
-        name, catalog = listing.entry.name, self._shop.catalog
-        with self._shop.user_data.database.transaction():
+        name, catalog = listing.entry.name, self._session.catalog
+        with self._session.user_data.database.transaction():
             self._identities.register(name, listing.entry.content, length)
             if work.choices != self._chosen.get(name, Choices()):
-                self._shop.decisions.set_choices(name, work.choices)
+                self._session.decisions.set_choices(name, work.choices)
             if name in self._removed:
                 self._identities.set_removed(name, False)
         with catalog.database.transaction():

@@ -1,102 +1,190 @@
-"""A model's two encoders: those that are learnt from the collection, and the keys of their vectors."""
+"""A model's two encoders: their exact weights, what they learnt from the collection, and the keys of their vectors."""
 
 import hashlib
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
 from functools import cache, partial
 
 from crosscut.base.devices import release_gpu_memory
-from crosscut.domain.analysis import VideoEntry
-from crosscut.domain.segments import EncoderKeys
-from crosscut.domain.settings import ModelSettings
+from crosscut.base.errors import CrosscutError
+from crosscut.domain.analysis import MODALITIES, Modality, VideoEntry
+from crosscut.domain.segments import EncoderKeys, VersionedKeys
+from crosscut.domain.settings import DEFAULT_MODEL, ModelSettings
+from crosscut.domain.versions import VERSIONS, MadeBy
 from crosscut.index.model import WORDS_FILE, IndexedModel
 from crosscut.models.encoders.learnt import learn_encoder, learnt_encoder
 from crosscut.models.encoders.loading import load_picture_encoder, load_text_encoder
-from crosscut.models.encoders.names import LEARNT, concept_parts
-from crosscut.models.encoders.protocols import TextEncoder
-from crosscut.pipeline.encoding import encode_concepts, encode_pictures, encode_speech, stretches
+from crosscut.models.encoders.names import LEARNT, concept_parts, network_name
+from crosscut.models.encoders.protocols import PictureEncoder, TextEncoder
+from crosscut.models.encoders.revisions import Sample, is_pretrained, present_revision, require_matching_revision
+from crosscut.pipeline.encoding import encode_concepts, encode_pictures, encode_speech, sentences_of
 from crosscut.pipeline.session import WriteSession
 from crosscut.store.manifest import TrainingRecord
 from crosscut.store.videos.ingested import IngestedVideo
+from crosscut.store.videos.opening import open_video
+from crosscut.store.videos.samples import stored_samples
 
 _CONCEPTS = "concepts.safetensors"
 
 
+@dataclass(frozen=True, slots=True)
+class PinnedEncoder:
+    """An encoder at one revision and version. `suffix` tells its keys from those of the others."""
+
+    made_by: MadeBy
+    suffix: str
+
+    @classmethod
+    def of(cls, learnt: TrainingRecord, modality: Modality) -> "PinnedEncoder":
+        return cls(learnt.made_by(modality), learnt.key_suffix(modality))
+
+    @property
+    def network(self) -> str:
+        return network_name(self.made_by.name)
+
+    @property
+    def network_key(self) -> str:
+        """Names the vectors, or the classes, that the network gives."""
+        return self.network + self.suffix
+
+
 @dataclass(frozen=True)
 class Encoders:
-    """`files` holds what was learnt."""
+    """`files` holds what was learnt from the collection."""
 
     session: WriteSession
-    settings: ModelSettings
+    text: PinnedEncoder
+    visual: PinnedEncoder
     files: Mapping[str, bytes]
 
     @classmethod
     def learnt_from(cls, session: WriteSession, settings: ModelSettings, entries: Sequence[VideoEntry]) -> "Encoders":
-        files, seed = {}, settings.training.seed
+        text, visual = (pinned_encoder(session, settings, modality) for modality in MODALITIES)
+        encoders, files, seed = cls(session, text, visual, {}), {}, settings.training.seed
         if settings.text_encoder in LEARNT:
             session.progress.begin("learning from the words")
-            texts = [text for entry in entries for text in stretches(IngestedVideo(session.folder, entry))[1]]
+            texts = [text for entry in entries for text in sentences_of(IngestedVideo(session.folder, entry))[1]]
             files[WORDS_FILE] = learn_encoder(settings.text_encoder, texts, seed)
         if concepts := concept_parts(settings.visual_encoder):
-            kind, classifier = concepts
-            _encode_pictures(session, entries, classifier)
+            encoders._encode_pictures(entries)
             session.progress.begin("learning from the concepts")
-            texts = [text for entry in entries for text in _concepts(session, entry, classifier)]
-            files[_CONCEPTS] = learn_encoder(kind, texts, seed)
-        return cls(session, settings, files)
+            texts = [text for entry in entries for text in encoders._concepts(entry)]
+            files[_CONCEPTS] = learn_encoder(concepts[0], texts, seed)
+        return replace(encoders, files=files)
 
     @classmethod
     def of(cls, session: WriteSession, model: IndexedModel) -> "Encoders":
         files = {
             name: model.checked(name).read_bytes() for name in (WORDS_FILE, _CONCEPTS) if name in model.record.checksums
         }
-        return cls(session, model.learnt.settings, files)
+        return cls(session, PinnedEncoder.of(model.learnt, "speech"), PinnedEncoder.of(model.learnt, "visual"), files)
 
     @property
-    def keys(self) -> EncoderKeys:
-        def key(name: str, file: str) -> str:
-            return f"{name}#{hashlib.sha256(self.files[file]).hexdigest()[:16]}" if file in self.files else name
+    def keys(self) -> VersionedKeys:
+        def key(encoder: PinnedEncoder, file: str) -> str:
+            learnt = f"#{hashlib.sha256(self.files[file]).hexdigest()[:16]}" if file in self.files else ""
+            return encoder.made_by.name + encoder.suffix + learnt
 
-        return EncoderKeys(
-            key(self.settings.text_encoder or "", WORDS_FILE), key(self.settings.visual_encoder, _CONCEPTS)
-        )
+        text, visual = self.text, self.visual
+        return VersionedKeys(key(text, WORDS_FILE), key(visual, _CONCEPTS), text.made_by, visual.made_by)
 
     def encode(self, entries: Sequence[VideoEntry]) -> None:
-        """Stores the vectors that these videos lack."""
+        """Stores the vectors that these videos lack. An encoder is checked and loaded only if some are lacking."""
         session, keys = self.session, self.keys
         encode_speech(session, entries, keys, self._text_encoder)
         release_gpu_memory()
-        if concepts := concept_parts(self.settings.visual_encoder):
-            kind, classifier = concepts
-            _encode_pictures(session, entries, classifier)
-            encoder = cache(lambda: learnt_encoder(kind, self.files[_CONCEPTS]))
-            encode_concepts(
-                session, entries, keys, lambda entry: encoder().encode(_concepts(session, entry, classifier))
-            )
-        else:
-            _encode_pictures(session, entries, keys.visual)
+        self._encode_pictures(entries)
+        if concepts := concept_parts(self.visual.made_by.name):
+            encoder = cache(lambda: learnt_encoder(concepts[0], self.files[_CONCEPTS]))
+            encode_concepts(session, entries, keys, lambda entry: encoder().encode(self._concepts(entry)))
 
     def _text_encoder(self) -> TextEncoder:
-        name = self.settings.text_encoder or ""
+        name, revision = self.text.network, self._revision(self.text, "speech")
         if name in LEARNT:
             return learnt_encoder(name, self.files[WORDS_FILE])
-        return load_text_encoder(name, self.session.device, self.session.progress)
+        return load_text_encoder(name, self.session.device, self.session.progress, revision)
+
+    def _encode_pictures(self, entries: Sequence[VideoEntry]) -> None:
+        session, keys = self.session, EncoderKeys("", self.visual.network_key)
+
+        def load(device: str) -> PictureEncoder:
+            return load_picture_encoder(
+                self.visual.network, device, session.progress, self._revision(self.visual, "visual")
+            )
+
+        encode_pictures(session.folder, entries, keys, load, lambda: session.devices, session.progress)
+        release_gpu_memory()
+
+    def _revision(self, encoder: PinnedEncoder, modality: Modality) -> str | None:
+        samples = partial(samples_of, self.session, encoder, modality)
+        return revision_for_more_vectors(self.session, encoder.made_by, modality, samples)
+
+    def _concepts(self, entry: VideoEntry) -> list[str]:
+        """Each picture's concepts as a sentence, whose words are ImageNet's class numbers."""
+        video = IngestedVideo(self.session.folder, entry)
+        name = video.vector_stages(EncoderKeys("", self.visual.network_key)).get("visual")
+        return [" ".join(f"{number:.0f}" for number in row) for row in video.stages.array(name)] if name else []
+
+
+def revision_for_more_vectors(
+    session: WriteSession, made_by: MadeBy, stage: str, samples: Callable[[], list[Sample]]
+) -> str | None:
+    """The revision to load so that new vectors can lie beside the stored ones. It refuses if there is none."""
+    if made_by.is_outdated(stage):
+        raise CrosscutError(
+            f"the stored vectors of {made_by.name} were made by an earlier algorithm, and new ones cannot join them: "
+            "run `crosscut ingest --update`"
+        )
+    if not made_by.revision and is_pretrained(made_by.name) and (stored := samples()):
+        return require_matching_revision(made_by.name, stored, session.progress)
+    return made_by.revision
+
+
+def samples_of(session: WriteSession, encoder: PinnedEncoder, modality: Modality) -> list[Sample]:
+    entries = {entry.name: entry for entry in session.entries()}
+    return stored_samples(
+        list(entries), lambda name: open_video(session.folder, entries[name]), modality, encoder.network_key
+    )
+
+
+def pinned_encoder(session: WriteSession, settings: ModelSettings, modality: Modality) -> PinnedEncoder:
+    """For a model that is about to be trained. It keeps the weights that it had, unless a task has chosen others."""
+    name, model = settings.encoder(modality), _model_name(session, settings)
+    made_by = (
+        session.new_encoders.get((model, modality))
+        or recorded_encoder(session, model, modality, name)
+        or present_encoder(name, modality)
+    )
+    if name in LEARNT:  # Training makes all its vectors again.
+        made_by = present_encoder(name, modality)
+    for record in session.manifest.models.values():
+        if record.learnt.made_by(modality) == made_by:  # Its vectors are shared, under whichever key they have.
+            return PinnedEncoder.of(record.learnt, modality)
+    if session.has_imported_videos:  # Naming an encoder changes none of their vectors.
+        return PinnedEncoder(made_by, "")
+    revision = f"@{made_by.revision}" if made_by.revision else ""
+    return PinnedEncoder(made_by, revision + (f" version {made_by.version}" if made_by.version > 1 else ""))
+
+
+def recorded_encoder(session: WriteSession, model: str, modality: Modality, name: str) -> MadeBy | None:
+    """What the name stands for in this model, or else in the default one or in another."""
+    models = session.manifest.models
+    recorded = (models[one].learnt.made_by(modality) for one in (model, DEFAULT_MODEL, *models) if one in models)
+    return next((made_by for made_by in recorded if made_by.name == name), None)
+
+
+def present_encoder(name: str, stage: str) -> MadeBy:
+    return MadeBy(name, present_revision(name) if is_pretrained(name) else None, VERSIONS[stage])
 
 
 def stored_keys(learnt: TrainingRecord) -> list[EncoderKeys]:
-    """Of every result that a model needs, the pictures' concepts included."""
-    concepts = concept_parts(learnt.settings.visual_encoder)
-    return [EncoderKeys(learnt.text_key, visual) for visual in (learnt.visual_key, *(concepts or ())[1:])]
+    """The keys of every result that a model needs, including the classes behind its concepts."""
+    return [EncoderKeys(learnt.text_key, key) for key in {learnt.visual_key, learnt.pretrained_key("visual")}]
 
 
-def _encode_pictures(session: WriteSession, entries: Sequence[VideoEntry], name: str) -> None:
-    load = partial(load_picture_encoder, name, progress=session.progress)
-    encode_pictures(session.folder, entries, EncoderKeys("", name), load, lambda: session.devices, session.progress)
-    release_gpu_memory()
-
-
-def _concepts(session: WriteSession, entry: VideoEntry, classifier: str) -> list[str]:
-    """Each picture's concepts as a sentence, whose words are ImageNet's class numbers."""
-    video = IngestedVideo(session.folder, entry)
-    name = video.vector_stages(EncoderKeys("", classifier)).get("visual")
-    return [" ".join(f"{number:.0f}" for number in row) for row in video.stages.array(name)] if name else []
+def _model_name(session: WriteSession, settings: ModelSettings) -> str:
+    """Two models can have equal settings, and a comparison trains a model again with other seeds."""
+    wanted = session.manifest.wanted
+    own = [name for name, one in wanted.items() if one is settings]
+    alike = [name for name, one in wanted.items() if one.changed(seed=settings.training.seed) == settings]
+    return next(iter(own + alike), DEFAULT_MODEL)

@@ -10,21 +10,21 @@ from pathlib import Path
 from crosscut.base.errors import MediaError
 from crosscut.base.strings import counted, printable
 from crosscut.media.decoder import Decoder
-from crosscut.pipeline.analysis.analyser import AnalysisTools, NotStored, StoredAnalyser, wanted_track
+from crosscut.pipeline.analysis.analyser import AnalysisTools, NotStored, Reuse, StoredAnalyser, wanted_track
 from crosscut.pipeline.discovery import Discovery
 from crosscut.pipeline.executors import Job
 from crosscut.pipeline.identifying import certainly_new, has_grown, identified
 from crosscut.pipeline.plan import Plan, Work
 from crosscut.pipeline.revisions import Revisions
 from crosscut.pipeline.session import WriteSession
-from crosscut.pipeline.transcripts import Found, Transcripts
+from crosscut.pipeline.transcripts import Found, Transcripts, written_stage
 from crosscut.speech.recogniser import Recogniser
 from crosscut.store.catalog import Choices, Listing, SeenFile
-from crosscut.store.stages import Stages, stage_name
+from crosscut.store.stages import Stages
 
 Copies = tuple[SeenFile, ...]  # files with one content
-_HEARING = {"language", "recognised"}  # stages that depend on the recogniser
-_DECODING = {"keyframes", "voice", "subtitles"}  # stages that an entry lacks if its track could not be read
+_RECOGNISER_STAGES = {"language", "recognised"}
+_DECODER_STAGES = {"keyframes", "voice", "subtitles"}  # An entry lacks these if their track could not be read
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,20 +32,23 @@ class Request:
     """Planning stores checksums and decoded stages that the work will need, unless it is for a `dry_run`."""
 
     recogniser: str
+    recogniser_revision: str | None
     choices: Choices = field(default_factory=Choices)
     restore: bool = False
     dry_run: bool = False
+    update: bool = False
 
 
 def plan_ingest(session: WriteSession, discovery: Discovery, request: Request) -> Plan:
     with Decoder() as decoder:
-        recogniser = Recogniser(request.recogniser, lambda: "cpu", session.progress)  # only its name is used
+        # Planning never loads it, and uses only its name and revision.
+        recogniser = Recogniser(request.recogniser, lambda: "cpu", session.progress, 1, request.recogniser_revision)
         return _Planner(session, request, AnalysisTools(decoder, recogniser)).plan(discovery)
 
 
 class _Planner:
     def __init__(self, session: WriteSession, request: Request, tools: AnalysisTools) -> None:
-        self._shop, self._request, self._tools = session, request, tools
+        self._session, self._request, self._tools = session, request, tools
         self._revisions, self._transcripts = Revisions(session, tools, request.dry_run), Transcripts(session.folder)
         self._videos, self._removed = session.user_data.identities.by_content(), session.user_data.identities.removed()
         self._listings = {name: one for name, one in session.catalog.listings().items() if name not in self._removed}
@@ -57,10 +60,10 @@ class _Planner:
         self._grown: set[str | None] = set()
         self._in_use: set[Path] = set()
         self._out_of_reach: list[Path] = []
-        self._heard_again = 0
+        self._recognised_again = 0
 
     def plan(self, discovery: Discovery) -> Plan:
-        groups, progress = self._identify(discovery.media), self._shop.progress
+        groups, progress = self._identify(discovery.media), self._session.progress
         progress.begin("comparing changed files", len(groups))
         for done, copies in enumerate(groups):
             if any(file.previous for file in copies) and not copies[0].error:
@@ -82,7 +85,7 @@ class _Planner:
         return Plan(self._known, self._listings, work, self._absent_failures(discovery), other, self._notes())
 
     def _identify(self, paths: Sequence[Path]) -> list[Copies]:
-        session, videos = self._shop, self._videos
+        session, videos = self._session, self._videos
         unread = certainly_new(paths, self._known, videos) if self._request.dry_run else set()
         groups: dict[object, list[SeenFile]] = defaultdict(list)
         session.progress.begin("identifying files", len(paths))
@@ -151,11 +154,14 @@ class _Planner:
 
         def job() -> Job:
             now = find()
-            return Job(file, choices, now.sidecars, now.kept)
+            return Job(file, choices, now.sidecars, now.kept, self._reuse(before))
 
         work = Work(copies, "analyse", "", choices, job=job, forgotten=gone if found.read and not found.kept else ())
         work = self._for_known(work, found, before) if before else self._for_new(work, found)
         return replace(work, reason=work.reason + "".join(f"; {problem}" for problem in found.sidecars.problems))
+
+    def _reuse(self, before: Listing | None) -> Reuse:
+        return Reuse(before.entry.made_by if before else {}, self._request.update)
 
     def _is_present(self, video: str) -> bool:
         """Whether the content that stands for a video still lies somewhere."""
@@ -179,20 +185,24 @@ class _Planner:
         if file.content != entry.content:
             return replace(work, action="update", reason=f"new bytes, but the same recording as {entry.name}")
         try:
-            analyser = StoredAnalyser(file, Stages(self._shop.folder, entry.content), self._tools)
+            analyser = StoredAnalyser(
+                file, Stages(self._session.folder, entry.content), self._tools, self._reuse(before)
+            )
             result = analyser.run(work.choices, found.sidecars, found.kept)
         except NotStored as lack:
             if reason := _change(work.choices, found, before, lack):
-                self._heard_again += lack.stage in _HEARING & entry.stages.keys()
+                self._recognised_again += lack.stage in _RECOGNISER_STAGES & entry.stages.keys()
                 return replace(work, action="update", reason=reason)
             return replace(work, action="keep", reason="; what was unreadable or damaged is tried again")
         if replace(result.entry, name=entry.name) == entry:
             return replace(work, action="keep", result=result, job=None)
         reason = _change(work.choices, found, before, None) or "what can be read of its transcripts changed"
+        if result.entry.made_by != entry.made_by:
+            reason = "it takes the stored results of another recogniser or version"
         return replace(work, action="update", reason=reason, result=result, job=None)
 
     def _absent_failures(self, discovery: Discovery) -> list[Path]:
-        """Failures under the surveyed folders are either gone, or about to be found again."""
+        """Failures under the folders that were searched are either gone, or about to be found again."""
         present = {*discovery.media, *(path for path, _ in discovery.unreadable)}
         failed = (path for path, file in self._known.items() if not file.video and path not in present)
         return [path for path in failed if any(map(path.is_relative_to, discovery.roots))]
@@ -202,17 +212,17 @@ class _Planner:
         if self._out_of_reach:
             videos, example = counted(len(self._out_of_reach), "video"), printable(self._out_of_reach[0])
             notes.append(f"the words of {videos} are kept, since their transcripts are out of reach ({example})")
-        if self._heard_again:  # perhaps because of an ingest with another recogniser that was stopped
-            notes.append(f"{self._request.recogniser} listens again to {counted(self._heard_again, 'video')}")
+        if self._recognised_again:  # perhaps because of an ingest with another recogniser that was stopped
+            notes.append(f"{self._request.recogniser} listens again to {counted(self._recognised_again, 'video')}")
         return notes
 
 
 def _change(choices: Choices, found: Found, before: Listing, lack: NotStored | None) -> str | None:
     """Why a video's analysis will differ. `lack` is the first stage that is not stored."""
     stages = before.entry.stages
-    if (found.kept or stage_name("written", found.sidecars.digest)) != stages.get("written"):
+    if (found.kept or written_stage(before, found.sidecars)) != stages.get("written"):
         return f"its transcript changed: {_names(found.read) or 'there is none now'}"
-    if lack and (lack.name in stages.values() or lack.stage in _DECODING - stages.keys()):
+    if lack and (lack.name in stages.values() or lack.stage in _DECODER_STAGES - stages.keys()):
         return None
     if (choices.audio_track, choices.language) != (before.choices.audio_track, before.choices.language):
         return "its words follow the new choice of track or language"

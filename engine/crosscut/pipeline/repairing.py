@@ -64,7 +64,10 @@ def _analysis(session: WriteSession) -> None:
                 stage.unlink(missing_ok=True)
     if online and session.manifest.recogniser:
         discovery = Discovery((), tuple(sorted(online)), (), ())
-        carry_out(session, plan_ingest(session, discovery, Request(session.manifest.recogniser)))
+        carry_out(
+            session,
+            plan_ingest(session, discovery, Request(session.manifest.recogniser, session.manifest.recogniser_revision)),
+        )
 
 
 def _models(session: WriteSession) -> None:

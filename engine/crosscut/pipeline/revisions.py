@@ -7,7 +7,7 @@ from tempfile import TemporaryDirectory
 
 from crosscut.base.errors import CrosscutError, DamagedError, MediaError
 from crosscut.domain.analysis import VideoEntry
-from crosscut.pipeline.analysis.analyser import Analyser, AnalysisTools
+from crosscut.pipeline.analysis.analyser import Analyser, AnalysisTools, Reuse
 from crosscut.pipeline.analysis.same_recording import SAME_LENGTH, Recording, same_recording
 from crosscut.pipeline.session import WriteSession
 from crosscut.store.catalog import Listing, SeenFile
@@ -31,12 +31,12 @@ class Revisions:
     """
 
     def __init__(self, session: WriteSession, tools: AnalysisTools, dry_run: bool) -> None:
-        self._shop, self._tools, self._dry_run = session, tools, dry_run
+        self._session, self._tools, self._dry_run = session, tools, dry_run
 
     def is_same(self, file: SeenFile, listing: Listing, same_size: bool) -> bool:
         """When in doubt it is not. A copy under way can have its full size already, with zeros at the end."""
         with suppress(DamagedError):
-            old = _stored(self._shop, listing.entry)
+            old = _stored(self._session, listing.entry)
             with self._decoded(file, listing.choices.audio_track) as new:
                 unfinished = same_size and bool(listing.entry.problems)
                 return old.is_recognisable and same_recording(old, new, unfinished)
@@ -45,13 +45,13 @@ class Revisions:
     def would_lose(self, file: SeenFile, listing: Listing) -> bool:
         """For bytes that were once taken for this video: whether they lack something of its present analysis."""
         with suppress(DamagedError):
-            old = _stored(self._shop, listing.entry)
+            old = _stored(self._session, listing.entry)
             with self._decoded(file, listing.choices.audio_track) as new:
                 return new.duration <= old.duration + SAME_LENGTH and not same_recording(old, new)
         return False
 
     def is_removed_video(self, file: SeenFile, video: str, track: int | None) -> bool:
-        if not (digest := _digests(self._shop).get(video)):
+        if not (digest := _digests(self._session).get(video)):
             return False
         with self._decoded(file, track, keep=False) as new:
             return digest in (new.digest(), new.digest(with_spectrum=False))
@@ -59,10 +59,12 @@ class Revisions:
     @contextmanager
     def _decoded(self, file: SeenFile, track: int | None, keep: bool = True) -> Iterator[Recording]:
         assert file.content
-        with TemporaryDirectory(prefix="crosscut-") if self._dry_run else self._shop.folder.workspace() as place:
-            stages = Stages(self._shop.folder if keep and not self._dry_run else Folder(Path(place)), file.content)
+        with TemporaryDirectory(prefix="crosscut-") if self._dry_run else self._session.folder.workspace() as place:
+            stages = Stages(self._session.folder if keep and not self._dry_run else Folder(Path(place)), file.content)
             try:
-                names = Analyser(file, stages, self._tools, Path(place), lambda doing, share: None).decode(track)
+                names = Analyser(file, stages, self._tools, Path(place), lambda doing, share: None, Reuse()).decode(
+                    track
+                )
             except (CrosscutError, OSError):
                 raise
             except Exception as error:  # as in `Job.run`, one file must not end the work

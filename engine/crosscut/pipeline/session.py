@@ -2,15 +2,16 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
 from crosscut.base.devices import resolve_devices
 from crosscut.base.errors import CrosscutError
 from crosscut.base.progress import Progress
-from crosscut.domain.analysis import VideoEntry
+from crosscut.domain.analysis import Modality, VideoEntry
 from crosscut.domain.settings import ModelSettings
+from crosscut.domain.versions import MadeBy
 from crosscut.store.catalog import Catalog
 from crosscut.store.decisions import Decisions
 from crosscut.store.folder import Folder
@@ -20,12 +21,15 @@ from crosscut.store.user_data import UserData
 
 @dataclass
 class WriteSession:
+    """`new_encoders` has, by model and modality, what the next training uses in place of the recorded encoder."""
+
     folder: Folder
     user_data: UserData
     catalog: Catalog
     manifest: Manifest
     progress: Progress
     wanted_device: str
+    new_encoders: dict[tuple[str, Modality], MadeBy] = field(default_factory=dict)
 
     @cached_property
     def devices(self) -> list[str]:
@@ -39,6 +43,10 @@ class WriteSession:
     def entries(self) -> list[VideoEntry]:
         removed = self.user_data.identities.removed()
         return [listing.entry for name, listing in self.catalog.listings().items() if name not in removed]
+
+    @property
+    def has_imported_videos(self) -> bool:
+        return any(entry.imported for entry in self.entries())
 
     @property
     def decisions(self) -> Decisions:

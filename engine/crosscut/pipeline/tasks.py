@@ -1,5 +1,6 @@
 """What a user can ask a writer to do, each from start to finish."""
 
+import os
 from collections.abc import Mapping, Sequence
 from contextlib import nullcontext
 from dataclasses import asdict, dataclass
@@ -8,6 +9,7 @@ from typing import Any
 
 from crosscut.base.errors import CrosscutError, no_such_video
 from crosscut.base.strings import counted
+from crosscut.domain.analysis import Modality
 from crosscut.domain.recipe import require_name
 from crosscut.domain.reports import IngestReport
 from crosscut.domain.settings import DEFAULT_MODEL, PRESETS, ModelSettings
@@ -18,6 +20,7 @@ from crosscut.models.encoders.names import (
     resolve_text_encoder,
     resolve_visual_encoder,
 )
+from crosscut.pipeline import updating
 from crosscut.pipeline.building import build
 from crosscut.pipeline.cluster import connected
 from crosscut.pipeline.discovery import Discovery
@@ -39,11 +42,13 @@ class IngestOptions:
     recogniser: str | None
     restore: bool
     ray: str | None
+    update: bool = False
 
 
 def ingest(
-    session: WriteSession, discovery: Discovery, options: IngestOptions, settings: Mapping[str, Any]
+    session: WriteSession, discovery: Discovery | None, options: IngestOptions, settings: Mapping[str, Any]
 ) -> IngestReport:
+    """Without a `discovery`, it works on the files that the collection knows."""
     refuse_imported(session)
     wanted = settings_for(session, DEFAULT_MODEL, settings)
     recogniser = session.manifest.recogniser
@@ -54,29 +59,60 @@ def ingest(
         with connected(options.ray, session) if options.ray else nullcontext() as cluster:
             recogniser = recogniser or default_recogniser(session, cluster.has_gpus if cluster else None)
             changed = recogniser != session.manifest.recogniser
-            session.publish(recogniser=recogniser)
-            plan = plan_ingest(session, discovery, Request(recogniser, options.choices, options.restore))
+            request = _request(session, recogniser, options)
+            session.publish(recogniser=recogniser, recogniser_revision=request.recogniser_revision)
+            plan = plan_ingest(session, discovery or _known_files(session), request)
+            if options.update or any(work.action in ("analyse", "update") for work in plan.work):
+                updating.adopt_revisions(session)
             report = carry_out(session, plan, cluster)
         if changed and report.added + report.updated:
             session.progress.note(f"speech without a transcript is recognised by {recogniser}")
-        build(session)
+        build(session, retrain=_outdated_models(session, settings) if options.update else ())
+    if options.update:
+        updating.update_caption_vectors(session, update=True)
     return report
 
 
-def dry_run(session: WriteSession, discovery: Discovery, options: IngestOptions) -> list[Step]:
+def _request(session: WriteSession, recogniser: str, options: IngestOptions, dry_run: bool = False) -> Request:
+    revision = updating.recogniser_revision(session, recogniser, options.update, named=bool(options.recogniser))
+    return Request(recogniser, revision, options.choices, options.restore, dry_run, options.update)
+
+
+def _known_files(session: WriteSession) -> Discovery:
+    paths = session.catalog.paths()
+    known = (path for entry in session.entries() for path in paths.get(entry.name, ()))
+    return Discovery((), tuple(sorted(filter(os.path.exists, known))), (), ())
+
+
+def _outdated_models(session: WriteSession, given: Mapping[str, Any]) -> set[str]:
+    """Chooses the present encoders for every model, and returns the models for which that is a change."""
+    return {
+        model
+        for model, settings in session.manifest.wanted.items()
+        if updating.choose_encoders(
+            session, model, settings, _named_encoders(given) if model == DEFAULT_MODEL else (), update=True
+        )
+    }
+
+
+def _named_encoders(given: Mapping[str, Any]) -> list[Modality]:
+    options: dict[Modality, str] = {"speech": "text_encoder", "visual": "visual_encoder"}
+    return [modality for modality, option in options.items() if given.get(option)]
+
+
+def dry_run(session: WriteSession, discovery: Discovery | None, options: IngestOptions) -> list[Step]:
     refuse_imported(session)
     recogniser = options.recogniser or session.manifest.recogniser or CPU_RECOGNISER
     if Path(recogniser).is_dir():  # as `resolve_model` names it, but without a download
         recogniser = str(Path(recogniser).resolve())
-    request = Request(recogniser, options.choices, options.restore, dry_run=True)
-    plan = plan_ingest(session, discovery, request)
+    plan = plan_ingest(session, discovery or _known_files(session), _request(session, recogniser, options, True))
     for note in plan.notes:
         session.progress.note(note)
     return plan.steps()
 
 
 def refuse_imported(session: WriteSession) -> None:
-    if any(entry.imported for entry in session.entries()):
+    if session.has_imported_videos:
         raise CrosscutError("this collection has imported features, whose vectors are of another kind: use a new one")
 
 
@@ -105,9 +141,16 @@ def train(session: WriteSession, model: str, settings: Mapping[str, Any]) -> Non
         raise CrosscutError("the collection has no videos yet: run `crosscut ingest FOLDER`")
     if entries[0].imported:
         refuse_media_settings(settings)
-    with session.trying(model, settings_for(session, model, settings, retraining=True)):
+    wanted = settings_for(session, model, settings, retraining=True)
+    updating.adopt_revisions(session)
+    updating.choose_encoders(session, model, wanted, _named_encoders(settings))
+    with session.trying(model, wanted):
         build(session, retrain={model})
     session.decisions.set_settings(model, session.manifest.wanted[model])
+    if session.manifest.recogniser and session.manifest.recogniser_revision:
+        revision = updating.recogniser_revision(session, session.manifest.recogniser, update=True)
+        session.publish(recogniser_revision=revision)
+    updating.update_caption_vectors(session, update=False)
 
 
 def refuse_media_settings(settings: Mapping[str, Any]) -> None:
@@ -125,7 +168,7 @@ def settings_for(
     wanted, changes = session.manifest.wanted | session.decisions.settings(), dict(changes)
     if model in session.manifest.models and not retraining:
         wanted |= session.manifest.wanted  # only `train` changes a published model to settings from a backup
-    imported = imported or any(entry.imported for entry in session.entries())
+    imported = imported or session.has_imported_videos
     if model not in wanted and model in PRESETS:
         preset = {k: value for k, value in PRESETS[model].items() if not (imported and k in _NEEDS_MEDIA)}
         changes = preset | {name: value for name, value in changes.items() if value is not None}

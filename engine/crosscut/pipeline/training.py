@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from crosscut.base.vectors import Vectors, present
-from crosscut.domain.segments import EncoderKeys
+from crosscut.domain.segments import VersionedKeys
 from crosscut.domain.settings import ModelSettings
 from crosscut.models.fusion.fit import Pairs, why_untrainable
 from crosscut.models.fusion.smoothing import Smoother
@@ -31,7 +31,7 @@ class TrainingResult:
 def learn(
     session: WriteSession,
     settings: ModelSettings,
-    keys: EncoderKeys,
+    keys: VersionedKeys,
     videos: Sequence[SegmentedVideo],
     pooled: tuple[Vectors, Vectors],
 ) -> TrainingResult:
@@ -56,7 +56,21 @@ def learn(
     if fit:
         weights["bidnn"] = max(0.5, round(2 * _FULL_WEIGHT * len(owners) / (len(owners) + _HALF_TRUSTED)) / 2)
     spreads = _spreads(embedded, settings.training.seed)
-    learnt = TrainingRecord(settings, keys.text, keys.visual, len(speech), len(owners), fit, obstacle, weights, spreads)
+    learnt = TrainingRecord(
+        settings,
+        text_key=keys.text,
+        visual_key=keys.visual,
+        segments=len(speech),
+        pairs=len(owners),
+        fit=fit,
+        untrained_because=obstacle,
+        weights=weights,
+        spreads=spreads,
+        text_revision=keys.text_made_by.revision,
+        visual_revision=keys.visual_made_by.revision,
+        text_version=keys.text_made_by.version,
+        visual_version=keys.visual_made_by.version,
+    )
     return TrainingResult(space, embedded, learnt)
 
 

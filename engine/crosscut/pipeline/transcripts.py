@@ -42,7 +42,7 @@ class Transcripts:
         """`places` are where the video lies, and `folder` is its `--transcripts`."""
         sidecars = read_sidecars(self._finder(folder), places)
         stage = before.entry.stages.get("written") if before else None
-        if not (before and stage) or stage == stage_name("written", sidecars.digest):
+        if not (before and stage) or stage == written_stage(before, sidecars):
             return Found(sidecars, sidecars.paths)
         left_behind = not sidecars.transcripts and (moved or sidecars.problems)
         if not (left_behind or self._out_of_reach(before, sidecars, places, folder)):
@@ -70,6 +70,11 @@ class Transcripts:
         if os.path.exists(used):  # noqa: PTH110 (never raises)
             return not (folder and used.is_relative_to(folder))  # then nobody looked for it
         return not self._has_transcripts(used.parent)
+
+
+def written_stage(before: Listing, sidecars: Sidecars) -> str:
+    """The name that a video's stored transcripts have if they are the same as these."""
+    return stage_name("written", sidecars.digest, version=before.entry.maker_of("written").version)
 
 
 def _with_stored(found: Sidecars, stored: list[Written], stage: str, used: Path | None) -> Found:

@@ -1,4 +1,4 @@
-"""Whisper, run only where there is speech, with what it makes up left out."""
+"""Whisper, run only where there is speech, and without the phrases that it invents."""
 
 import re
 import threading
@@ -27,7 +27,7 @@ GPU_RECOGNISER = "openai/whisper-large-v3-turbo"
 
 _WHISPER_CODES = {"jv": "jw"}
 _LANGUAGE_SAMPLES = 3
-_REMEMBERED = 6  # windows
+_CACHED_WINDOWS = 6
 _SURE_LANGUAGE = 0.9
 _LOWEST_LOG_PROBABILITY = -1.0
 _LOWEST_WORD_PROBABILITY = 0.4  # the mean over a phrase
@@ -45,8 +45,11 @@ class Recogniser:
     must never touch one on another GPU.
     """
 
-    def __init__(self, name: str, device: Callable[[], str], progress: Progress, lanes: int = 1) -> None:
-        self.name, self._device, self._progress, self._lanes = name, device, progress, lanes
+    def __init__(
+        self, name: str, device: Callable[[], str], progress: Progress, lanes: int = 1, revision: str | None = None
+    ) -> None:
+        self.name, self.revision = name, revision
+        self._device, self._progress, self._lanes = device, progress, lanes
         self._loaded: Any = None
 
     @property
@@ -57,14 +60,14 @@ class Recogniser:
             return self._loaded
 
     def _load(self) -> Any:
-        folder = str(converted_whisper(self.name, self._progress))
+        folder = str(converted_whisper(self.name, self._progress, self.revision))
         self._progress.begin("loading the recogniser")
         try:
             with gpu_errors(self._device()):
                 model = self._open(folder)
         except (RuntimeError, ValueError, MemoryError) as error:  # no video is to blame for these
             raise CrosscutError(f"cannot load {self.name}: {printable(str(error)) or 'out of memory'}") from error
-        model.encode = _remembering(model.encode, _REMEMBERED * self._lanes)
+        model.encode = _with_cache(model.encode, _CACHED_WINDOWS * self._lanes)
         return model
 
     def _open(self, folder: str) -> Any:
@@ -109,7 +112,7 @@ class Recogniser:
             with gpu_errors(self._device()):
                 phrases = self._phrases(self._model, _samples(audio, window), language)
             for phrase in phrases:
-                if is_credible(phrase) and (words := _placed(phrase.words, window, speech)):
+                if is_credible(phrase) and (words := _timed_words(phrase.words, window, speech)):
                     text = "".join(word.text for word in words).strip()
                     yield Cue(words[0].start, words[-1].end, text, words)
             on_progress(window.pieces[-1][1])
@@ -138,8 +141,8 @@ def can_recognise_on_gpu() -> bool:
     return bool(ctranslate2.get_cuda_device_count())
 
 
-def _remembering(encode: Callable[[NDArray[np.float32]], Any], count: int) -> Callable[[NDArray[np.float32]], Any]:
-    """The window that told the language is recognised soon after, and need not be encoded twice."""
+def _with_cache(encode: Callable[[NDArray[np.float32]], Any], count: int) -> Callable[[NDArray[np.float32]], Any]:
+    """The window in which the language was detected is recognised soon after, and need not be encoded twice."""
     recent = lru_cache(count)(lambda data, shape: encode(np.frombuffer(data, np.float32).reshape(shape).copy()))
     return lambda features: recent(features.astype(np.float32).tobytes(), features.shape)
 
@@ -159,7 +162,7 @@ def is_credible(phrase: Any) -> bool:
     )
 
 
-def _placed(words: Sequence[Any], window: Window, speech: Sequence[Interval]) -> tuple[Word, ...]:
+def _timed_words(words: Sequence[Any], window: Window, speech: Sequence[Interval]) -> tuple[Word, ...]:
     """The words at their times in the video. None, if Whisper squeezed them into no time at all."""
     if words[-1].end - words[0].start < 0.06 * len(words):
         return ()

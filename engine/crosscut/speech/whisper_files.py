@@ -2,21 +2,25 @@
 
 import tempfile
 from pathlib import Path
+from typing import Any
 
 from crosscut.base import serial
-from crosscut.base.downloads import fetch_model
+from crosscut.base.checksums import content_revision
+from crosscut.base.downloads import fetch_model, is_local
 from crosscut.base.errors import CrosscutError
 from crosscut.base.progress import Progress
 
 
-def converted_whisper(name: str, progress: Progress) -> Path:
+def converted_whisper(name: str, progress: Progress, revision: str | None = None) -> Path:
     from huggingface_hub import cached_assets_path
 
-    source = fetch_model(name, progress)
+    source = fetch_model(name, progress, revision)
+    if not (source / "tokenizer.json").exists():  # faster-whisper would take another model's in its place.
+        raise CrosscutError(f"{name} lacks tokenizer.json: get a complete copy of the model")
     if (source / "model.bin").exists():
         return source
-    weights = [(file.name, file.stat().st_mtime_ns) for file in sorted(source.glob("*.safetensors"))]
-    target = cached_assets_path("crosscut", "whisper") / serial.key(str(source.resolve()), weights)
+    revision = revision or (content_revision(source) if is_local(name) else source.name)
+    target = cached_assets_path("crosscut", "whisper") / serial.key(revision)
     if not target.exists():
         with tempfile.TemporaryDirectory(dir=target.parent) as scratch:
             made = Path(scratch, "model")
@@ -32,7 +36,16 @@ def converted_whisper(name: str, progress: Progress) -> Path:
 def convert_whisper(name: str, source: Path, target: Path) -> None:
     from ctranslate2.converters import TransformersConverter
 
-    from crosscut.base.pretrained import loading
+    from crosscut.base.pretrained import complete_model, loading, require_vocabulary
+
+    class CheckedConverter(TransformersConverter):  # type: ignore[misc]
+        def load_model(self, model_class: Any, path: str, **options: Any) -> Any:
+            return complete_model(name, model_class, source, **options)
+
+        def load_tokenizer(self, tokenizer_class: Any, path: str, **options: Any) -> Any:
+            tokenizer = super().load_tokenizer(tokenizer_class, path, **options)
+            require_vocabulary(name, tokenizer, source)
+            return tokenizer
 
     with loading(name):
         from transformers import AutoConfig, WhisperFeatureExtractor
@@ -41,5 +54,5 @@ def convert_whisper(name: str, source: Path, target: Path) -> None:
             raise CrosscutError(f"{name} is not a Whisper model")
         # transformers 5 saves these settings inside processor_config.json, where faster-whisper does not look.
         features = WhisperFeatureExtractor.from_pretrained(source)
-        TransformersConverter(str(source), copy_files=["tokenizer.json"]).convert(str(target), quantization="float16")
+        CheckedConverter(str(source), copy_files=["tokenizer.json"]).convert(str(target), quantization="float16")
         features.to_json_file(target / "preprocessor_config.json")

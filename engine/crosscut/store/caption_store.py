@@ -5,17 +5,19 @@ captions.sqlite holds what can be recomputed: the generated captions, and a vect
 """
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import closing
 from typing import Any
 
 import numpy as np
 
 from crosscut.base import serial
-from crosscut.base.errors import DamagedError
-from crosscut.base.vectors import Vectors
+from crosscut.base.errors import CrosscutError, DamagedError
+from crosscut.base.vectors import Vectors, chunks
 from crosscut.domain.captions import IMPORTED, Attention, Caption
 from crosscut.domain.spans import Span
+from crosscut.domain.versions import MadeBy
+from crosscut.models.encoders.revisions import Sample
 from crosscut.store.database import Database
 from crosscut.store.folder import Folder
 from crosscut.store.user_data import UserData
@@ -34,28 +36,49 @@ _MIGRATIONS = [
         "CREATE TRIGGER tidy AFTER DELETE ON captions BEGIN DELETE FROM attention WHERE id = old.id; END",
         "CREATE TABLE encoder (name TEXT NOT NULL)",
     ],
+    [
+        "ALTER TABLE encoder ADD COLUMN revision TEXT",
+        "ALTER TABLE encoder ADD COLUMN version INTEGER NOT NULL DEFAULT 1",
+    ],
 ]
+_SAMPLES = 8  # from each end of the table
 _SAME_CAPTION = "video = ? AND start = ? AND end = ? AND origin = ? AND text = ?"
 
 
 class CaptionStore:
     """The file captions.sqlite, which is created if it is missing. `CaptionIndex` reads captions of both kinds."""
 
-    def __init__(self, folder: Folder) -> None:
-        folder.touch(folder.captions)
+    def __init__(self, folder: Folder, read_only: bool = False) -> None:
+        """With `read_only`, the file must exist, and is read as it is without being migrated."""
+        if not read_only:
+            folder.touch(folder.captions)
         self._folder = folder
-        self.database = Database(folder.captions, _MIGRATIONS, "run `crosscut doctor --fix`")
+        self.database = Database(folder.captions, () if read_only else _MIGRATIONS, "run `crosscut doctor --fix`")
 
     @property
-    def encoder(self) -> str | None:
+    def encoder(self) -> MadeBy | None:
         """The sentence encoder that made every vector."""
-        name: str | None = self.database.value("SELECT name FROM encoder")
-        return name
+        rows = self.database.rows("SELECT * FROM encoder")
+        return MadeBy(*rows[0]) if rows else None
+
+    def set_encoder(self, encoder: MadeBy) -> None:
+        with self.database.transaction():
+            self.database.rows("DELETE FROM encoder")
+            self.database.rows("INSERT INTO encoder VALUES (?, ?, ?)", encoder.name, encoder.revision, encoder.version)
+
+    def samples(self) -> list[Sample]:
+        """The oldest and the newest vectors, against which an encoder can be checked."""
+        query = "SELECT text, vector FROM captions ORDER BY id {} LIMIT ?"
+        rows = [row for order in ("ASC", "DESC") for row in self.database.rows(query.format(order), _SAMPLES)]
+        return [Sample(np.frombuffer(vector, "<f4").tolist(), text) for text, vector in rows]
 
     def of(self, span: Span | None = None) -> list[Caption]:
         """The captions that were generated here and overlap a span, or all of them."""
         rows = self._select("video, start, end, origin, text", span)
         return [Caption(Span(*row[:3]), *row[3:]) for row in rows if row[3] != _VECTOR_ONLY]
+
+    def videos(self) -> set[str]:
+        return {video for (video,) in self.database.rows("SELECT DISTINCT video FROM captions")}
 
     def has_generated(self) -> bool:
         return bool(self.database.value("SELECT 1 FROM captions WHERE origin != ? LIMIT 1", _VECTOR_ONLY))
@@ -79,10 +102,13 @@ class CaptionStore:
             return Attention(picture, weights.reshape(-1, side, side))
         return None
 
-    def put(self, encoder: str, made: Iterable[tuple[Caption, Vectors, Attention | None]]) -> None:
+    def put(self, encoder: MadeBy, made: Iterable[tuple[Caption, Vectors, Attention | None]]) -> None:
         """Stores generated captions."""
         with self.database.transaction():
-            self.database.rows("INSERT INTO encoder SELECT ? WHERE NOT EXISTS (SELECT * FROM encoder)", encoder)
+            if not (stored := self.encoder):
+                self.set_encoder(encoder)
+            elif stored != encoder:
+                raise CrosscutError("the captions were given another encoder meanwhile: run this again")
             for caption, vector, attention in made:
                 insert = "INSERT OR IGNORE INTO captions VALUES (NULL, ?, ?, ?, ?, ?, ?) RETURNING id"
                 id = self.database.value(insert, *_key(caption), vector.astype("<f4").tobytes())
@@ -90,10 +116,29 @@ class CaptionStore:
                     weights = attention.weights.astype("<f2").tobytes()
                     self.database.rows("INSERT INTO attention VALUES (?, ?, ?)", id, attention.picture, weights)
 
-    def put_vectors(self, encoder: str, captions: Iterable[Caption], vectors: Vectors) -> None:
+    def put_vectors(self, encoder: MadeBy, captions: Iterable[Caption], vectors: Vectors) -> None:
         """Stores the vectors of captions that came from files."""
         pairs = zip(captions, vectors, strict=True)
         self.put(encoder, ((_vector_row(caption), vector, None) for caption, vector in pairs))
+
+    def encode_again(self, encoder: MadeBy, encode: Callable[[list[str]], Vectors]) -> None:
+        """Replaces every vector in one transaction, so that no reader sees those of two encoders."""
+        vectors: dict[str, Vectors] = {}
+
+        def encode_lacking() -> None:
+            texts = [
+                text for (text,) in self.database.rows("SELECT DISTINCT text FROM captions") if text not in vectors
+            ]
+            for part in chunks(len(texts), 512):
+                vectors.update(zip(texts[part], encode(texts[part]), strict=True))
+
+        encode_lacking()  # before the transaction, which keeps readers waiting
+        with self.database.transaction():
+            encode_lacking()  # A reader may have added some.
+            rows = self.database.rows("SELECT id, text FROM captions")
+            changes = ((vectors[text].astype("<f4").tobytes(), id) for id, text in rows)
+            self.database.for_each("UPDATE captions SET vector = ? WHERE id = ?", changes)
+            self.set_encoder(encoder)
 
     def delete(self, captions: Iterable[Caption]) -> None:
         with self.database.transaction():
@@ -108,7 +153,7 @@ class CaptionStore:
                 for video in set(user_data.captions.names()).intersection(videos):
                     user_data.captions.delete(video)
                 user_data.changes.forget("captions", videos)
-            for (video,) in self.database.rows("SELECT DISTINCT video FROM captions"):
+            for video in self.videos():
                 if video in videos:
                     self.database.rows("DELETE FROM captions WHERE video = ?", video)
             if had_generated and not self.has_generated():

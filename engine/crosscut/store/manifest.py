@@ -12,7 +12,10 @@ from crosscut.base import serial
 from crosscut.base.errors import CrosscutError, DamagedError
 from crosscut.base.strings import printable
 from crosscut.domain.adhoc_settings import SearchFit, SearchTraining
+from crosscut.domain.analysis import Modality
 from crosscut.domain.settings import ModelSettings
+from crosscut.domain.versions import MadeBy
+from crosscut.models.encoders.names import network_name
 from crosscut.models.fusion.fit import Fit
 from crosscut.store.database import NEWER
 from crosscut.store.folder import Folder
@@ -51,7 +54,10 @@ class FileChecksum:
 
 @dataclass(frozen=True, slots=True)
 class TrainingRecord:
-    """What training fixed. Adding or removing videos leaves it as it is."""
+    """What training fixed. Adding or removing videos leaves it as it is.
+
+    A revision is None if its encoder has no pretrained weights, or if they have not been checked since format 1.
+    """
 
     settings: ModelSettings
     text_key: str  # names the stored vectors of each encoder
@@ -62,6 +68,29 @@ class TrainingRecord:
     untrained_because: str | None
     weights: dict[str, float]  # of the default recipe
     spreads: dict[str, float]  # of each channel's similarities
+    text_revision: str | None = None
+    visual_revision: str | None = None
+    text_version: int = 1
+    visual_version: int = 1
+
+    def made_by(self, modality: Modality) -> MadeBy:
+        if modality == "speech":
+            return MadeBy(self.settings.encoder(modality), self.text_revision, self.text_version)
+        return MadeBy(self.settings.encoder(modality), self.visual_revision, self.visual_version)
+
+    def with_revision(self, modality: Modality, revision: str) -> "TrainingRecord":
+        return (
+            replace(self, text_revision=revision) if modality == "speech" else replace(self, visual_revision=revision)
+        )
+
+    def key_suffix(self, modality: Modality) -> str:
+        """A key is the encoder's name, this suffix, and then `#` and a checksum if the encoder was learnt."""
+        key = self.text_key if modality == "speech" else self.visual_key
+        return key.removeprefix(self.made_by(modality).name).partition("#")[0]
+
+    def pretrained_key(self, modality: Modality) -> str:
+        """The key of what the pretrained network gives. For concepts, that is the classes and not their embedding."""
+        return network_name(self.settings.encoder(modality)) + self.key_suffix(modality)
 
 
 @dataclass(frozen=True, slots=True)
@@ -95,10 +124,15 @@ class Manifest:
 
     `purging` names the removed videos that the models may still hold. `unclaimed` has the paths of files whose record
     was lost, which clean-up must spare. `revision` counts the writes, so that the newest copy can be told.
+
+    `recogniser` and `recogniser_revision` are for the next ingest; each video's entry says what recognised that video.
+    Entries of format 1 do not, so `format_1_recogniser` keeps the name that the collection had then.
     """
 
     format: int = FORMAT
     recogniser: str | None = None
+    recogniser_revision: str | None = None
+    format_1_recogniser: str | None = None
     wanted: dict[str, ModelSettings] = field(default_factory=dict)
     fallback: dict[str, ModelSettings | None] = field(default_factory=dict)
     models: dict[str, ModelRecord] = field(default_factory=dict)
@@ -144,10 +178,18 @@ def _rename_checksums(stored: dict[str, Any]) -> None:
         record["checksum"] = record.pop("seal")
 
 
+def _mark_revisions_unknown(stored: dict[str, Any]) -> None:
+    """Format 1 knew pretrained models only by name, and had one version of each algorithm."""
+    stored.update(format_1_recogniser=stored.get("recogniser"), recogniser_revision=None)
+    for record in stored["models"].values():
+        record["learnt"].update(text_revision=None, visual_revision=None, text_version=1, visual_version=1)
+
+
 # In order: the format that a step leads to, and the step, which changes the manifest's JSON in place.
 _MIGRATIONS: list[tuple[int, Callable[[dict[str, Any]], None]]] = [
     (2, _mark_unfinished_training),
     (2, _rename_checksums),
+    (2, _mark_revisions_unknown),
 ]
 
 

@@ -21,8 +21,10 @@ T = TypeVar("T")
 _RESULT = "result.json"
 
 
-def stage_name(stage: str, *inputs: object) -> str:
+def stage_name(stage: str, *inputs: object, version: int = 1) -> str:
     """`inputs` must hold everything, besides the file's content, that the result depends on."""
+    if version > 1:
+        inputs = (*inputs, {"version": version})
     return f"{stage}-{serial.key(*inputs)}"
 
 

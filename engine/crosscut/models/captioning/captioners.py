@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Protocol
+from typing import Protocol
 
 import torch
 from PIL.Image import Image
@@ -80,15 +80,14 @@ class PretrainedCaptioner:
     def __init__(self, name: str, device: str, progress: Progress) -> None:
         from transformers import AutoModelForImageTextToText, AutoProcessor
 
-        from crosscut.base.pretrained import loading
+        from crosscut.base.pretrained import complete_model, loading, require_vocabulary
 
         folder = fetch_model(name, progress)
         with loading(name):
             # Splitting a small frame into tiles would cost seventeen times as much, and show nothing more.
             self._processor = AutoProcessor.from_pretrained(folder, trust_remote_code=False, do_image_splitting=False)
-            model: Any = AutoModelForImageTextToText.from_pretrained(
-                folder, use_safetensors=True, trust_remote_code=False, dtype=torch.float32
-            )
+            require_vocabulary(name, getattr(self._processor, "tokenizer", self._processor), folder)
+            model = complete_model(name, AutoModelForImageTextToText, folder, dtype=torch.float32)
             request = [{"role": "user", "content": [{"type": "image"}, {"type": "text", "text": _PROMPT}]}]
             self._prompt = self._processor.apply_chat_template(request, add_generation_prompt=True)
         self._model = for_inference(model, device)

@@ -14,7 +14,7 @@ from safetensors.torch import load_file
 from torchvision import models
 from torchvision.transforms.functional import center_crop, resize
 
-from crosscut.base.downloads import fetch_model
+from crosscut.base.downloads import checked_path, fetch_model
 from crosscut.base.errors import CrosscutError
 from crosscut.base.progress import Progress
 from crosscut.base.torch_guards import for_inference
@@ -26,8 +26,10 @@ _CONCEPTS = 10
 
 
 class _ImageNet:
-    def __init__(self, architecture: str, weights: str | None, device: str, progress: Progress) -> None:
-        self._network = for_inference(pretrained_network(architecture, weights, progress), device)
+    def __init__(
+        self, architecture: str, weights: str | None, device: str, progress: Progress, revision: str | None
+    ) -> None:
+        self._network = for_inference(pretrained_network(architecture, weights, progress, revision), device)
         self._preset = models.get_model_weights(architecture).DEFAULT.transforms()
         self._device, self._batched = torch.device(device), Batcher(device, 8, 64 * 2**20)
 
@@ -45,8 +47,10 @@ class _ImageNet:
 class Backbone(_ImageNet):
     """The last hidden layer."""
 
-    def __init__(self, architecture: str, weights: str | None, device: str, progress: Progress) -> None:
-        super().__init__(architecture, weights, device, progress)
+    def __init__(
+        self, architecture: str, weights: str | None, device: str, progress: Progress, revision: str | None
+    ) -> None:
+        super().__init__(architecture, weights, device, progress, revision)
         if hasattr(self._network, "fc"):
             self._network.fc = torch.nn.Identity()
         else:
@@ -63,10 +67,10 @@ class Classifier(_ImageNet):
         return np.sort(np.argsort(-self._outputs(pictures))[:, :_CONCEPTS]).astype(np.float32)
 
 
-def pretrained_network(architecture: str, weights: str | None, progress: Progress) -> Any:
+def pretrained_network(architecture: str, weights: str | None, progress: Progress, revision: str | None = None) -> Any:
     network = models.get_model(architecture)
     try:
-        network.load_state_dict(_state(architecture, weights, progress))
+        network.load_state_dict(_state(architecture, weights, progress, revision))
     except URLError as error:
         raise CrosscutError(
             f"the weights of {architecture} are not cached and cannot be downloaded: "
@@ -77,11 +81,15 @@ def pretrained_network(architecture: str, weights: str | None, progress: Progres
     return network
 
 
-def _state(architecture: str, weights: str | None, progress: Progress) -> Any:
+def _state(architecture: str, weights: str | None, progress: Progress, revision: str | None) -> Any:
     if weights is None:
         progress.end()
-        return models.get_model_weights(architecture).DEFAULT.get_state_dict(check_hash=True, weights_only=True)
-    file = Path(weights) if Path(weights).is_file() else fetch_model(weights, progress) / "model.safetensors"
+        published = models.get_model_weights(architecture)[revision or "DEFAULT"]
+        return published.get_state_dict(check_hash=True, weights_only=True)
+    if Path(weights).is_file():
+        file = checked_path(weights, revision)
+    else:
+        file = fetch_model(weights, progress, revision) / "model.safetensors"
     if file.suffix == ".safetensors":
         return load_file(file)
     return torch.load(file, map_location="cpu", weights_only=True)

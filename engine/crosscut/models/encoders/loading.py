@@ -1,4 +1,4 @@
-"""Loads a pretrained encoder by its settled name."""
+"""Loads a pretrained encoder by its full name and revision. Without a revision, the present weights are loaded."""
 
 import warnings
 from collections.abc import Iterator
@@ -8,7 +8,7 @@ from pathlib import Path
 from PIL import Image, ImageOps
 
 from crosscut.base import limits
-from crosscut.base.downloads import fetch_model
+from crosscut.base.downloads import checked_path, fetch_model
 from crosscut.base.errors import CrosscutError
 from crosscut.base.progress import Progress
 from crosscut.base.strings import printable
@@ -17,19 +17,21 @@ from crosscut.models.encoders.protocols import PictureEncoder, TextEncoder
 from crosscut.models.encoders.word2vec import WordVectors
 
 
-def load_text_encoder(name: str, device: str, progress: Progress) -> TextEncoder:
+def load_text_encoder(
+    name: str, device: str, progress: Progress, revision: str | None = None, for_queries: bool = False
+) -> TextEncoder:
     if name.startswith(WORD_VECTORS):
-        return WordVectors.from_file(Path(name.removeprefix(WORD_VECTORS)))
-    folder = fetch_model(name, progress)
+        return WordVectors.from_file(checked_path(name.removeprefix(WORD_VECTORS), revision))
+    folder = fetch_model(name, progress, revision)
     progress.begin("loading the text encoder")
     from crosscut.models.encoders.sentences import SentenceEncoder
 
-    return SentenceEncoder(name, folder, device)
+    return SentenceEncoder(name, folder, device, for_queries)
 
 
-def load_description_encoder(name: str, progress: Progress) -> TextEncoder:
+def load_description_encoder(name: str, progress: Progress, revision: str | None = None) -> TextEncoder:
     """The text side of a picture encoder that has one."""
-    folder = fetch_model(name, progress)
+    folder = fetch_model(name, progress, revision)
     progress.begin("loading the picture encoder's text side")
     from crosscut.models.encoders.siglip import SiglipText
 
@@ -72,12 +74,12 @@ def _opened(path: Path) -> Iterator[Image.Image]:
         raise CrosscutError(f"{printable(path)}: {cause}") from error
 
 
-def load_picture_encoder(name: str, device: str, progress: Progress) -> PictureEncoder:
+def load_picture_encoder(name: str, device: str, progress: Progress, revision: str | None = None) -> PictureEncoder:
     if parts := backbone(name.removeprefix(CLASSIFIER)):
         from crosscut.models.encoders.backbones import Backbone, Classifier
 
-        return (Classifier if name.startswith(CLASSIFIER) else Backbone)(*parts, device, progress)
-    folder = fetch_model(name, progress)
+        return (Classifier if name.startswith(CLASSIFIER) else Backbone)(*parts, device, progress, revision)
+    folder = fetch_model(name, progress, revision)
     progress.begin("loading the picture encoder")
     from crosscut.models.encoders.siglip import Siglip
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from pathlib import Path
 
-from crosscut.base.downloads import fetch_model
+from crosscut.base.downloads import fetch_model, revisions_at_hand
 from crosscut.base.errors import CrosscutError
 from crosscut.base.progress import Progress
 from crosscut.domain.settings import SIGLIP
@@ -32,11 +32,20 @@ def reads_text(visual_encoder: str) -> bool:
 
 
 def source_of(name: str) -> str | None:
-    """The file, folder or Hugging Face model that a settled name needs, if any."""
-    match = _CONCEPTS.fullmatch(name)
-    if parts := backbone(match[2] if match else name):
+    """The file, folder or Hugging Face model that an encoder's full name needs, if any."""
+    if parts := _backbone_within(name):
         return parts[1]
     return None if name in LEARNT else name.removeprefix(WORD_VECTORS)
+
+
+def torchvision_architecture(name: str) -> str | None:
+    parts = _backbone_within(name)
+    return parts[0] if parts else None
+
+
+def _backbone_within(name: str) -> tuple[str, str | None] | None:
+    match = _CONCEPTS.fullmatch(name)
+    return backbone(match[2] if match else name.removeprefix(CLASSIFIER))
 
 
 def resolve_text_encoder(name: str, progress: Progress) -> str:
@@ -54,6 +63,12 @@ def concept_parts(name: str) -> tuple[str, str] | None:
     """From `concepts/word2vec/resnet50`: how the concepts are embedded, and the encoder that finds them."""
     match = _CONCEPTS.fullmatch(name)
     return (match[1], CLASSIFIER + match[2]) if match else None
+
+
+def network_name(name: str) -> str:
+    """The encoder to load for this name. For concepts, it is the classifier that finds them."""
+    concepts = concept_parts(name)
+    return concepts[1] if concepts else name
 
 
 def resolve_visual_encoder(name: str, progress: Progress) -> str:
@@ -80,7 +95,8 @@ def resolve_model(name: str, progress: Progress, others: str) -> str:
         return str(Path(full).resolve())
     if not re.fullmatch(r"\w[\w.-]*/[\w.-]+", full):
         raise CrosscutError(f"there is no model {name!r}: use {others}, a folder or a Hugging Face name")
-    fetch_model(full, progress)
+    if not revisions_at_hand(full):
+        fetch_model(full, progress)
     return full
 
 

@@ -2,24 +2,33 @@
 
 import threading
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cache, lru_cache
 from pathlib import Path
 from typing import Literal
 
+from crosscut.base import serial
 from crosscut.base.progress import Progress
 from crosscut.base.vectors import Vectors
+from crosscut.models.encoders.revisions import Sample, require_matching_revision
 
 Encode = Callable[[Sequence[str]], Vectors]
 
 
 @dataclass(frozen=True, slots=True)
 class EncoderId:
-    """Names an encoder of queries. `shown` is a picture encoder's text tower. `file` holds learnt weights, if any."""
+    """Names an encoder. It holds only strings, since it is sent to another process as JSON.
 
-    kind: Literal["text", "shown", "picture", "w2vv"]
+    `text` encodes queries and `document` stored text, with the same model. `shown` is a picture encoder's text tower.
+    `file` holds weights that were learnt from the collection. For vectors that were stored without a `revision`,
+    `samples` has some of them, as JSON, and only weights that give the same are loaded.
+    """
+
+    kind: Literal["text", "document", "shown", "picture", "w2vv"]
     name: str
     file: str = ""
+    revision: str | None = None
+    samples: str = field(default="[]", repr=False)
 
 
 class QueryEncoders:
@@ -51,13 +60,16 @@ class QueryEncoders:
             from crosscut.models.w2vv.network import W2VV
 
             return W2VV.load(Path(encoder_id.file)).encode
+        name, revision = encoder_id.name, encoder_id.revision
+        if samples := serial.load(list[Sample], encoder_id.samples):
+            revision = require_matching_revision(name, samples, self._progress)
         if encoder_id.kind == "picture":
-            encoder = loading.load_picture_encoder(encoder_id.name, "cpu", self._progress)
+            encoder = loading.load_picture_encoder(name, "cpu", self._progress, revision)
             return lambda paths: encoder.encode([loading.open_picture(Path(path)) for path in paths])
         if encoder_id.kind == "shown":
-            return loading.load_description_encoder(encoder_id.name, self._progress).encode
+            return loading.load_description_encoder(name, self._progress, revision).encode
         if encoder_id.file:
             from crosscut.models.encoders.learnt import learnt_encoder
 
-            return learnt_encoder(encoder_id.name, Path(encoder_id.file).read_bytes()).encode
-        return loading.load_text_encoder(encoder_id.name, "cpu", self._progress).encode
+            return learnt_encoder(name, Path(encoder_id.file).read_bytes()).encode
+        return loading.load_text_encoder(name, "cpu", self._progress, revision, encoder_id.kind == "text").encode

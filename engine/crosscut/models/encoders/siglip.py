@@ -9,7 +9,7 @@ from PIL.Image import Image
 from transformers import AutoConfig, AutoImageProcessor, AutoTokenizer, SiglipTextModel, SiglipVisionModel
 
 from crosscut.base.errors import CrosscutError
-from crosscut.base.pretrained import loading
+from crosscut.base.pretrained import complete_model, loading, require_vocabulary
 from crosscut.base.torch_guards import for_inference
 from crosscut.base.vectors import Vectors, unit
 from crosscut.models.encoders.batching import Batcher
@@ -23,7 +23,7 @@ class Siglip:
                 raise CrosscutError(f"{name} is not a SigLIP model of fixed resolution")
             processor = AutoImageProcessor.from_pretrained(folder, trust_remote_code=False)
             # The text tower is three quarters of the weights, and linking has no use for it.
-            model = SiglipVisionModel.from_pretrained(folder, use_safetensors=True, dtype=torch.float32)
+            model = complete_model(name, SiglipVisionModel, folder, dtype=torch.float32)
         self._model = for_inference(model, device)
         self._batched = Batcher(device, 4, 32 * 2**20)
         # The processor gives only its settings. It would normalise on the CPU, more slowly than a GPU encodes.
@@ -44,7 +44,8 @@ class SiglipText:
     def __init__(self, name: str, folder: Path) -> None:
         with loading(name):
             self._tokenizer = AutoTokenizer.from_pretrained(folder, trust_remote_code=False)
-            self._model = SiglipTextModel.from_pretrained(folder, use_safetensors=True, dtype=torch.float32).eval()
+            require_vocabulary(name, self._tokenizer, folder)
+            self._model = complete_model(name, SiglipTextModel, folder, dtype=torch.float32).eval()
 
     @torch.inference_mode()
     def encode(self, texts: Sequence[str]) -> Vectors:

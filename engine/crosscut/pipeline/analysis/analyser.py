@@ -1,7 +1,8 @@
-"""Runs the stages of one file's analysis. Each is stored under a key made of its inputs, and never redone."""
+"""Runs the stages of one file's analysis. Each is stored under a key of its inputs and version, and done once."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TypeVar
 
@@ -9,12 +10,13 @@ import numpy as np
 
 from crosscut.base.errors import DamagedError, MediaError
 from crosscut.base.strings import printable
-from crosscut.domain.analysis import Coverage, VideoEntry, Voice, Words, Written
+from crosscut.domain.analysis import RECOGNISED_BY, Coverage, VideoEntry, Voice, Words, Written
 from crosscut.domain.media import DecodeResult, Keyframes, Probe
 from crosscut.domain.spans import clock
 from crosscut.domain.transcripts import Cue
+from crosscut.domain.versions import VERSIONS, MadeBy
 from crosscut.media.decoder import Decoder
-from crosscut.pipeline.analysis import word_sources as wording
+from crosscut.pipeline.analysis import word_sources
 from crosscut.pipeline.analysis.same_recording import SPECTRUM
 from crosscut.pipeline.analysis.sidecars import Sidecars, labelled
 from crosscut.pipeline.analysis.spectrum import Spectrum, spectrum_of
@@ -50,14 +52,35 @@ class Analysed:
     transcript: Path | None
 
 
+@dataclass(frozen=True, slots=True)
+class Reuse:
+    """What made a video's present stages. They are kept as they are, unless the user has asked to `update` them."""
+
+    made_by: Mapping[str, MadeBy] = field(default_factory=dict)
+    update: bool = False
+
+    def acceptable(self, stage: str, current: MadeBy) -> list[MadeBy]:
+        """The makers whose stored result will do, the best first."""
+        earlier = self.made_by.get(stage, MadeBy())
+        if earlier.name not in ("", current.name):
+            return [current]
+        other_weights = earlier.name and not earlier.has_weights_of(current.name, current.revision)
+        if self.update and (other_weights or earlier.is_outdated(stage)):
+            return [current]
+        return [earlier, current]
+
+
 class Analyser:
     """Raises MediaError if nothing of the file can be used."""
 
-    def __init__(self, file: SeenFile, stages: Stages, tools: AnalysisTools, workspace: Path, report: Report) -> None:
-        self._file, self._path = file, file.path
+    def __init__(
+        self, file: SeenFile, stages: Stages, tools: AnalysisTools, workspace: Path, report: Report, reuse: Reuse
+    ) -> None:
+        self._file, self._path, self._reuse = file, file.path, reuse
         self._stages, self._workspace, self._report = stages, workspace, report
         self._decoder, self._recogniser = tools.decoder, tools.recogniser
         self._names: dict[str, str] = {}
+        self._made_by: dict[str, MadeBy] = {}
         self._tracks: dict[int, DecodeResult] = {}
         self.probe = self._stage("probe", [], Probe, lambda: self._decoder.probe(file.path))
 
@@ -70,7 +93,7 @@ class Analyser:
         if duration <= 0:
             raise MediaError(visual.failure or speech.failure or "nothing in it can be decoded")
         if kept and self._stages.has(kept):
-            self._names["written"] = kept
+            self._record("written", kept, self._reuse.made_by.get("written", MadeBy()))
             written = self._stages.result(kept, list[Written])
         else:
             written = self._stage("written", [sidecars.digest], list[Written], sidecars.labelled)
@@ -95,12 +118,13 @@ class Analyser:
             words=sum(len(passage.words) for passage in words.passages),
             pictures=_picture_count(seen) if seen else 0,
             problems=tuple(dict.fromkeys([*problems, *sidecars.problems, *words.problems])),
+            made_by=self._made_by,
         )
         used = dict(enumerate(sidecars.paths)).get(-1 if words.transcript is None else words.transcript)
         return Analysed(entry, self.probe.duration or duration, used)
 
     def decode(self, audio_track: int | None) -> dict[str, str]:
-        """Runs only the stages that look and listen, and returns their names."""
+        """Runs only the stages that decode pictures and sound, and returns their names."""
         wanted = wanted_track(self.probe, audio_track) if (audio_track or 0) <= len(self.probe.audio) else None
         seen, visual = self._attempt(bool(self.probe.pictures), self._keyframes)
         voice, speech = self._attempt(bool(self.probe.audio), lambda: self._voice(wanted))
@@ -116,17 +140,33 @@ class Analyser:
         compute: Callable[[], T],
         members: Callable[[T], Iterable[tuple[str, bytes]]] = lambda _: (),
     ) -> T:
-        name = stage_name(stage, *inputs)
-        try:
-            result = self._stages.result(name, kind)
-        except DamagedError:
-            self._before_computing(stage, name)
-            result = compute()
-            if self._file.has_changed():  # the result would be filed under content that it is not of
-                raise MediaError("it changed or went away while it was being read") from None
-            self._stages.put(name, result, members(result))
-        self._names[stage] = name
+        """The stored result, or else a new one. Where the recogniser is among the `inputs`, its weights count."""
+        recogniser, current = self._recogniser, MadeBy(version=VERSIONS[stage])
+        if recogniser in inputs:
+            current = replace(current, name=recogniser.name, revision=recogniser.revision)
+
+        def name_for(maker: MadeBy) -> str:
+            weights = f"{recogniser.name}@{maker.revision}" if maker.revision else recogniser.name
+            return stage_name(stage, *(weights if one is recogniser else one for one in inputs), version=maker.version)
+
+        makers = self._reuse.acceptable(stage, current)
+        for maker in makers:
+            with suppress(DamagedError):
+                result = self._stages.result(name_for(maker), kind)
+                self._record(stage, name_for(maker), maker)
+                return result
+        self._before_computing(stage, name_for(makers[0]))
+        result = compute()
+        if self._file.has_changed():  # The result would be stored under the checksum of other content.
+            raise MediaError("it changed or went away while it was being read")
+        self._stages.put(name_for(current), result, members(result))
+        self._record(stage, name_for(current), current)
         return result
+
+    def _record(self, stage: str, name: str, maker: MadeBy) -> None:
+        self._names[stage] = name
+        if maker != MadeBy():
+            self._made_by[stage] = maker
 
     def _before_computing(self, stage: str, name: str) -> None:
         pass
@@ -203,19 +243,19 @@ class Analyser:
             return {}
 
         def detect() -> dict[str, float]:
-            self._report("telling the language", 0.25)
+            self._report("detecting the language", 0.25)
             return self._recogniser.languages(self._audio(voice.track), voice.speech)
 
-        return self._stage("language", [self._names["voice"], self._recogniser.name], dict[str, float], detect)
+        return self._stage("language", [self._names["voice"], self._recogniser], dict[str, float], detect)
 
     def _words(self, voice: Voice | None, written: list[Written], duration: float, language: str | None) -> Words:
         speech = voice.speech if voice else ()
         spoken = self._spoken(voice, language)
-        position, translation = wording.choose(written, spoken)
+        position, translation = word_sources.choose(written, spoken)
         original = None if position is None else written[position]
         language = language or (original and original.language) or max(spoken, key=spoken.__getitem__, default=None)
         sources = {original.origin: original.cues} if original else {}
-        left = wording.uncovered(speech, original.cues if original else (), duration)
+        left = word_sources.uncovered(speech, original.cues if original else (), duration)
         if voice and left:
             heard = language if language and language in spoken else max(spoken, key=spoken.__getitem__)
 
@@ -223,13 +263,15 @@ class Analyser:
                 report = self._reporter("recognising", 0.25, 1)
                 return list(self._recogniser.recognise(self._audio(voice.track), left, heard, report))
 
-            key = (self._names["voice"], self._recogniser.name, heard, left)
+            key = (self._names["voice"], self._recogniser, heard, left)
             cues = self._stage("recognised", key, list[Cue], recognise)
-            sources[f"recognised by {Path(self._recogniser.name).name}"] = tuple(cues)
+            sources[RECOGNISED_BY + Path(self._recogniser.name).name] = tuple(cues)
 
         def assemble() -> Words:
-            problems = wording.overrun(original.cues, self.probe.duration or duration) if original else []
-            return Words(wording.passages(sources, speech, duration), language, translation, position, tuple(problems))
+            problems = word_sources.overrun(original.cues, self.probe.duration or duration) if original else []
+            return Words(
+                word_sources.passages(sources, speech, duration), language, translation, position, tuple(problems)
+            )
 
         inputs = [self._names.get(stage) for stage in ("voice", "written", "subtitles", "recognised")]
         return self._stage("words", [*inputs, position, language, duration], Words, assemble)
@@ -243,8 +285,8 @@ class NotStored(Exception):
 class StoredAnalyser(Analyser):
     """Computes and writes nothing. It raises NotStored at the first stage that would have to be computed."""
 
-    def __init__(self, file: SeenFile, stages: Stages, tools: AnalysisTools) -> None:
-        super().__init__(file, stages, tools, Path(), lambda doing, share: None)
+    def __init__(self, file: SeenFile, stages: Stages, tools: AnalysisTools, reuse: Reuse) -> None:
+        super().__init__(file, stages, tools, Path(), lambda doing, share: None, reuse)
 
     def _before_computing(self, stage: str, name: str) -> None:
         raise NotStored(stage, name)

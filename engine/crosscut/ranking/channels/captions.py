@@ -2,11 +2,8 @@
 
 from collections.abc import Hashable
 
-from crosscut.base.vectors import (
-    unit,
-)
+from crosscut.base.vectors import unit
 from crosscut.domain.recipe import Recipe
-from crosscut.models.encoders.queries import EncoderId
 from crosscut.ranking.channels.base import Channel, by_text_encoder
 from crosscut.ranking.queries.anchor import AnchorQuery
 from crosscut.ranking.queries.search import SearchQuery
@@ -30,7 +27,7 @@ class Captions(Channel):
 
     def for_search(self, query: SearchQuery, scope: Scope) -> Similarities | None:
         captions = scope.sources.captions()
-        encoder = EncoderId("text", captions.required().encoder or "")
+        encoder = captions.required().encoder_id("text")
         return by_text_encoder(query, scope, encoder, lambda vector: captions.best(scope.table, vector))
 
     def version(self, recipe: Recipe, sources: Sources) -> Hashable:

@@ -10,8 +10,9 @@ from crosscut.base.vectors import Mask, Rows, Vectors, unit
 from crosscut.domain.analysis import Modality
 from crosscut.domain.recipe import Recipe
 from crosscut.domain.segments import Segment
-from crosscut.index.model import WORDS_FILE, IndexedModel
-from crosscut.models.encoders.names import LEARNT, concept_parts, reads_text
+from crosscut.index.model import IndexedModel
+from crosscut.index.query_encoders import query_encoder
+from crosscut.models.encoders.names import concept_parts, reads_text
 from crosscut.models.encoders.queries import EncoderId, QueryEncoders
 from crosscut.ranking.coverage import uncovered
 from crosscut.ranking.queries.base import Marks, Query
@@ -49,18 +50,17 @@ class SearchQuery(Query):
         model, name = self.model, self.model.learnt.settings.text_encoder
         if not (name and model.has_speech.any()):
             return None
-        encoder = EncoderId("text", name, str(model.path / WORDS_FILE) if name in LEARNT else "")
-        return self._with_feedback("speech", self.text_vector(step, encoder), name)
+        return self._with_feedback("speech", self.text_vector(step, query_encoder(model, "text")), name)
 
     def visual_vector(self, step: Step) -> Vectors | None:
         model, name = self.model, self.model.learnt.settings.visual_encoder
         if not model.has_visual.any():
             return None
-        vector = self.text_vector(step, EncoderId("shown", name)) if reads_text(name) else None
+        vector = self.text_vector(step, query_encoder(model, "shown")) if reads_text(name) else None
         for part in (part for part in step.parts if part.picture):
             if not name or concept_parts(name):
                 raise CrosscutError("this model cannot encode a picture: `crosscut train --visual-encoder` names one")
-            picture = self._encoders.vector(EncoderId("picture", name), os.path.expanduser(part.text))
+            picture = self._encoders.vector(query_encoder(model, "picture"), os.path.expanduser(part.text))
             self._require_width("visual", picture, name)
             scaled = np.float32(part.weight * self._scale("visual")) * unit(picture - model.space.visual_centre)
             vector = scaled if vector is None else vector + scaled

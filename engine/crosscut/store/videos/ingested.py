@@ -1,4 +1,4 @@
-"""A video that Crosscut analysed itself. Any span pools the stretches of speech and keyframes in it."""
+"""A video that Crosscut analysed itself. Any span pools the sentences and keyframes in it."""
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
@@ -20,21 +20,21 @@ from crosscut.store.videos.video import Video
 from crosscut.text.cutting import cut
 from crosscut.text.sentences import sentence_starts
 
-_SLIVER = 0.5  # seconds of a keyframe at the edge of a span that are too few to stand for it
+_NEGLIGIBLE = 0.5  # seconds of a keyframe at the edge of a span that are too few to stand for it
 
 
 class IngestedVideo(Video):
     @cached_property
-    def _said(self) -> Words:
+    def _word_stage(self) -> Words:
         return self.stages.result(self.entry.stages["words"], Words)
 
     @cached_property
     def words(self) -> list[Word]:
-        return [word for passage in self._said.passages for word in passage.words]
+        return [word for passage in self._word_stage.passages for word in passage.words]
 
     @cached_property
     def _origins(self) -> list[str]:
-        return [passage.origin for passage in self._said.passages for _ in passage.words]
+        return [passage.origin for passage in self._word_stage.passages for _ in passage.words]
 
     @cached_property
     def _by_time(self) -> tuple[Rows, list[float]]:
@@ -47,7 +47,7 @@ class IngestedVideo(Video):
         return {}
 
     @cached_property
-    def _seen(self) -> Keyframes | None:
+    def _keyframe_stage(self) -> Keyframes | None:
         name = self.entry.stages.get("keyframes")
         return self.stages.result(name, Keyframes) if name else None
 
@@ -62,17 +62,19 @@ class IngestedVideo(Video):
 
     @property
     def keyframes(self) -> Sequence[Keyframe]:
-        return self._seen.frames if self._seen else ()
+        return self._keyframe_stage.frames if self._keyframe_stage else ()
 
     def cut(self, cutting: Cutting) -> list[Span]:
         times = ((word.start, word.end) for word in self.words)
-        pieces = cut(self.entry.duration, times, self._seen.shot_changes if self._seen else (), cutting)
+        pieces = cut(
+            self.entry.duration, times, self._keyframe_stage.shot_changes if self._keyframe_stage else (), cutting
+        )
         return [Span(self.entry.name, *piece) for piece in pieces]
 
     def shots(self) -> Sequence[tuple[float, float]]:
-        """Without pictures there are none to find, and the stretches of speech stand in for them."""
+        """Without pictures there are none to find, and the sentences stand in for them."""
         starts = [self.words[position].start for position in sentence_starts(self.words)[1:]]
-        changes = (round(time, 3) for time in (self._seen.shot_changes if self._seen else starts))
+        changes = (round(time, 3) for time in (self._keyframe_stage.shot_changes if self._keyframe_stage else starts))
         return list(pairwise(sorted({0, self.entry.duration, *(t for t in changes if t < self.entry.duration)})))
 
     def describe(self, span: Span) -> Segment:
@@ -88,8 +90,13 @@ class IngestedVideo(Video):
     def words_in(self, span: Span) -> list[Word]:
         return [self.words[position] for position in self._positions(span)]
 
+    def sentence_texts(self, starts: Sequence[int]) -> list[str]:
+        """`starts` has the position of each sentence's first word."""
+        parts = pairwise([*starts, len(self.words)])
+        return ["".join(word.text for word in self.words[first:last]).strip() for first, last in parts]
+
     def translation_of(self, span: Span) -> tuple[str, str] | None:
-        if not (written := self._said.translation):
+        if not (written := self._word_stage.translation):
             return None
         cues = (cue for cue in written.cues if cue.text and span.start <= (cue.start + cue.end) / 2 < span.end)
         text = " ".join(cue.text for cue in cues)
@@ -99,9 +106,9 @@ class IngestedVideo(Video):
         frames = self.keyframes
         first = bisect_right(frames, span.start, key=lambda frame: frame.end)
         last = bisect_left(frames, span.end, key=lambda frame: frame.start)
-        if last - first > 1 and frames[first].start < span.start > frames[first].end - _SLIVER:
+        if last - first > 1 and frames[first].start < span.start > frames[first].end - _NEGLIGIBLE:
             first += 1
-        if last - first > 1 and frames[last - 1].start > span.end - _SLIVER:
+        if last - first > 1 and frames[last - 1].start > span.end - _NEGLIGIBLE:
             last -= 1
         return range(first, max(first, last))
 
@@ -127,8 +134,8 @@ class IngestedVideo(Video):
         speech = visual = np.zeros((len(spans), 0), np.float32)
         if encoded := self._sentence_vectors(keys):
             starts, vectors = np.array(encoded[0]), encoded[1]
-            stretches = (np.searchsorted(starts, self._positions(span), "right") - 1 for span in spans)
-            speech = np.stack([vectors[one_for_each_word].sum(axis=0) for one_for_each_word in stretches])
+            sentences = (np.searchsorted(starts, self._positions(span), "right") - 1 for span in spans)
+            speech = np.stack([vectors[one_for_each_word].sum(axis=0) for one_for_each_word in sentences])
         if (frames := self.keyframe_vectors(keys)) is not None:
             visual = np.stack([self._weighted_by_time(frames, span) for span in spans])
         return unit(speech), unit(visual)

@@ -1,0 +1,63 @@
+"""Identifies a model's file or folder by its content, without reading large files again and again."""
+
+import hashlib
+import json
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+
+from crosscut.base import serial
+
+_ALWAYS_READ = 32 * 2**20  # bytes
+_MODEL_FILES = ("*.json", "*.safetensors", "*.txt", "*.model", "*.jinja", "model.bin")
+
+
+def content_revision(path: Path) -> str:
+    """The same for every copy of a file or a model's folder, whatever its name and its times."""
+    if path.is_file():
+        return f"sha256:{_checksum(path)}"
+    files = {file for part in model_folders(path) for pattern in _MODEL_FILES for file in part.glob(pattern)}
+    checksums = [
+        (file.relative_to(path).as_posix(), _checksum(file))
+        for file in sorted(files)
+        if file.is_file() and not file.name.startswith(".")
+    ]
+    return f"sha256:{hashlib.sha256(json.dumps(checksums).encode()).hexdigest()}"
+
+
+def model_folders(folder: Path) -> list[Path]:
+    """A model's folder and those of its sentence-transformers modules, but not others, such as old checkpoints."""
+    folders = [folder]
+    with suppress(OSError, ValueError, KeyError, TypeError):  # A damaged list is reported when the model is loaded.
+        folders += [folder / module["path"] for module in json.loads((folder / "modules.json").read_bytes())]
+    for part in list(folders):
+        with suppress(OSError, ValueError, KeyError, TypeError):
+            folders += [part / route for route in json.loads((part / "router_config.json").read_bytes())["types"]]
+    return [part for part in dict.fromkeys(folders) if part.is_relative_to(folder) and ".." not in part.parts]
+
+
+def remembered(topic: str, key: str, compute: Callable[[], str]) -> str:
+    """Keeps a short result beside the model cache. Where that cannot be written, it is computed each time."""
+    from huggingface_hub import constants
+
+    path = Path(constants.HF_ASSETS_CACHE, "crosscut", topic, key)
+    with suppress(OSError, ValueError):
+        return serial.load(str, path.read_bytes())  # A file that is half written is not valid JSON.
+    result = compute()
+    with suppress(OSError):
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(serial.dump(result))
+    return result
+
+
+def _checksum(path: Path) -> str:
+    def read() -> str:
+        with path.open("rb") as file:
+            return hashlib.file_digest(file, "sha256").hexdigest()
+
+    status = path.stat()
+    if status.st_size <= _ALWAYS_READ:
+        return read()
+    # A program can put back a file's modification time, but not its change time.
+    stamp = serial.key(path.resolve().as_uri(), status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns)
+    return remembered("checksums", stamp, read)

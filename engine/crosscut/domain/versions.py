@@ -1,0 +1,38 @@
+"""The version of each algorithm whose results are stored, and the record of what made a result."""
+
+from dataclasses import dataclass
+
+# Raise a stage's version when it would give another result for the same input. Collections keep their results until
+# `crosscut ingest --update`. Version 1 adds nothing to a key, so it names what format 1 stored.
+VERSIONS = {
+    "probe": 1,
+    "keyframes": 1,
+    "voice": 1,
+    "written": 1,
+    "subtitles": 1,
+    "language": 1,
+    "recognised": 1,
+    "words": 1,
+    "speech": 1,  # the vectors of sentences
+    "visual": 1,  # the vectors of keyframes
+    "captions": 1,  # the vectors of captions
+}
+
+
+@dataclass(frozen=True, slots=True)
+class MadeBy:
+    """The pretrained model, if any, and the version of the algorithm that made a stored result.
+
+    `revision` is None if the model has no pretrained weights, or if nobody has checked which they were.
+    """
+
+    name: str = ""
+    revision: str | None = None
+    version: int = 1
+
+    def is_outdated(self, stage: str) -> bool:
+        return self.version < VERSIONS.get(stage, 1)
+
+    def has_weights_of(self, name: str, revision: str | None) -> bool:
+        """A revision that is not known is no reason to do the work again."""
+        return self.name == name and (self.revision == revision or None in (self.revision, revision))

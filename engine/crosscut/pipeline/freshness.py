@@ -1,0 +1,152 @@
+"""Says what made a collection's data, whether those weights are still there, and what is out of date.
+
+It loads no model and uses no network.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from contextlib import closing, suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+from crosscut.base.downloads import WeightsError, cached_model, checked_path, is_local, short_revision
+from crosscut.base.errors import DamagedError
+from crosscut.base.strings import counted, printable
+from crosscut.domain.analysis import MODALITIES, RECOGNISED_BY, VideoEntry, Words
+from crosscut.domain.settings import DEFAULT_MODEL
+from crosscut.domain.versions import MadeBy
+from crosscut.models.encoders.names import source_of
+from crosscut.models.encoders.revisions import is_pretrained
+from crosscut.store.caption_store import CaptionStore
+from crosscut.store.folder import Folder
+from crosscut.store.manifest import Manifest
+from crosscut.store.stages import Stages, stage_name
+
+UPDATE = "run `crosscut ingest --update`"
+CAPTION_VECTORS = "the vectors of the captions"
+WeightsState = Literal["at hand", "not recorded", "not cached", "gone", "changed"]
+
+
+@dataclass(frozen=True, slots=True)
+class Weights:
+    """A pretrained model that the collection needs. It is a problem if it has a `fix`."""
+
+    name: str
+    revision: str | None
+    used_for: str
+    state: WeightsState
+    fix: str | None = None
+
+    def __str__(self) -> str:
+        revision = f" ({short_revision(self.revision)})" if self.revision else ""
+        states = {"changed": "has changed", "not recorded": "is at hand, but its revision is not recorded"}
+        return (
+            f"{printable(self.name)}{revision} {states.get(self.state, f'is {self.state}')}; used for {self.used_for}"
+        )
+
+
+@dataclass(frozen=True, slots=True)
+class Outdated:
+    """Results that today's algorithm or recogniser would make differently. `hours` is the length of their videos."""
+
+    what: str
+    videos: int
+    hours: float
+    needs_files: bool
+    fix: str = UPDATE
+
+    def __str__(self) -> str:
+        files = "the videos' files are needed" if self.needs_files else "no video file is needed"
+        return f"out of date: {self.what}, for {counted(self.videos, 'video')} ({self.hours:,g} hours); {files}"
+
+
+def recogniser_of(folder: Folder, manifest: Manifest, entry: VideoEntry) -> MadeBy | None:
+    """What recognised a video's words. None if no speech had to be recognised."""
+    if "recognised" not in entry.stages:
+        return None
+    if (made_by := entry.maker_of("recognised")).name:
+        return made_by
+    # Format 1 put the recogniser's name into the key of the language, and the last part of it beside the words.
+    earlier, language = manifest.format_1_recogniser or "", entry.stages.get("language")
+    if language == stage_name("language", entry.stages["voice"], earlier):
+        return MadeBy(earlier)
+    with suppress(DamagedError):
+        for passage in Stages(folder, entry.content).result(entry.stages["words"], Words).passages:
+            if passage.origin.startswith(RECOGNISED_BY):
+                name = passage.origin.removeprefix(RECOGNISED_BY)
+                return MadeBy(earlier if not language and name == Path(earlier).name else name)
+    return None
+
+
+def caption_encoder(folder: Folder) -> MadeBy | None:
+    if folder.captions.exists():
+        with suppress(DamagedError), closing((store := CaptionStore(folder, read_only=True)).database):
+            return store.encoder
+    return None
+
+
+def weights_in_use(folder: Folder, manifest: Manifest) -> Iterator[Weights]:
+    if manifest.recogniser:
+        made_by = MadeBy(manifest.recogniser, manifest.recogniser_revision)
+        yield _weights(made_by, "recognition", UPDATE, "`crosscut ingest --recogniser`")
+    for name, record in manifest.models.items():
+        for modality in MODALITIES:
+            if is_pretrained((made_by := record.learnt.made_by(modality)).name):
+                command = train_command(name)
+                yield _weights(made_by, use_in_model(name, modality), f"run {command}", command)
+    if encoder := caption_encoder(folder):
+        yield _weights(encoder, CAPTION_VECTORS, f"run {train_command()}", train_command())
+
+
+def train_command(model: str = DEFAULT_MODEL) -> str:
+    return "`crosscut train`" if model == DEFAULT_MODEL else f"`crosscut train --model {model}`"
+
+
+def use_in_model(model: str, modality: str) -> str:
+    return f"the {modality} vectors of model {model}"
+
+
+def _weights(made_by: MadeBy, used_for: str, move: str, command: str) -> Weights:
+    name, revision, source = made_by.name, made_by.revision, source_of(made_by.name)
+    if source and is_local(source):
+        if not Path(source).exists():
+            return Weights(name, revision, used_for, "gone", f"put it back, or name another with {command}")
+        try:
+            checked_path(source, revision)
+        except WeightsError:
+            fix = f"put the earlier one back, or {move} to move to the present one"
+            return Weights(name, revision, used_for, "changed", fix)
+    elif source and not cached_model(source, revision):
+        download = f"hf download {source} --revision {revision}" if revision else f"hf download {source}"
+        fix = f"it is downloaded when needed, or by `{download}`; if huggingface.co no longer has it, {move}"
+        return Weights(name, revision, used_for, "not cached", fix)
+    return Weights(name, revision, used_for, "at hand" if revision else "not recorded")
+
+
+def outdated_results(folder: Folder, manifest: Manifest, entries: Sequence[VideoEntry]) -> Iterator[Outdated]:
+    entries = [entry for entry in entries if not entry.imported]
+    analyses = defaultdict(list)
+    for entry in entries:
+        for stage in entry.stages:
+            if entry.maker_of(stage).is_outdated(stage):
+                analyses[f"the stage `{stage}`"].append(entry)
+        used = recogniser_of(folder, manifest, entry)
+        if used and manifest.recogniser and not used.has_weights_of(manifest.recogniser, manifest.recogniser_revision):
+            revision = f" ({short_revision(used.revision)})" if used.revision else ""
+            analyses[f"the words that {printable(used.name)}{revision} recognised"].append(entry)
+    for what, videos in analyses.items():
+        yield _outdated(what, videos, needs_files=True)
+    for name, record in manifest.models.items():
+        for modality in MODALITIES:
+            videos = [entry for entry in entries if (entry.words if modality == "speech" else entry.pictures)]
+            if videos and record.learnt.made_by(modality).is_outdated(modality):
+                yield _outdated(use_in_model(name, modality), videos, needs_files=False)
+    if (encoder := caption_encoder(folder)) and encoder.is_outdated("captions"):
+        with closing((store := CaptionStore(folder, read_only=True)).database):
+            captioned = store.videos()
+        yield _outdated(CAPTION_VECTORS, [one for one in entries if one.name in captioned], False)
+
+
+def _outdated(what: str, videos: Sequence[VideoEntry], needs_files: bool) -> Outdated:
+    return Outdated(what, len(videos), round(sum(entry.duration for entry in videos) / 3600, 2), needs_files)

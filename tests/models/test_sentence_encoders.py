@@ -56,7 +56,8 @@ def test_pooling_dense_layers_and_prompts_are_applied_and_the_end_of_long_text_c
 def test_each_piece_of_long_text_gets_the_prompt(tmp_path):
     reference = save_sentence_encoder(tmp_path / "model", prompts=PROMPTS)
     pieces = ["ab " * 64, "xy " * 64]
-    expected = unit(reference[:2].encode(pieces, prompt="passage: ").sum(axis=0))
+    del reference[-1]  # The pieces are summed before they are normalised.
+    expected = unit(reference.encode(pieces, prompt="passage: ").sum(axis=0))
     assert load(tmp_path / "model").encode(["".join(pieces)])[0] == pytest.approx(expected, abs=1e-4)
 
 

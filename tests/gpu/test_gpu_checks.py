@@ -14,13 +14,24 @@ from crosscut.index.device_scan import DeviceScan
 from crosscut.models.encoders import siglip
 from stand_in_gpus import TOO_OLD, Card, install_cards
 
-NEEDING_MORE = ("siglip", "resnet50", "vgg19", "concepts", "w2vv", "attention-captioner", "smolvlm", "whisper")
+NEEDING_MORE = (
+    "minilm",
+    "siglip",
+    "resnet50",
+    "vgg19",
+    "concepts",
+    "w2vv",
+    "attention-captioner",
+    "smolvlm",
+    "whisper",
+)
 
 
 def test_with_only_the_four_libraries_the_rest_is_reported_as_not_run():
     code = """
 import runpy, sys
 absent = "PIL av ctranslate2 faster_whisper gensim hnswlib pydantic pydantic_core scipy torchvision"
+absent += " sentence_transformers"
 sys.modules.update(dict.fromkeys(absent.split()))
 sys.argv[1:] = ["--device", "cpu", "--small"]
 runpy.run_module("crosscut.gpu", run_name="__main__")

@@ -6,8 +6,6 @@ from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
-from crosscut.base import serial
-
 _ALWAYS_READ = 32 * 2**20  # bytes
 _MODEL_FILES = ("*.json", "*.safetensors", "*.txt", "*.model", "*.jinja", "model.bin")
 
@@ -22,7 +20,7 @@ def content_revision(path: Path) -> str:
         for file in sorted(files)
         if file.is_file() and not file.name.startswith(".")
     ]
-    return f"sha256:{hashlib.sha256(json.dumps(checksums).encode()).hexdigest()}"
+    return f"sha256:{_checksum_of_values(checksums)}"
 
 
 def model_folders(folder: Path) -> list[Path]:
@@ -42,11 +40,11 @@ def remembered(topic: str, key: str, compute: Callable[[], str]) -> str:
 
     path = Path(constants.HF_ASSETS_CACHE, "crosscut", topic, key)
     with suppress(OSError, ValueError):
-        return serial.load(str, path.read_bytes())  # A file that is half written is not valid JSON.
+        return str(json.loads(path.read_bytes()))  # A file that is half written is not valid JSON.
     result = compute()
     with suppress(OSError):
         path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_bytes(serial.dump(result))
+        path.write_text(json.dumps(result))
     return result
 
 
@@ -59,5 +57,9 @@ def _checksum(path: Path) -> str:
     if status.st_size <= _ALWAYS_READ:
         return read()
     # A program can put back a file's modification time, but not its change time.
-    stamp = serial.key(path.resolve().as_uri(), status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns)
-    return remembered("checksums", stamp, read)
+    stamp = [path.resolve().as_uri(), status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns]
+    return remembered("checksums", _checksum_of_values(stamp), read)
+
+
+def _checksum_of_values(values: object) -> str:
+    return hashlib.sha256(json.dumps(values).encode()).hexdigest()

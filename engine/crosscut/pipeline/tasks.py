@@ -64,10 +64,11 @@ def ingest(
             plan = plan_ingest(session, discovery or _known_files(session), request)
             if options.update or any(work.action in ("analyse", "update") for work in plan.work):
                 updating.adopt_revisions(session)
+            outdated = _outdated_models(session, settings) if options.update else set()
             report = carry_out(session, plan, cluster)
         if changed and report.added + report.updated:
             session.progress.note(f"speech without a transcript is recognised by {recogniser}")
-        build(session, retrain=_outdated_models(session, settings) if options.update else ())
+        build(session, retrain=outdated)
     if options.update:
         updating.update_caption_vectors(session, update=True)
     return report

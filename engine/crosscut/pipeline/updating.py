@@ -78,11 +78,17 @@ def adopt_caption_revision(session: WriteSession, store: CaptionStore) -> None:
 
 
 def recogniser_revision(session: WriteSession, name: str, update: bool = False, named: bool = False) -> str | None:
-    """The revision for the next recognition. Only an `update` leaves the one that is recorded."""
+    """The revision for the next recognition. Once a video has it, only an `update` leaves it."""
     recorded = session.manifest.recogniser_revision if name == session.manifest.recogniser else None
+    if downloads.is_local(name) and not _has_recognised(session, recorded):  # The folder may have been mended since.
+        return downloads.present_revision(name) or recorded
     if recorded and not (update and (named or not downloads.is_obtainable(name, recorded))):
         return recorded
     return downloads.present_revision(name) or recorded
+
+
+def _has_recognised(session: WriteSession, revision: str | None) -> bool:
+    return any(made_by.revision == revision for entry in session.entries() for made_by in entry.made_by.values())
 
 
 def _adoptable(session: WriteSession, made_by: MadeBy, samples: Callable[[], list[Sample]]) -> str | None:

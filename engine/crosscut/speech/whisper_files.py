@@ -6,7 +6,7 @@ from typing import Any
 
 from crosscut.base import serial
 from crosscut.base.checksums import content_revision
-from crosscut.base.downloads import fetch_model, is_local
+from crosscut.base.downloads import WeightsError, fetch_model, is_local
 from crosscut.base.errors import CrosscutError
 from crosscut.base.progress import Progress
 
@@ -14,7 +14,13 @@ from crosscut.base.progress import Progress
 def converted_whisper(name: str, progress: Progress, revision: str | None = None) -> Path:
     from huggingface_hub import cached_assets_path
 
-    source = fetch_model(name, progress, revision)
+    try:
+        source = fetch_model(name, progress, revision)
+    except WeightsError as error:
+        if not is_local(name):
+            raise
+        remedy = "put it back as it was, or run `crosscut ingest --update --recogniser NAME` to move to other weights"
+        raise WeightsError(error.fault, remedy) from error
     if not (source / "tokenizer.json").exists():  # faster-whisper would take another model's in its place.
         raise CrosscutError(f"{name} lacks tokenizer.json: get a complete copy of the model")
     if (source / "model.bin").exists():

@@ -58,3 +58,14 @@ def test_a_model_that_is_partly_cached_is_refused_offline_and_completed_online(t
         LOADERS["minilm"](ENGLISH)
     one, other = LOADERS["minilm"](ENGLISH).encode(["the violin has strings", "a train carries coal"])
     assert one @ other < 0.3
+
+
+def test_another_machine_downloads_the_recorded_commit_and_never_another(tmp_path, monkeypatch):
+    name = "timm/resnet18.a1_in1k"
+    commit = fetch_model(name, Progress()).name
+    monkeypatch.setattr(constants, "HF_HUB_CACHE", str(tmp_path))
+    folder = fetch_model(name, Progress(), commit)
+    assert folder.is_relative_to(tmp_path) and folder.name == commit
+    monkeypatch.setattr(constants, "HF_HUB_OFFLINE", True)
+    with pytest.raises(CrosscutError, match="at commit 0000"):
+        fetch_model(name, Progress(), "0" * 40)

@@ -3,14 +3,16 @@
 import numpy as np
 import pytest
 import torch
-from transformers import AutoModel, AutoTokenizer
+from sentence_transformers import SentenceTransformer
+from sentence_transformers.sentence_transformer.modules import Pooling, StaticEmbedding, Transformer
+from transformers import AutoModel, AutoTokenizer, Qwen3Config, Qwen3Model, T5Config, T5EncoderModel
 
 from crosscut import CrosscutError, Progress
 from crosscut.base.downloads import fetch_model
 from crosscut.base.vectors import unit
 from crosscut.models.encoders.loading import load_text_encoder
 from crosscut.models.encoders.names import ENGLISH, MULTILINGUAL
-from small_models import save_sentence_encoder
+from small_models import save_bert, save_sentence_encoder
 
 SHORT = ["a violin", "lemons grow on trees in the south", ""]
 LONG = "Electroencephalography and Donaudampfschifffahrt, 東京の天気, were discussed at length. " * 25
@@ -73,3 +75,27 @@ def test_a_dense_layer_in_a_pickle_or_a_module_of_the_models_own_is_refused(tmp_
     (folder / "2_Dense" / "model.safetensors").rename(folder / "2_Dense" / "pytorch_model.bin")
     with pytest.raises(CrosscutError, match="not in safetensors"):
         load(folder)
+
+
+@pytest.mark.parametrize("kind", ["t5", "decoder with a chat template", "static"])
+def test_encoders_that_are_not_berts_give_their_own_vectors(tmp_path, kind):
+    tokenizer = AutoTokenizer.from_pretrained(save_bert(tmp_path / "bert"))
+    if kind == "static":
+        modules = [StaticEmbedding(tokenizer, embedding_dim=16)]
+    else:
+        if kind == "t5":
+            network = T5EncoderModel(T5Config(vocab_size=64, d_model=16, d_ff=16, d_kv=8, num_layers=1, num_heads=2))
+        else:
+            heads = {"num_attention_heads": 2, "num_key_value_heads": 2, "head_dim": 8}
+            network = Qwen3Model(
+                Qwen3Config(vocab_size=64, hidden_size=16, intermediate_size=16, num_hidden_layers=1, **heads)
+            )
+            tokenizer.chat_template = "{% for message in messages %}say: {{ message['content'] }}{% endfor %}"
+        network.save_pretrained(tmp_path / "network")
+        tokenizer.save_pretrained(tmp_path / "network")
+        modules = [Transformer(str(tmp_path / "network")), Pooling(16, "mean")]
+    reference = SentenceTransformer(modules=modules, device="cpu")
+    reference.save(str(tmp_path / "model"), create_model_card=False)
+    ours = load(tmp_path / "model").encode([*SHORT[:2], "ab " * 300 + "cd", "ab " * 300 + "xy"])
+    assert ours[:2] == pytest.approx(unit(reference.encode(SHORT[:2])), abs=1e-4)
+    assert np.linalg.norm(ours[2] - ours[3]) > 1e-4

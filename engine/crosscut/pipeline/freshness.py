@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Literal
 
 from crosscut.base.downloads import WeightsError, cached_model, checked_path, is_local, short_revision
-from crosscut.base.errors import DamagedError
+from crosscut.base.errors import CrosscutError, DamagedError
 from crosscut.base.strings import counted, printable
 from crosscut.domain.analysis import MODALITIES, RECOGNISED_BY, VideoEntry, Words
 from crosscut.domain.settings import DEFAULT_MODEL
@@ -81,7 +81,8 @@ def recogniser_of(folder: Folder, manifest: Manifest, entry: VideoEntry) -> Made
 
 def caption_encoder(folder: Folder) -> MadeBy | None:
     if folder.captions.exists():
-        with suppress(DamagedError), closing((store := CaptionStore(folder, read_only=True)).database):
+        # The file can be empty for a moment while it is made. `doctor` reports one that is damaged.
+        with suppress(CrosscutError), closing((store := CaptionStore(folder, read_only=True)).database):
             return store.encoder
     return None
 

@@ -22,7 +22,7 @@ def converted_whisper(name: str, progress: Progress, revision: str | None = None
         remedy = "put it back as it was, or run `crosscut ingest --update --recogniser NAME` to move to other weights"
         raise WeightsError(error.fault, remedy) from error
     if not (source / "tokenizer.json").exists():  # faster-whisper would take another model's in its place.
-        raise CrosscutError(f"{name} lacks tokenizer.json: get a complete copy of the model")
+        raise CrosscutError(f"cannot load {name}, which lacks tokenizer.json: get a complete copy of the model")
     if (source / "model.bin").exists():
         return source
     revision = revision or (content_revision(source) if is_local(name) else source.name)

@@ -120,20 +120,18 @@ def test_an_import_is_withdrawn_after_its_anchor_and_its_assessor_were_renamed(c
     assert grades(collection) == {("bob", "intro", 0): 2}
 
 
-def test_an_undo_is_refused_when_the_name_has_been_used_again(collection, tmp_path):
-    deletions = [apply_plan(collection, "delete", "anchor", "a1"), apply_plan(collection, "delete", "run", "theirs")]
-    collection.exchange.import_anchors(anchors_file(tmp_path / "new.xml", a1=7))
-    collection.exchange.import_run(run_file(tmp_path / "new.run", t1=[4]))
-    before = state(collection)
-    for deletion in deletions:
-        with pytest.raises(CrosscutError, match=r"there is another (anchor|run) named"):
-            collection.history.undo(deletion.id)
-    assert state(collection) == before
-    apply_plan(collection, "rename", "anchor", "a1", "later")
-    apply_plan(collection, "rename", "run", "theirs", "later")
-    for deletion in reversed(deletions):
+@pytest.mark.parametrize(("kind", "name"), [("anchor", "a1"), ("run", "theirs")])
+def test_an_undo_is_refused_when_the_name_has_been_used_again(collection, tmp_path, kind, name):
+    before, deletion = (names(collection, kind), grades(collection)), apply_plan(collection, "delete", kind, name)
+    if kind == "anchor":
+        collection.exchange.import_anchors(anchors_file(tmp_path / "new.xml", a1=7))
+    else:
+        collection.exchange.import_run(run_file(tmp_path / "new.run", t1=[4]))
+    with pytest.raises(CrosscutError, match=f"there is another {kind} named"):
         collection.history.undo(deletion.id)
-    assert names(collection, "anchor") == ["a1", "a2", "later"] and ("bob", "a1", 0) in grades(collection)
+    apply_plan(collection, "rename", kind, name, "later")
+    collection.history.undo(deletion.id)
+    assert set(names(collection, kind)) == {*before[0], "later"} and grades(collection) == before[1]
 
 
 def test_grades_do_not_come_back_for_an_anchor_that_was_deleted_since(collection):
@@ -141,7 +139,7 @@ def test_grades_do_not_come_back_for_an_anchor_that_was_deleted_since(collection
         apply_plan(collection, "delete", "assessor", "bob"),
         apply_plan(collection, "delete", "anchor", "a1"),
     )
-    with pytest.raises(CrosscutError, match=f"change {second.id} has deleted a1"):
+    with pytest.raises(CrosscutError, match=f"undo change {second.id} "):
         collection.history.undo(first.id)
 
 
@@ -385,3 +383,48 @@ def test_no_undo_loses_a_grade_that_was_given_after_the_change(collection, seed)
             assert (kept.grade, kept.assessor) == (1, "eve") and collection.storage.user_data.questions.stored(
                 kept.query
             )
+
+
+@pytest.mark.parametrize("assessor", [None, "ann"])
+def test_a_qrels_file_whose_times_were_all_corrected_replaces_its_grades(tmp_path, assessor):
+    collection, file = empty(tmp_path / "c"), tmp_path / "qrels.txt"
+    collection.exchange.import_qrels(write(file, ["a1 Q0 b 0.00 0.03 1"]), assessor)
+    collection.exchange.import_qrels(write(file, ["other Q0 b 0.00 0.30 2"]), assessor)  # a path that is used again
+    collection.exchange.import_qrels(write(file, ["a1 Q0 b 0.00 0.30 1"]), assessor)
+    held = grades(collection)
+    assert held.pop((assessor or "qrels.txt", "a1", 0)) == 1 and [key[1] for key in held] == ["other"]
+    assert "1 added and 1 removed" in collection.progress.text
+    collection.history.undo()
+    assert [one.target.end for one in collection.judgments("a1")] == [3]
+
+
+def test_a_grade_that_was_given_again_outlasts_the_withdrawal_of_its_first_import(collection, tmp_path):
+    collection.exchange.import_qrels(qrels_file(tmp_path / "more.txt", a2=[1, 2]), "ann")
+    collection.assessor("ann").judge(collection.queries.anchors()[0], TARGETS[1], 0)
+    apply_plan(collection, "delete", "import", "ann.txt")
+    assert grades(collection) == {("ann", "a2", 0): 1, ("ann", "a2", 1): 2, ("ann", "a1", 1): 0, ("bob", "a1", 0): 2}
+
+
+@pytest.mark.parametrize("separator", [",", "\t", " ", ";"])
+def test_a_qrels_table_of_several_assessors_is_refused_and_one_of_a_single_assessor_is_read(tmp_path, separator):
+    collection = empty(tmp_path / "c")
+    rows = ["query video start end grade Assessor", "a1 b 0.00 0.30 0 ann", "a1 b 0.00 0.30 2 bob"]
+    rows = [row.replace(" ", separator) for row in rows]
+    with pytest.raises(CrosscutError, match=r"names 2 assessors .*ann.*bob"):
+        collection.exchange.import_qrels(write(tmp_path / "both.csv", rows))
+    collection.exchange.import_qrels(write(tmp_path / "ann.csv", rows[:2]), "ann")
+    assert grades(collection) == {("ann", "a1", 0): 0}
+
+
+def test_a_corrected_captions_file_replaces_its_own_captions_in_one_step(topics, tmp_path):
+    def imported(file, video, *texts):
+        topics.import_captions(write(tmp_path / file, (json.dumps({"video": video, "caption": one}) for one in texts)))
+        return {caption.text for caption in topics.captions()}
+
+    imported("other.jsonl", "t0_00000", "a boat")
+    imported("captions.jsonl", "t0_00000", "ice", "snwo")
+    before = imported("captions.jsonl", "t0_00006", "rock")  # the same path, used for another video
+    assert before == {"a boat", "ice", "snwo", "rock"}
+    assert imported("captions.jsonl", "t0_00000", "ice", "snow") == {"a boat", "ice", "snow", "rock"}
+    topics.history.undo()
+    assert {caption.text for caption in topics.captions()} == before

@@ -67,7 +67,10 @@ def pool(
     if as_json:
         print_json(asdict(made))
     size = counted(sum(map(len, made.targets.values())), "target")
-    say(f"{name} has {size} for {counted(len(made.targets), 'anchor')}: `crosscut explore --pool {name}` judges it")
+    topics = sum(topic.id in made.targets for topic in collection.queries.topics())
+    counts = {"anchor": len(made.targets) - topics, "topic": topics}
+    queries = " and ".join(counted(count, noun) for noun, count in counts.items() if count) or "0 anchors"
+    say(f"{name} has {size} for {queries}: `crosscut explore --pool {name}` judges it")
 
 
 @app.command()

@@ -59,9 +59,12 @@ def shots(path: Path, folder: options.Folder = options.DATA) -> None:
 
 
 @app.command()
-def captions(file: Path, folder: options.Folder = options.DATA, device: options.Device = "auto") -> None:
+def captions(
+    file: Path, replace: Replace = False, folder: options.Folder = options.DATA, device: options.Device = "auto"
+) -> None:
     """Take sentences that describe the videos or spans of them."""
-    say(f"imported {counted(options.working_on(folder, device).import_captions(file), 'caption')}")
+    count = options.working_on(folder, device).import_captions(file, replace=replace)
+    say(f"imported {counted(count, 'caption')}")
 
 
 @app.command()
@@ -73,8 +76,11 @@ def qrels(
     folder: options.Folder = options.DATA,
 ) -> None:
     """Take qrels as one assessor's judgments."""
-    count = options.working_on(folder).exchange.import_qrels(file, assessor, seconds=seconds, replace=replace)
-    say(f"imported {counted(count, 'judgment')}")
+    stored = options.working_on(folder).exchange.store_qrels(file, assessor, seconds=seconds, replace=replace)
+    if stored.changed:
+        say(f"imported {counted(stored.count, 'judgment')} as the assessor {stored.assessor}")
+    else:
+        say(f"nothing changed: {stored.assessor} has these grades already")
 
 
 @app.command()

@@ -42,6 +42,7 @@ def link(
     settings: Settings = None,
     rerank: Annotated[bool, typer.Option("--rerank", help="Rank only each anchor's judged spans.")] = False,
     run: Annotated[Path | None, typer.Option(metavar="FILE", help="Write a linking run.")] = None,
+    save: Annotated[str | None, typer.Option(metavar="NAME", help="Keep the span as an anchor with this name.")] = None,
     assessor: options.AssessorName = None,
     device: options.ScanDevice = "cpu",
     folder: options.Folder = options.DATA,
@@ -55,6 +56,8 @@ def link(
         raise CrosscutError("give VIDEO START END, or one of --anchors FILE, --all and --stored")
     if seconds and not anchors:
         raise CrosscutError("--seconds goes with --anchors FILE")
+    if save is not None and not span:
+        raise CrosscutError("--save goes with VIDEO START END")
     require_run_writable(run)
     collection = options.working_on(folder, device) if anchors else options.reading(folder, device)
     recipe = adjusted(collection, recipe_name, settings)
@@ -62,6 +65,9 @@ def link(
         wanted = collection.exchange.read_anchors(anchors, seconds)
     else:
         wanted = _anchors(collection, recipe, span, everything)
+    if save is not None:
+        wanted = [collection.make_anchor(wanted[0].span, save)]
+        say(f"saved the anchor {wanted[0].name or wanted[0].id}")
     usable = collection.queries.usable(wanted) if anchors or stored else wanted
     if not usable:
         raise CrosscutError("no anchor lies in a video of this collection")

@@ -63,7 +63,7 @@ def save(
 ) -> None:
     """Save a recipe under a name."""
     collection = options.reading(folder)
-    collection.recipes.save(replace(adjusted(collection, base, settings, "search" if topics else "anchor"), name=name))
+    _save(collection, replace(adjusted(collection, base, settings, "search" if topics else "anchor"), name=name))
 
 
 @app.command()
@@ -71,8 +71,18 @@ def fit(name: Name, base: Base = "default", topics: Topics = False, folder: opti
     """Fit the weights to the judgments so far, and save them under a name."""
     collection = options.working_on(folder)
     fitted = collection.study.fit(collection.recipes.get(base), topics)
-    collection.recipes.save(replace(fitted.recipe, name=name))
+    _save(collection, replace(fitted.recipe, name=name))
     say(fitted.summary)
+
+
+def _save(collection: "Collection", recipe: "Recipe") -> None:
+    from crosscut.formats.recipes import recipe_summary
+
+    if replaced := collection.recipes.save(recipe):
+        settings = recipe_summary(replaced)
+        say(f"replaced the recipe {recipe.name}, which had {settings}; `crosscut undo` takes that back")
+    else:
+        say(f"saved the recipe {recipe.name}")
 
 
 @app.command("export")

@@ -62,7 +62,6 @@ class Collection:
     import_features = _shortcut("writer", Writer.import_features)
     train = _shortcut("writer", Writer.train)
     caption = _shortcut("writer", Writer.caption)
-    import_captions = _shortcut("writer", Writer.import_captions)
     train_search = _shortcut("writer", Writer.train_search)
     relink = _shortcut("writer", Writer.relink)
     remove = _shortcut("writer", Writer.remove)
@@ -102,6 +101,15 @@ class Collection:
         from crosscut.api.history import History
 
         return History(self)
+
+    def import_captions(self, path: str | os.PathLike[str], *, replace: bool = False) -> int:
+        """Stores a file's captions, and returns their number. A corrected version of a file replaces the earlier one.
+
+        The earlier version is one from the same path that shares a video, or with `replace` any from that path.
+        """
+        from crosscut.api.caption_import import import_captions
+
+        return import_captions(self, Path(path), replace)
 
     def assessor(self, name: str | None = None) -> Assessor:
         """Returns an object that judges as one person. The name is the login name by default."""

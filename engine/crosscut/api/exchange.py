@@ -36,6 +36,15 @@ AnyPath = str | os.PathLike[str]
 
 
 @dataclass(frozen=True, slots=True)
+class StoredQrels:
+    """The outcome of an import of qrels. `changed` is False if the assessor had all these grades already."""
+
+    count: int
+    assessor: str
+    changed: bool
+
+
+@dataclass(frozen=True, slots=True)
 class Exchange:
     """Imports and exports files. Each import is all or nothing, and makes the collection if there is none.
 
@@ -83,18 +92,24 @@ class Exchange:
     ) -> int:
         """Stores qrels as the judgments of one assessor, who is named after the file by default. Returns their number.
 
-        A corrected version of a file replaces the earlier one. A named `assessor` keeps the grades of earlier imports,
+        A corrected version of a file replaces the earlier one. A named `assessor` keeps the grades of other files,
         unless `replace` is given.
         """
+        return self.store_qrels(path, assessor, seconds=seconds, replace=replace).count
+
+    def store_qrels(
+        self, path: AnyPath, assessor: str | None = None, *, seconds: bool = False, replace: bool = False
+    ) -> StoredQrels:
+        """Does what `import_qrels` does, and also tells whose the grades are and whether anything changed."""
         name = checked_name(assessor) if assessor else None
         grades = CheckedImports(self.collection).grades(Path(path), seconds)
         self.collection.storage.create()
-        with self.collection.storage.user_data.changes.importing("qrels", Path(path)):
+        with self.collection.storage.user_data.changes.importing("qrels", Path(path)) as step:
             importing = QrelsImport(self.collection.storage.user_data, Path(path), grades)
-            importing.run(name, replace)
+            name = importing.run(name, replace)
         for note in importing.notes:
             self.collection.progress.note(note)
-        return len(grades)
+        return StoredQrels(len(grades), name, changed=bool(step.edits))
 
     def import_run(
         self, path: AnyPath, name: str | None = None, *, seconds: bool = False, replace: bool = False

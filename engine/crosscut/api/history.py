@@ -18,7 +18,7 @@ from crosscut.formats.backup import Edit, Rename, Row
 from crosscut.formats.fields import query_id
 from crosscut.store.user_data import editing
 from crosscut.store.user_data.changes import Change, Draft, sentence
-from crosscut.store.user_data.columns import ASSESSOR, QUERY, STEP_ID
+from crosscut.store.user_data.columns import ASSESSOR, MARK_ASSESSOR, QUERY, STEP_ID
 from crosscut.store.user_data.undoing import edits_with_current_names, undoing
 
 if TYPE_CHECKING:
@@ -208,7 +208,7 @@ class History:
         """Returns these assessors' rows of `judgments` and `marks`."""
         return {
             "judgments": [step for step in self._rows.all("judgments") if step[ASSESSOR] in assessors],
-            "marks": [mark for mark in self._rows.all("marks") if mark[4] in assessors],
+            "marks": [mark for mark in self._rows.all("marks") if mark[MARK_ASSESSOR] in assessors],
         }
 
     def _find(self, kind: str, given: str) -> str:

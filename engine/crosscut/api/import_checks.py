@@ -75,7 +75,9 @@ class CheckedImports:
             if unjudged := len(qrels) - len(judged):
                 progress.note(f"left out {counted(unjudged, 'line')} for shots that were pooled but not judged")
             if repeats := len(judged) - len(grades):
-                progress.note(f"merged {counted(repeats, 'line')} that repeat a target, and kept the highest grade")
+                progress.note(f"merged {counted(repeats, 'line')} with a repeated target, and kept the highest grade")
+            if unsure := sum(grade == UNSURE for grade in grades.values()):
+                progress.note(f"took {counted(unsure, 'grade')} below 0 as unsure, which counts as not judged")
         return grades
 
     def run(self, path: Path, seconds: bool) -> SavedRun:

@@ -42,8 +42,7 @@ def active_imports(user_data: UserData) -> list[Change]:
 
 def list_items(user_data: UserData, kind: Kind) -> list[Item]:
     if kind == "anchor":
-        details = {anchor.id: f"{anchor.span} {anchor.name}".strip() for anchor in user_data.anchors.all()}
-        return _question_items(user_data, details)
+        return _question_items(user_data, _anchor_details(user_data))
     if kind == "topic":
         return _question_items(user_data, user_data.topics.all())
     if kind == "run":
@@ -57,6 +56,19 @@ def list_items(user_data: UserData, kind: Kind) -> list[Item]:
     if kind == "recipe":
         return [Item(name, "", {}) for name in sorted(user_data.recipes.names())]
     return _assessor_items(user_data)
+
+
+def _anchor_details(user_data: UserData) -> dict[str, str]:
+    """Describes each anchor. One that cannot be ranked, because its video is not there, says so."""
+    known, removed = user_data.identities.names(), user_data.identities.removed()
+    details = {}
+    for anchor in user_data.anchors.all():
+        details[anchor.id] = f"{anchor.span} {anchor.name}".strip()
+        if anchor.span.video in removed:
+            details[anchor.id] += " (its video was removed)"
+        elif anchor.span.video not in known:
+            details[anchor.id] += " (its video is not in the collection)"
+    return details
 
 
 def _sizes(targets: dict[str, list[object]]) -> dict[str, int]:

@@ -66,7 +66,9 @@ class NameResolver:
         """Tells the user which names were converted, and which are not in the collection."""
         notes = self.videos.renaming_notes()
         if videos := self.videos.unknown():
-            notes.append(f"names {counted(len(videos), 'video')} not yet in the collection: {listed(videos)}")
+            notes.append(
+                f"names {counted(len(videos), 'video')} not yet in the collection: {self.videos.unknown_listed()}"
+            )
         if ids := self._unknown_queries:
             notes.append(
                 f"names {counted(len(ids), 'unknown anchor or topic id')}: {listed(ids)}; "

@@ -44,7 +44,8 @@ class Queries:
         """Stores a span as an anchor, or gives the anchor on that span a name."""
         self._videos.describe(span)  # refuses a span outside the collection's videos
         anchor = Anchor(self.anchor_at(span).id, span, printable(name).strip(), made=True)
-        self._storage.user_data.questions.keep(anchor)
+        with self._storage.user_data.changes.recording(f"make the anchor {anchor.name or anchor.id}", "save"):
+            self._storage.user_data.questions.keep(anchor)
         return self.anchor_at(span)
 
     def topics(self) -> list[Topic]:

@@ -59,12 +59,16 @@ class RecipeBook:
             recipe, settings, lambda model: self._registry.usual_weights(kind, self._sources.model(model))
         )
 
-    def save(self, recipe: Recipe) -> None:
+    def save(self, recipe: Recipe) -> Recipe | None:
+        """Saves a recipe, and returns the different one that it replaced, if there was one."""
         if recipe.name in BUILT_IN:
             raise CrosscutError(f"{recipe.name} is a built-in recipe: choose another name")
         self._registry.check(recipe)
         with self._sources.user_data().changes.recording(f"save the recipe {recipe.name}", "save"):
-            self._shelf.put(recipe.name, recipe_toml(recipe))
+            before, text = self._shelf.get(recipe.name), recipe_toml(recipe)
+            replaced = None if before in (None, text) else self.get(recipe.name)
+            self._shelf.put(recipe.name, text)
+        return replaced
 
     def is_taken(self, name: str) -> bool:
         """Tells whether a recipe has this name. A built-in recipe holds its name even while it cannot be used."""

@@ -5,15 +5,13 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
+from crosscut.api.caption_import import captions_added_by, imports_from, read_for_collection, replace_captions
 from crosscut.api.collection import Collection
 from crosscut.api.history import Change
 from crosscut.api.inventory import active_imports
 from crosscut.base.errors import CrosscutError
 from crosscut.base.progress import Progress
 from crosscut.base.strings import printable
-from crosscut.formats.caption_files import read_captions
-from crosscut.pipeline.known_videos import captions_for
-from crosscut.store.caption_store import shelve_captions
 from crosscut.store.user_data.undoing import edits_with_current_names
 
 
@@ -44,18 +42,17 @@ class FileReplacement:
             raise _RollBackError
         return effect
 
-    def apply(self, previewed: str) -> None:
-        """Makes the replacement. It refuses if the effect is no longer the one that `preview` gave."""
+    def apply(self, previewed: str) -> int:
+        """Makes the replacement, and returns its id. It refuses if the effect is not the one that `preview` gave."""
         notes = _Notes()
         with Collection(self.root, progress=notes) as collection:
             with collection.storage.user_data.database.transaction():
                 if (effect := self._replace(collection, notes)) != previewed:
                     raise CrosscutError(f"nothing was changed, since the file or the collection differs now: {effect}")
-                has_captions = bool(
-                    collection.storage.user_data.changes.edits(collection.history.version, ["captions"])
-                )
-            if has_captions:
+                id = collection.history.version
+            if collection.storage.user_data.changes.edits(id, ["captions"]):
                 collection.models.captions.required().vectors()  # Encodes them now, and not at the next ranking.
+        return id
 
     def _replace(self, collection: Collection, notes: "_Notes") -> str:
         """Imports the file, and returns a description of the effect."""
@@ -91,12 +88,9 @@ class FileReplacement:
                 names = (edit.after[0] for edit in edits_with_current_names(user_data, earlier, ["run"]) if edit.after)
                 exchange.import_run(self.path, next(names, None), replace=True)
             case ["import", "captions"]:
-                model, progress = collection.models.get(), collection.progress
-                entries = [model.entry(name) for name in model.names]
-                captions = captions_for(read_captions(self.path, progress), entries, progress)
-                collection.history.undo(earlier.id)
-                with user_data.changes.importing("captions", self.path):
-                    shelve_captions(user_data, captions)
+                captions = read_for_collection(collection, self.path, collection.progress)
+                versions = {earlier, *imports_from(user_data, earlier.source)}
+                replace_captions(collection, self.path, captions, captions_added_by(user_data, versions))
             case _:
                 raise CrosscutError("this import cannot be replaced: withdraw it, then import the corrected file")
 

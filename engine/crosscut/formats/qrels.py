@@ -7,11 +7,13 @@ from pathlib import Path
 from crosscut.base.errors import CrosscutError
 from crosscut.base.progress import Progress
 from crosscut.base.text_files import read_text
+from crosscut.base.wording import listed
 from crosscut.domain.spans import Span
 from crosscut.formats import fields
 from crosscut.formats.fields import Target
 from crosscut.formats.layouts import Layout, Row, read_rows
 from crosscut.formats.locations import in_file
+from crosscut.formats.table_reading import Table, TableFormat
 from crosscut.formats.times import TimeParser, is_time
 
 # trec_eval allocates a counter for every grade up to the highest.
@@ -20,6 +22,12 @@ MAX_GRADE = 1000
 _SPANS = Layout("linking qrels", ("query", "Q0", "target", "start", "end", "grade"))
 _SAMPLED = Layout("TRECVID qrels", ("query", "Q0", "target", "stratum", "grade"))
 _TREC = Layout("TREC qrels", ("query", "Q0", "target", "grade"))
+_ASSESSOR_HEADINGS = (
+    "assessor assessorid assessorname judge judgeid judgedby annotator annotatorid rater raterid worker workerid"
+)
+_ASSESSOR_COLUMN = TableFormat(
+    {"assessor": _ASSESSOR_HEADINGS}, ("assessor",), is_row=lambda cells: len(cells) > 3, is_title=lambda _: False
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,7 +52,9 @@ def read_qrels(path: Path, progress: Progress | None = None, *, seconds: bool = 
         qrels.append(qrel)
 
     with in_file(path, progress) as notes:
-        read_rows(read_text(path, notes=notes), (_SPANS, _SAMPLED, _TREC), _guess_layout, add_row, seconds, notes)
+        text = read_text(path, notes=notes)
+        _require_one_assessor(text)
+        read_rows(text, (_SPANS, _SAMPLED, _TREC), _guess_layout, add_row, seconds, notes)
     return qrels
 
 
@@ -54,6 +64,21 @@ def qrels_lines(qrels: Iterable[Qrel]) -> list[str]:
     if len({len(cells) for cells in table}) > 1:
         raise CrosscutError("one qrels file cannot mix spans, shots with a stratum and shots without")
     return [" ".join(cells) for cells in table]
+
+
+def _require_one_assessor(text: str) -> None:
+    """Refuse a table that names several assessors, whose grades would otherwise be merged into one person's."""
+    table = Table(text, _ASSESSOR_COLUMN, notes=[])
+    if not table.header:
+        return
+    names = sorted({row.get("assessor", "") for _, row in table.rows(table.columns)} - {""})
+    if len(names) > 1:
+        heading = table.header[table.columns.index("assessor")]
+        raise CrosscutError(
+            f"the column {fields.shown(heading)} names {len(names):,} assessors "
+            f"({listed([fields.shown(name) for name in names])}), but a qrels file is one assessor's: "
+            "save each one's rows as a file, and import that with --assessor NAME"
+        )
 
 
 def _guess_layout(cells: Sequence[str]) -> Layout:

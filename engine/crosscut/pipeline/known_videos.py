@@ -9,7 +9,7 @@ from pathlib import Path, PurePosixPath
 from crosscut.base.errors import CrosscutError
 from crosscut.base.progress import Progress
 from crosscut.base.strings import counted, printable
-from crosscut.base.wording import listed
+from crosscut.base.wording import listed, nearest_name
 from crosscut.domain.analysis import VideoEntry
 from crosscut.domain.captions import IMPORTED, Caption
 from crosscut.domain.spans import Span, clock
@@ -21,6 +21,7 @@ from crosscut.media.extensions import MEDIA, NOT_MEDIA
 from crosscut.store.user_data.identities import plain_name
 
 _HIGHEST_FRAME_RATE = 60
+_MOST_SUGGESTIONS = 5  # each one compares a name with every video's
 _EXTENSIONS = MEDIA | NOT_MEDIA  # imported features may be named after pictures
 
 
@@ -51,6 +52,14 @@ class KnownVideos:
     def unknown(self) -> list[str]:
         """Returns the videos that were asked for and are not in the collection."""
         return sorted(set(self._names.values()) - self.durations.keys())
+
+    def unknown_listed(self) -> str:
+        """Lists the first unknown videos for a message, each with the name that was probably meant."""
+        names = self.unknown()
+        for position, name in enumerate(names[:_MOST_SUGGESTIONS]):
+            if nearest := nearest_name(name, self.durations):
+                names[position] = f"{name} (did you mean {nearest}?)"
+        return listed(names, _MOST_SUGGESTIONS)
 
     def renaming_notes(self) -> list[str]:
         changed = [f"{given} as {name}" for given, name in self._names.items() if given != name]
@@ -160,7 +169,7 @@ def captions_for(lines: Sequence[CaptionLine], entries: Sequence[VideoEntry], pr
             span = Span(name, *(line.times or (0, videos.durations[name])))
             captions[line] = Caption(span, _origin(line.origin), line.text)
     if not captions:
-        raise CrosscutError(f"no caption is of a video in this collection: the file names {listed(videos.unknown())}")
+        raise CrosscutError(f"no caption is of a video in this collection: the file names {videos.unknown_listed()}")
     videos.require_within_videos((caption.span for caption in captions.values()), seconds=True)
     for line, caption in captions.items():
         if caption.span.start >= videos.durations[caption.span.video]:
@@ -169,7 +178,7 @@ def captions_for(lines: Sequence[CaptionLine], entries: Sequence[VideoEntry], pr
         progress.note(note)
     if others := videos.unknown():
         left_out = counted(sum(line not in captions for line in lines), "caption")
-        progress.note(f"left out {left_out} of {counted(len(others), 'other video')}: {listed(others)}")
+        progress.note(f"left out {left_out} of {counted(len(others), 'other video')}: {videos.unknown_listed()}")
     if origins := {line.origin for line, one in captions.items() if one.origin == IMPORTED} - {"", IMPORTED}:
         progress.note(f"labelled as imported the captions whose origin is {listed(sorted(map(shown, origins)))}")
     return list(captions.values())

@@ -16,6 +16,9 @@ from crosscut.store.lock import login_name
 from crosscut.store.user_data.effects import describe_edits
 from crosscut.store.user_data.rows import TABLES, Rows, edited_row, json_text, key_of, shelf_rows
 
+# The kind of a step that corrects an anchor or a topic and also removes its grades.
+DROPS_GRADES = "replace and drop"
+
 
 @dataclass(frozen=True, slots=True)
 class Change:
@@ -66,6 +69,15 @@ class Draft:
 def sentence(summary: str, effect: str) -> str:
     """Describes a change in one printable line: what was asked, and then what it affects."""
     return printable(f"{summary}: {effect}" if effect else summary)
+
+
+def families(changes: Iterable[Change]) -> dict[int, list[Change]]:
+    """Maps each step's id to its family: a change, and then the steps that in turn undo and redo it."""
+    family_of: dict[int, list[Change]] = {}
+    for change in changes:
+        family_of[change.id] = [] if change.undoes is None else family_of[change.undoes]
+        family_of[change.id].append(change)
+    return family_of
 
 
 def source_of(path: Path) -> str:

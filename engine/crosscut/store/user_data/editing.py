@@ -8,7 +8,7 @@ from crosscut.base.strings import counted
 from crosscut.domain.judging import Anchor, Question, Topic
 from crosscut.domain.spans import Span
 from crosscut.formats.backup import Edit, Rename, Row
-from crosscut.store.user_data.changes import Draft
+from crosscut.store.user_data.changes import DROPS_GRADES, Draft
 from crosscut.store.user_data.columns import ASSESSOR, GRADE, QUERY_AND_TARGET, TIME
 from crosscut.store.user_data.effects import describe_edits, describe_rows, has_grade_or_note, latest_steps
 from crosscut.store.user_data.rows import HEADER, QUESTION_TABLES, Rows, edited_row, key_of
@@ -72,7 +72,7 @@ def correction(rows: Rows, summary: str, questions: Sequence[Question], drop_gra
 
     An id that was derived from the old span or text is derived again from the new one.
     """
-    draft, ids = Draft(summary, "replace"), {question.id for question in questions}
+    draft, ids = Draft(summary, DROPS_GRADES if drop_grades else "replace"), {question.id for question in questions}
     for question in questions:
         table, row = question_row(question)
         (old,) = rows.named(table, question.id)
@@ -107,11 +107,13 @@ def move(rows: Rows, summary: str, moving: RowsByTable, assessor: str) -> Draft:
     incoming_wins = {target for target in shared if _precedence(incoming[target]) > _precedence(existing[target])}
     edits = removals({"judgments": [step for step in own_steps if step[QUERY_AND_TARGET] in incoming_wins]})
     existing_wins = shared - incoming_wins
+    # The steps that win are recorded although they do not change, so that an undo can see that they took part.
+    edits += [Edit("judgments", step, step) for step in own_steps if step[QUERY_AND_TARGET] in existing_wins]
     for step in moving["judgments"]:
         if step[QUERY_AND_TARGET] in existing_wins:
             edits.append(Edit("judgments", step, None))
         else:
-            edits.append(Edit("judgments", step, (*step[:ASSESSOR], assessor, *step[ASSESSOR + 1 :])))
+            edits.append(Edit("judgments", step, given_to(assessor, step)))
     marks = rows.by_key("marks")
     for mark in moving["marks"]:
         edits.append(Edit("marks", mark, None))
@@ -126,6 +128,11 @@ def move(rows: Rows, summary: str, moving: RowsByTable, assessor: str) -> Draft:
             f"{assessor} has also judged {counted(conflicts, 'target')} of those, where the later grade holds"
         )
     return Draft(summary, "move", edits, clauses=clauses)
+
+
+def given_to(assessor: str, step: Row) -> Row:
+    """Returns a row of `judgments` as another assessor's."""
+    return (*step[:ASSESSOR], assessor, *step[ASSESSOR + 1 :])
 
 
 def _precedence(step: Row) -> tuple[bool, bool, int]:

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from crosscut.base.strings import counted
 from crosscut.base.wording import listed_with_and
 from crosscut.formats.backup import Edit, Row
-from crosscut.store.user_data.columns import ASSESSOR, GRADE, JUDGMENT_KEY, NOTE, TIME
+from crosscut.store.user_data.columns import ASSESSOR, GRADE, JUDGMENT_KEY, MARK_ASSESSOR, NOTE, TIME
 from crosscut.store.user_data.rows import HEADER, TABLES, edited_row
 
 
@@ -27,9 +27,13 @@ def describe_rows(rows: Mapping[str, Sequence[Row]]) -> str:
 
 
 def describe_edits(edits: Iterable[Edit]) -> list[str]:
-    """Returns one clause each for what is removed, changed and added."""
+    """Returns one clause each for what is moved to another assessor, removed, changed and added."""
     groups: dict[str, dict[str, list[Row]]] = {verb: defaultdict(list) for verb in ("removes", "changes", "adds")}
+    moved = defaultdict(list)
     for edit in edits:
+        if edit.table == "judgments" and edit.before and edit.after and edit.before[ASSESSOR] != edit.after[ASSESSOR]:
+            moved[edit.after[ASSESSOR]].append(edit.before)
+            continue
         if edit.after is None:
             verb = "removes"
         elif edit.before is None:
@@ -37,7 +41,10 @@ def describe_edits(edits: Iterable[Edit]) -> list[str]:
         else:
             verb = "changes"
         groups[verb][edit.table].append(edit.before or edited_row(edit))
-    return [f"{verb} {things}" for verb, rows in groups.items() if (things := describe_rows(rows))]
+    moves = [
+        f"moves {things} to {to}" for to, steps in moved.items() if (things := describe_rows({"judgments": steps}))
+    ]
+    return moves + [f"{verb} {things}" for verb, rows in groups.items() if (things := describe_rows(rows))]
 
 
 def _phrases(table: str, rows: Sequence[Row]) -> list[str]:
@@ -47,7 +54,7 @@ def _phrases(table: str, rows: Sequence[Row]) -> list[str]:
         grades = [step[ASSESSOR] for step in steps if step[GRADE] is not None]
         return _by_assessor("grade", grades) + _by_assessor("note", [step[ASSESSOR] for step in steps if step[NOTE]])
     if table == "marks":
-        return _by_assessor("mark", [row[4] for row in rows])
+        return _by_assessor("mark", [row[MARK_ASSESSOR] for row in rows])
     if layout.split_field:
         whole = [row[0] for row in rows if row[1] == HEADER]
         partly = sorted({row[0] for row in rows}.difference(whole))

@@ -62,7 +62,9 @@ class Judgments:
                 grade=before.grade if grade is None else grade,
                 note=before.note if note is None else note,
             )
-            return before if after == before else self._append(after, action)
+            # Giving an imported grade by hand makes it the assessor's own, so that it outlasts a withdrawal.
+            confirms_import = grade is not None and before.action == "import" and action != "import"
+            return self._append(after, action) if after != before or confirms_import else before
 
     def undo(self, assessor: str) -> Judgment | None:
         """Takes back the assessor's latest step that still stands, and returns what holds instead."""

@@ -1,8 +1,8 @@
 """Stores the grades of a qrels file as one assessor's, without mixing them up with another file's."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
-from itertools import count
+from itertools import chain, count
 from pathlib import Path
 
 from crosscut.base.strings import counted, printable
@@ -24,7 +24,6 @@ from crosscut.store.user_data.columns import (
 from crosscut.store.user_data.editing import removals
 from crosscut.store.user_data.effects import latest_steps
 from crosscut.store.user_data.judgments import new_step_id
-from crosscut.store.user_data.undoing import edits_with_current_names
 
 # Maps a query and a target's video, start and end to a grade.
 Grades = dict[Row, int]
@@ -37,41 +36,52 @@ class QrelsImport:
         self._user_data, self._path = user_data, path
         self._steps = user_data.rows.all("judgments")
         self._imports = [one for one in user_data.changes.all() if one.kind == "import" and not one.undone_by]
-        self._from_this_file = self._steps_from_this_file()
+        self._versions = self._earlier_imports_of_path()
         ids = {query: self._stored_id(query) for query in dict.fromkeys(query for query, _ in grades)}
         self._grades = {
             (ids[query], span.video, span.start, span.end): grade for (query, span), grade in grades.items()
         }
         self.notes: list[str] = []
 
-    def run(self, assessor: str | None, replace: bool) -> None:
-        """Stores the grades. With `replace`, they take the place of all that was imported for the assessor.
+    def run(self, assessor: str | None, replace: bool) -> str:
+        """Stores the grades, and returns their assessor's name.
 
-        If no assessor is named, a file that grades some of the same targets as its earlier version replaces that
-        version.
+        A file replaces its earlier version, which is one from the same path that shares a query with it. With
+        `replace`, it takes the place of all that was imported from that path, or else for the named assessor.
         """
-        earlier = self._from_this_file
-        if assessor is None and earlier and (replace or _grades_of(earlier).keys() & self._grades.keys()):
-            main_assessor, _ = Counter(step[ASSESSOR] for step in earlier).most_common(1)[0]
-            self._replace(earlier, main_assessor)
-        elif replace:
+        earlier = self._earlier_version(assessor, any_queries=replace)
+        if replace and (assessor or not earlier):
             assessor = assessor or next(self._candidate_names())
             self._replace(self._imported_for(assessor), assessor)
+        elif earlier:
+            assessor, _ = Counter(step[ASSESSOR] for step in earlier).most_common(1)[0]
+            self._replace(earlier, assessor)
         else:
-            self._add(assessor or self._assessor_for_file())
+            assessor = assessor or self._assessor_for_file()
+            self._add(assessor)
+        return assessor
 
-    def _steps_from_this_file(self) -> list[Row]:
-        """Returns the steps left from earlier imports of this file, for the assessor it was last imported for."""
-        found: list[Row] = []
-        source = source_of(self._path) if self._path.is_file() else None  # a pipe is never the same file twice
-        for change in reversed([change for change in self._imports if source and change.source == source]):
+    def _earlier_imports_of_path(self) -> list[list[Row]]:
+        """Returns the steps that are left of each earlier import from this path, newest import first."""
+        if not self._path.is_file():
+            return []  # a pipe is never the same file twice
+        source, versions = source_of(self._path), []
+        for change in reversed([change for change in self._imports if change.source == source]):
             ids = {
-                edit.after[0] for edit in edits_with_current_names(self._user_data, change, ["judgments"]) if edit.after
+                edit.after[STEP_ID] for edit in self._user_data.changes.edits(change.id, ["judgments"]) if edit.after
             }
-            assessors = {step[ASSESSOR] for step in found}
-            found += [
-                step for step in self._steps if step[STEP_ID] in ids and (not assessors or step[ASSESSOR] in assessors)
-            ]
+            versions.append([step for step in self._steps if step[STEP_ID] in ids])
+        return versions
+
+    def _earlier_version(self, assessor: str | None, any_queries: bool) -> list[Row]:
+        """Returns the steps of the file's earlier version, for this assessor or the one it was last imported for."""
+        queries = {query for query, *_ in self._grades}
+        found: list[Row] = []
+        for steps in self._versions:
+            assessors = {assessor} if assessor else {step[ASSESSOR] for step in found}
+            own = [step for step in steps if not assessors or step[ASSESSOR] in assessors]
+            if any_queries or any(step[QUERY] in queries for step in own):
+                found += own
         return found
 
     def _stored_id(self, id: str) -> str:
@@ -85,7 +95,7 @@ class QrelsImport:
         if anchor := Anchor.from_id(id):
             return questions.keep_judged(anchor)
         new_id = questions.id_after_renames(id)
-        return new_id if new_id != id and any(step[QUERY] == new_id for step in self._from_this_file) else id
+        return new_id if new_id != id and any(step[QUERY] == new_id for step in chain(*self._versions)) else id
 
     def _candidate_names(self) -> Iterator[str]:
         """Yields names for the file's assessor: the file's name, then with its folder, then with a number too.
@@ -108,7 +118,19 @@ class QrelsImport:
             name = next(names)
         if name != first:
             self.notes.append(f"the assessor {first} is another file's, so these grades are by {name}")
+        if twin := self._assessor_with_same_grades():
+            self.notes.append(
+                f"{twin} has exactly the same grades: if this file is a copy, `crosscut undo` takes it back, "
+                "so that they do not count twice"
+            )
         return name
+
+    def _assessor_with_same_grades(self) -> str | None:
+        imported = defaultdict(list)
+        for step in self._steps:
+            if step[ACTION] == "import":
+                imported[step[ASSESSOR]].append(step)
+        return next((name for name, steps in imported.items() if _grades_of(steps) == self._grades), None)
 
     def _came_from_another_file(self, steps: list[Row]) -> bool:
         """Tells whether these steps came from another file that still exists.
@@ -127,27 +149,27 @@ class QrelsImport:
         return [step for step in self._steps if step[ASSESSOR] == assessor and step[ACTION] == "import"]
 
     def _add(self, assessor: str) -> None:
-        """Adds the grades that are new.
+        """Adds the grades, unless none is new.
 
-        A grade that was imported before and then changed by hand is not imported again.
+        A grade that the assessor already has is stored too, so that it stays if the earlier import is withdrawn. One
+        that was imported before and then changed by hand is not imported again.
         """
         imported = _grades_of(self._imported_for(assessor))
         held = _by_target([step for step in self._steps if step[ASSESSOR] == assessor])
-        times, edits, changed = count(self._user_data.judgments.next_time(assessor)), [], 0
+        times, edits, added, changed = count(self._user_data.judgments.next_time(assessor)), [], 0, 0
         for target, grade in self._grades.items():
             old_grade, note = (held[target][GRADE], held[target][NOTE]) if target in held else (None, "")
-            if grade not in (old_grade, imported.get(target)):
-                changed += old_grade is not None
-                step = (new_step_id(), *target, assessor, grade, note, "import", next(times))
-                edits.append(Edit("judgments", None, step))
-        self._user_data.rows.write(edits)
-        if not edits:
-            self.notes.append(f"nothing changed: {assessor} has these grades already")
+            if grade == imported.get(target) and grade != old_grade:
+                continue
+            added += old_grade is None
+            changed += old_grade not in (None, grade)
+            edits.append(
+                Edit("judgments", None, (new_step_id(), *target, assessor, grade, note, "import", next(times)))
+            )
+        if added or changed:
+            self._user_data.rows.write(edits)
         if changed:
             self.notes.append(f"changed {counted(changed, 'grade')} of {assessor}; `crosscut undo` takes that back")
-        earlier = _grades_of([step for step in self._from_this_file if step[ASSESSOR] == assessor])
-        if dropped := len(earlier.keys() - self._grades.keys()):
-            self.notes.append(f"kept {counted(dropped, 'grade')} that the file had before; --replace removes such")
 
     def _replace(self, old_steps: list[Row], assessor: str) -> None:
         """Replaces the steps of the file's earlier version.
@@ -157,7 +179,6 @@ class QrelsImport:
         """
         old, before = _by_target(old_steps), _grades_of(old_steps)
         if before == self._grades:
-            self.notes.append(f"nothing changed: {assessor} has these grades already")
             return
         times, edits = count(self._user_data.judgments.next_time(assessor)), removals({"judgments": old_steps})
         by_hand = _by_target([step for step in self._steps if step[ASSESSOR] == assessor and step[ACTION] != "import"])

@@ -33,7 +33,8 @@ class Questions:
                 self._require_unused(id)
                 renames = [Rename("query", topic.id, id)]
                 self._changes.commit(Draft(f"rename the topic {topic.id} to {id}", "rename", renames=renames))
-            self.keep(named)
+            with self._changes.recording(f"save the topic {id}", "save"):
+                self.keep(named)
         return named
 
     def stored(self, id: str) -> Question | None:

@@ -2,15 +2,16 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from functools import cache
+from functools import cache, partial
 
 from crosscut.base.errors import CrosscutError
 from crosscut.base.wording import listed_with_and
 from crosscut.formats.backup import Edit, Rename, Row
 from crosscut.store.user_data import UserData
-from crosscut.store.user_data.changes import Change, Draft
+from crosscut.store.user_data.changes import Change, Draft, families
 from crosscut.store.user_data.columns import ACTION, ASSESSOR, GRADE, JUDGMENT_KEY, NOTE, TIME
-from crosscut.store.user_data.editing import emptied_pools, removals, require_free
+from crosscut.store.user_data.conflicts import LaterChanges
+from crosscut.store.user_data.editing import emptied_pools, given_to, removals, require_free
 from crosscut.store.user_data.effects import describe_edits, describe_rows, has_grade_or_note, latest_steps
 from crosscut.store.user_data.rows import (
     HEADER,
@@ -33,16 +34,25 @@ def undoing(user_data: UserData, change: Change) -> Draft:
         raise CrosscutError(
             f"change {change.id} is already undone: `crosscut undo {change.undone_by}` would make it again"
         )
+    # If the step has been undone and made again, its latest repetition knows best what it affects today.
+    family = families(user_data.changes.all())[change.id]
+    latest = change if change.kind in ("import", "restore") else family[family.index(change) :: 2][-1]
     try:
-        return _Undoing(user_data, change).draft()
+        return _Undoing(user_data, latest).draft()
     except CrosscutError as error:
         raise CrosscutError(f"cannot undo change {change.id} ({change.summary}): {error}") from error
 
 
 def edits_with_current_names(user_data: UserData, change: Change, tables: Sequence[str]) -> list[Edit]:
     """Returns a step's edits of some tables, with the names that things have been given since."""
-    edits = user_data.changes.edits(change.id, tables)
-    names = _names_since([one for one in user_data.changes.all() if one.id >= change.id], edits)
+    return _renamed_edits(user_data, user_data.changes.all(), change, tables)
+
+
+def _renamed_edits(user_data: UserData, changes: Sequence[Change], change: Change, tables: Sequence[str]) -> list[Edit]:
+    if not (edits := user_data.changes.edits(change.id, tables)):
+        return []
+    questions = user_data.changes.edits(change.id, QUESTION_TABLES)  # these tell which ids the step deleted
+    names = _names_since([one for one in changes if one.id >= change.id], [*edits, *questions])
     return [renamed_edit(edit, names) for edit in edits] if names else edits
 
 
@@ -68,12 +78,19 @@ def _identity(table: str, row: Row) -> tuple[str, str] | None:
     return TABLES[table].names[0], row[0]
 
 
+def _refusal(cause: str, later: Change | None) -> CrosscutError:
+    """Returns the error for an undo that a later step prevents. `later` is None if the history has no such step."""
+    return CrosscutError(f"{cause}: undo change {later.id} ({later.summary}) first" if later else cause)
+
+
 class _Undoing:
     """Works out the undoing of one step. `_kept` collects the clauses that say what is left in place."""
 
     def __init__(self, user_data: UserData, change: Change) -> None:
         self._user_data, self._change = user_data, change
-        self._later = [one for one in user_data.changes.all() if one.id > change.id]
+        changes = user_data.changes.all()
+        self._later = [one for one in changes if one.id > change.id]
+        self._later_changes = LaterChanges(changes, change, partial(_renamed_edits, user_data, changes))
         self._current_rows = cache(user_data.rows.by_key)
         self._kept: list[str] = []
 
@@ -81,8 +98,10 @@ class _Undoing:
         change, rows = self._change, self._user_data.rows
         recorded = edits_with_current_names(self._user_data, change, list(TABLES))
         self._check_names(recorded)
+        if later := self._later_changes.conflicting():
+            raise _refusal("a later change concerns the same grades or targets", later)
         edits = [edit for edit in map(self._reverse, recorded) if edit and edit.before != edit.after]
-        edits += self._copies_of_removed_grades(edits)
+        edits += self._copies_of_grades(edits)
         edits = self._keep_judged_questions(edits)
         self._check_runs_and_pools(edits)
         self._check_questions_exist(edits)
@@ -126,7 +145,7 @@ class _Undoing:
         if after is None:
             raise CrosscutError(f"there is another {noun} named {now[0]} now: rename or delete that first")
         thing = f"the {noun} of {now[0]}" if TABLES[table].names[0] == "video" else f"the {noun} {now[0]}"
-        raise CrosscutError(f"a later change has altered {thing}: undo that first")
+        raise _refusal(f"{thing} has been altered since", self._later_changes.that_edited([table], now[0]))
 
     def _check_names(self, recorded: Sequence[Edit]) -> None:
         """Refuses to bring back a deleted thing whose name has been taken since."""
@@ -139,23 +158,27 @@ class _Undoing:
             if TABLES[edit.table].split_field and self._user_data.rows.named(edit.table, name):
                 raise CrosscutError(f"there is another {edit.table} named {name} now: rename or delete that first")
 
-    def _copies_of_removed_grades(self, edits: Sequence[Edit]) -> list[Edit]:
-        """Returns edits that also remove the copies of removed grades.
+    def _copies_of_grades(self, edits: Sequence[Edit]) -> list[Edit]:
+        """Returns edits that remove or move the copies of the grades that `edits` remove or move.
 
-        An assessor who changes an imported grade and then undoes that leaves a step that repeats the imported grade.
+        An assessor who changes a grade and then undoes that, or undoes and redoes it, leaves a step that repeats it.
         """
-        removed = [edit.before for edit in edits if edit.table == "judgments" and edit.before and not edit.after]
-        if not removed:
+        leaving = {edit.before: edit.after for edit in edits if edit.table == "judgments" and edit.before}
+        if not leaving:
             return []
-        last = latest_steps(removed)
+        last = latest_steps(leaving)
         steps = self._current_rows("judgments").values()
         since = [step for step in steps if step[JUDGMENT_KEY] in last and step[TIME] > last[step[JUDGMENT_KEY]][TIME]]
         copied = {
             key
             for key, step in latest_steps(since).items()
-            if step[ACTION] == "undo" and (step[GRADE], step[NOTE]) == (last[key][GRADE], last[key][NOTE])
+            if step[ACTION] in ("undo", "redo") and (step[GRADE], step[NOTE]) == (last[key][GRADE], last[key][NOTE])
         }
-        return removals({"judgments": [step for step in since if step[JUDGMENT_KEY] in copied]})
+        copies = []
+        for step in (step for step in since if step[JUDGMENT_KEY] in copied):
+            moved = leaving[last[step[JUDGMENT_KEY]]]
+            copies.append(Edit("judgments", step, moved and given_to(moved[ASSESSOR], step)))
+        return copies
 
     def _keep_judged_questions(self, edits: list[Edit]) -> list[Edit]:
         """Adjusts the edits so that an anchor or a topic that has been judged since stays.
@@ -201,7 +224,7 @@ class _Undoing:
             if orphans := {name for name, _ in keys if (name, HEADER) not in keys}:
                 name = min(orphans)
                 happened = "has been added to" if (name, HEADER) in self._current_rows(table) else "has been deleted"
-                raise CrosscutError(f"the {table} {name} {happened} since: undo that first")
+                raise _refusal(f"the {table} {name} {happened} since", self._later_changes.that_edited([table], name))
 
     def _check_questions_exist(self, edits: Sequence[Edit]) -> None:
         """Refuses to bring back rows for an anchor or a topic that a later step deleted."""
@@ -217,7 +240,7 @@ class _Undoing:
                 if edit.before and not edit.after and edit.before[0] in queries:
                     now = self._current_rows(edit.table).get(edit.before[:1], ())
                     if now[:4] != edit.before[:4]:
-                        raise CrosscutError(f"change {change.id} has deleted {edit.before[0]}: undo that first")
+                        raise _refusal(f"{edit.before[0]} has been deleted since", change)
 
     def _reversed_renames(self) -> list[Rename]:
         names, renames = _names_since(self._later), []
@@ -225,8 +248,12 @@ class _Undoing:
             name = names[rename.kind].get(rename.new, rename.new)
             if name == rename.old:
                 continue
+            if name != rename.new:
+                later = self._later_changes.that_renamed(rename.kind, name)
+                raise _refusal(f"{rename.new} has been renamed to {name} since", later)
             if not any(self._user_data.rows.naming(rename.kind, {name}).values()):
-                raise CrosscutError(f"{name} has been deleted since: undo that first")
+                tables = QUESTION_TABLES if rename.kind == "query" else [rename.kind]
+                raise _refusal(f"{name} has been deleted since", self._later_changes.that_edited(tables, name))
             require_free(self._user_data.rows, rename.kind, rename.old)
             renames.append(Rename(rename.kind, name, rename.old))
         return renames

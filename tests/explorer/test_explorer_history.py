@@ -174,7 +174,7 @@ async def test_captions_are_replaced_and_a_recipe_that_needs_withdrawn_ones_give
         await answer_and_confirm(user, "H l l l l c", str(tmp_path / "snow"))
         await user.press("escape")
         assert "caption, imported: snow" in user.screen and user.session.recipe.name == "boosted"
-        await user.press("H l l l l d y escape")
+        await user.press("H u y l l l l d y escape")
         assert study.captions() == [] and user.session.recipe == Recipe() and "caption," not in user.screen
 
 
@@ -253,3 +253,47 @@ async def test_an_export_that_would_make_a_file_of_the_collection_is_refused_wit
         await user.press("r x")
         await user.answer(str(topics.folder.captions))
         assert "never writes over" in user.messages and not topics.folder.captions.exists()
+
+
+async def test_undo_and_redo_follow_the_order_of_grades_and_changes(explore, study):
+    async with explore(study, SMALL_SCREEN) as user:
+
+        def seen():
+            return names(study, "anchor"), grades(study)
+
+        states = [seen()]
+        await user.press("2")
+        states.append(seen())
+        await answer_and_confirm(user, "N", "ice")
+        states.append(seen())
+        await user.press("0")
+        states.append(seen())
+        await user.press("H d y escape")
+        states.append(seen())
+        await user.press("X y")
+        states.append(seen())
+        for key, expected in [("u", states[-2::-1]), ("U", states[1:]), ("u", states[-2::-1])]:
+            for state in expected:
+                await user.press(key)
+                assert seen() == state, user.messages
+
+
+async def test_moving_ones_last_grades_from_an_anchor_asks_for_a_name_and_undo_brings_the_name_back(explore, study):
+    async with explore(study, SMALL_SCREEN) as user:
+        await user.press("2 H m")
+        await user.answer("first")
+        await user.answer("ann")
+        await user.press("y escape 0")
+        assert "were moved to ann" in user.screen
+        await user.press("enter u")
+        assert user.session.assessor.name == "first" and ("a1", "first", 2) in grades(study)
+        await user.press("u")
+        assert {assessor for _, assessor, _ in grades(study)} == {"bob"}
+
+
+async def test_the_list_and_the_top_bar_count_the_same_targets_for_a_new_anchor(explore, stored):
+    stored.make_anchor(Span("fruit_citrus", 0, 30), "fruit")
+    async with explore(stored) as user:
+        await user.press("f")
+        await user.answer("fruit_citrus@0-30")
+        assert len(user.targets) < 10 and user.screen.count(f"0/{len(user.targets)}") == 2

@@ -67,6 +67,15 @@ class History:
         """A number that grows with every change that anybody makes. It is cheap to read, so a front end may poll it."""
         return self._user_data.changes.latest_id()
 
+    def receiver(self, change: Change, assessor: str) -> str | None:
+        """Returns the assessor to whom a step moved grades of this one, or None if it moved none."""
+        edits = self._user_data.changes.edits(change.id, ["judgments"])
+        if not any(edit.before and edit.before[ASSESSOR] == assessor for edit in edits):
+            return None
+        # A merge records the receiver's grades too, so this holds even if none of the moved ones was kept.
+        receivers = (edit.after[ASSESSOR] for edit in edits if edit.before and edit.after)
+        return next((name for name in receivers if name != assessor), None)
+
     def plan_delete(self, kind: str, *names: str) -> Plan:
         """Plans a deletion. An anchor or a topic takes its grades, its marks and its targets in runs and pools with it.
 

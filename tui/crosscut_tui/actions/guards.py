@@ -9,3 +9,10 @@ def require_ranking(session: Session, screen: BaseScreen) -> None:
     """Refuses an action while a pool or the disagreements are on screen."""
     if session.mode != "ranked":
         raise CrosscutError(f"this list is not a ranking: {screen.hint_text({'close': 'leaves it'})}")
+
+
+def refuse_in_blind_pool(session: Session, screen: BaseScreen) -> None:
+    """The lists of people's work, and the effect of any change, name a pool's sources and count others' grades."""
+    if session.mode == "blind":
+        leave = screen.hint_text({"close": "leaves the pool"})
+        raise CrosscutError(f"a blind pool hides other people's work: {leave}")

@@ -1,6 +1,7 @@
 """Opens the history screen, and deletes, renames or corrects the anchor under the cursor."""
 
 from crosscut import CrosscutError
+from crosscut_tui.actions.guards import refuse_in_blind_pool
 from crosscut_tui.keys import key
 from crosscut_tui.panes.layout import PaneLayout
 from crosscut_tui.screens.base import BaseScreen
@@ -24,7 +25,7 @@ class HistoryActions:
         self._editor = Editor(session, screen, panes.bottom_bar.say, self._report)
 
     async def history(self) -> None:
-        self._refuse_in_blind_pool()
+        refuse_in_blind_pool(self._session, self._screen)
         screen = HistoryScreen(self._session, self._panes.pictures, lambda: self._watcher.catch_up(expected=True))
         await self._screen.app.push_screen(screen)
 
@@ -39,18 +40,12 @@ class HistoryActions:
 
     def _stored_anchor(self) -> tuple[str, str]:
         """The kind and the id of the anchor or topic on screen."""
-        self._refuse_in_blind_pool()
+        refuse_in_blind_pool(self._session, self._screen)
         anchor = self._session.anchor
         if not self._session.collection.storage.user_data.questions.stored(anchor.id):
             what = "search" if self._session.is_search else "segment"
             raise CrosscutError(f"this {what} has not been saved or judged, so there is nothing to change")
         return kind_of(anchor), anchor.id
-
-    def _refuse_in_blind_pool(self) -> None:
-        """The lists, and the effect of any change, name the pool's sources and count other people's grades."""
-        if self._session.mode == "blind":
-            leave = self._screen.hint_text({"close": "leaves the pool"})
-            raise CrosscutError(f"this would show other people's work, which a blind pool hides: {leave}")
 
     def _report(self, summary: str) -> None:
         self._watcher.catch_up(expected=True)

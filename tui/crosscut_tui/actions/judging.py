@@ -4,9 +4,11 @@ from crosscut import CrosscutError
 from crosscut.domain.judging import GRADES, UNSURE, Judgment, Question
 from crosscut.evaluation.agreement import agreements
 from crosscut.evaluation.measures import DEPTH
+from crosscut_tui.actions.guards import refuse_in_blind_pool
 from crosscut_tui.keys import key
 from crosscut_tui.panes.layout import PaneLayout
 from crosscut_tui.screens.base import BaseScreen
+from crosscut_tui.state.action_order import ActionOrder, Verb
 from crosscut_tui.state.changes import subject
 from crosscut_tui.state.session import Session
 from crosscut_tui.state.targets import Row
@@ -19,7 +21,7 @@ KEYS = [
     key("1", "grade_1", "Relevant: save and move on", "grade(1)"),
     key("2", "grade_2", "Highly relevant: save and move on", "grade(2)"),
     key("m", "unsure", "Maybe: save as unsure and move on", f"grade({UNSURE})"),
-    key("u", "undo", "Undo your last grade or note"),
+    key("u", "undo", "Undo your last grade, note or change"),
     key("U ctrl+r", "redo", "Redo it"),
     key("c", "note", "Write a note on the target"),
     key("n", "next_unjudged", "The next target that you have not graded"),
@@ -55,7 +57,7 @@ class JudgingActions:
             return
         session, row = self._session, self._current_row()
         with self._history.writing():
-            session.assessor.judge(session.anchor, row.span, grade)
+            self._remember(session.assessor.judge(session.anchor, row.span, grade))
         self._reload_grades()
         self._bar.say(f"{row.span}: {GRADES[grade]}")
         if session.cursor < len(session.rows) - 1:
@@ -69,10 +71,12 @@ class JudgingActions:
             self._bar.say(f"{row.span}: {GRADES[grade]}; that was the last target")
 
     def undo(self) -> None:
-        self._show_step(self._session.assessor.undo(), "undo")
+        if not self._take_back_change("undo"):
+            self._show_step(self._session.assessor.undo(), "undo")
 
     def redo(self) -> None:
-        self._show_step(self._session.assessor.redo(), "redo")
+        if not self._take_back_change("redo"):
+            self._show_step(self._session.assessor.redo(), "redo")
 
     async def note(self) -> None:
         if self._history.assessor_moved_to:
@@ -87,7 +91,7 @@ class JudgingActions:
             if subject(session.anchor) != subject(anchor) or (was_stored and not self._is_stored(session.anchor)):
                 raise CrosscutError("the note was not saved, because its anchor has been deleted or corrected")
             with self._history.writing():
-                session.assessor.note(session.anchor, row.span, text)
+                self._remember(session.assessor.note(session.anchor, row.span, text))
             session.reload_grades()
 
         await self._screen.ask(f"Your note on {row.span}", keep, own.note if own else "")
@@ -133,6 +137,8 @@ class JudgingActions:
 
         def switch_to(name: str) -> None:
             session.assessor = session.collection.assessor(name)
+            if not self._history.assessor_moved_to:  # Somebody else may be at the keys, with nothing of theirs to undo.
+                session.actions = ActionOrder()
             location = session.location
             session.enter(session.mode, session.pool)
             if (
@@ -146,6 +152,30 @@ class JudgingActions:
             await self._screen.ask(question, switch_to, moved_to)
         else:
             await self._screen.ask("Judge as", switch_to, session.assessor.name)
+
+    def _remember(self, step: Judgment) -> None:
+        """Repeating a grade or a note stores no new step, and so leaves nothing to undo."""
+        if step.id and step != self._session.grades.own.get(step.target):
+            self._session.actions.judged()
+
+    def _take_back_change(self, verb: Verb) -> bool:
+        """Undoes or redoes a change of the history if that is the next action in turn, and says whether it was."""
+        actions = self._session.actions
+        if (id := actions.next_change(verb)) is None:
+            return False
+        refuse_in_blind_pool(self._session, self._screen)
+        try:
+            change = self._session.collection.history.undo(id)
+        except CrosscutError:
+            actions.skip(verb)  # Otherwise it would bar the way to every earlier grade.
+            raise
+        actions.done(verb, change.id)
+        self._history.catch_up(expected=True)
+        if name := self._history.assessor_moved_to:  # The user's grades went back with it, so the user follows them.
+            self._session.assessor, self._history.assessor_moved_to = self._session.collection.assessor(name), None
+            self._session.reload_grades()
+        self._bar.say(f"done: {change.summary}")
+        return True
 
     def _is_stored(self, question: Question) -> bool:
         return self._session.collection.storage.user_data.questions.stored(question.id) is not None
@@ -161,12 +191,14 @@ class JudgingActions:
             self._session.filter_anchors("")  # The first grade has stored this search as a topic, so list it.
         self._measures.grades_changed()
 
-    def _show_step(self, step: Judgment | None, verb: str) -> None:
+    def _show_step(self, step: Judgment | None, verb: Verb) -> None:
         """Moves the cursor to the target whose grade was undone or redone, so that the user sees the change."""
         if step is None:
+            self._session.actions.skip(verb)
             self._bar.say(f"there is nothing to {verb}")
             return
         session, collection = self._session, self._session.collection
+        session.actions.done(verb)
         self._reload_grades()
         elsewhere = step.query != session.anchor.id
         if elsewhere:

@@ -87,7 +87,9 @@ class NavigationActions:
 
         def ask_for_name(marked: Span, done: Callable[[], None]) -> Prompt:
             def keep(name: str) -> None:
-                session.show(session.collection.make_anchor(marked, name))
+                with session.undoable():
+                    anchor = session.collection.make_anchor(marked, name)
+                session.show(anchor)
                 session.filter_anchors("")
                 self._bar.say(f"made the anchor {name or marked}")
                 done()

@@ -57,7 +57,9 @@ class SearchActions:
             )
 
         def save(id: str) -> None:
-            session.show(session.collection.save_topic(topic.text, id), session.location.target)
+            with session.undoable():
+                saved = session.collection.save_topic(topic.text, id)
+            session.show(saved, session.location.target)
             session.filter_anchors("")
             self._measures.invalidate()
             self._bar.say(f"kept as the topic {session.anchor.id}")

@@ -114,7 +114,8 @@ class TuningActions:
             recipe = replace(session.recipe, name=name)
             if name != session.recipe.name and book.is_saved(name):
                 raise CrosscutError(f"another recipe is named {name}: choose another name")
-            book.save(recipe)
+            with session.undoable():
+                book.save(recipe)
             session.baseline = recipe if session.baseline == session.recipe else session.baseline
             session.rerank(recipe)
             self._bar.say(f"saved: `crosscut link --recipe {name}` ranks this way")

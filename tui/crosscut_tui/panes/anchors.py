@@ -34,9 +34,13 @@ class AnchorsPane(Pane):
         session = self.session
         for position in self._lines.window(session.anchor_index, len(session.anchors), height):
             anchor = session.anchors[position]
-            done, count = (self.counts or {}).get(anchor.id, (0, DEPTH))
+            done, count = (self.counts or {}).get(anchor.id, (0, 0))
+            # An anchor that nobody has judged is ranked only while it is on screen, so its count is unknown otherwise.
+            if not count and anchor.id == session.anchor.id:
+                count = len(session.rows[:DEPTH])
+            progress = f"{done}/{count}" if count else str(done)
             counted = session.mode != "ranked" or isinstance(anchor, Topic) == session.is_search
-            facts = f" {'' if not counted else '…' if self.counts is None else f'{done}/{count}':>5}"
+            facts = f" {'' if not counted else '…' if self.counts is None else progress:>5}"
             if isinstance(anchor, Topic):
                 label = cell(f"/ {anchor.text}", width - 1 - len(facts))
             else:

@@ -116,7 +116,7 @@ class Editor:
         heading: str = "",
     ) -> ConfirmScreen:
         def apply() -> None:
-            self._history.apply(plan)
+            self._session.actions.changed(self._history.apply(plan).id)
             if done:
                 done()
             self._changed(plan.summary)
@@ -139,9 +139,11 @@ class Editor:
 
         def apply(effect: str) -> None:
             self._say(f"importing {path}…")
-            background.start(
-                IMPORT_JOB, lambda _: replacement.apply(effect), lambda _: self._changed(replacement.summary)
-            )
+            background.start(IMPORT_JOB, lambda _: replacement.apply(effect), report)
+
+        def report(change: int) -> None:
+            self._session.actions.changed(change)
+            self._changed(replacement.summary)
 
         self._say(f"reading {path}…")
         background.start("preview", lambda _: replacement.preview(), ask)

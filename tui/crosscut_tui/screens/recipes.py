@@ -76,7 +76,8 @@ class RecipesScreen(BaseScreen):
 
     async def action_import_recipe(self) -> None:
         def read(typed: str) -> None:
-            name = self._book.import_file(typed_path(typed)).name
+            with self._session.undoable():
+                name = self._book.import_file(typed_path(typed)).name
             self._names = self._book.names()
             self._cursor = self._names.index(name)
 

@@ -54,12 +54,17 @@ class ChangesSince:
         )
 
     def assessor(self, name: str) -> str:
-        """The assessor to whom all of this one's grades have been moved, or else the same name."""
-        for change in self._changes:
-            moved_all = f"move the grades of {name} to "
-            if change.kind == "move" and not change.undone_by and change.summary.startswith(moved_all):
-                name = change.summary.removeprefix(moved_all)
+        """The assessor to whom the last of this one's grades have been moved, or else the same name."""
+        moves = [change for change in self._changes if change.kind in ("move", "undo") and not change.undone_by]
+        if not moves or has_grades(self._collection, name):
+            return name
+        for change in moves:
+            name = self._collection.history.receiver(change, name) or name
         return name
+
+
+def has_grades(collection: Collection, assessor: str) -> bool:
+    return any(name == assessor for _, name, _ in collection.storage.user_data.judgments.grade_counts())
 
 
 def question_like(collection: Collection, question: Question) -> Question:

@@ -1,7 +1,8 @@
 """What the main screen shows: the anchor, the recipe and the targets. A change that fails leaves them as they were."""
 
 from collections import defaultdict
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 
 from crosscut import Anchor, Collection, CrosscutError, Recipe, Span, Topic
@@ -13,6 +14,7 @@ from crosscut.domain.hits import Match, Ranking
 from crosscut.domain.judging import Question
 from crosscut.domain.segments import Segment
 from crosscut.evaluation.agreement import disagreements
+from crosscut_tui.state.action_order import ActionOrder
 from crosscut_tui.state.anchor_list import AnchorList
 from crosscut_tui.state.changes import ChangesSince, question_like
 from crosscut_tui.state.place import Location, Mode, Place
@@ -41,6 +43,7 @@ class Session:
 
     def __init__(self, collection: Collection, assessor: Assessor, place: Place) -> None:
         self.collection, self.assessor = collection, assessor
+        self.actions = ActionOrder()
         changes = ChangesSince(collection, place.history_version)
         place, self.history_version = changes.place(place), changes.version
         self.recipe, self.baseline = (self._usable_recipe(recipe) for recipe in (place.recipe, place.baseline))
@@ -152,6 +155,17 @@ class Session:
     def go_back(self) -> None:
         location = self.trail.pop()
         self.show(location.anchor, location.target)
+
+    @contextmanager
+    def undoable(self) -> Iterator[None]:
+        """Lets the undo key take back the steps that the block adds to the history."""
+        history = self.collection.history
+        with self.collection.storage.user_data.database.transaction():
+            before = history.version
+            yield
+            after = history.version
+        for id in range(before + 1, after + 1):
+            self.actions.changed(id)
 
     def reload_grades(self) -> None:
         self.grades = Grades(self.collection.judgments(self.anchor.id), self.assessor.name)

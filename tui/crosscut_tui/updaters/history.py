@@ -7,7 +7,7 @@ from contextlib import contextmanager, suppress
 from crosscut import CrosscutError
 from crosscut_tui.panes.bars import BottomBar
 from crosscut_tui.screens.base import BaseScreen
-from crosscut_tui.state.changes import ChangesSince, kind_of, subject, title
+from crosscut_tui.state.changes import ChangesSince, has_grades, kind_of, subject, title
 from crosscut_tui.state.session import Session
 from crosscut_tui.updaters.measures import MeasuresTracker
 from crosscut_tui.updaters.search import REACTION_SECONDS
@@ -54,6 +54,8 @@ class HistoryWatcher:
         self._measures.grades_changed()
         if (name := changes.assessor(session.assessor.name)) != session.assessor.name:
             self.assessor_moved_to = name
+        elif self.assessor_moved_to and has_grades(session.collection, name):  # The move has been undone.
+            self.assessor_moved_to = None
 
         old, new = before.anchor, changes.question(before.anchor)
         if session.mode == "blind" and not session.queue:

@@ -57,8 +57,9 @@ class Outdated:
     fix: str = UPDATE
 
     def __str__(self) -> str:
+        hours = f"{self.hours:,g} hours" if self.hours else "under a minute"
         files = "the videos' files are needed" if self.needs_files else "no video file is needed"
-        return f"out of date: {self.what}, for {counted(self.videos, 'video')} ({self.hours:,g} hours); {files}"
+        return f"out of date: {self.what}, for {counted(self.videos, 'video')} ({hours}); {files}"
 
 
 def recogniser_of(folder: Folder, manifest: Manifest, entry: VideoEntry) -> MadeBy | None:

@@ -79,7 +79,7 @@ def test_fitting_finds_the_channel_that_the_grades_follow(judged):
 def test_the_reported_gain_is_not_that_of_fitting_noise():
     random, start, gains = np.random.default_rng(0), np.ones(12), []
     for _ in range(12):
-        noise = [Example(3 * random.normal(size=(8, 12)), np.arange(8) % 2) for _ in range(4)]
+        noise = [Example(3 * random.normal(size=(8, 12)), np.arange(8) % 2, np.ones((8, 12), bool)) for _ in range(4)]
         before, after = held_out_ndcg(noise, list("abcd"), start)
         gains.append((after - before, np.mean([one.ndcg(fit_weights(noise, start)) for one in noise]) - before))
     held_out, in_sample = np.mean(gains, axis=0)

@@ -91,6 +91,16 @@ def test_a_run_is_not_written_if_the_record_beside_it_would_replace_a_transcript
     assert not (precious / "talk").exists()
 
 
+def test_the_record_beside_a_run_replaces_only_an_earlier_record(precious, cli):
+    cli("export", "judgments", "-o", "study.json")
+    backup = (precious / "study.json").read_bytes()
+    assert "would replace study.json" in cli("link", "--stored", "--run", "study", status=2).err
+    assert (precious / "study.json").read_bytes() == backup
+    for k in (1, 2):
+        cli("link", "--stored", "-k", k, "--run", "again")
+    assert "recipe" in json.loads((precious / "again.json").read_text())
+
+
 def test_every_path_that_a_collection_uses_is_protected(stored):
     paths = [getattr(stored.folder, name) for name, member in vars(Folder).items() if isinstance(member, property)]
     paths = [path for path in paths if isinstance(path, Path)]

@@ -27,7 +27,8 @@ from crosscut import Collection, CrosscutError
 from crosscut.speech.language import written_language
 from material import LIGHT, TINY_WHISPER, stored_files
 
-WATCHED = tuple(str(Path(crosscut.__file__).parent / part) for part in ("store", "pipeline", "fusion/training.py"))
+PARTS = ("store", "pipeline", "models/fusion/training.py")
+WATCHED = tuple(str(Path(crosscut.__file__).parent / part) for part in PARTS)
 
 
 def ingest(videos, folder):
@@ -101,6 +102,7 @@ def finished(videos, folder):
 
 
 def main(videos, root, kills):
+    signal.signal(signal.SIGINT, signal.default_int_handler)  # a shell's background job starts with it ignored
     torch.set_num_threads(1)
     written_language("loads the identifier")
     _, visits = forked(lambda: traced(partial(ingest, videos, root / "calm")))

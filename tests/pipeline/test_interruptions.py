@@ -5,7 +5,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-from material import ROOT, SAMPLES, narration
+from material import SAMPLES, narration
 from synthetic_media import Audio, Video, scene, write_media
 
 KILLS = 20
@@ -21,7 +21,7 @@ def test_an_ingest_that_is_stopped_anywhere_ends_as_an_undisturbed_one(empty, tm
     empty.ingest(empty.videos / "heard.m4a")  # fetches the models, once
 
     driver = [sys.executable, Path(__file__).with_name("interrupted_ingests.py"), empty.videos, tmp_path, str(KILLS)]
-    environment = os.environ | {"PYTHONPATH": str(ROOT / "tests"), "OMP_NUM_THREADS": "1"}
+    environment = os.environ | {"PYTHONPATH": os.pathsep.join(sys.path), "OMP_NUM_THREADS": "1"}
     trials = json.loads(subprocess.run(driver, env=environment, stdout=subprocess.PIPE, check=True).stdout)
     _, calm = trials.pop("undisturbed")
     assert [status for status, _ in trials.values()] == [-signal.SIGKILL] * KILLS + [2] * 4

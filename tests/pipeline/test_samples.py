@@ -31,7 +31,8 @@ def test_a_span_quotes_only_what_is_said_in_it(samples):
 def test_a_second_run_does_nothing(samples):
     before, recorder = stored_files(samples, "[am]*/**/*"), Recorder()
     report = Collection(samples.folder.root, progress=recorder).ingest(SAMPLES)
-    assert len(report.unchanged) == 14 and recorder.stages == ["identifying files", "analysing"]
+    assert len(report.unchanged) == 14
+    assert recorder.stages == ["identifying files", "comparing changed files", "planning", "analysing"]
     assert stored_files(samples, "[am]*/**/*") == before
 
 

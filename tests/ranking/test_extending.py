@@ -100,3 +100,28 @@ def test_what_one_collection_adds_is_unknown_to_another(wordy_folder):
 def test_every_field_of_a_recipe_is_a_declared_control():
     """The ranker decides from these declarations whether a control applies, and whether the index may serve."""
     assert set(Registry().controls) == {field.name for field in fields(Recipe)} - {"name", "model", "weights", "extra"}
+
+
+def test_a_reranker_that_is_on_by_default_sees_the_rows_of_the_whole_collection(wordy_folder):
+    collection, always = Collection(wordy_folder), Openings()
+    always.controls = (replace(always.controls[0], default=1.0),)
+    collection.registry.add(always)
+    hits = ranker_with(collection, 5).rank(ANCHOR, Recipe(), 5).hits
+    assert [(hit.span.start, hit.shares["openings"]) for hit in hits] == [(0, 1)] * 5
+
+
+def test_a_reranker_adds_nothing_where_it_gives_nan(wordy_folder):
+    collection, unsure = Collection(wordy_folder), Openings()
+    unsure.rerank = lambda top: np.full(len(top.rows), np.nan)
+    collection.registry.add(unsure)
+    plain, same = (collection.link(ANCHOR, 5, Recipe(extra={"openings": value})).hits for value in (0.0, 1.0))
+    assert [(hit.span, hit.score) for hit in same] == [(hit.span, hit.score) for hit in plain]
+
+
+def test_a_reranker_needs_a_name_of_its_own_and_a_default_among_its_steps():
+    clashing, odd = Openings(), Openings()
+    clashing.name, odd.controls = "keywords", (replace(odd.controls[0], steps=(10, 20)),)
+    with pytest.raises(CrosscutError, match="already named keywords"):
+        Registry().add(clashing)
+    with pytest.raises(CrosscutError, match="openings must be from 10 to 20"):
+        Registry().add(odd)

@@ -3,6 +3,7 @@
 import shutil
 
 import pytest
+from PIL import Image
 
 from crosscut import Collection, Recipe, Span
 from material import LIGHT
@@ -68,3 +69,43 @@ def test_the_folder_filter_follows_a_relink(tmp_path, in_same_process):
     shutil.move(videos, tmp_path / "after")
     (collection if in_same_process else Collection(tmp_path / "made")).relink(tmp_path / "after")
     assert [hit.span.video for hit in collection.link(anchor, 5, recipe).hits] == ["b"]
+
+
+def test_a_spans_score_for_a_sequence_does_not_depend_on_the_rest_of_the_pool(samples):
+    text, ranker = "a bird -> lemons are acidic", samples.models.ranker()
+    video = samples.search("lemons are acidic", 1).hits[0].span.video
+    first, others = Span(video, 0, 2), [Span(video, start, start + 4) for start in range(2, 30, 2)]
+    alone, among = (ranker.rank(text, Recipe(), 99, pool=pool).hits for pool in ([first], [first, *others]))
+    assert next(hit.score for hit in among if hit.span == first) == pytest.approx(alone[0].score, abs=1e-5)
+
+
+def test_a_fit_starts_from_the_score_that_compare_gives(topics):
+    judged = [Span("t0_00000", 0, 20), Span("t1_00001", 0, 20), Span("t2_00002", 0, 20), Span("t3_00003", 0, 20)]
+    for number, word in enumerate(("glacier", "harbour", "orchard")):
+        for span in judged:  # the last is relevant to each, and shares no word with any
+            topics.assessor("first").judge(topics.save_topic(word), span, int(span in (judged[number], judged[3])))
+    compared = topics.study.compare(["keywords"], "ndcg", pool_only=True)
+    fitted = topics.study.fit(topics.recipes.get("keywords"))
+    assert fitted.before == pytest.approx(compared.contenders[0].mean.ndcg) and fitted.before < 1
+    assert any(note.startswith("keywords: left out spans") for note in compared.notes)
+
+
+def test_a_picture_that_was_replaced_is_read_again(samples, tmp_path):
+    def best_score(colour, name):
+        Image.new("RGB", (64, 64), colour).save(tmp_path / name)
+        return samples.search(f'image:"{tmp_path / name}"', 1).hits[0].score
+
+    assert best_score("white", "same.png") != best_score("green", "same.png") == best_score("green", "other.png")
+
+
+def test_compare_names_a_filter_that_names_no_video_and_judgments_outside_the_collection(topics):
+    anchor = Span("t0_00000", 0, 20)
+    for target in (Span("t0_00004", 0, 20), Span("t1_00001", 0, 20)):
+        topics.assessor("first").judge(anchor, target, 1)
+    topics.assessor("first").judge(Span("t1_00001", 0, 20), anchor, 1)
+    topics.recipes.save(Recipe("typo", videos="t0_* t2_0002"))
+    topics.remove(["t1_00001"])
+    notes = "\n".join(topics.study.compare(["default", "typo"]).notes)
+    assert "typo: the filter names no video with t2_0002" in notes
+    assert "left out 1 judged anchor outside the collection" in notes
+    assert "no recipe can find 1 relevant target outside the collection, in t1_00001" in notes

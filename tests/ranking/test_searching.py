@@ -8,7 +8,7 @@ from PIL import Image
 from crosscut import Collection, CrosscutError, Recipe, Span
 from crosscut.formats.runs import read_run
 from crosscut.models.encoders.queries import EncoderId
-from crosscut.ranking.queries.sequences import sequence_scores
+from crosscut.ranking.queries.sequences import frame_sequence_scores
 from material import LIGHT, SMALL, TINY_WHISPER, save_features, topic_of, topical
 from synthetic_media import Audio, Video, scene, slide, tone, write_media
 
@@ -78,8 +78,8 @@ def test_a_sequence_prefers_the_video_that_has_its_order(tmp_path):
 
 def test_the_next_step_of_a_sequence_must_follow_soon():
     starts, step = np.array([0.0, 10, 100]), np.eye(3, dtype=np.float32)
-    assert sequence_scores([step[0], step[1]], (starts, starts + 5), same_row=False).tolist() == [1, 0, 0]
-    assert sequence_scores([step[0], step[2]], (starts, starts + 5), same_row=False).tolist() == [0.5, 0, 0]
+    assert frame_sequence_scores([step[0], step[1]], (starts, starts + 5)).tolist() == [1, 0, 0]
+    assert frame_sequence_scores([step[0], step[2]], (starts, starts + 5)).tolist() == [0.5, 0, 0]
 
 
 def test_keywords_fold_accents_and_need_no_spaces(tmp_path):

@@ -8,6 +8,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import IO
 
+from crosscut.base.errors import CrosscutError
 from crosscut.base.strings import printable
 
 
@@ -80,4 +81,14 @@ def require_run_writable(run: Path | None) -> None:
 
     if run:
         require_replaceable(run)
-        require_replaceable(provenance_file(run))
+        require_replaceable(record := provenance_file(run))
+        if record.is_file() and record.stat().st_size and not _is_provenance(record):
+            raise CrosscutError(f"the run's record would replace {record}, which is not one: give the run another name")
+
+
+def _is_provenance(path: Path) -> bool:
+    try:
+        record = json.loads(path.read_bytes())
+    except ValueError:
+        return False
+    return isinstance(record, dict) and {"crosscut", "recipe"} <= record.keys()

@@ -107,7 +107,7 @@ def search(
         for number, answer in enumerate(answers):
             if number:
                 print()
-            print(printable(f"{answer.topic.text}, by {answer.ranking.basis}"))
+            print(printable(answer.topic.text + (f", by {answer.ranking.basis}" if answer.ranking.weights else "")))
             print_table(
                 ["#", "score", "video", "time", "jump in", "says"], (_row(answer, h) for h in answer.ranking.hits)
             )

@@ -3,13 +3,14 @@
 import hashlib
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass, fields, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from crosscut.base import serial
 from crosscut.base.errors import CrosscutError
 from crosscut.base.strings import counted
+from crosscut.base.wording import listed
 from crosscut.domain.controls import Kind
 from crosscut.domain.hits import Ranking
 from crosscut.domain.judging import Anchor, Question, Topic, asked_by
@@ -21,8 +22,9 @@ from crosscut.evaluation.measures import DEPTH, Measures, measure
 from crosscut.formats.backup import Pool, SavedRun
 from crosscut.formats.recipes import recipe_values
 from crosscut.pipeline.freshness import caption_encoder
+from crosscut.ranking.filters import FILTER_NAMES_NOTHING
 from crosscut.ranking.fitting import Fitted, fit_recipe
-from crosscut.ranking.ranker import Ranker
+from crosscut.ranking.ranker import LEFT_OUT_OF_POOL, Ranker
 
 if TYPE_CHECKING:
     from crosscut.api.collection import Collection
@@ -80,9 +82,12 @@ class Study:
         topics: bool = False,
     ) -> comparison.Comparison:
         """With several `seeds`, each recipe's model is trained that many times, and none of those is kept."""
+        if by not in (known := [field.name for field in fields(Measures)]):
+            raise CrosscutError(f"there is no measure {by!r}: use {', '.join(known)}")
         sources, judged = {name: self.source(name) for name in names}, self._judged_or_refuse(topics)
         kind = type(next(iter(judged))).__name__.lower()
         notes = [f"{counted(len(judged), f'judged {kind}')}; an unjudged target counts as not relevant"]
+        notes += self._left_out_notes(judged)
         results: dict[str, list[dict[str, Measures]]] = {name: [] for name in sources}
         recipes = {name: source for name, source in sources.items() if isinstance(source, Recipe)}
         for name, source in sources.items():
@@ -91,6 +96,8 @@ class Study:
                 raise self._ranked_nothing(name, source, list(judged))
             if lacks := [id for id, targets in lists.items() if not targets]:
                 notes.append(f"{name} has no targets for {counted(len(lacks), kind)}, scored 0: {' '.join(lacks)}")
+            if isinstance(source, Recipe):
+                notes += (f"{name}: {note}" for note in self._recipe_notes(source, judged, lists, pool_only))
             if isinstance(source, Recipe) and source.feedback:
                 notes.append(f"{name} uses feedback marks, so it has been told part of the answer")
             if seeds == 1 or name not in recipes:
@@ -192,6 +199,28 @@ class Study:
                 "nothing of that kind has grades yet: judge some, or import anchors or topics, and qrels"
             )
         return judged
+
+    def _left_out_notes(self, judged: Mapping[Question, QueryGrades]) -> Iterator[str]:
+        """Judgments about videos that the collection lacks change the figures, so the reader is told of them."""
+        queries, model = self.collection.queries, self.collection.models.get()
+        if isinstance(next(iter(judged)), Anchor):
+            graded = merged_grades(self.collection.judgments()).keys() - {question.id for question in judged}
+            if absent := [anchor.id for anchor in queries.anchors() if anchor.id in graded]:
+                yield f"left out {counted(len(absent), 'judged anchor')} outside the collection: {listed(absent)}"
+        relevant = [span for grades in judged.values() for span, grade in grades.items() if grade > 0]
+        if unknown := [span.video for span in relevant if span.video not in model]:
+            targets, videos = counted(len(unknown), "relevant target"), listed(sorted(set(unknown)))
+            yield f"no recipe can find {targets} outside the collection, in {videos}"
+
+    def _recipe_notes(
+        self, recipe: Recipe, judged: Mapping[Question, QueryGrades], lists: Mapping[str, list[Span]], pool_only: bool
+    ) -> Iterator[str]:
+        if pool_only:
+            if any(len(lists[question.id]) < min(len(grades), DEPTH) for question, grades in judged.items()):
+                yield LEFT_OUT_OF_POOL
+        elif recipe.videos or recipe.folder:
+            notes = self.collection.link(next(iter(judged)), 1, recipe).notes
+            yield from (note for note in notes if note.startswith(FILTER_NAMES_NOTHING))
 
     def _lists(
         self,

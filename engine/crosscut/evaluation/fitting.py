@@ -17,17 +17,22 @@ _PRIOR_STRENGTH = 2.0  # the starting weights count as much as this many anchors
 
 @dataclass(frozen=True)
 class Example:
-    """One anchor's judged targets: a row of scaled similarities and a grade for each."""
+    """One anchor's judged targets: a row of scaled similarities and a grade for each.
+
+    `found` says which channels find each target. Only those that a channel with a weight finds are ranked.
+    """
 
     similarities: Numbers
     grades: NDArray[np.int_]
+    found: NDArray[np.bool_]
 
     def ndcg(self, weights: Numbers) -> float:
         """Returns nDCG@10 of the targets when they are ranked with these weights."""
         gains = np.maximum(self.grades, 0)
         discounts = 1 / np.log2(np.arange(2, 2 + min(len(gains), 10)))
-        ranked = gains[np.argsort(-self.similarities @ weights, kind="stable")]
-        return float(ranked[:10] @ discounts / (np.sort(gains)[::-1][:10] @ discounts))
+        order = np.argsort(-self.similarities @ weights, kind="stable")
+        ranked = gains[order[self.found[order][:, weights > 0].any(axis=1)]][:10]
+        return float(ranked @ discounts[: len(ranked)] / (np.sort(gains)[::-1][:10] @ discounts))
 
 
 def fit_weights(examples: Sequence[Example], start: Numbers) -> Numbers:

@@ -13,9 +13,10 @@ from crosscut.base.errors import CrosscutError
 from crosscut.base.progress import Progress
 from crosscut.base.strings import printable
 from crosscut.base.text_files import read_text
+from crosscut.base.wording import listed
 from crosscut.formats import times
 from crosscut.formats.fields import is_number, shown
-from crosscut.formats.locations import LineError, in_file, listed
+from crosscut.formats.locations import LineError, in_file
 from crosscut.formats.table_reading import Columns, Table, TableFormat, columns_note, match_headings
 from crosscut.formats.times import TimeParser
 

@@ -1,14 +1,12 @@
 """Adds the file's name and the line's number to errors and notes."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
 from crosscut.base.errors import CrosscutError
 from crosscut.base.progress import Progress
 from crosscut.base.strings import printable
-
-_MAX_LISTED = 5
 
 
 class LineError(CrosscutError):
@@ -52,9 +50,3 @@ class HeldNotes(Progress):
 
     def note(self, message: str) -> None:
         self._notes.append(message)
-
-
-def listed(items: Sequence[object]) -> str:
-    """Return the first few items and a count of the rest, for a message."""
-    first = ", ".join(map(str, items[:_MAX_LISTED]))
-    return f"{first} and {len(items) - _MAX_LISTED:,} more" if len(items) > _MAX_LISTED else first

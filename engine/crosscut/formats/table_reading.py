@@ -11,8 +11,9 @@ from itertools import islice
 
 from crosscut.base.errors import CrosscutError
 from crosscut.base.strings import counted
+from crosscut.base.wording import listed
 from crosscut.formats.fields import is_number, shown
-from crosscut.formats.locations import LineError, listed
+from crosscut.formats.locations import LineError
 
 Columns = Sequence[str | None]
 """What each cell of a row holds, or None for a cell that is ignored."""

@@ -8,8 +8,9 @@ from crosscut.base.errors import CrosscutError
 from crosscut.base.progress import Progress
 from crosscut.base.strings import printable
 from crosscut.base.text_files import read_text
+from crosscut.base.wording import listed
 from crosscut.formats import fields
-from crosscut.formats.locations import LineError, in_file, listed
+from crosscut.formats.locations import LineError, in_file
 from crosscut.formats.table_reading import Table, TableFormat
 from crosscut.formats.xml_records import read_records
 

@@ -62,6 +62,7 @@ class IndexedModel(Table):
         return view
 
     def _join(self, shards: list[Shard]) -> None:
+        """Takes its rows from these shards, and forgets whatever was cached for the rows before."""
         for name in list(self.__dict__):
             if isinstance(getattr(type(self), name, None), cached_property):
                 del self.__dict__[name]
@@ -132,6 +133,12 @@ class IndexedModel(Table):
                 stored, self.videos[visible].tolist(), self.table[visible].tolist(), strict=True
             )
         ]
+
+    @cached_property
+    def can_follow(self) -> Mask:
+        if self.whole is self:
+            return np.ones(len(self), bool)
+        return np.array([self.whole.row_at(self.span(row)) is not None for row in range(len(self))])
 
     def from_segments(self, values: Vectors) -> Vectors:
         return values

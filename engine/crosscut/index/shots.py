@@ -62,7 +62,10 @@ class Shots(Table):
         return self._frames
 
     def _overlapping_segments(self) -> tuple[Rows, Rows]:
-        """From the last one that starts by the shot's start, if it reaches the shot."""
+        """Each shot's first segment, and the one after its last.
+
+        Segments overlap each other, so several may cover the shot's start. Only the latest of those is taken.
+        """
         (starts, ends), (our_starts, our_ends) = self._model.bounds, self.bounds
         after = np.searchsorted(starts, our_starts + _INSIDE)
         reaches = (after > 0) & (ends[after - 1] > our_starts + _INSIDE)

@@ -47,6 +47,11 @@ class Table(ABC):
         """For values that are worked out from these rows, and are of no use once the table is replaced."""
         return Cache()
 
+    @cached_property
+    def can_follow(self) -> Mask:
+        """The rows in which a later step of a sequence may be found."""
+        return np.ones(len(self), bool)
+
     def id(self, row: int) -> str | None:
         """What a benchmark calls the row."""
         return None

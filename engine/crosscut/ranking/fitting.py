@@ -75,7 +75,9 @@ def _example(scored: Scored, grades: QueryGrades, names: Sequence[str]) -> Examp
     # A score is a weighted mean of the channels plus the rerankers' shares. Adding those shares to every channel
     # gives the same score, so the weights are fitted with the rerankers in place.
     reranked = sum(values[rows] for name, values in scored.shares.items() if name not in scorer.weights)
-    columns = np.zeros((len(rows), len(names)))
+    columns, found = np.zeros((len(rows), len(names))), np.zeros((len(rows), len(names)), bool)
     for channel, similarities in scorer.channels.items():
-        columns[:, names.index(channel.name)] = (similarities.values[rows] + reranked) / scorer.spreads[channel.name]
-    return Example(columns, given)
+        column = names.index(channel.name)
+        columns[:, column] = (similarities.values[rows] + reranked) / scorer.spreads[channel.name]
+        found[:, column] = similarities.found[rows]
+    return Example(columns, given, found)

@@ -27,7 +27,7 @@ from crosscut.ranking.pools import pool_model, with_their_videos
 from crosscut.ranking.queries.anchor import AnchorQuery
 from crosscut.ranking.queries.base import Marks, Query
 from crosscut.ranking.queries.recent import RecentQueries
-from crosscut.ranking.queries.search import SearchQuery
+from crosscut.ranking.queries.search import SearchQuery, picture_versions
 from crosscut.ranking.registry import Registry
 from crosscut.ranking.rerankers.base import Top
 from crosscut.ranking.scope import Scope, Sources
@@ -37,6 +37,7 @@ from crosscut.store.user_data.archiving import shot_reference
 
 Asked = Span | str  # an anchor's span, or the text of a search
 
+LEFT_OUT_OF_POOL = "left out spans that are not in the collection, that no channel finds or that the query excludes"
 CANDIDATES = 400  # rows that the index proposes
 _SCAN_UP_TO = 10  # times the candidates; on a smaller collection, a scan is quicker than the index
 
@@ -122,7 +123,8 @@ class Ranker:
                 return AnchorQuery(model, asked, Recipe(**settings), used)
             return SearchQuery(model, asked, Recipe(**settings), used, self.sources.encoders())
 
-        return self._recent.get((asked, *settings.items(), *used.items()), make)
+        pictures = () if isinstance(asked, Span) else picture_versions(asked)
+        return self._recent.get((asked, *pictures, *settings.items(), *used.items()), make)
 
     def _applicable(self, recipe: Recipe, query: Query, is_pool: bool, notes: list[str]) -> Recipe:
         """The recipe without the controls that have no meaning here. Each gets a note, as does such a channel."""
@@ -150,28 +152,30 @@ class Ranker:
         found = scorer.found if among is None else scorer.found & among
         eligible = filtered(scope, scorer.query.eligible(scope, found, notes), notes)
         for reranker in self.registry.rerankers:
-            if shares and reranker.is_on(scope.recipe):
-                rows, scores = np.flatnonzero(eligible), summed(shares)
-                rows = rows[best_first(scores[rows], reranker.depth(scope.recipe, len(rows)))]
-                if (
-                    len(rows)
-                    and (added := reranker.rerank(Top(rows, scores[rows], eligible, scorer, notes))) is not None
-                ):
-                    shares[reranker.name] = np.zeros(len(scores), np.float32)
-                    shares[reranker.name][rows] = added
+            if not (shares and eligible.any() and reranker.is_on(scope.recipe)):
+                continue
+            rows, scores = np.flatnonzero(eligible), summed(shares)
+            rows = rows[best_first(scores[rows], reranker.depth(scope.recipe, len(rows)))]
+            if (added := reranker.rerank(Top(rows, scores[rows], eligible, scorer, notes))) is not None:
+                shares[reranker.name] = np.zeros(len(scores), np.float32)
+                shares[reranker.name][rows] = np.nan_to_num(added)
         return Scored(scorer, shares, eligible)
 
     def _scored_pool(self, query: Query, recipe: Recipe, pool: Collection[Span], notes: list[str]) -> Scored | None:
         if recipe.context:
             raise CrosscutError("the video's context does not apply to a pool of spans: set it to 0")
-        wanted, scored = set(pool), None
+        wanted, scored, kept = set(pool), None, 0
         # The later steps of a sequence are looked for in the segments after a span, which the pool may lack.
         is_sequence = isinstance(query, SearchQuery) and len(query.steps) > 1
         if model := pool_model(self.model, with_their_videos(self.model, wanted) if is_sequence else wanted):
+            scope = Scope(model, model, recipe, self.sources)
             in_pool = np.array([model.span(row) in wanted for row in range(len(model))])
-            scored = self._scored(self._scorer(query, Scope(model, model, recipe, self.sources)), notes, in_pool)
-        if scored is None or scored.eligible.sum() < len(wanted):
-            notes.append("left out spans that are not in the collection or that no channel can compare")
+            scored = self._scored(self._scorer(query, scope), notes, in_pool)
+            rows = np.flatnonzero(scored.eligible)
+            scored.eligible[rows] = query.confirmed(scope, rows)
+            kept = int(scored.eligible.sum())
+        if kept < len(wanted):
+            notes.append(LEFT_OUT_OF_POOL)
         return scored
 
     def _batches(self, scored: Scored) -> Iterator[Batch]:
@@ -203,6 +207,7 @@ class Ranker:
             weights == self.model.learnt.weights  # the index was built for these
             and all(registry.channels[name].indexed for name in weights)
             and all(control.allows_index(recipe.value(control)) for control in registry.changed_controls(recipe))
+            and not any(reranker.is_on(recipe) for reranker in registry.rerankers)  # they see the best of all rows
         )
         if not allowed or len(self.model) <= _SCAN_UP_TO * count:
             return None

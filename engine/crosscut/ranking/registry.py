@@ -39,12 +39,18 @@ class Registry:
             self.add(reranker)
 
     def add(self, part: Channel | Reranker) -> None:
+        taken = {*self.channels, *(reranker.name for reranker in self.rerankers), "diversity"}  # the shares of a score
+        if part.name in taken:
+            raise CrosscutError(f"a channel or a reranker is already named {part.name}")
         names = [control.name for control in part.controls]
         if isinstance(part, Channel):
             names.append(part.name)
         for name in names:
             if name in self.channels or name in self.controls or name in ("name", "model", "weights", "extra"):
                 raise CrosscutError(f"a channel or a control is already named {name}")
+        for control in part.controls:
+            if control.name not in FIELDS:
+                _check_value(control, control.default)
         self.controls |= {control.name: control for control in part.controls}
         if isinstance(part, Channel):
             self.channels[part.name] = part

@@ -40,7 +40,7 @@ class Scorer:
             return None
         if scope.rows is not None:
             return self._compute(channel)
-        settings = [getattr(scope.recipe, name) for name in channel.depends_on]
+        settings = [getattr(scope.recipe, name, scope.recipe.extra.get(name)) for name in channel.depends_on]
         settings += [scope.recipe.value(control) for control in channel.controls]
         name, version = (channel.name, *settings), channel.version(scope.recipe, scope.sources)
         scans = query.scans(scope.table)

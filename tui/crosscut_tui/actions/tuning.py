@@ -93,7 +93,9 @@ class TuningActions:
         topics = session.is_search
 
         def apply(fitted: Fitted) -> None:
-            if self._screen.is_current and (session.recipe, session.mode, session.location) == asked:
+            if fitted.after < fitted.before:
+                note = ". Not applied"
+            elif self._screen.is_current and (session.recipe, session.mode, session.location) == asked:
                 session.rerank(fitted.recipe)
                 note = ""
             else:  # The user has moved on, and does not expect the list to change.

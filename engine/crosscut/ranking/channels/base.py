@@ -62,5 +62,5 @@ def by_text_encoder(
 ) -> Similarities | None:
     """For a channel that encodes the search's text itself. `cosines` compares one vector with every row."""
     vectors = (query.text_vector(step, encoder) for step in query.steps)
-    values = sequence_scores([None if vector is None else cosines(vector) for vector in vectors], scope.table.bounds)
+    values = sequence_scores([None if vector is None else cosines(vector) for vector in vectors], scope.table)
     return None if values is None else Similarities.of(values)

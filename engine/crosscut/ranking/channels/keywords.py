@@ -38,7 +38,7 @@ class Keywords(Channel):
         return Similarities.where(scores > 0, scores)
 
     def for_search(self, query: SearchQuery, scope: Scope) -> Similarities | None:
-        values = sequence_scores([_step_scores(scope, step) for step in query.steps], scope.table.bounds)
+        values = sequence_scores([_step_scores(scope, step) for step in query.steps], scope.table)
         if values is None:
             return None
         # A word that is subtracted, or that belongs to a later step, changes a hit's score but makes no hit.

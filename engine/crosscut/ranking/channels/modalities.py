@@ -18,7 +18,7 @@ from crosscut.ranking.channels.base import Channel
 from crosscut.ranking.queries.anchor import AnchorQuery
 from crosscut.ranking.queries.base import Query
 from crosscut.ranking.queries.search import TEXT_SPREADS, SearchQuery
-from crosscut.ranking.queries.sequences import sequence_scores
+from crosscut.ranking.queries.sequences import frame_sequence_scores, sequence_scores
 from crosscut.ranking.scope import Scope, Similarities
 
 
@@ -43,7 +43,7 @@ class _ModalityChannel(Channel):
     def _by_segment(self, scope: Scope, vectors: Sequence[Vectors | None]) -> Similarities | None:
         """`vectors` has one vector for each step of a search."""
         steps = [_above_mean(scope.model, self.modality, vector) for vector in vectors]
-        values = sequence_scores(steps, scope.model.bounds)
+        values = sequence_scores(steps, scope.model)
         return None if values is None else Similarities.of(scope.table.from_segments(values))
 
 
@@ -69,7 +69,7 @@ class Visual(_ModalityChannel):
         if not len(model.keyframes):  # imported features have no frames
             return self._by_segment(scope, vectors)
         steps = [_above_mean(model, "frames", vector) for vector in vectors]
-        if (by_frame := sequence_scores(steps, model.frame_bounds, same_row=False)) is None:
+        if (by_frame := frame_sequence_scores(steps, model.frame_bounds)) is None:
             return None
         pool = mean_in if scope.recipe.frames == "mean" else highest_in
         return Similarities.of(pool(by_frame, *scope.table.frame_ranges))

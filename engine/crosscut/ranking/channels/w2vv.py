@@ -32,7 +32,7 @@ class W2vv(Channel):
     help = "The weight of a trained W2VV++, in a search."
     kinds = ("search",)
     modality = "visual"
-    controls = (Control("searcher", "which W2VV++", "The name that it was trained under.", indexed=True),)
+    controls = (Control("searcher", "which W2VV++", "Which W2VV++ searcher the w2vv channel uses.", indexed=True),)
 
     def for_search(self, query: SearchQuery, scope: Scope) -> Similarities | None:
         record = _record(scope.recipe, scope.sources)

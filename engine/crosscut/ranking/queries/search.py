@@ -39,6 +39,7 @@ class SearchQuery(Query):
         super().__init__(model, text, marks)
         self.steps = parse(text)
         self._feedback, self._encoders = recipe.feedback, encoders
+        self._pictures: dict[str, Vectors] = {}
 
     def text_vector(self, step: Step, encoder: EncoderId) -> Vectors | None:
         """The weighted sum of the vectors of the step's texts, or None if it has only pictures."""
@@ -60,7 +61,7 @@ class SearchQuery(Query):
         for part in (part for part in step.parts if part.picture):
             if not name or concept_parts(name):
                 raise CrosscutError("this model cannot encode a picture: `crosscut train --visual-encoder` names one")
-            picture = self._encoders.vector(query_encoder(model, "picture"), os.path.expanduser(part.text))
+            picture = self._picture_vector(part.text)
             self._require_width("visual", picture, name)
             scaled = np.float32(part.weight * self._scale("visual")) * unit(picture - model.space.visual_centre)
             vector = scaled if vector is None else vector + scaled
@@ -84,6 +85,13 @@ class SearchQuery(Query):
         if not has_hits and any(step.phrases for step in self.steps):
             notes = ["words in quotes must be said: without the quotes, pictures count too", *notes]
         return [*notes, *uncovered(self.model, scope.sources.catalog())]
+
+    def _picture_vector(self, path: str) -> Vectors:
+        """Kept by this query and not by the encoder, since the file may change between queries."""
+        if path not in self._pictures:
+            encoder = query_encoder(self.model, "picture")
+            self._pictures[path] = self._encoders.vectors(encoder, [os.path.expanduser(path)])[0]
+        return self._pictures[path]
 
     def _has_phrases(self, segment: Segment) -> bool:
         """Whether every quoted phrase is said, and no subtracted one. A later step may be said a little later."""
@@ -115,3 +123,9 @@ class SearchQuery(Query):
     def _require_width(self, modality: Modality, vector: Vectors, encoder: str) -> None:
         if len(vector) != (width := len(self.model.space.centres[_SIDES[modality]])):
             raise CrosscutError(f"{encoder} gives {len(vector)} numbers, but the collection's vectors have {width}")
+
+
+def picture_versions(text: str) -> list[tuple[int, int]]:
+    """The size and time of each picture file that a search names. A missing one is reported when it is opened."""
+    paths = [os.path.expanduser(part.text) for step in parse(text) for part in step.parts if part.picture]
+    return [(stat.st_size, stat.st_mtime_ns) for stat in map(os.stat, filter(os.path.exists, paths))]

@@ -38,7 +38,7 @@ class Reranker(ABC):
 
     @abstractmethod
     def rerank(self, top: Top) -> Vectors | None:
-        """What to add to each of the scores, or None if it has nothing to go on."""
+        """What to add to each of the scores, where NaN adds nothing. None if it has nothing to go on."""
 
     def is_on(self, recipe: Recipe) -> bool:
         return bool(recipe.value(self.controls[0]))

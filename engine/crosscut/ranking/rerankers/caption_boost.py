@@ -48,9 +48,8 @@ class CaptionBoost(Reranker):
         captioned = np.flatnonzero(top.eligible & captions.applicable)
         depth = _depth(recipe.caption_depth, len(captioned), in_paper=10_000, one_in=10)
         near_by_captions = np.isin(top.rows, captioned[best_first(captions.values[captioned], depth)])
-        boosts: Vectors = (
-            np.float32(recipe.boost) * np.abs(top.scores) * near_by_captions
-        )  # a negative score must rise too
+        sizes = np.abs(top.scores)  # a negative score must rise too
+        boosts: Vectors = np.float32(recipe.boost) * sizes * near_by_captions
         return boosts
 
 

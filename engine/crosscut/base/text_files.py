@@ -44,7 +44,7 @@ def _decode(data: bytes) -> tuple[str, str | None]:
         prefer_superset=True,
     )["encoding"]
     if encoding is None:
-        raise CrosscutError("not a text file")
+        raise CrosscutError("not a text file: save a spreadsheet as CSV, and a document as plain text")
     try:
         text = data.decode(encoding)
     except UnicodeError as error:

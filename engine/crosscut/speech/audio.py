@@ -6,10 +6,7 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from crosscut.domain.intervals import Interval
 from crosscut.domain.media import SAMPLE_RATE
-
-__all__ = ["Audio", "Interval"]
 
 
 @dataclass(frozen=True, slots=True)

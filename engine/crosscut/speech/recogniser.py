@@ -15,9 +15,10 @@ from crosscut.base.devices import cores, gpu_errors, load_cublas_12
 from crosscut.base.errors import CrosscutError
 from crosscut.base.progress import Progress
 from crosscut.base.strings import printable
+from crosscut.domain.intervals import Interval
 from crosscut.domain.media import SAMPLE_RATE
 from crosscut.domain.transcripts import Cue, Word
-from crosscut.speech.audio import Audio, Interval
+from crosscut.speech.audio import Audio
 from crosscut.speech.intervals import within
 from crosscut.speech.whisper_files import converted_whisper
 from crosscut.speech.windows import PADDING, Window, windows

@@ -4,9 +4,9 @@ from collections.abc import Mapping, Sequence
 from itertools import groupby
 
 from crosscut.domain.analysis import Passage, Written
+from crosscut.domain.intervals import Interval
 from crosscut.domain.spans import clock
 from crosscut.domain.transcripts import Cue
-from crosscut.speech.audio import Interval
 from crosscut.speech.intervals import between, merged, total, within
 from crosscut.speech.language import is_translation
 from crosscut.speech.timing import timed_words

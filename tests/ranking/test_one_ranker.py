@@ -79,13 +79,14 @@ def test_a_spans_score_for_a_sequence_does_not_depend_on_the_rest_of_the_pool(sa
     assert next(hit.score for hit in among if hit.span == first) == pytest.approx(alone[0].score, abs=1e-5)
 
 
-def test_a_fit_starts_from_the_score_that_compare_gives(topics):
-    judged = [Span("t0_00000", 0, 20), Span("t1_00001", 0, 20), Span("t2_00002", 0, 20), Span("t3_00003", 0, 20)]
-    for number, word in enumerate(("glacier", "harbour", "orchard")):
-        for span in judged:  # the last is relevant to each, and shares no word with any
-            topics.assessor("first").judge(topics.save_topic(word), span, int(span in (judged[number], judged[3])))
-    compared = topics.study.compare(["keywords"], "ndcg", pool_only=True)
-    fitted = topics.study.fit(topics.recipes.get("keywords"))
+def test_a_fit_starts_from_the_score_that_compare_gives(samples):
+    texts = ("lemons", "violin", "engine")
+    best, silent = [samples.search(text, 1, "keywords").hits[0].span for text in texts], Span("fruit_slideshow", 0, 10)
+    for text, own in zip(texts, best, strict=True):
+        for span in (*best, silent):  # the silent one is relevant to each, and keywords cannot find it
+            samples.assessor("first").judge(samples.save_topic(text), span, int(span in (own, silent)))
+    compared = samples.study.compare(["keywords"], "ndcg", pool_only=True)
+    fitted = samples.study.fit(samples.recipes.get("keywords"))
     assert fitted.before == pytest.approx(compared.contenders[0].mean.ndcg) and fitted.before < 1
     assert any(note.startswith("keywords: left out spans") for note in compared.notes)
 
@@ -100,7 +101,7 @@ def test_a_picture_that_was_replaced_is_read_again(samples, tmp_path):
 
 def test_compare_names_a_filter_that_names_no_video_and_judgments_outside_the_collection(topics):
     anchor = Span("t0_00000", 0, 20)
-    for target in (Span("t0_00004", 0, 20), Span("t1_00001", 0, 20)):
+    for target in (Span("t2_00002", 0, 20), Span("t1_00001", 0, 20)):
         topics.assessor("first").judge(anchor, target, 1)
     topics.assessor("first").judge(Span("t1_00001", 0, 20), anchor, 1)
     topics.recipes.save(Recipe("typo", videos="t0_* t2_0002"))

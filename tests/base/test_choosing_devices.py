@@ -5,7 +5,7 @@ import torch
 
 from crosscut import CrosscutError, Progress
 from crosscut.base.devices import DeviceError, resolve_device, resolve_devices
-from crosscut.base.torch_guards import for_inference, within_memory
+from crosscut.base.torch_guards import for_inference, guarded_training
 from crosscut.gpu.diagnosis import check_gpu
 from crosscut.models.encoders.batching import Batcher
 from material import Recorder
@@ -70,7 +70,7 @@ def test_a_card_that_fills_or_fails_later_gives_one_line(monkeypatch):
 
     with pytest.raises(DeviceError, match="cuda:1 is out of memory"):
         for_inference(TooLarge(), "cuda:1")
-    with pytest.raises(DeviceError, match=r"ECC error encountered\): run"), within_memory():
+    with pytest.raises(DeviceError, match=r"ECC error encountered\): run"), guarded_training():
         crash()
     monkeypatch.setattr(torch.cuda, "mem_get_info", lambda device: (2**30, 2**30))
     batched = Batcher("cuda:1", 1, 1)

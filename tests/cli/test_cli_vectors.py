@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from crosscut import CrosscutError
 from crosscut.base import limits
-from crosscut.formats.backup import read_archive
+from crosscut.formats.backup import read_backup
 from crosscut.formats.features import read_features
 from crosscut.formats.recipes import parse_recipe
 from crosscut.formats.vector_files import read_vector_file
@@ -109,7 +109,7 @@ def packed():
 READERS = {
     "features": (packed(), read_features),
     "libsvm": (b"1 1:0.5 3:1e-3 # one\n-1 qid:4 2:7\n", lambda path: read_vector_file(path, 1, None)),
-    "judgments": ((ROOT / "tests/fixtures/format1.json").read_bytes(), read_archive),
+    "judgments": ((ROOT / "tests/fixtures/format1.json").read_bytes(), read_backup),
     "recipe": (
         b'name = "a"\nper_video = 2\nhide = "speech"\n[weights]\nspeech = 1.5\n',
         lambda path: parse_recipe(path.read_bytes().decode(errors="replace"), "a"),

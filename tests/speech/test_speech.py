@@ -97,8 +97,8 @@ def test_ordinary_repetition_is_believed():
 def test_only_long_uncovered_speech_is_recognised():
     heard = [(0, 10.4), (12, 14), (20, 30), (31, 45), (49.5, 60), (70, 90)]
     cues = [Cue(0, 10, "said"), Cue(16, 19, "said"), Cue(50, 60, "said"), Cue(68, 92, "")]
-    assert wording.uncovered(heard, cues, 100) == [(20, 30), (31, 45)]
-    assert wording.uncovered(heard, [Cue(3600, 3610, "timed for a tape")], 100) == heard
+    assert wording.speech_without_cues(heard, cues, 100) == [(20, 30), (31, 45)]
+    assert wording.speech_without_cues(heard, [Cue(3600, 3610, "timed for a tape")], 100) == heard
 
 
 def test_speakers_who_overlap_are_not_shuffled_together():

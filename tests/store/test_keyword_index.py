@@ -5,7 +5,7 @@ import pytest
 from crosscut import Collection
 from crosscut.base import serial
 from crosscut.store import keyword_index
-from crosscut.text.tokens import FUNCTION_WORDS, tokens
+from crosscut.text.tokens import STOP_WORDS, tokens
 from material import stored_files
 
 SAMPLE = "It's the dog's e-mail: 1,500 CAFÉS, C++, l'été, won't, Straße, ｆｕｌｌ, 東京に行く, नमस्ते, running"
@@ -13,9 +13,7 @@ SAMPLE = "It's the dog's e-mail: 1,500 CAFÉS, C++, l'été, won't, Straße, ｆ
 
 def test_the_version_is_raised_when_the_tokeniser_changes():
     """If this fails, raise TOKENISER_VERSION, and add the new digest here."""
-    assert {1: "4d7da812c6012bdb"}[keyword_index.TOKENISER_VERSION] == serial.key(
-        tokens(SAMPLE), sorted(FUNCTION_WORDS)
-    )
+    assert {1: "4d7da812c6012bdb"}[keyword_index.TOKENISER_VERSION] == serial.key(tokens(SAMPLE), sorted(STOP_WORDS))
 
 
 @pytest.fixture

@@ -35,7 +35,7 @@ def caption(
     folder: options.Folder = options.DATA,
 ) -> int:
     """Describe frames in generated sentences. It can be stopped, and goes on where it was."""
-    collection = options.working_on(folder, device)
+    collection = options.open_with_progress(folder, device)
     report = collection.caption(
         list(map(collection.videos.name_of, videos or ())), captioner=captioner, every=every, beam=beam, replace=replace
     )
@@ -116,7 +116,7 @@ def train_search(
     """Train W2VV++ on captions, as a search channel."""
     # The options that are named after fields of `SearchTraining` are passed on by name.
     settings: dict[str, Any] = {key: value for key, value in context.params.items() if hasattr(_SEARCH, key)}
-    fit = options.working_on(folder, device).train_search(
+    fit = options.open_with_progress(folder, device).train_search(
         captions, name=name, features=features or ["default"], **settings
     )
     best = max(fit.held_out_mrr)

@@ -38,7 +38,9 @@ def compare(
     """Score recipes and runs by the collection's judgments, each against the first."""
     from crosscut.formats.table_writing import formatted
 
-    comparison = options.working_on(folder, device).study.compare(sources, measure, seeds, rerank, assessor, topics)
+    comparison = options.open_with_progress(folder, device).study.compare(
+        sources, measure, seeds, rerank, assessor, topics
+    )
     for note in comparison.notes:
         say(note)
     header, rows = comparison.by_anchor() if per_anchor else comparison.summary()

@@ -27,7 +27,7 @@ def demo(
     device: options.Device = "auto",
 ) -> None:
     """Ingest the sample videos, once, and open the explorer on them."""
-    collection = options.working_on(folder, device)
+    collection = options.open_with_progress(folder, device)
     if not (collection.folder.is_collection() and collection.models.manifest().models):
         say("ingesting the sample videos, which are synthetic; the first run downloads about 1.9 GB of models")
         summarise(collection, collection.ingest(sample_videos()))

@@ -28,7 +28,7 @@ def features(
     restore: options.Restore = False,
 ) -> None:
     """Take the rows of an .npz as segments, then train and index."""
-    collection = options.working_on(folder, device)
+    collection = options.open_with_progress(folder, device)
     encoders = {"text_encoder": text_encoder, "visual_encoder": visual_encoder}
     if collection.import_features(file, shared=shared, restore=restore, seed=seed, epochs=epochs, **encoders):
         say(describe_model(collection.models.get()))
@@ -39,21 +39,21 @@ def anchors(
     file: Path, seconds: options.Seconds = False, replace: Replace = False, folder: options.Folder = options.DATA
 ) -> None:
     """Take the anchors of a benchmark's XML file."""
-    imported = options.working_on(folder).exchange.import_anchors(file, seconds=seconds, replace=replace)
+    imported = options.open_with_progress(folder).exchange.import_anchors(file, seconds=seconds, replace=replace)
     say(f"imported {counted(len(imported), 'anchor')}")
 
 
 @app.command()
 def topics(file: Path, replace: Replace = False, folder: options.Folder = options.DATA) -> None:
     """Keep a file of numbered topics with the collection."""
-    imported = options.working_on(folder).exchange.import_topics(file, replace=replace)
+    imported = options.open_with_progress(folder).exchange.import_topics(file, replace=replace)
     say(f"imported {counted(len(imported), 'topic')}")
 
 
 @app.command()
 def shots(path: Path, folder: options.Folder = options.DATA) -> None:
     """Take a master shot reference: one video's table, or a folder of them."""
-    collection = options.working_on(folder)
+    collection = options.open_with_progress(folder)
     counts = collection.exchange.import_shots(path)
     say(f"imported {counted(sum(counts.values()), 'shot')} of {counted(len(counts), 'video')}")
 
@@ -63,7 +63,7 @@ def captions(
     file: Path, replace: Replace = False, folder: options.Folder = options.DATA, device: options.Device = "auto"
 ) -> None:
     """Take sentences that describe the videos or spans of them."""
-    count = options.working_on(folder, device).import_captions(file, replace=replace)
+    count = options.open_with_progress(folder, device).import_captions(file, replace=replace)
     say(f"imported {counted(count, 'caption')}")
 
 
@@ -76,7 +76,7 @@ def qrels(
     folder: options.Folder = options.DATA,
 ) -> None:
     """Take qrels as one assessor's judgments."""
-    stored = options.working_on(folder).exchange.store_qrels(file, assessor, seconds=seconds, replace=replace)
+    stored = options.open_with_progress(folder).exchange.store_qrels(file, assessor, seconds=seconds, replace=replace)
     if stored.changed:
         say(f"imported {counted(stored.count, 'judgment')} as the assessor {stored.assessor}")
     else:
@@ -92,14 +92,16 @@ def run(
     folder: options.Folder = options.DATA,
 ) -> None:
     """Keep a run, to pool and compare."""
-    name = options.working_on(folder).exchange.import_run(file, name, seconds=seconds, replace=replace)
+    name = options.open_with_progress(folder).exchange.import_run(file, name, seconds=seconds, replace=replace)
     say(f"imported the run {name}")
 
 
 @app.command()
 def judgments(file: Path, folder: options.Folder = options.DATA) -> None:
     """Merge what `export judgments` wrote, or restore a lost people.sqlite from it."""
-    say(f"imported {counted(options.working_on(folder).exchange.import_judgments(file), 'new step')} of judging")
+    say(
+        f"imported {counted(options.open_with_progress(folder).exchange.import_judgments(file), 'new step')} of judging"
+    )
 
 
 app.command("recipe")(import_recipe)

@@ -47,7 +47,7 @@ def ingest(
     as_json: Annotated[bool, typer.Option("--json", help="Print the dry run, or the status after, as JSON.")] = False,
 ) -> int:
     """Analyse, cut, train and index. A second run does only new work."""
-    collection = options.working_on(folder, device)
+    collection = options.open_with_progress(folder, device)
     if dry_run:
         steps = collection.writer.plan(
             paths or (),

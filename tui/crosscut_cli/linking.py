@@ -59,7 +59,7 @@ def link(
     if save is not None and not span:
         raise CrosscutError("--save goes with VIDEO START END")
     require_run_writable(run)
-    collection = options.working_on(folder, device) if anchors else options.reading(folder, device)
+    collection = options.open_with_progress(folder, device) if anchors else options.reading(folder, device)
     recipe = adjusted(collection, recipe_name, settings)
     if anchors:
         wanted = collection.exchange.read_anchors(anchors, seconds)

@@ -44,7 +44,7 @@ VisualEncoder = Annotated[
 ]
 
 
-def working_on(folder: Path, device: str = "auto") -> "Collection":
+def open_with_progress(folder: Path, device: str = "auto") -> "Collection":
     """Opens a collection with a progress bar, for a command that does long work or has notes to show."""
     from crosscut import Collection
     from crosscut_cli.progress import ProgressBar

@@ -69,7 +69,7 @@ def save(
 @app.command()
 def fit(name: Name, base: Base = "default", topics: Topics = False, folder: options.Folder = options.DATA) -> None:
     """Fit the weights to the judgments so far, and save them under a name."""
-    collection = options.working_on(folder)
+    collection = options.open_with_progress(folder)
     fitted = collection.study.fit(collection.recipes.get(base), topics)
     _save(collection, replace(fitted.recipe, name=name))
     say(fitted.summary)

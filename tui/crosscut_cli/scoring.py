@@ -25,12 +25,12 @@ def evaluate_run(
     from dataclasses import asdict
 
     from crosscut.evaluation.official import evaluate
-    from crosscut.formats.locations import HeldNotes
+    from crosscut.formats.locations import DeferredNotes
     from crosscut.formats.qrels import read_qrels
     from crosscut.formats.runs import read_run
     from crosscut_cli.progress import ProgressBar
 
-    with HeldNotes(ProgressBar()) as progress:
+    with DeferredNotes(ProgressBar()) as progress:
         judged = read_qrels(qrels, progress, seconds=seconds or qrels_seconds)
         result = evaluate(judged, read_run(run, progress, seconds=seconds or run_seconds))
     for where, queries in (("run", result.missing_from_run), ("qrels", result.missing_from_qrels)):

@@ -72,7 +72,7 @@ def search(
     if sum(map(bool, (words or image, topics, stored))) != 1 or (save and (topics or stored)):
         raise CrosscutError("give TEXT, --image FILE or both; or else --topics FILE or --stored")
     require_run_writable(run)
-    collection = options.working_on(folder, device)
+    collection = options.open_with_progress(folder, device)
     recipe = adjusted(collection, recipe_name, settings, "search")
     xml = bool(run and ".xml" in run.name.lower())
     if rerank and (xml or shots):

@@ -63,7 +63,9 @@ def train(
     from crosscut_cli.progress import JsonLines
 
     collection = (
-        Collection(folder, device=device, progress=JsonLines()) if as_json else options.working_on(folder, device)
+        Collection(folder, device=device, progress=JsonLines())
+        if as_json
+        else options.open_with_progress(folder, device)
     )
     if drop:
         collection.writer.drop_model(model)

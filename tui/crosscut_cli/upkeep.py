@@ -28,7 +28,7 @@ def relink(
     folder: options.Folder = options.DATA,
 ) -> None:
     """Find moved or renamed videos by their content. Nothing is recomputed."""
-    collection = options.working_on(folder)
+    collection = options.open_with_progress(folder)
     moved = collection.relink(paths)
     for name, path in moved:
         print(f"{name}\t{printable(path)}")
@@ -43,7 +43,7 @@ def remove(
     device: options.Device = "auto",
 ) -> None:
     """Purge videos' words, frames and vectors. Their judgments and their own files stay."""
-    collection = options.working_on(folder, device)
+    collection = options.open_with_progress(folder, device)
     collection.remove([collection.videos.name_of(video) for video in videos])
     say(f"removed {counted(len(set(videos)), 'video')}; `crosscut ingest --restore PATH` brings one back")
 
@@ -85,7 +85,7 @@ def _findings(folder: Path, fix: bool) -> list["Finding"]:
 
     if (installed := check_hnswlib()).fix:  # the other checks would load hnswlib, and be killed by it
         return [installed]
-    collection = options.working_on(folder)
+    collection = options.open_with_progress(folder)
     if fix:
         try:
             collection.repair()

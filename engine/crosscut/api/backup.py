@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from crosscut.base.errors import DamagedError
 from crosscut.base.strings import printable
-from crosscut.formats.backup import Archive, Row, read_archive
+from crosscut.formats.backup import Backup, Row, read_backup
 from crosscut.formats.locations import in_file
 from crosscut.store.decisions import Decisions
 from crosscut.store.folder import Folder, new_id
@@ -25,7 +25,7 @@ if TYPE_CHECKING:
     from crosscut.api.collection import Collection
 
 
-def make_backup(collection: "Collection") -> Archive:
+def make_backup(collection: "Collection") -> Backup:
     if not collection.storage.user_data.database.is_copy:
         return to_archive(collection.storage.user_data)
     # A collection of format 1 that cannot be written still has user data in other files, so a copy is migrated.
@@ -46,7 +46,7 @@ def import_backup(collection: "Collection", path: Path) -> int:
 
     Returns how many steps of judging were new.
     """
-    archive = read_archive(path)
+    archive = read_backup(path)
     with in_file(path):
         rows = archive_rows(archive)
     collection.storage.create()
@@ -66,7 +66,7 @@ def import_backup(collection: "Collection", path: Path) -> int:
     return new
 
 
-def _restore(collection: "Collection", archive: Archive, rows: Mapping[str, Sequence[Row]]) -> int:
+def _restore(collection: "Collection", archive: Backup, rows: Mapping[str, Sequence[Row]]) -> int:
     """Builds a new people.sqlite from a backup. It replaces the damaged file only once it is complete."""
     folder = collection.folder
     collection.close()
@@ -93,7 +93,7 @@ def _restore(collection: "Collection", archive: Archive, rows: Mapping[str, Sequ
     return new
 
 
-def _register_local_names(collection: "Collection", user_data: UserData, archive: Archive) -> None:
+def _register_local_names(collection: "Collection", user_data: UserData, archive: Backup) -> None:
     """Records the collection's own videos and models first, so that they keep their names whatever the backup says."""
     with suppress(DamagedError):
         Decisions(user_data).adopt_settings(read_manifest(collection.folder).confirmed)

@@ -15,7 +15,7 @@ from crosscut.domain.spans import Span
 from crosscut.formats.anchors import read_anchors
 from crosscut.formats.backup import SavedRun
 from crosscut.formats.fields import shown
-from crosscut.formats.locations import HeldNotes, in_file
+from crosscut.formats.locations import DeferredNotes, in_file
 from crosscut.formats.qrels import read_qrels
 from crosscut.formats.runs import read_run
 from crosscut.formats.shots import ShotTimes, read_shots
@@ -33,13 +33,13 @@ class CheckedImports:
     collection: "Collection"
 
     def anchors(self, path: Path, seconds: bool) -> list[Anchor]:
-        with HeldNotes(self.collection.progress) as progress:
+        with DeferredNotes(self.collection.progress) as progress:
             given = read_anchors(path, progress, seconds=seconds)
             with self._checking(path, progress, seconds) as resolver:
                 return [resolver.anchor(id, span) for id, span in given.items()]
 
     def topics(self, path: Path) -> dict[str, str]:
-        with HeldNotes(self.collection.progress) as progress:
+        with DeferredNotes(self.collection.progress) as progress:
             topics = read_topics(path, progress)
             with in_file(path):
                 for id, text in topics.items():
@@ -51,7 +51,7 @@ class CheckedImports:
 
     def shots(self, path: Path) -> dict[str, ShotTimes]:
         reference: dict[str, ShotTimes] = {}
-        with HeldNotes(self.collection.progress) as progress:
+        with DeferredNotes(self.collection.progress) as progress:
             given = read_shots(path, progress)
             with self._checking(path, progress, seconds=True) as resolver:
                 for video, shots in given.items():
@@ -63,7 +63,7 @@ class CheckedImports:
     def grades(self, path: Path, seconds: bool) -> dict[tuple[str, Span], int]:
         """Reads qrels, and returns the grades by query id and target."""
         grades = dict[tuple[str, Span], int]()
-        with HeldNotes(self.collection.progress) as progress:
+        with DeferredNotes(self.collection.progress) as progress:
             qrels = read_qrels(path, progress, seconds=seconds)
             # With a stratum, a grade below 0 means that the shot was pooled but never looked at.
             judged = [qrel for qrel in qrels if qrel.stratum is None or qrel.grade >= 0]
@@ -82,7 +82,7 @@ class CheckedImports:
 
     def run(self, path: Path, seconds: bool) -> SavedRun:
         results: dict[str, list[Span]] = {}
-        with HeldNotes(self.collection.progress) as progress:
+        with DeferredNotes(self.collection.progress) as progress:
             run = read_run(path, progress, seconds=seconds)
             with self._checking(path, progress, seconds) as resolver:
                 for id, hits in run.results.items():

@@ -89,7 +89,7 @@ class Writer:
         features = read_features(Path(path))
         with self._storage.writing("import", create=True, shared=shared, builds=not restore) as session:
             wanted = tasks.settings_for(session, DEFAULT_MODEL, settings, imported=True)
-            importing.check_fit(session, features)
+            importing.require_compatible_features(session, features)
             if not session.manifest.models:
                 tasks.say_inherited_settings(session, wanted, settings)
             with session.trying(DEFAULT_MODEL, wanted, resumable=not session.manifest.models):

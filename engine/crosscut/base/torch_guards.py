@@ -23,7 +23,7 @@ def seeded(seed: int, device: torch.device) -> Iterator[None]:
 
 
 @contextmanager
-def within_memory() -> Iterator[None]:
+def guarded_training() -> Iterator[None]:
     """Wrap a whole training run, to report a GPU's failure in one line and to free the GPU's memory at the end."""
     with gpu_errors():
         try:

@@ -50,14 +50,14 @@ def distances_from(centre: Vectors, along: Vectors) -> Vectors:
     return distances
 
 
-def highest_in(values: Vectors, first: Rows, last: Rows) -> Vectors:
+def range_max(values: Vectors, first: Rows, last: Rows) -> Vectors:
     """Returns the maximum of `values[first[i]:last[i]]` for each `i`, ignoring NaN. An empty range gives NaN."""
     # reduceat also reduces the gaps between the ranges, which `[::2]` drops. The extra NaN lets a range reach the end.
     highest = np.fmax.reduceat(np.append(values, np.float32("nan")), np.column_stack([first, last]).ravel())[::2]
     return np.where(first < last, highest, np.float32("nan"))
 
 
-def mean_in(values: Vectors, first: Rows, last: Rows) -> Vectors:
+def range_mean(values: Vectors, first: Rows, last: Rows) -> Vectors:
     """Returns the mean of `values[first[i]:last[i]]` for each `i`. An empty range gives NaN."""
     sums = np.concatenate([[0], np.cumsum(values, dtype=np.float64)])
     return np.where(first < last, (sums[last] - sums[first]) / np.maximum(last - first, 1), np.nan).astype(np.float32)

@@ -87,7 +87,7 @@ class SavedChange:
 
 
 @dataclass(frozen=True, slots=True)
-class Archive:
+class Backup:
     """The whole document, which holds everything that users made or imported.
 
     `crosscut_judgments` is the format's version. `judgments` includes those that were later changed, and `recipes` are
@@ -111,14 +111,14 @@ class Archive:
     changes: list[SavedChange] = field(default_factory=list)
 
 
-def read_archive(path: Path) -> Archive:
+def read_backup(path: Path) -> Backup:
     """Read an export of judgments.
 
     A file with a key that this version does not know is refused, since reading only the rest would lose data.
     """
     with in_file(path):
         try:
-            archive: Archive = load_exactly(Archive, read_text(path, limits.MAX_BULK_TEXT_BYTES))
+            archive: Backup = load_exactly(Backup, read_text(path, limits.MAX_BULK_TEXT_BYTES))
         except ValidationError as error:
             for problem in error.errors():
                 if problem["loc"] == ("crosscut_judgments",):

@@ -30,7 +30,7 @@ def in_file(path: Path, progress: Progress | None = None) -> Iterator[list[str]]
             progress.note(printable(f"{path}: {note}"))
 
 
-class HeldNotes(Progress):
+class DeferredNotes(Progress):
     """Holds notes back until its `with` block ends.
 
     If that ends in an error they are dropped, so that only the error is shown.

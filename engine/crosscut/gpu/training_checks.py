@@ -92,12 +92,12 @@ def _eager_loop(pairs: Pairs, training: Training, device: str, resident: bool) -
 
 
 def check_w2vv(setup: Setup) -> Measurement:
-    from crosscut.models.w2vv.training import Described, train_w2vv
+    from crosscut.models.w2vv.training import CaptionedClips, train_w2vv
 
     texts = inputs.sentences(200 if setup.small else 2000, 12)
     bags = np.array([[word in text.split() for word in inputs.WORDS] for text in texts], np.float32)
     features = unit(bags @ np.random.default_rng(0).standard_normal((len(inputs.WORDS), 768), np.float32))
-    data = Described(texts, np.arange(len(texts)), features, np.arange(len(texts)))
+    data = CaptionedClips(texts, np.arange(len(texts)), features, np.arange(len(texts)))
     settings = SearchTraining(dropout=0, averaging=0.5, epochs=2)
     if setup.small:
         settings = replace(settings, common=32, gru=16, word_size=16)

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from crosscut.base.vectors import Rows, Vectors, highest_in
+from crosscut.base.vectors import Rows, Vectors, range_max
 from crosscut.domain.segments import Segment
 from crosscut.index.model import IndexedModel
 from crosscut.index.table import Table
@@ -55,7 +55,7 @@ class Shots(Table):
         return self._model.take(matrix, np.minimum(self._segments[0][rows], len(self._model) - 1))
 
     def from_segments(self, values: Vectors) -> Vectors:
-        return highest_in(values, *self._segments)
+        return range_max(values, *self._segments)
 
     @property
     def frame_ranges(self) -> tuple[Rows, Rows]:

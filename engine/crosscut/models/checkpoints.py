@@ -15,13 +15,13 @@ from crosscut.models.vocabulary import Vocabulary
 S = TypeVar("S")
 
 
-def packed(module: nn.Module, settings: object, vocabulary: Vocabulary) -> bytes:
+def checkpoint_bytes(module: nn.Module, settings: object, vocabulary: Vocabulary) -> bytes:
     """Returns the bytes of the network's file."""
     tensors = {name: tensor.detach().cpu().clone() for name, tensor in module.state_dict().items()}
     return save(tensors, {type(settings).__name__: serial.dump(settings).decode(), "words": " ".join(vocabulary.words)})
 
 
-def unpacked(path: Path, kind: type[S]) -> tuple[dict[str, Tensor], S, Vocabulary]:
+def read_checkpoint(path: Path, kind: type[S]) -> tuple[dict[str, Tensor], S, Vocabulary]:
     """Reads a file's weights, settings and vocabulary. `kind` is the class of the settings that it must have."""
     try:
         with safe_open(path, "pt") as file:

@@ -46,7 +46,7 @@ def examine(folder: Folder) -> Iterator[Finding]:
         if folder.has_results():
             yield _check_sqlite(folder.catalog)
         try:
-            with read_only_session(folder, Progress(), without_people=bool(user_data.fix)) as session:
+            with read_only_session(folder, Progress(), without_user_data=bool(user_data.fix)) as session:
                 is_new = not (session.manifest.recogniser or session.manifest.models)
                 yield from check_copies(session)
                 yield from check_published(session)

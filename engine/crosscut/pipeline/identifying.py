@@ -43,7 +43,7 @@ def size_of(path: Path) -> int | None:
         return None
 
 
-def certainly_new(paths: Sequence[Path], known: Mapping[Path, SeenFile], videos: Mapping[str, str]) -> set[Path]:
+def new_by_size(paths: Sequence[Path], known: Mapping[Path, SeenFile], videos: Mapping[str, str]) -> set[Path]:
     """Returns the files whose size alone shows that they match no other, so that they need not be hashed first.
 
     That works only if the size of every known video is known.

@@ -52,7 +52,7 @@ def _rows_by_video(features: Features) -> dict[str, list[int]]:
     return {name: given[video] for name, video in names.items()}
 
 
-def check_fit(session: WriteSession, features: Features) -> None:
+def require_compatible_features(session: WriteSession, features: Features) -> None:
     """Refuses features that cannot be compared with those of the videos that will stay in the collection."""
     names = set(map(plain_name, {span.video for span in features.spans}))
     staying = [entry for entry in session.entries() if entry.name not in names or not entry.imported]

@@ -13,7 +13,7 @@ from crosscut.media.decoder import Decoder
 from crosscut.pipeline.analysis.analyser import AnalysisTools, NotStored, Reuse, StoredAnalyser, wanted_track
 from crosscut.pipeline.discovery import Discovery
 from crosscut.pipeline.executors import Job
-from crosscut.pipeline.identifying import certainly_new, has_grown, identified
+from crosscut.pipeline.identifying import has_grown, identified, new_by_size
 from crosscut.pipeline.plan import Plan, Work
 from crosscut.pipeline.revisions import Revisions
 from crosscut.pipeline.session import WriteSession
@@ -86,7 +86,7 @@ class _Planner:
 
     def _identify(self, paths: Sequence[Path]) -> list[Copies]:
         session, videos = self._session, self._videos
-        unread = certainly_new(paths, self._known, videos) if self._request.dry_run else set()
+        unread = new_by_size(paths, self._known, videos) if self._request.dry_run else set()
         groups: dict[object, list[SeenFile]] = defaultdict(list)
         session.progress.begin("identifying files", len(paths))
         for done, path in enumerate(paths):

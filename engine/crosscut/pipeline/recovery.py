@@ -83,16 +83,16 @@ def recover_records(session: WriteSession, catalog_was_lost: bool) -> None:
 
 
 @contextmanager
-def read_only_session(folder: Folder, progress: Progress, without_people: bool = False) -> Iterator[WriteSession]:
+def read_only_session(folder: Folder, progress: Progress, without_user_data: bool = False) -> Iterator[WriteSession]:
     """Yields the collection as a writer would find it after recovery, in temporary copies of its databases.
 
     `doctor` and a dry run read this, and so change nothing, not even the format. They must not call `publish`.
-    `without_people` starts from empty user data, for a collection whose people.sqlite is damaged.
+    `without_user_data` starts from empty user data, for a collection whose people.sqlite is damaged.
     """
     with TemporaryDirectory(prefix="crosscut-") as temporary:
         copies = Folder(Path(temporary))
         copies.touch(copies.user_data)
-        if folder.user_data.exists() and not without_people:
+        if folder.user_data.exists() and not without_user_data:
             copy_database(folder.user_data, copies.user_data)
         user_data = UserData(copies)
         catalog = _catalog_from_first_intact(copies, [folder.catalog, folder.catalog_copy])

@@ -11,8 +11,8 @@ from crosscut.base.vectors import present
 from crosscut.domain.adhoc_settings import SearchFit, SearchTraining
 from crosscut.formats.caption_files import CaptionLine
 from crosscut.index.model import IndexedModel
-from crosscut.models.checkpoints import packed
-from crosscut.models.w2vv.training import Described, train_w2vv
+from crosscut.models.checkpoints import checkpoint_bytes
+from crosscut.models.w2vv.training import CaptionedClips, train_w2vv
 from crosscut.pipeline.building import build
 from crosscut.pipeline.captioning import caption_index
 from crosscut.pipeline.cleaning import collect_garbage
@@ -48,12 +48,12 @@ def train_searcher(
     usable = [caption for caption in captions if caption.span in rows]
     videos, owners = np.unique([span.video for span in rows], return_inverse=True)
     clips = np.array([rows[caption.span] for caption in usable], np.intp)
-    data = Described([caption.text for caption in usable], clips, vectors[present(vectors)], owners)
+    data = CaptionedClips([caption.text for caption in usable], clips, vectors[present(vectors)], owners)
     network, fit = train_w2vv(data, settings, session.device, session.progress)
 
     path = session.folder.searchers / f"{new_id()}.safetensors"
     for target, content in (
-        (path, packed(network, settings, network.vocabulary)),
+        (path, checkpoint_bytes(network, settings, network.vocabulary)),
         (path.with_suffix(".json"), serial.dump(videos.tolist())),
     ):
         with session.folder.publishing(target) as draft:

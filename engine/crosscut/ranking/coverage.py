@@ -14,7 +14,7 @@ from crosscut.store.catalog import Catalog
 _MOST_NAMED = 3
 
 
-def uncovered(model: IndexedModel, catalog: Catalog) -> Iterator[str]:
+def coverage_notes(model: IndexedModel, catalog: Catalog) -> Iterator[str]:
     """Yields a note for each gap: files that failed or are waiting, and what the model cannot search."""
     files = catalog.unanalysed()
     waiting = [name for name in catalog.names() if name not in model and name not in model.hidden]

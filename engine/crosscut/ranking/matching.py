@@ -10,7 +10,7 @@ from crosscut.domain.transcripts import Word
 from crosscut.ranking.channels.base import Channel
 from crosscut.ranking.queries.search import SearchQuery
 from crosscut.store.videos.video import Video
-from crosscut.text.tokens import folded, phrase_in, tokens
+from crosscut.text.tokens import find_phrase, folded, tokens
 
 _AROUND = 6  # words quoted on each side of a phrase
 _Quotation = tuple[float | None, Sequence[Word]]  # when the words that matched begin, and the words to show
@@ -20,7 +20,7 @@ def match_in(query: SearchQuery, hit: Hit, channels: Mapping[str, Channel]) -> M
     """It jumps in at a quoted phrase, or else at what the channel with the greatest share found."""
     video, step, text = query.model.video(hit.span.video), query.steps[0], hit.segment.text
     asked = dict.fromkeys(map(folded, step.wanted_keywords()))
-    keywords = tuple(word for word in asked if word in folded(text) and phrase_in([text], word))
+    keywords = tuple(word for word in asked if word in folded(text) and find_phrase([text], word))
     if step.phrases:
         by, is_spoken = "phrase", True
         said_at, words = _phrase(video, hit, step.phrases[0])
@@ -45,7 +45,7 @@ def _best_frame(query: SearchQuery, video: Video, hit: Hit) -> int | None:
 
 def _phrase(video: Video, hit: Hit, phrase: str) -> _Quotation:
     words = video.words_in(hit.span)
-    if not (found := phrase_in([word.text for word in words], phrase)):
+    if not (found := find_phrase([word.text for word in words], phrase)):
         return None, ()
     return words[found.start].start, words[max(found.start - _AROUND, 0) : found.stop + _AROUND]
 

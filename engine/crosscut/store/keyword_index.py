@@ -9,9 +9,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from crosscut.text.tokens import FUNCTION_WORDS, is_unspaced_character, tokens
+from crosscut.text.tokens import STOP_WORDS, is_unspaced_character, tokens
 
-# Raise this whenever `tokens` or FUNCTION_WORDS change. Stored indexes are then built again from their texts.
+# Raise this whenever `tokens` or STOP_WORDS change. Stored indexes are then built again from their texts.
 TOKENISER_VERSION = 1
 
 Select = Callable[..., list[Any]]  # runs a query with its values, and returns the rows
@@ -26,7 +26,7 @@ def write_keyword_index(connection: sqlite3.Connection, texts: Iterable[str]) ->
         counts = Counter(tokens(text))
         for token, count in counts.items():
             postings[token].extend((row, count))
-        length = sum(count for token, count in counts.items() if token not in FUNCTION_WORDS)
+        length = sum(count for token, count in counts.items() if token not in STOP_WORDS)
         lengths.append(max(length, 1) if counts else 0)  # only a text with no words at all has the length 0
     connection.execute("DROP TABLE IF EXISTS terms")
     connection.execute("CREATE TABLE terms (term TEXT PRIMARY KEY, postings BLOB NOT NULL)")

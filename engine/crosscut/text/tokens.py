@@ -13,7 +13,7 @@ _PHRASE_UNIT = re.compile(rf"[{_UNSPACED}]|{_LETTER}+")
 _ACCENTS = re.compile("[\u0300-\u036f\u0591-\u05c7\u064b-\u065f]")
 _ASCII_LETTERS = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "ı": "i", "æ": "ae", "œ": "oe"})
 
-FUNCTION_WORDS = frozenset(
+STOP_WORDS = frozenset(
     """
     a about after again all also am an and any are as at be because been before being both but by can
     can't could did didn't do does doesn't don't down each even for from get go going got had has have he
@@ -41,7 +41,7 @@ def terms(text: str) -> list[str]:
 
 def keywords(text: str) -> list[str]:
     """Return the terms that are not stop words, with their accents kept."""
-    return [part for term in terms(text) if term not in FUNCTION_WORDS for part in _split_at_apostrophe(term)]
+    return [part for term in terms(text) if term not in STOP_WORDS for part in _split_at_apostrophe(term)]
 
 
 def tokens(text: str) -> list[str]:
@@ -62,7 +62,7 @@ def is_unspaced_character(token: str) -> bool:
     return bool(re.fullmatch(f"[{_UNSPACED}]", token))
 
 
-def phrase_in(pieces: Sequence[str], phrase: str) -> range | None:
+def find_phrase(pieces: Sequence[str], phrase: str) -> range | None:
     """Return the indexes of the first run of `pieces` that spells the phrase, or None if there is none.
 
     Case, accents and punctuation are ignored.

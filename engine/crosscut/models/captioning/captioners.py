@@ -18,7 +18,7 @@ from crosscut.base.torch_guards import for_inference
 from crosscut.base.vectors import Vectors
 from crosscut.domain.adhoc_settings import CaptionTraining
 from crosscut.models.captioning.attention import Decoder
-from crosscut.models.checkpoints import unpacked
+from crosscut.models.checkpoints import read_checkpoint
 from crosscut.models.encoders.backbones import pretrained_network
 from crosscut.models.encoders.names import backbone
 
@@ -63,7 +63,7 @@ class Grid:
 
 class AttentionCaptioner:
     def __init__(self, path: Path, beam: int, device: str, progress: Progress) -> None:
-        state, settings, vocabulary = unpacked(path, CaptionTraining)
+        state, settings, vocabulary = read_checkpoint(path, CaptionTraining)
         self._decoder = Decoder(settings, vocabulary, state["project.weight"].shape[1])
         self._decoder.load_state_dict(state)
         for_inference(self._decoder, device)

@@ -13,13 +13,13 @@ from torch import Tensor
 
 from crosscut.base.errors import CrosscutError
 from crosscut.base.progress import Progress
-from crosscut.base.torch_guards import seeded, within_memory
+from crosscut.base.torch_guards import guarded_training, seeded
 from crosscut.base.vectors import Rows, chunks
 from crosscut.domain.adhoc_settings import CaptionTraining
 from crosscut.media.thumbnails import as_keyframe
 from crosscut.models.captioning.attention import Decoder
 from crosscut.models.captioning.captioners import Grid
-from crosscut.models.checkpoints import packed
+from crosscut.models.checkpoints import checkpoint_bytes
 from crosscut.models.encoders.loading import open_picture
 from crosscut.models.encoders.names import resolve_visual_encoder
 from crosscut.models.vocabulary import Vocabulary
@@ -28,7 +28,7 @@ from crosscut.models.w2vv.training import held_out
 _MAX_GRADIENT_NORM = 5.0
 
 
-@within_memory()
+@guarded_training()
 def train_captioner(
     captions: Mapping[Path, Sequence[str]], settings: CaptionTraining, device: str, progress: Progress
 ) -> tuple[bytes, list[float]]:
@@ -69,7 +69,7 @@ def train_captioner(
                 best = copy.deepcopy(decoder)
             elif epochs_since_best >= settings.patience:
                 break
-    return packed(best, settings, vocabulary), curve
+    return checkpoint_bytes(best, settings, vocabulary), curve
 
 
 def _feature_grids(paths: Sequence[Path], grid: Grid, progress: Progress) -> np.ndarray:

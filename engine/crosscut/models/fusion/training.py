@@ -13,7 +13,7 @@ from torch import Tensor
 from crosscut.base.devices import opted_into
 from crosscut.base.errors import CrosscutError
 from crosscut.base.progress import Progress
-from crosscut.base.torch_guards import seeded, tensor_float_32, within_memory
+from crosscut.base.torch_guards import guarded_training, seeded, tensor_float_32
 from crosscut.base.vectors import Mask
 from crosscut.domain.settings import Training
 from crosscut.models.fusion.autoencoder import AutoencoderModule
@@ -33,7 +33,7 @@ _MOST_MEASURED = 3000  # held-out segments on which translation accuracy is meas
 _NO_RETRAINING_FROM = 30_000
 
 
-@within_memory()
+@guarded_training()
 def train_network(pairs: Pairs, training: Training, device: str, progress: Progress) -> tuple[Network, Fit]:
     speech, visual = torch.from_numpy(pairs.speech).to(device), torch.from_numpy(pairs.visual).to(device)
     folds = held_out_folds(pairs.videos, training.seed) if training.stop_early else []

@@ -9,9 +9,9 @@ from torch.nn.functional import dropout, embedding, normalize
 
 from crosscut.base.vectors import Vectors
 from crosscut.domain.adhoc_settings import SearchTraining
-from crosscut.models.checkpoints import unpacked
+from crosscut.models.checkpoints import read_checkpoint
 from crosscut.models.vocabulary import EDGE, PAD, Vocabulary
-from crosscut.text.tokens import FUNCTION_WORDS
+from crosscut.text.tokens import STOP_WORDS
 
 
 class W2VV(nn.Module):
@@ -30,7 +30,7 @@ class W2VV(nn.Module):
         self.settings, self.vocabulary = settings, vocabulary
         self.register_buffer("word2vec", word2vec)
         self.register_buffer("centre", centre)
-        counted = [number > EDGE and word not in FUNCTION_WORDS for number, word in enumerate(vocabulary.words)]
+        counted = [number > EDGE and word not in STOP_WORDS for number, word in enumerate(vocabulary.words)]
         self.register_buffer("counted", torch.tensor(counted))
         self.bag = nn.EmbeddingBag(len(vocabulary), settings.common, mode="sum", padding_idx=PAD)
         self.embedding = nn.Parameter(word2vec.clone())
@@ -47,7 +47,7 @@ class W2VV(nn.Module):
 
     @classmethod
     def load(cls, path: Path) -> "W2VV":
-        state, settings, vocabulary = unpacked(path, SearchTraining)
+        state, settings, vocabulary = read_checkpoint(path, SearchTraining)
         network = cls(settings, vocabulary, state["word2vec"], state["centre"])
         network.load_state_dict(state)
         return network.eval()

@@ -10,7 +10,7 @@ from torch import Tensor, optim
 
 from crosscut.base.errors import CrosscutError
 from crosscut.base.progress import Progress
-from crosscut.base.torch_guards import seeded, within_memory
+from crosscut.base.torch_guards import guarded_training, seeded
 from crosscut.base.vectors import Mask, Rows, Vectors, centre_of, unit
 from crosscut.domain.adhoc_settings import SearchFit, SearchTraining
 from crosscut.models.vocabulary import Vocabulary, trimmed
@@ -29,7 +29,7 @@ _MOST_HELD_OUT = 1000
 
 
 @dataclass(frozen=True)
-class Described:
+class CaptionedClips:
     """The training data: captions, and the visual features of the clips that they describe.
 
     `clips` has each text's row of `features`, and `videos` has each such row's video.
@@ -41,8 +41,10 @@ class Described:
     videos: Rows
 
 
-@within_memory()
-def train_w2vv(data: Described, settings: SearchTraining, device: str, progress: Progress) -> tuple[W2VV, SearchFit]:
+@guarded_training()
+def train_w2vv(
+    data: CaptionedClips, settings: SearchTraining, device: str, progress: Progress
+) -> tuple[W2VV, SearchFit]:
     is_held_out = held_out(data.videos, settings.seed)[data.clips]
     texts = [text for text, out in zip(data.texts, is_held_out, strict=True) if not out]
     vocabulary = Vocabulary.of(texts, settings.min_count)

@@ -255,7 +255,7 @@ class Analyser:
         original = None if position is None else written[position]
         language = language or (original and original.language) or max(spoken, key=spoken.__getitem__, default=None)
         sources = {original.origin: original.cues} if original else {}
-        left = word_sources.uncovered(speech, original.cues if original else (), duration)
+        left = word_sources.speech_without_cues(speech, original.cues if original else (), duration)
         if voice and left:
             heard = language if language and language in spoken else max(spoken, key=spoken.__getitem__)
 

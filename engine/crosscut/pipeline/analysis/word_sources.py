@@ -27,7 +27,7 @@ def choose(written: Sequence[Written], spoken: Mapping[str, float]) -> tuple[int
     )
 
 
-def uncovered(speech: Sequence[Interval], cues: Sequence[Cue], duration: float) -> list[Interval]:
+def speech_without_cues(speech: Sequence[Interval], cues: Sequence[Cue], duration: float) -> list[Interval]:
     """The speech to recognise."""
     covered = merged((cue.start, cue.end) for cue in cues if cue.start < duration)
     if not covered:

@@ -17,7 +17,7 @@ from crosscut.ranking.queries.search import SearchQuery
 from crosscut.ranking.queries.sequences import sequence_scores
 from crosscut.ranking.scope import Scope, Similarities
 from crosscut.text.query_syntax import Step
-from crosscut.text.tokens import folded, keywords, phrase_in
+from crosscut.text.tokens import find_phrase, folded, keywords
 
 _SHOTS_READ = 3000  # the keyword index has only segments, so shots' words must be read from their videos
 _FEW_SHOTS = 5000
@@ -72,6 +72,6 @@ def _scores(scope: Scope, words: Sequence[str]) -> Vectors:
     scores = np.zeros_like(inherited)
     for row, shot in zip(rows, table.segments(rows.tolist()), strict=True):
         text = folded(shot.text)
-        said = sum(weight for word, weight in weights.items() if folded(word) in text and phrase_in([text], word))
+        said = sum(weight for word, weight in weights.items() if folded(word) in text and find_phrase([text], word))
         scores[row] = inherited[row] * said / (sum(weights.values()) or 1)
     return scores

@@ -8,8 +8,8 @@ from crosscut.base.vectors import (
     Mask,
     Vectors,
     distances_from,
-    highest_in,
-    mean_in,
+    range_max,
+    range_mean,
 )
 from crosscut.domain.analysis import Modality
 from crosscut.domain.recipe import Recipe
@@ -71,14 +71,14 @@ class Visual(_ModalityChannel):
         steps = [_above_mean(model, "frames", vector) for vector in vectors]
         if (by_frame := frame_sequence_scores(steps, model.frame_bounds)) is None:
             return None
-        pool = mean_in if scope.recipe.frames == "mean" else highest_in
+        pool = range_mean if scope.recipe.frames == "mean" else range_max
         return Similarities.of(pool(by_frame, *scope.table.frame_ranges))
 
     def _cosines(self, query: AnchorQuery, scope: Scope) -> Vectors:
         with_mean_frame = super()._cosines(query, scope)
         if scope.recipe.frames != "best":
             return with_mean_frame
-        best = highest_in(scope.model.dot("frames", query.vectors.visual[0]), *scope.model.frame_ranges)
+        best = range_max(scope.model.dot("frames", query.vectors.visual[0]), *scope.model.frame_ranges)
         return np.where(np.isnan(best), with_mean_frame, best)
 
 

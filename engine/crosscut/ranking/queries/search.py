@@ -14,13 +14,13 @@ from crosscut.index.model import IndexedModel
 from crosscut.index.query_encoders import query_encoder
 from crosscut.models.encoders.names import concept_parts, reads_text
 from crosscut.models.encoders.queries import EncoderId, QueryEncoders
-from crosscut.ranking.coverage import uncovered
+from crosscut.ranking.coverage import coverage_notes
 from crosscut.ranking.queries.base import Marks, Query
 from crosscut.ranking.queries.sequences import LONGEST_GAP
 from crosscut.ranking.scope import Scope
 from crosscut.ranking.vectors import feedback_vectors
 from crosscut.text.query_syntax import Step, parse
-from crosscut.text.tokens import phrase_in, tokens
+from crosscut.text.tokens import find_phrase, tokens
 
 # How much a sentence's similarity with a segment varies by chance. Sentences are never near pictures, so that
 # spread is small.
@@ -84,7 +84,7 @@ class SearchQuery(Query):
     def with_own_notes(self, scope: Scope, notes: list[str], has_hits: bool) -> list[str]:
         if not has_hits and any(step.phrases for step in self.steps):
             notes = ["words in quotes must be said: without the quotes, pictures count too", *notes]
-        return [*notes, *uncovered(self.model, scope.sources.catalog())]
+        return [*notes, *coverage_notes(self.model, scope.sources.catalog())]
 
     def _picture_vector(self, path: str) -> Vectors:
         """Kept by this query and not by the encoder, since the file may change between queries."""
@@ -99,9 +99,9 @@ class SearchQuery(Query):
         for number, step in enumerate(self.steps):
             if number and (step.phrases or step.banned):
                 text = self.model.video(span.video).describe(replace(span, end=span.end + number * LONGEST_GAP)).text
-            if any(phrase_in([text], phrase) for phrase in step.banned):
+            if any(find_phrase([text], phrase) for phrase in step.banned):
                 return False
-            if not all(phrase_in([text], phrase) for phrase in step.phrases):
+            if not all(find_phrase([text], phrase) for phrase in step.phrases):
                 return False
         return True
 

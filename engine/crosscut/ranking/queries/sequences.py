@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from crosscut.base.vectors import Vectors, highest_in
+from crosscut.base.vectors import Vectors, range_max
 from crosscut.index.table import Moments, Table
 
 LONGEST_GAP = 30.0  # seconds from the end of one step to the start of the next
@@ -31,7 +31,7 @@ def frame_sequence_scores(steps: Sequence[Vectors | None], bounds: tuple[Moments
 def _following(starts: Moments, ends: Moments) -> Callable[[Vectors], Vectors]:
     """Gives each row the highest value among the later rows that start soon enough after it."""
     first, last = np.arange(len(starts)) + 1, np.searchsorted(starts, ends + LONGEST_GAP)
-    return lambda values: highest_in(values, first, last)
+    return lambda values: range_max(values, first, last)
 
 
 def _chained(steps: Sequence[Vectors | None], best_later: Callable[[Vectors], Vectors]) -> Vectors | None:

@@ -1,4 +1,4 @@
-"""Converts between a collection's user data and a backup (`Archive`), and validates a backup before it is used."""
+"""Converts between a collection's user data and a backup (`Backup`), and validates a backup before it is used."""
 
 import json
 from collections import defaultdict
@@ -15,7 +15,7 @@ from crosscut.domain.settings import ModelSettings
 from crosscut.domain.spans import Span
 from crosscut.formats.backup import (
     VERSION,
-    Archive,
+    Backup,
     KnownVideo,
     Mark,
     Pool,
@@ -54,7 +54,7 @@ _ROW_TYPES: dict[str, Any] = {
 }
 
 
-def to_archive(user_data: UserData) -> Archive:
+def to_archive(user_data: UserData) -> Backup:
     """Reads all user data, as it is at one moment, into a backup."""
     with user_data.database.snapshot():
         contents: dict[str, list[str]] = {}
@@ -66,7 +66,7 @@ def to_archive(user_data: UserData) -> Archive:
         for table, (key, kind) in SHELVES.items():
             texts = Shelf(user_data.database, table).all()
             shelves[key] = texts if kind is str else {name: serial.load(kind, text) for name, text in texts.items()}
-        return Archive(
+        return Backup(
             VERSION,
             [KnownVideo(name, length, bool(gone), tuple(contents.get(name, ()))) for name, length, gone in videos],
             user_data.anchors.all(),
@@ -82,7 +82,7 @@ def shot_reference(user_data: UserData) -> dict[str, list[tuple[float, float]]]:
     return {video: serial.load(list[tuple[float, float]], text) for video, text in user_data.shots.all().items()}
 
 
-def archive_rows(archive: Archive) -> dict[str, list[Row]]:
+def archive_rows(archive: Backup) -> dict[str, list[Row]]:
     """Converts a backup to rows, by table.
 
     It refuses anything that would be unusable once stored, in the history too.

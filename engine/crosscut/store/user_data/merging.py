@@ -8,7 +8,7 @@ from dataclasses import replace
 from itertools import chain, count
 
 from crosscut.domain.judging import Anchor
-from crosscut.formats.backup import Archive, Edit, KnownVideo, Rename, Row, SavedChange
+from crosscut.formats.backup import Backup, Edit, KnownVideo, Rename, Row, SavedChange
 from crosscut.store.user_data import UserData
 from crosscut.store.user_data.changes import Change
 from crosscut.store.user_data.columns import QUERY
@@ -38,7 +38,7 @@ class Merge:
     Call `run` inside a transaction. Afterwards `notes` has what the user should be told.
     """
 
-    def __init__(self, user_data: UserData, archive: Archive, rows: Mapping[str, Sequence[Row]]) -> None:
+    def __init__(self, user_data: UserData, archive: Backup, rows: Mapping[str, Sequence[Row]]) -> None:
         self._user_data, self._videos = user_data, archive.videos
         self._incoming = {table: {key_of(table, row): row for row in rows[table]} for table in TABLES}
         self._local_changes = user_data.changes.all()

@@ -80,7 +80,7 @@ def test_a_spans_score_for_a_sequence_does_not_depend_on_the_rest_of_the_pool(sa
 
 
 def test_a_fit_starts_from_the_score_that_compare_gives(samples):
-    texts = ("lemons", "violin", "engine")
+    texts = ("citric acid", "violin", "eagle")
     best, silent = [samples.search(text, 1, "keywords").hits[0].span for text in texts], Span("fruit_slideshow", 0, 10)
     for text, own in zip(texts, best, strict=True):
         for span in (*best, silent):  # the silent one is relevant to each, and keywords cannot find it

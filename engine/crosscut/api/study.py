@@ -98,8 +98,8 @@ class Study:
                 notes.append(f"{name} has no targets for {counted(len(lacks), kind)}, scored 0: {' '.join(lacks)}")
             if isinstance(source, Recipe):
                 notes += (f"{name}: {note}" for note in self._recipe_notes(source, judged, lists, pool_only))
-            if isinstance(source, Recipe) and source.feedback:
-                notes.append(f"{name} uses feedback marks, so it has been told part of the answer")
+                if source.feedback:
+                    notes.append(f"{name} uses feedback marks, so it has been told part of the answer")
             if seeds == 1 or name not in recipes:
                 results[name].append({one.id: measure(lists[one.id], grades) for one, grades in judged.items()})
         for model in sorted({recipe.model for recipe in recipes.values()}) if seeds > 1 else ():
@@ -204,8 +204,8 @@ class Study:
         """Judgments about videos that the collection lacks change the figures, so the reader is told of them."""
         queries, model = self.collection.queries, self.collection.models.get()
         if isinstance(next(iter(judged)), Anchor):
-            graded = merged_grades(self.collection.judgments()).keys() - {question.id for question in judged}
-            if absent := [anchor.id for anchor in queries.anchors() if anchor.id in graded]:
+            others = (anchor.id for anchor in queries.anchors() if anchor not in judged)
+            if absent := [id for id in others if merged_grades(self.collection.judgments(id))]:
                 yield f"left out {counted(len(absent), 'judged anchor')} outside the collection: {listed(absent)}"
         relevant = [span for grades in judged.values() for span, grade in grades.items() if grade > 0]
         if unknown := [span.video for span in relevant if span.video not in model]:

@@ -137,7 +137,7 @@ class IndexedModel(Table):
     @cached_property
     def can_follow(self) -> Mask:
         if self.whole is self:
-            return np.ones(len(self), bool)
+            return super().can_follow
         return np.array([self.whole.row_at(self.span(row)) is not None for row in range(len(self))])
 
     def from_segments(self, values: Vectors) -> Vectors:

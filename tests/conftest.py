@@ -47,7 +47,10 @@ def ingested_samples(tmp_path_factory, worker_id):
     folder = (base if worker_id == "master" else base.parent) / "samples"
     with folder.with_suffix(".lock").open("w") as lock, Collection(folder) as collection:
         fcntl.flock(lock, fcntl.LOCK_EX)
-        assert not collection.ingest(SAMPLES).failed
+        # A second ingest would clear the scratch folder while another worker copies the collection.
+        if not (done := folder.with_suffix(".done")).exists():
+            assert not collection.ingest(SAMPLES).failed
+            done.touch()
     return folder
 
 

@@ -82,3 +82,11 @@ def benchmark(folder):
     collection.assessor("bob").judge(a1, TARGETS[0], 2)
     collection.assessor("bob").mark(a1, TARGETS[1], True)
     return collection
+
+
+def apply_plan(collection, verb, *arguments, **options):
+    return collection.history.apply(getattr(collection.history, f"plan_{verb}")(*arguments, **options))
+
+
+def names(collection, kind):
+    return [item.name for item in collection.history.items(kind)]

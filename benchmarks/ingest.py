@@ -34,11 +34,11 @@ def ours(videos: Path, folder: Path) -> dict[str, float]:
     from crosscut import Collection
     from crosscut.models.encoders.batching import Batcher
     from crosscut.models.fusion import training
-    from crosscut.pipeline.analysis import analyser
+    from crosscut.pipeline.analysis import listener
     from crosscut.speech.intervals import merged, total
     from crosscut.speech.recogniser import Recogniser
 
-    timed(analyser, "detect_speech")
+    timed(listener, "detect_speech")
     timed(WhisperModel, "detect_language")
     timed(Recogniser, "_phrases")
     timed(Batcher, "__call__")

@@ -22,8 +22,12 @@ def speak(folder, name, seconds):
     return folder
 
 
-def test_version_1_gives_the_keys_of_format_1(archive, stored):
-    ours, theirs = stages(archive.collection, "fruit_citrus"), stages(stored, "fruit_citrus")
+def test_version_1_gives_the_keys_of_format_1(empty, stored, monkeypatch):
+    for stage in VERSIONS:
+        monkeypatch.setitem(VERSIONS, stage, 1)
+    copy_samples(empty.videos, "fruit_citrus")
+    empty.ingest()
+    ours, theirs = stages(empty.collection, "fruit_citrus"), stages(stored, "fruit_citrus")
     for stage in ("probe", "keyframes", "voice", "written", "words"):
         assert ours[stage] == theirs[stage]
 
@@ -32,7 +36,7 @@ def test_version_1_gives_the_keys_of_format_1(archive, stored):
 def test_a_newer_analysis_waits_for_an_update(archive, cli, monkeypatch, stage):
     root, before = archive.collection.folder.root, stored_files(archive.collection, "analysis/*/*")
     old = stages(archive.collection, "fruit_citrus")[stage]
-    monkeypatch.setitem(VERSIONS, stage, 2)
+    monkeypatch.setitem(VERSIONS, stage, VERSIONS[stage] + 1)
     assert len(archive.ingest().unchanged) == 3 and stored_files(archive.collection, "analysis/*/*") == before
     copy_samples(archive.videos, "music_radio")
     assert archive.ingest().added == ["music_radio"]

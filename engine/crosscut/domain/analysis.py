@@ -13,11 +13,15 @@ State = Literal["present", "absent", "failed"]
 
 @dataclass(frozen=True, slots=True)
 class Voice:
-    """The audio track in use, and where speech is heard on it."""
+    """The audio track in use, and where speech is heard on it.
+
+    `reason` is a sentence that says which sound was chosen and why. It is empty in results of version 1.
+    """
 
     track: int
     speech: tuple[tuple[float, float], ...]
     decoded: DecodeResult
+    reason: str = ""
 
 
 @dataclass(frozen=True, slots=True)

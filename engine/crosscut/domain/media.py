@@ -1,20 +1,35 @@
 """The results of probing and decoding a media file. Times are seconds from the start of playback."""
 
 from dataclasses import dataclass
+from typing import Literal
 
 SAMPLE_RATE = 16_000
 # The "encoder" tag that marks an exported clip. An editor that saves the clip again replaces it with its own.
 CLIP_ENCODER = "Crosscut"
 
+# "description" is an audio description, "forced" holds only signs and foreign lines, and "effects" has no dialogue.
+Role = Literal["commentary", "description", "forced", "effects", "hearing-impaired", "dub", "original"]
+
 
 @dataclass(frozen=True, slots=True)
 class Track:
-    """An audio or text subtitle track. `number` counts tracks of that kind from 1."""
+    """An audio or text subtitle track. `number` counts tracks of that kind from 1.
+
+    `channels` is 0 for subtitles, and where it is not known.
+    """
 
     number: int
     codec: str
     language: str | None
     default: bool
+    title: str = ""
+    role: Role | None = None
+    channels: int = 0
+
+    @property
+    def is_programme(self) -> bool:
+        """Whether its role allows it to hold the programme's own speech."""
+        return self.role not in ("commentary", "description", "forced", "effects")
 
 
 @dataclass(frozen=True, slots=True)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 # Raise a stage's version when it would give another result for the same input. Collections keep their results until
 # `crosscut ingest --update`. Version 1 adds nothing to a key, so it names what format 1 stored.
 VERSIONS = {
-    "probe": 1,
+    "probe": 2,
     "keyframes": 1,
     "voice": 1,
     "written": 1,

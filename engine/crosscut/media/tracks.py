@@ -1,5 +1,6 @@
 """Selects the streams of a container that Crosscut uses as tracks, and numbers them."""
 
+import re
 from collections.abc import Sequence
 from typing import TypeVar
 
@@ -10,11 +11,17 @@ from av.subtitles.stream import SubtitleStream
 from av.video.stream import VideoStream
 
 from crosscut.base.errors import MediaError
+from crosscut.base.strings import printable
 from crosscut.domain.media import Track
+from crosscut.media.roles import role_of
 
 PHOTO_CODECS = frozenset({"bmp", "mjpeg", "png", "webp"})
 _TEXT_CODECS = frozenset({"ass", "mov_text", "srt", "ssa", "subrip", "text", "webvtt"})
 _ARTWORK = Disposition.attached_pic | Disposition.timed_thumbnails
+_TITLE_TAGS = ("title", "name", "track_name", "handler_name")
+# An MP4 handler's name can be the track's title, but most only name the program that wrote the file.
+_MUXER_HANDLER = re.compile(r"handler|core media|iso media|gpac|bento4", re.IGNORECASE)
+_MAX_TITLE_CHARACTERS = 100
 
 _S = TypeVar("_S", bound=Stream)
 
@@ -57,10 +64,7 @@ def played_streams(container: InputContainer) -> list[Stream]:
 
 
 def describe(streams: Sequence[Stream]) -> tuple[Track, ...]:
-    return tuple(
-        Track(number, codec_name(stream), _language(stream), _is_default(stream))
-        for number, stream in enumerate(streams, start=1)
-    )
+    return tuple(_track(number, stream) for number, stream in enumerate(streams, start=1))
 
 
 def stream_by_number(streams: Sequence[_S], number: int, kind: str) -> _S:
@@ -68,6 +72,20 @@ def stream_by_number(streams: Sequence[_S], number: int, kind: str) -> _S:
     if not 1 <= number <= len(streams):
         raise MediaError(f"has no {kind} track {number} (it has {len(streams)})")
     return streams[number - 1]
+
+
+def _track(number: int, stream: Stream) -> Track:
+    language, title = _language(stream), _title(stream)
+    role = role_of(stream.disposition, language, title, is_audio=isinstance(stream, AudioStream))
+    channels = stream.layout.nb_channels if isinstance(stream, AudioStream) and stream.codec_context else 0
+    return Track(number, codec_name(stream), language, _is_default(stream), title, role, channels)
+
+
+def _title(stream: Stream) -> str:
+    tags = {key.lower(): value.strip() for key, value in stream.metadata.items()}
+    if _MUXER_HANDLER.search(tags.get("handler_name", "")):
+        del tags["handler_name"]
+    return printable(next((tags[key] for key in _TITLE_TAGS if tags.get(key)), "")[:_MAX_TITLE_CHARACTERS])
 
 
 def _language(stream: Stream) -> str | None:

@@ -1,0 +1,113 @@
+"""Runs the stages of one file's analysis. Each is stored under a key of its inputs and version, and done once."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from typing import TypeVar
+
+from crosscut.base.errors import DamagedError, MediaError
+from crosscut.domain.versions import VERSIONS, MadeBy
+from crosscut.media.decoder import Decoder
+from crosscut.speech.recogniser import Recogniser
+from crosscut.store.catalog import SeenFile
+from crosscut.store.stages import Stages, stage_name
+
+T = TypeVar("T")
+Report = Callable[[str, float], None]  # what is being done, and the share of the file's work that is done
+
+
+@dataclass(frozen=True, slots=True)
+class AnalysisTools:
+    decoder: Decoder
+    recogniser: Recogniser
+
+
+@dataclass(frozen=True, slots=True)
+class Reuse:
+    """What made a video's present stages. They are kept as they are, unless the user has asked to `update` them."""
+
+    made_by: Mapping[str, MadeBy] = field(default_factory=dict)
+    update: bool = False
+
+    def acceptable(self, stage: str, current: MadeBy) -> list[MadeBy]:
+        """The makers whose stored result will do, the best first."""
+        earlier = self.made_by.get(stage, MadeBy())
+        if earlier.name not in ("", current.name):
+            return [current]
+        other_weights = earlier.name and not earlier.has_weights_of(current.name, current.revision)
+        if self.update and (other_weights or earlier.is_outdated(stage)):
+            return [current]
+        return [earlier, current]
+
+
+@dataclass(frozen=True, slots=True)
+class FileProgress:
+    """Reports the progress of one file's analysis. `length` is the file's, in seconds, if it is known."""
+
+    report: Report
+    length: float | None
+
+    def reporter(self, doing: str, first: float, last: float) -> Callable[[float], None]:
+        """Return a function that turns a time in the file into a share of the work between `first` and `last`."""
+        length = self.length
+        return lambda at: self.report(doing, first + (last - first) * min(at / length, 1) if length else first)
+
+
+class StageRunner:
+    """`names` and `made_by` record the stages that have been run or found so far."""
+
+    def __init__(self, file: SeenFile, stages: Stages, recogniser: Recogniser, reuse: Reuse) -> None:
+        self._file, self._stages, self._recogniser, self._reuse = file, stages, recogniser, reuse
+        self.names: dict[str, str] = {}
+        self.made_by: dict[str, MadeBy] = {}
+
+    def stage(
+        self,
+        stage: str,
+        inputs: Sequence[object],
+        kind: type[T],
+        compute: Callable[[], T],
+        members: Callable[[T], Iterable[tuple[str, bytes]]] = lambda _: (),
+    ) -> T:
+        """The stored result, or else a new one. Where the recogniser is among the `inputs`, its weights count."""
+        recogniser, current = self._recogniser, MadeBy(version=VERSIONS[stage])
+        if recogniser in inputs:
+            current = replace(current, name=recogniser.name, revision=recogniser.revision)
+
+        def name_for(maker: MadeBy) -> str:
+            weights = f"{recogniser.name}@{maker.revision}" if maker.revision else recogniser.name
+            return stage_name(stage, *(weights if one is recogniser else one for one in inputs), version=maker.version)
+
+        makers = self._reuse.acceptable(stage, current)
+        for maker in makers:
+            with suppress(DamagedError):
+                result = self._stages.result(name_for(maker), kind)
+                self.record(stage, name_for(maker), maker)
+                return result
+        self._before_computing(stage, name_for(makers[0]))
+        result = compute()
+        if self._file.has_changed():  # The result would be stored under the checksum of other content.
+            raise MediaError("it changed or went away while it was being read")
+        self._stages.put(name_for(current), result, members(result))
+        self.record(stage, name_for(current), current)
+        return result
+
+    def record(self, stage: str, name: str, maker: MadeBy) -> None:
+        self.names[stage] = name
+        if maker != MadeBy():
+            self.made_by[stage] = maker
+
+    def _before_computing(self, stage: str, name: str) -> None:
+        pass
+
+
+class NotStored(Exception):
+    def __init__(self, stage: str, name: str) -> None:
+        self.stage, self.name = stage, name
+
+
+class StoredStageRunner(StageRunner):
+    """Raises NotStored at the first stage that would have to be computed."""
+
+    def _before_computing(self, stage: str, name: str) -> None:
+        raise NotStored(stage, name)

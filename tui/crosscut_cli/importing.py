@@ -1,17 +1,20 @@
 """The subcommands of `import`."""
 
+import dataclasses
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from crosscut.base.strings import counted
+from crosscut.base.strings import counted, printable
 from crosscut_cli import options
+from crosscut_cli.ingesting import summarise
 from crosscut_cli.output import say
 from crosscut_cli.recipes import import_recipe
 from crosscut_cli.training import Epochs, describe_model
 
 app = typer.Typer()
+_MOST_NAMED = 5
 Replace = Annotated[bool, typer.Option("--replace", help="The file is a corrected version of what is stored.")]
 
 
@@ -32,6 +35,25 @@ def features(
     encoders = {"text_encoder": text_encoder, "visual_encoder": visual_encoder}
     if collection.import_features(file, shared=shared, restore=restore, seed=seed, epochs=epochs, **encoders):
         say(describe_model(collection.models.get()))
+
+
+@app.command()
+def transcripts(
+    paths: Annotated[list[Path], typer.Argument(metavar="PATH...", help="Transcript files, or folders of them.")],
+    folder: options.Folder = options.DATA,
+    text_encoder: options.TextEncoder = None,
+    device: options.Device = "auto",
+    shared: options.Shared = False,
+    restore: options.Restore = False,
+) -> int:
+    """Take transcripts that have no media as videos, then cut, encode and index."""
+    collection = options.open_with_progress(folder, device)
+    report = collection.import_transcripts(paths, shared=shared, restore=restore, text_encoder=text_encoder)
+    for path in report.other[:_MOST_NAMED]:
+        say(f"passed over {printable(path)}")
+    if more := len(report.other[_MOST_NAMED:]):
+        say(f"passed over {counted(more, 'more file')}")
+    return summarise(collection, dataclasses.replace(report, other=[]))
 
 
 @app.command()

@@ -101,5 +101,5 @@ def _register_local_names(collection: "Collection", user_data: UserData, archive
     with suppress(DamagedError):
         for listing in collection.storage.catalog.listings().values():
             entry = listing.entry
-            content = None if entry.imported else entry.content
+            content = entry.content if entry.has_media else None
             user_data.identities.register(entry.name, content, durations.get(entry.content) or entry.duration)

@@ -60,6 +60,7 @@ class Collection:
 
     ingest = _shortcut("writer", Writer.ingest)
     import_features = _shortcut("writer", Writer.import_features)
+    import_transcripts = _shortcut("writer", Writer.import_transcripts)
     train = _shortcut("writer", Writer.train)
     caption = _shortcut("writer", Writer.caption)
     train_search = _shortcut("writer", Writer.train_search)

@@ -101,8 +101,9 @@ class Videos:
     def source_of(self, span: Span) -> Source:
         self.describe(span)
         video = self.get(span.video)
-        if video.entry.imported:
-            raise CrosscutError(f"{span.video} was imported as vectors, and has no file to play")
+        if not video.entry.has_media:
+            source = "vectors" if video.entry.imported else "a transcript"
+            raise CrosscutError(f"{span.video} was imported as {source}, and has no file to play")
         if not (path := self._storage.catalog.unchanged_path(span.video)):
             raise CrosscutError(f"the file of {span.video} is offline or has changed: run `crosscut relink`")
         return Source(path, video.audio_track)

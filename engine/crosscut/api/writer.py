@@ -98,6 +98,26 @@ class Writer:
                 building.build(session)
         return names
 
+    def import_transcripts(
+        self, /, paths: AnyPath | Iterable[AnyPath], *, restore: bool = False, shared: bool = False, **settings: Any
+    ) -> "IngestReport":
+        """Takes transcript files, or folders of them, as videos with speech and no media. `settings` are `train`'s."""
+        from crosscut.domain.reports import IngestReport
+        from crosscut.pipeline import building, tasks, transcript_import
+
+        ModelSettings().changed(**settings)
+        report = IngestReport()
+        recordings = transcript_import.read_recordings(_paths(paths), self._folder.root, report)
+        with self._storage.writing("import", create=True, shared=shared, builds=not restore) as session:
+            tasks.refuse_imported(session)
+            wanted = tasks.settings_for(session, DEFAULT_MODEL, settings)
+            if not session.manifest.models:
+                tasks.say_inherited_settings(session, wanted, settings)
+            with session.trying(DEFAULT_MODEL, wanted, resumable=not session.manifest.models):
+                transcript_import.store_recordings(session, recordings, restore, report)
+                building.build(session)
+        return report
+
     def train(self, /, model: str = DEFAULT_MODEL, **settings: Any) -> None:
         """Cuts, trains and indexes again. `settings` are fields of `ModelSettings`, `Cutting` and `Training`."""
         from crosscut.pipeline import tasks

@@ -95,6 +95,11 @@ class VideoEntry:
     def imported(self) -> bool:
         return "imported" in self.stages
 
+    @property
+    def has_media(self) -> bool:
+        """False for a video that is known only by its features or by its transcript."""
+        return "probe" in self.stages
+
 
 STATES: tuple[State, ...] = get_args(State)
 MODALITIES: tuple[Modality, ...] = get_args(Modality)

@@ -103,7 +103,7 @@ def check_videos(session: WriteSession) -> Iterator[Finding]:
     for video in videos:
         entry = listings[video.name].entry if video.duration else None
         if entry and (damaged := list(damaged_stages(session.folder, session.manifest, entry))):
-            fix = "import its features again" if entry.imported else REPAIR
+            fix = REPAIR if entry.has_media else f"import its {'features' if entry.imported else 'transcript'} again"
             fix += ", once its file can be reached" if video.state == "offline" else ""
             files = ", ".join(map(printable, damaged))
             yield Finding("videos", f"{video.name}: {files} {'are' if damaged[1:] else 'is'} damaged or missing", fix)

@@ -129,7 +129,7 @@ def _weights(made_by: MadeBy, used_for: str, move: str, command: str) -> Weights
 def outdated_results(folder: Folder, manifest: Manifest, entries: Sequence[VideoEntry]) -> Iterator[Outdated]:
     entries = [entry for entry in entries if not entry.imported]
     analyses = defaultdict(list)
-    for entry in entries:
+    for entry in (entry for entry in entries if entry.has_media):
         for stage in entry.stages:
             if entry.maker_of(stage).is_outdated(stage):
                 analyses[f"the stage `{stage}`"].append(entry)

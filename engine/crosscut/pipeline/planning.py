@@ -21,6 +21,7 @@ from crosscut.pipeline.transcripts import Found, Transcripts, written_stage
 from crosscut.speech.recogniser import Recogniser
 from crosscut.store.catalog import Choices, Listing, SeenFile
 from crosscut.store.stages import Stages
+from crosscut.store.user_data.identities import plain_name
 
 Copies = tuple[SeenFile, ...]  # files with one content
 _RECOGNISER_STAGES = {"language", "recognised"}
@@ -142,7 +143,7 @@ class _Planner:
         known = self._paths[video] if video else []
         gone = tuple(path for path in known if not os.path.exists(path))  # noqa: PTH110 (never raises)
         places = sorted({one.path for one in copies} | set(known) - set(gone))
-        earlier = self._chosen.get(video or "", Choices())
+        earlier = self._chosen.get(video or "") or self._choices_of_imported_transcript(file)
         choices = self._request.choices.over(earlier)
         find = partial(self._transcripts.find, places, choices.transcripts, before, bool(gone))
         found = find()
@@ -159,6 +160,13 @@ class _Planner:
         work = Work(copies, "analyse", "", choices, job=job, forgotten=gone if found.read and not found.kept else ())
         work = self._for_known(work, found, before) if before else self._for_new(work, found)
         return replace(work, reason=work.reason + "".join(f"; {problem}" for problem in found.sidecars.problems))
+
+    def _choices_of_imported_transcript(self, file: SeenFile) -> Choices:
+        """Media takes the place of an imported transcript that has its name, and goes on using that transcript."""
+        waiting = None if file.video else self._listings.get(plain_name(file.path.stem))
+        if waiting and waiting.transcript and not waiting.entry.has_media:
+            return Choices(transcripts=waiting.transcript.parent)
+        return Choices()
 
     def _reuse(self, before: Listing | None) -> Reuse:
         return Reuse(before.entry.made_by if before else {}, self._request.update)

@@ -151,7 +151,7 @@ def _register_listed_videos(session: WriteSession) -> None:
             for name, listing in session.catalog.listings().items():
                 if name in lost:
                     entry = listing.entry
-                    identities.register(entry.name, None if entry.imported else entry.content, entry.duration)
+                    identities.register(entry.name, entry.content if entry.has_media else None, entry.duration)
     session.decisions.adopt_choices(session.catalog.choices())
 
 

@@ -20,7 +20,7 @@ def remember_digest(session: WriteSession, entry: VideoEntry) -> None:
     """Before a video is purged. Editing its file's tags then does not bring it back as a new video."""
     with suppress(DamagedError):
         recording = _stored(session, entry)
-        if recording.is_recognisable and not entry.imported:
+        if recording.is_recognisable and entry.has_media:
             _digests(session).put(entry.name, recording.digest())
 
 

@@ -54,7 +54,7 @@ def _status(listing: Listing, files: Sequence[SeenFile], indexed: bool) -> Video
         *([] if indexed else [_UNFINISHED]),
     ]
     state: VideoState = "partial" if reasons else "ready"
-    if not (online or entry.imported):
+    if entry.has_media and not online:
         state = "offline"
         gone = "its file cannot be found; if it moved, run `crosscut relink`"
         reasons.insert(0, "its file now holds something else" if listing.home and not files else gone)

@@ -157,7 +157,7 @@ class IngestedVideo(Video):
         if coverage.failure and span.end > coverage.end:
             return coverage.failure
         if not coverage.has_track:
-            return f"the file has no {track} track"
+            return f"the file has no {track} track" if self.entry.has_media else "only its transcript was imported"
         if span.start >= coverage.end:
             return f"the {track} track ends at {clock(coverage.end)}"
         if modality == "visual":

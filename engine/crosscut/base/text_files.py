@@ -11,6 +11,7 @@ from crosscut.base import limits
 from crosscut.base.errors import CrosscutError
 
 _LINE_END = re.compile(r"\r\r\n|\r\n|\r")
+_LONG_ASCII_RUN = re.compile(rb"[\t\n\r -~]{48,}")
 _CHUNK_BYTES = 2**20
 _GZIP_MAGIC = b"\x1f\x8b"
 
@@ -20,7 +21,7 @@ def read_text(path: Path, limit: int | None = None, notes: list[str] | None = No
 
     `limit` is in bytes. If the encoding is not Unicode, a line that names it is added to `notes`.
     """
-    text, encoding = _decode(_read_bytes(path, limit or limits.MAX_TEXT_BYTES))
+    text, encoding = _decode(read_bytes(path, limit))
     if notes is not None and encoding:
         notes.append(f"read as {encoding}; if letters look wrong, save it as UTF-8")
     # Files that were joined end to end have a byte-order mark in the middle too.
@@ -29,7 +30,7 @@ def read_text(path: Path, limit: int | None = None, notes: list[str] | None = No
 
 def legacy_encoding(path: Path) -> str | None:
     """Return the encoding in which `read_text` reads the file, or None if that is Unicode or ASCII."""
-    return _decode(_read_bytes(path, limits.MAX_TEXT_BYTES))[1]
+    return _decode(read_bytes(path))[1]
 
 
 def _decode(data: bytes) -> tuple[str, str | None]:
@@ -37,7 +38,8 @@ def _decode(data: bytes) -> tuple[str, str | None]:
     import chardet
 
     encoding = chardet.detect(
-        data,
+        # chardet scores only 16 kB, which must not be used up on plain ASCII.
+        _LONG_ASCII_RUN.sub(_ends_of, data),
         # DOS and Mac code pages are left out, because chardet mistakes Windows files with few accents for them.
         encoding_era=chardet.EncodingEra.MODERN_WEB | chardet.EncodingEra.LEGACY_ISO,
         max_bytes=len(data) + 1,
@@ -53,7 +55,15 @@ def _decode(data: bytes) -> tuple[str, str | None]:
     return text, None if is_unicode else encoding
 
 
-def _read_bytes(path: Path, limit: int) -> bytes:
+def _ends_of(run: re.Match[bytes]) -> bytes:
+    """Leave out the middle of a run of bytes. A multiple of four is left out, so that UTF-16 stays aligned."""
+    length = run.end() - run.start()
+    return run.string[run.start() : run.start() + 16] + run.string[run.end() - 16 - length % 4 : run.end()]
+
+
+def read_bytes(path: Path, limit: int | None = None) -> bytes:
+    """Return the file's content, unpacked if it is compressed with gzip."""
+    limit = limit or limits.MAX_TEXT_BYTES
     try:
         status = path.stat()
         if stat.S_ISREG(status.st_mode):  # a pipe has no size to check beforehand

@@ -37,13 +37,19 @@ def _print_media(found: "MediaFile", as_json: bool) -> None:
     if as_json:
         encodings = {str(path): encoding for path, encoding in found.encodings.items()}
         sidecars = {"transcripts": found.transcripts, "encodings": encodings, "problems": found.problems}
-        print_json(asdict(found.probe) | sidecars)
+        rate, timecode = found.probe.frame_rate, found.probe.timecode
+        timing = {"frame_rate": rate and str(rate.exact), "timecode": timecode and str(timecode)}
+        print_json(asdict(found.probe) | timing | sidecars)
         return
     probe, video = found.probe, found.probe.pictures
     rows = [
         ("length", clock(probe.duration) if probe.duration else "not stated"),
         ("pictures", f"{video.codec}, shown at {video.width}x{video.height}" if video else "none"),
     ]
+    if probe.frame_rate:
+        rows.append(("frame rate", str(probe.frame_rate)))
+    if probe.timecode:
+        rows.append(("timecode", str(probe.timecode)))
     for kind, tracks in (("audio", probe.audio), ("subtitles", probe.subtitles)):
         rows += [(f"{kind} {track.number}", f"{track.codec} {track.language or ''}") for track in tracks]
         if not tracks:

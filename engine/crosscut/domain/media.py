@@ -3,9 +3,12 @@
 from dataclasses import dataclass
 from typing import Literal
 
+from crosscut.domain.timecode import FrameRate, Timecode
+
 SAMPLE_RATE = 16_000
 # The "encoder" tag that marks an exported clip. An editor that saves the clip again replaces it with its own.
 CLIP_ENCODER = "Crosscut"
+CLOSED_CAPTIONS = "eia_608"  # the codec of the subtitle track that stands for all of a file's CEA-608 channels
 
 # "description" is an audio description, "forced" holds only signs and foreign lines, and "effects" has no dialogue.
 Role = Literal["commentary", "description", "forced", "effects", "hearing-impaired", "dub", "original"]
@@ -52,6 +55,8 @@ class Probe:
     subtitles: tuple[Track, ...]
     rough_duration: float | None = None  # `duration`, or else FFmpeg's guess; good only for showing progress
     is_exported_clip: bool = False
+    frame_rate: FrameRate | None = None
+    timecode: Timecode | None = None  # the source timecode of the first frame
 
 
 @dataclass(frozen=True, slots=True)
@@ -60,6 +65,10 @@ class DecodeResult:
 
     end: float
     problems: tuple[str, ...] = ()
+
+
+# A time, the field (1 or 2) and the two bytes of CEA-608 data that were sent then.
+CaptionPair = tuple[float, int, int]
 
 
 @dataclass(frozen=True, slots=True)

@@ -10,7 +10,7 @@ from pydantic import TypeAdapter
 
 from crosscut.base.child_process import ChildExited, ChildProcess, ChildTimedOut, Message, command_for
 from crosscut.base.errors import CrosscutError, MediaError
-from crosscut.domain.media import Clip, DecodeResult, Keyframes, Probe
+from crosscut.domain.media import CaptionPair, Clip, DecodeResult, Keyframes, Probe
 
 OnProgress = Callable[[float], None]
 
@@ -21,6 +21,7 @@ _WORKER_ENVIRONMENT = {"OPENBLAS_NUM_THREADS": "1"}  # idle OpenBLAS threads spi
 _PROBE = TypeAdapter(Probe)
 _DECODED = TypeAdapter(DecodeResult)
 _KEYFRAMES = TypeAdapter(Keyframes)
+_CAPTION_PAIRS = TypeAdapter(list[CaptionPair])
 _CUES = TypeAdapter(list[tuple[float, float, str]])
 
 
@@ -68,6 +69,10 @@ class Decoder:
     def subtitles(self, path: Path, track: int) -> list[tuple[float, float, str]]:
         """Return the start, end and plain text of each cue of an embedded subtitle track."""
         return _CUES.validate_python(self._request("subtitles", path, track=track))
+
+    def closed_captions(self, path: Path) -> list[CaptionPair]:
+        """Return the file's CEA-608 data in time order, without its padding."""
+        return _CAPTION_PAIRS.validate_python(self._request("closed_captions", path))
 
     def clip(
         self,

@@ -14,14 +14,14 @@ MEDIA = _dotted("""
     weba wma wv
 """)
 
-TRANSCRIPT = _dotted("srt vtt sbv ass ssa json xml ctm")
+TRANSCRIPT = _dotted("srt vtt sbv ass ssa json xml ctm json3 ttml dfxp itt smi sami scc stl sub lrc")
 
 NOT_MEDIA = TRANSCRIPT | _dotted("""
     csv doc docx eml epub htm html jsonl key log md nfo odp ods odt pages pdf ppt pptx ps rst rtf tex tsv txt
     xls xlsx
     ai arw avif bmp cr2 cr3 dng dpx eps exr gif heic heif ico jp2 jpeg jpg jxl nef png psd svg tga thm tif
     tiff webp xcf
-    dfxp idx lrc scc smi stl sub sup ttml
+    idx mcc prtranscript srv1 srv2 srv3 sup
     asx bup cue edl ifo m3u m3u8 mpd pls sdp xmp xspf
     bat c cfg class conf cpp css db dll dylib exe go h ini ipynb jar java js lnk lock npy npz o otf php plist
     py pyc rb rs safetensors sh so sql sqlite toml ttf url woff woff2 yaml yml

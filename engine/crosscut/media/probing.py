@@ -3,8 +3,9 @@
 import av
 
 from crosscut.base.errors import MediaError
-from crosscut.domain.media import CLIP_ENCODER, Probe, VideoTrack
-from crosscut.media import tracks
+from crosscut.domain.media import CLIP_ENCODER, CLOSED_CAPTIONS, Probe, Track, VideoTrack
+from crosscut.media import timecodes, tracks
+from crosscut.media.closed_captions import has_closed_captions
 from crosscut.media.frames import Frames
 from crosscut.media.pictures import Renderer
 from crosscut.media.source import Source
@@ -25,14 +26,19 @@ def probe(source: Source) -> Probe:
         # FFmpeg takes a file for raw audio on little more than its extension, so check that a frame decodes.
         next(iter(Frames[av.AudioFrame](source, audio[0])))
     guess = max(container.duration or 0, 0) / av.time_base
+    subtitles = tracks.describe(tracks.subtitle_streams(container))
+    if pictures and has_closed_captions(source):
+        subtitles += (Track(len(subtitles) + 1, CLOSED_CAPTIONS, None, False),)
     return Probe(
         container=container.format.name,
         duration=source.duration,
         pictures=pictures,
         audio=tracks.describe(audio),
-        subtitles=tracks.describe(tracks.subtitle_streams(container)),
+        subtitles=subtitles,
         rough_duration=source.duration or guess or None,
         is_exported_clip=container.metadata.get("encoder") == CLIP_ENCODER,
+        frame_rate=timecodes.frame_rate(stream) if stream and pictures else None,
+        timecode=timecodes.start_timecode(container, stream) if stream and pictures else None,
     )
 
 

@@ -14,6 +14,7 @@ from crosscut.base.errors import MediaError
 from crosscut.domain.media import Clip
 from crosscut.media.audio import write_audio
 from crosscut.media.clips import write_clip
+from crosscut.media.closed_captions import read_closed_captions
 from crosscut.media.keyframes import write_keyframes
 from crosscut.media.probing import probe
 from crosscut.media.source import Source, open_source
@@ -45,6 +46,8 @@ def _run(request: Message, source: Source) -> object:
             return write_keyframes(source, Path(request["out"]))
         case "subtitles":
             return read_subtitles(source, request["track"])
+        case "closed_captions":
+            return read_closed_captions(source)
         case _:
             return probe(source)
 

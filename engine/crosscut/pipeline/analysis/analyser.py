@@ -10,9 +10,9 @@ from crosscut.base.strings import printable
 from crosscut.domain.analysis import RECOGNISED_BY, Coverage, VideoEntry, Voice, Words, Written
 from crosscut.domain.media import Keyframes, Probe
 from crosscut.domain.spans import clock
-from crosscut.domain.transcripts import Cue
 from crosscut.domain.versions import MadeBy
 from crosscut.pipeline.analysis import word_sources
+from crosscut.pipeline.analysis.embedded import read_track
 from crosscut.pipeline.analysis.listener import Listener, wanted_track
 from crosscut.pipeline.analysis.sidecars import Sidecars, labelled
 from crosscut.pipeline.analysis.stage_runner import (
@@ -25,7 +25,6 @@ from crosscut.pipeline.analysis.stage_runner import (
     StoredStageRunner,
 )
 from crosscut.speech.transcripts.languages import language_code
-from crosscut.speech.transcripts.sounds import speech as speech_in
 from crosscut.store.catalog import Choices, SeenFile
 from crosscut.store.stages import Stages
 
@@ -134,8 +133,7 @@ class Analyser:
     def _subtitles(self) -> list[Written]:
         written = []
         for track in self.probe.subtitles:
-            lines = self._decoder.subtitles(self._path, track.number)
-            if cues := tuple(Cue(start, end, speech_in(text.splitlines())) for start, end, text in lines):
+            for _, cues in read_track(self._decoder, self._path, track):
                 written.append(labelled("subtitles", cues, language_code(track.language)))
         return written
 

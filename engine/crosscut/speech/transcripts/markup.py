@@ -37,6 +37,11 @@ def plain_text(text: str) -> str:
     return clean_text(_ENTITY.sub(_decode_entity, text))
 
 
+def escaped(text: str) -> str:
+    """Return text from a format that has no markup in a form that `plain_text` will not take for markup."""
+    return html.escape(text, quote=False).replace("{", "&#123;")
+
+
 def clean_text(text: str) -> str:
     """Return the text in Unicode's composed form, with single spaces and no control characters."""
     return " ".join(unicodedata.normalize("NFC", _CONTROL.sub("", text)).split())

@@ -5,6 +5,10 @@ import math
 from crosscut.base import limits
 from crosscut.base.errors import TranscriptError
 from crosscut.speech.transcripts.errors import quoted
+from crosscut.speech.transcripts.markup import UNSPACED
+
+_CHARACTERS_PER_SECOND = 14  # of ordinary speech
+_SLOWEST_SPEECH = 4  # how many times as long as ordinary speech a cue is taken to last at most
 
 
 def read_seconds(value: object, where: str) -> float:
@@ -25,6 +29,19 @@ def clock_seconds(hours: str, minutes: str, seconds: str, fraction: str) -> floa
     whole_seconds = int(hours or 0) * 3600 + int(minutes or 0) * 60 + int(seconds or 0)
     milliseconds = int(fraction[:3].ljust(3, "0"))
     return (whole_seconds * 1000 + milliseconds) / 1000
+
+
+def speaking_seconds(text: str) -> float:
+    """Estimate how long the text takes to say."""
+    syllables = len(UNSPACED.findall(text))  # these characters take about three times as long as letters
+    return 1 + (len(text) + 2 * syllables) / _CHARACTERS_PER_SECOND
+
+
+def open_end(start: float, text: str, next_start: float | None) -> float:
+    """Return the end of a cue that has none of its own. It lasts until the next, unless that is far too long."""
+    if next_start is None:
+        return start + speaking_seconds(text)
+    return min(next_start, start + _SLOWEST_SPEECH * speaking_seconds(text))
 
 
 def checked_times(start: float, end: float, where: str) -> tuple[float, float]:

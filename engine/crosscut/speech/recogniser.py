@@ -110,17 +110,28 @@ class Recogniser:
         self, audio: Audio, speech: Sequence[Interval], language: str, on_progress: Callable[[float], None]
     ) -> Iterator[Cue]:
         for window in windows(speech, audio.seconds):
-            with gpu_errors(self._device()):
-                phrases = self._phrases(self._model, _samples(audio, window), language)
-            for phrase in phrases:
-                if is_credible(phrase) and (words := _timed_words(phrase.words, window, speech)):
-                    text = "".join(word.text for word in words).strip()
-                    yield Cue(words[0].start, words[-1].end, text, words)
+            yield from (cue for cue, _ in self._cues(audio, window, speech, language, 5))
             on_progress(window.pieces[-1][1])
 
-    def _phrases(self, model: Any, samples: NDArray[np.float32], language: str) -> list[Any]:
+    def sample(self, audio: Audio, speech: Sequence[Interval], language: str) -> list[tuple[Cue, float]]:
+        """Recognise a few intervals quickly. Each phrase comes with the mean probability of its words."""
+        return [one for part in windows(speech, audio.seconds) for one in self._cues(audio, part, speech, language, 1)]
+
+    def _cues(
+        self, audio: Audio, window: Window, speech: Sequence[Interval], language: str, beams: int
+    ) -> Iterator[tuple[Cue, float]]:
+        with gpu_errors(self._device()):
+            phrases = self._phrases(self._model, _samples(audio, window), language, beams)
+        for phrase in phrases:
+            if is_credible(phrase) and (words := _timed_words(phrase.words, window, speech)):
+                text = "".join(word.text for word in words).strip()
+                probability = float(np.mean([word.probability for word in phrase.words]))
+                yield Cue(words[0].start, words[-1].end, text, words), probability
+
+    def _phrases(self, model: Any, samples: NDArray[np.float32], language: str, beams: int) -> list[Any]:
         phrases, _ = model.transcribe(
             samples,
+            beam_size=beams,
             language=_WHISPER_CODES.get(language, language),
             word_timestamps=True,
             temperature=0.0,  # sampling would make two runs differ

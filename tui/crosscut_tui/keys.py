@@ -15,6 +15,11 @@ from crosscut.formats.locations import in_file
 
 # A terminal, and so tmux, sends these as Enter, Tab, Backspace and Escape.
 _AMBIGUOUS = {"ctrl+m", "ctrl+i", "ctrl+h", "ctrl+j", "ctrl+left_square_bracket"}
+NO_KEY = "no_key_for_"  # begins a name that no keyboard sends. An action that has it is run from the command palette.
+
+
+class _SpareBinding(Binding):
+    """A binding whose default keys go to any action that the user has put on them."""
 
 
 def key(keys: str, id: str, description: str, action: str | None = None) -> Binding:
@@ -25,7 +30,15 @@ def key(keys: str, id: str, description: str, action: str | None = None) -> Bind
     return Binding(",".join(map(_textual_name, keys.split())), action or id, description, priority=True, id=id)
 
 
+def spare_key(keys: str, id: str, description: str, action: str | None = None) -> Binding:
+    """Like `key`, for default keys that somebody's keys.toml may already use. There, the user's choice wins."""
+    usual = key(keys, id, description, action)
+    return _SpareBinding(usual.key, usual.action, description, priority=True, id=id)
+
+
 def key_label(name: str) -> str:
+    if name.startswith(NO_KEY):
+        return "(none)"
     return name if name in ("enter", "backspace", "escape", "space", "tab") else format_key(name)
 
 
@@ -45,12 +58,26 @@ def read_keymap(path: Path, screens: Iterable[Iterable[Binding]]) -> dict[str, s
         except tomllib.TOMLDecodeError as error:
             raise CrosscutError(f"not TOML: {error}") from error
         keymap = {id: _checked_keys(id, keys, id in known) for id, keys in table.items()}
+        keymap |= _spare_keys_left(groups, keymap)
         for bindings in groups:
             keys = {one.id: set(keymap.get(one.id or "", one.key).split(",")) for one in bindings}
             for first, second in combinations(keys, 2):
                 if both := keys[first] & keys[second]:
                     raise CrosscutError(f"{first} and {second} would both be on {key_label(min(both))}")
     return keymap
+
+
+def _spare_keys_left(groups: list[list[Binding]], chosen: dict[str, str]) -> dict[str, str]:
+    """The keys that remain to each spare binding which has lost one to the user's choices."""
+    left: dict[str, str] = {}
+    for bindings in groups:
+        taken = {name for one in bindings if one.id in chosen for name in chosen[one.id].split(",")}
+        for one in bindings:
+            if isinstance(one, _SpareBinding) and one.id and one.id not in chosen:
+                names = left.get(one.id, one.key).split(",")
+                if taken.intersection(names):
+                    left[one.id] = ",".join(name for name in names if name not in taken) or NO_KEY + one.id
+    return left
 
 
 def _checked_keys(id: str, keys: object, known: bool) -> str:

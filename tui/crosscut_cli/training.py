@@ -13,6 +13,10 @@ if TYPE_CHECKING:
 
 app = typer.Typer()
 
+CutAt = Annotated[
+    Literal["sentence", "pause"] | None,
+    typer.Option(help="End segments where a sentence ends, or at any pause as in the paper; sentence at first."),
+]
 Fusion = Annotated[Literal["bidnn", "untied", "autoencoder"] | None, typer.Option(help="The network; bidnn at first.")]
 Optimiser = Annotated[
     Literal["adamw", "sgd"] | None, typer.Option("--optimiser", "--optimizer", help="adamw at first.")
@@ -43,6 +47,7 @@ def train(
         typer.Option("--segment-seconds", help="Speech before a pause ends a segment; 30 at first."),
     ] = None,
     pause: Annotated[float | None, typer.Option(help="The shortest pause, in seconds; 0.3 at first.")] = None,
+    cut_at: CutAt = None,
     fusion: Fusion = None,
     optimiser: Optimiser = None,
     epochs: Epochs = None,
@@ -76,6 +81,7 @@ def train(
         visual_encoder=visual_encoder,
         seconds=seconds,
         pause=pause,
+        cut_at=cut_at,
         fusion=fusion,
         optimiser=optimiser,
         epochs=epochs,

@@ -9,6 +9,7 @@ from crosscut.domain.analysis import Modality
 
 SHORTEST_SEGMENT = 10
 LONGEST_SEGMENT = 120
+CUTTING_RULES = ("sentence", "pause")
 DEFAULT_MODEL = "default"
 SIGLIP = "google/siglip2-base-patch16-224"
 
@@ -21,12 +22,24 @@ def require_between(name: str, value: float, lowest: float, highest: float = mat
 
 @dataclass(frozen=True, slots=True)
 class Cutting:
+    """`cut_at` is the rule for speech: "sentence" prefers the end of a sentence, and "pause" is the paper's.
+
+    "format1" cuts as "pause" does. It marks a model from before there was a choice, which an update moves on.
+    """
+
     seconds: float = 30.0  # of speech, before a pause may end the segment
     pause: float = 0.3
+    cut_at: Literal["sentence", "pause", "format1"] = "sentence"
 
     def __post_init__(self) -> None:
+        if self.cut_at not in (*CUTTING_RULES, "format1"):
+            raise CrosscutError(f"segments are cut at a sentence or a pause, not {self.cut_at!r}")
         require_between("the segment length", self.seconds, SHORTEST_SEGMENT, LONGEST_SEGMENT)
         require_between("the pause", self.pause, 0.1, SHORTEST_SEGMENT)
+
+    @property
+    def is_outdated(self) -> bool:
+        return self.cut_at == "format1"
 
 
 @dataclass(frozen=True, slots=True)
@@ -89,5 +102,10 @@ PAPER_TRAINING: dict[str, Any] = asdict(
 
 # What a model of this name starts with.
 PRESETS: dict[str, dict[str, Any]] = {
-    "paper": {"text_encoder": "word2vec", "visual_encoder": "vgg19", **asdict(Cutting()), **PAPER_TRAINING},
+    "paper": {
+        "text_encoder": "word2vec",
+        "visual_encoder": "vgg19",
+        **asdict(Cutting(cut_at="pause")),
+        **PAPER_TRAINING,
+    },
 }

@@ -140,6 +140,8 @@ def outdated_results(folder: Folder, manifest: Manifest, entries: Sequence[Video
     for what, videos in analyses.items():
         yield _outdated(what, videos, needs_files=True)
     for name, record in manifest.models.items():
+        if record.learnt.settings.cutting.is_outdated and (spoken := [entry for entry in entries if entry.words]):
+            yield _outdated(f"the segments of model {name}, which may end inside a sentence", spoken, needs_files=False)
         for modality in MODALITIES:
             videos = [entry for entry in entries if (entry.words if modality == "speech" else entry.pictures)]
             if videos and record.learnt.made_by(modality).is_outdated(modality):

@@ -12,7 +12,7 @@ from crosscut.base.strings import counted
 from crosscut.domain.analysis import Modality
 from crosscut.domain.recipe import require_name
 from crosscut.domain.reports import IngestReport
-from crosscut.domain.settings import DEFAULT_MODEL, PRESETS, ModelSettings
+from crosscut.domain.settings import DEFAULT_MODEL, PRESETS, Cutting, ModelSettings
 from crosscut.models.encoders.names import (
     LEARNT,
     concept_parts,
@@ -33,7 +33,8 @@ from crosscut.pipeline.session import WriteSession
 from crosscut.speech.recogniser import CPU_RECOGNISER
 from crosscut.store.catalog import Choices
 
-_NEEDS_MEDIA = ("text_encoder", "visual_encoder", "seconds", "pause")
+_CUTTING = tuple(asdict(Cutting()))
+_NEEDS_MEDIA = ("text_encoder", "visual_encoder", *_CUTTING)
 
 
 @dataclass(frozen=True, slots=True)
@@ -68,6 +69,8 @@ def ingest(
             report = carry_out(session, plan, cluster)
         if changed and report.added + report.updated:
             session.progress.note(f"speech without a transcript is recognised by {recogniser}")
+        if options.update:
+            updating.update_cutting(session)
         build(session, retrain=outdated)
     if options.update:
         updating.update_caption_vectors(session, update=True)
@@ -157,7 +160,7 @@ def train(session: WriteSession, model: str, settings: Mapping[str, Any]) -> Non
 def refuse_media_settings(settings: Mapping[str, Any]) -> None:
     """Naming the encoders that made imported vectors changes none of them, but lets queries be encoded alike."""
     learnt = str(settings.get("text_encoder")).lower() in LEARNT or concept_parts(settings.get("visual_encoder") or "")
-    if learnt or settings.get("seconds") is not None or settings.get("pause") is not None:
+    if learnt or any(settings.get(name) is not None for name in _CUTTING):
         raise CrosscutError("imported features are already cut, and their encoders can only be named, not learnt")
 
 

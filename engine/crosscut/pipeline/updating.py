@@ -8,7 +8,7 @@ from functools import partial
 from crosscut.base import downloads
 from crosscut.base.errors import CrosscutError, DamagedError
 from crosscut.domain.analysis import MODALITIES, Modality
-from crosscut.domain.settings import ModelSettings
+from crosscut.domain.settings import Cutting, ModelSettings
 from crosscut.domain.versions import VERSIONS, MadeBy
 from crosscut.models.encoders.loading import load_text_encoder
 from crosscut.models.encoders.names import source_of
@@ -55,6 +55,18 @@ def choose_encoders(
             session.new_encoders[model, modality], moved = chosen, True
             session.progress.note(f"the model {model} moves to the present {recorded.name}")
     return moved
+
+
+def update_cutting(session: WriteSession) -> None:
+    """Moves the models that format 1 cut to the present rule. The next build cuts them again."""
+    rule = Cutting().cut_at
+    for model, settings in session.manifest.wanted.items():
+        if settings.cutting.is_outdated:
+            session.publish(wanted=session.manifest.wanted | {model: settings.changed(cut_at=rule)})
+            session.progress.note(f"the model {model} is cut again, so that its segments end where sentences do")
+    for model, settings in session.decisions.settings().items():
+        if settings.cutting.is_outdated:
+            session.decisions.set_settings(model, settings.changed(cut_at=rule))
 
 
 def update_caption_vectors(session: WriteSession, update: bool) -> None:

@@ -185,11 +185,19 @@ def _mark_revisions_unknown(stored: dict[str, Any]) -> None:
         record["learnt"].update(text_revision=None, visual_revision=None, text_version=1, visual_version=1)
 
 
+def _keep_cutting_at_pauses(stored: dict[str, Any]) -> None:
+    """Format 1 always cut by the paper's rule. The model `paper` keeps it for good, and the others until an update."""
+    published = {name: record["learnt"]["settings"] for name, record in stored["models"].items()}
+    for name, settings in (*published.items(), *stored["wanted"].items()):
+        settings["cutting"]["cut_at"] = "pause" if name == "paper" else "format1"
+
+
 # In order: the format that a step leads to, and the step, which changes the manifest's JSON in place.
 _MIGRATIONS: list[tuple[int, Callable[[dict[str, Any]], None]]] = [
     (2, _mark_unfinished_training),
     (2, _rename_checksums),
     (2, _mark_revisions_unknown),
+    (2, _keep_cutting_at_pauses),
 ]
 
 

@@ -37,6 +37,7 @@ class TrainingScreen(BaseScreen):
         self._usual: dict[str, Any] = {"model": "trial", **asdict(settings.training)}
         if not session.model.entry(session.model.names[0]).imported:
             self._usual["segment_seconds"] = settings.cutting.seconds
+            self._usual["cut_at"] = "sentence" if settings.cutting.cut_at == "sentence" else "pause"
         self._values = dict(self._usual)
         controls = [control for control in TRAINING if control.name in self._usual]
         self._controls = ControlList(controls, self._values.__getitem__, self._usual.__getitem__).add_class("framed")

@@ -1,6 +1,7 @@
 """The settings that the training screen offers."""
 
 from crosscut.domain.controls import LENGTHS, SWITCH, TENTHS, Control
+from crosscut.domain.settings import CUTTING_RULES
 
 _SIZES = (50, 100, 250, 500, 1000, 2000, 4000)
 
@@ -20,4 +21,5 @@ TRAINING = (
     Control("centre", "centre", "Subtract mean vectors, and smooth.", SWITCH),
     Control("seed", "seed", "The same seed gives the same model.", range(1000)),
     Control("segment_seconds", "segment length", "Seconds of speech before a pause ends a segment.", LENGTHS[1:]),
+    Control("cut_at", "cut at", "The end of a sentence, or any pause as in the paper.", CUTTING_RULES),
 )

@@ -65,10 +65,8 @@ class IngestedVideo(Video):
         return self._keyframe_stage.frames if self._keyframe_stage else ()
 
     def cut(self, cutting: Cutting) -> list[Span]:
-        times = ((word.start, word.end) for word in self.words)
-        pieces = cut(
-            self.entry.duration, times, self._keyframe_stage.shot_changes if self._keyframe_stage else (), cutting
-        )
+        shot_changes = self._keyframe_stage.shot_changes if self._keyframe_stage else ()
+        pieces = cut(self.entry.duration, self.words, shot_changes, cutting)
         return [Span(self.entry.name, *piece) for piece in pieces]
 
     def shots(self) -> Sequence[tuple[float, float]]:

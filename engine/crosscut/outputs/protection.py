@@ -13,7 +13,8 @@ _COLLECTION_FILES = {
     *(f"{name}-journal" for name in _DATABASES),
     *("manifest.json", "writer.lock", "training.log", "analysis", "models", "searchers", "scratch", "spare"),
 }
-_AMBIGUOUS_SUFFIXES = (".json", ".xml")  # both transcripts and exports have these, so the content decides
+# Both transcripts and exports have these suffixes, so the content decides.
+_STRUCTURED_SUFFIXES, _PLAIN_SUFFIXES = (".json", ".xml"), (".csv", ".txt")
 _HEAD_BYTES = 8192
 
 
@@ -42,10 +43,12 @@ def is_exported_clip(path: Path) -> bool:
 
 def _is_transcript(path: Path) -> bool:
     suffix = path.suffix.lower()
-    if suffix not in _AMBIGUOUS_SUFFIXES:
+    if suffix not in _STRUCTURED_SUFFIXES + _PLAIN_SUFFIXES:
         return suffix in extensions.TRANSCRIPT
-    from crosscut.speech.transcripts import read_transcript
+    from crosscut.speech.transcripts.reading import is_something_else, read_transcript
 
+    if suffix in _PLAIN_SUFFIXES:
+        return not is_something_else(path)
     try:
         read_transcript(path)
     except TranscriptError:

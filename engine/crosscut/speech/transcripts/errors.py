@@ -4,7 +4,7 @@ from crosscut.base.errors import TranscriptError
 
 
 class NotATranscript(TranscriptError):
-    """The file is well-formed JSON or XML about something else, so a caller can skip it."""
+    """The file has a transcript's suffix but holds something else, so a caller can skip it."""
 
 
 def quoted(value: object) -> str:

@@ -11,6 +11,7 @@ _QUALIFIERS = frozenset({"auto", "captions", "cc", "default", "forced", "sdh", "
 # This is stricter than BCP 47, so that "talk.no-audio.srt" is not Norwegian.
 # The long subtag is a YouTube track id.
 _LANGUAGE_TAG = re.compile(r"[a-z]+(?:[-_](?:[a-z]{2}|\d{3}|han[st]|latn|cyrl|arab|orig|auto)){0,3}|[a-z]{2}-[\w-]{11}")
+_OTTER_ENDING = re.compile(r"(?<=.)_otter[._]ai$")  # Otter adds this to the name of the file that it was given
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,6 +34,9 @@ def parse_name(stem: str) -> Iterator[ParsedName]:
     For example, `talk.en` is the transcript of a video called `talk.en`, or else the English one of `talk`.
     """
     name = ParsedName(fold_name(stem))
+    if ending := _OTTER_ENDING.search(name.video_name):
+        yield name
+        name = ParsedName(name.video_name[: ending.start()])
     while True:
         yield name
         video_name, _, tag = name.video_name.rpartition(".")

@@ -3,7 +3,7 @@
 import os
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
 from pathlib import Path
@@ -11,7 +11,7 @@ from pathlib import Path
 from crosscut.base.errors import TranscriptError
 from crosscut.speech.transcripts.file_names import ParsedName, fold_name, parse_name
 from crosscut.speech.transcripts.listing import list_folder
-from crosscut.speech.transcripts.reading import BY_SUFFIX, SUFFIXES, recordings
+from crosscut.speech.transcripts.reading import BY_SUFFIX, GENERAL_SUFFIXES, SUFFIXES, is_something_else, recordings
 
 _PREFERENCE = {suffix: rank for rank, suffix in enumerate(BY_SUFFIX)}
 # Zoom adds the view and the picture size to the video's name, but not to the transcript's.
@@ -46,11 +46,9 @@ class TranscriptFinder:
         Raises TranscriptError if it cannot tell this video's transcript from that of another video of the same name.
         """
         video = _absolute(video)
-        stem = fold_name(video.stem)
-        video_names = dict.fromkeys([fold_name(video.name), stem, _ZOOM_VIEW.sub("", stem)])
-        beside = self._list(video.parent).by_video_name
-        found = self._matches(video, video_names, beside)
-        in_folder = self._matches(video, video_names, self._folder_index)
+        found = self._matches(video, self._list(video.parent).by_video_name, _has_transcript_suffix)
+        # Notes that have the video's name must not outrank its transcript in another folder, or tie with it.
+        in_folder = self._matches(video, self._folder_index, _may_be_transcript)
         # A CTM with this recording is chosen separately, so that it cannot tie with a file named after the video.
         by_name = [match for match in in_folder if not self._has_recording_of(match[0], video)]
         by_recording = [match for match in in_folder if self._has_recording_of(match[0], video)]
@@ -61,8 +59,18 @@ class TranscriptFinder:
             sidecars.setdefault(path, Sidecar(path, name.language, self._recording(path, video)))
         return list(sidecars.values())
 
-    def _matches(self, video: Path, names: Iterable[str], index: Mapping[str, list[_Match]]) -> list[_Match]:
-        return [match for name in names for match in index.get(name, ()) if self._belongs_to(video, match)]
+    def others(self, video: Path) -> list[Path]:
+        """Return the files that are named like the video's transcripts, but are too unlike one to be candidates."""
+        video = _absolute(video)
+        found = self._matches(video, self._list(video.parent).by_video_name, lambda p: not _has_transcript_suffix(p))
+        found += self._matches(video, self._folder_index, lambda path: not _may_be_transcript(path))
+        return list(dict.fromkeys(path for path, _ in found))
+
+    def _matches(self, video: Path, index: Mapping[str, list[_Match]], wanted: Callable[[Path], bool]) -> list[_Match]:
+        stem = fold_name(video.stem)
+        names = dict.fromkeys([fold_name(video.name), stem, _ZOOM_VIEW.sub("", stem)])
+        matches = (match for name in names for match in index.get(name, ()))
+        return [match for match in matches if self._belongs_to(video, match) and wanted(match[0])]
 
     @cached_property
     def _folder_index(self) -> dict[str, list[_Match]]:
@@ -131,6 +139,16 @@ class TranscriptFinder:
         names = self._recordings(path)
         # If the file lacks this video's recording, it is asked for anyway, so that reading gives that error.
         return names.get(fold_name(video.stem), video.stem) if len(names) > 1 else None
+
+
+def _has_transcript_suffix(path: Path) -> bool:
+    return path.suffix.lower() in SUFFIXES
+
+
+def _may_be_transcript(path: Path) -> bool:
+    if path.suffix.lower() in GENERAL_SUFFIXES:
+        return not is_something_else(path)
+    return _has_transcript_suffix(path)
 
 
 def _absolute(path: Path) -> Path:

@@ -7,18 +7,18 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from crosscut.base.errors import TranscriptError
+from crosscut.speech.transcripts import lookalikes
 from crosscut.speech.transcripts.file_names import ParsedName, fold_name, parse_name
-from crosscut.speech.transcripts.reading import SUFFIXES
+from crosscut.speech.transcripts.reading import GENERAL_SUFFIXES, SUFFIXES
 
 # Any other suffix may be media, since FFmpeg reads hundreds.
-_NOT_MEDIA = re.compile(
-    r"\.(?:bak|csv|description|docx?|gz|html|idx|jpe?g|log|lrc|md5?|nfo|odt|old|orig|pdf|png|rtf|scc|srv\d|stm"
-    r"|sub|swp|tsv|ttml|txt|webp|zip)"
-)
+_NOT_MEDIA = re.compile(r"\.(?:bak|description|gz|idx|jpe?g|log|md5|nfo|old|orig|png|swp|webp|zip)")
 
 
 @dataclass(slots=True)
 class Listing:
+    """`by_video_name` also has the files that may turn out not to be transcripts, which `transcripts` leaves out."""
+
     subfolders: list[Path] = field(default_factory=list)
     transcripts: list[Path] = field(default_factory=list)
     media: set[str] = field(default_factory=set)  # folded names and stems
@@ -42,8 +42,9 @@ def list_folder(folder: Path) -> Listing:
         if _is_folder(entry):
             if not entry.name.startswith(".") and entry.name != "lost+found":
                 listing.subfolders.append(path)
-        elif path.suffix.lower() in SUFFIXES:
-            listing.transcripts.append(path)
+        elif path.suffix.lower() in SUFFIXES | lookalikes.SUFFIXES:
+            if path.suffix.lower() in SUFFIXES - GENERAL_SUFFIXES:
+                listing.transcripts.append(path)
             for name in parse_name(path.stem):
                 listing.by_video_name[name.video_name].append((path, name))
         elif path.suffix and not _NOT_MEDIA.fullmatch(path.suffix.lower()):

@@ -6,6 +6,8 @@ import unicodedata
 from collections.abc import Iterable
 from html.entities import html5
 
+from crosscut.base import limits
+
 WORD_TIME = re.compile(r"<(?:(\d{1,3}):)?(\d\d):(\d\d[.,]\d{1,3})>")
 
 # This matches only the tags that subtitles use, so that "a < b" and "List<T>" are kept.
@@ -35,6 +37,12 @@ def plain_text(text: str) -> str:
     """Return one line of subtitle text as a viewer would see it."""
     text = _TAG.sub("", WORD_TIME.sub("", _BREAK.sub(" ", text)))
     return clean_text(_ENTITY.sub(_decode_entity, text))
+
+
+def word_time_tag(seconds: float) -> str:
+    """Return the tag, such as <00:00:01.500>, that says when the text after it starts."""
+    minutes, milliseconds = divmod(round(min(max(seconds, 0), limits.MAX_SECONDS) * 1000), 60_000)
+    return f"<{minutes // 60:02}:{minutes % 60:02}:{milliseconds / 1000:06.3f}>"
 
 
 def escaped(text: str) -> str:

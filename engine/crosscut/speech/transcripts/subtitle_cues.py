@@ -29,9 +29,12 @@ class Subtitle:
         return replace(self, lines=tuple("\n".join(self.lines).replace(old, new).split("\n")))
 
 
-def to_cues(subtitles: Sequence[Subtitle]) -> tuple[Cue, ...]:
-    """Return the cues, without markup, speakers' labels, descriptions of sound or the repeats of roll-up subtitles."""
-    shown = [_checked(subtitle) for subtitle in subtitles]
+def to_cues(subtitles: Sequence[Subtitle], counted: str = "line") -> tuple[Cue, ...]:
+    """Return the cues, without markup, speakers' labels, descriptions of sound or the repeats of roll-up subtitles.
+
+    `counted` is what a message calls the thing that `line_number` counts.
+    """
+    shown = [_checked(subtitle, counted) for subtitle in subtitles]
     if _is_roll_up(shown):
         shown = list(_without_repeated_lines(shown))
     said = without_labels([[plain_text(line) for line in subtitle.lines] for subtitle in shown])
@@ -41,9 +44,9 @@ def to_cues(subtitles: Sequence[Subtitle]) -> tuple[Cue, ...]:
     )
 
 
-def _checked(subtitle: Subtitle) -> Subtitle:
+def _checked(subtitle: Subtitle, counted: str) -> Subtitle:
     """Return the subtitle with valid times, and without the lines that show nothing."""
-    start, end = checked_times(subtitle.start, subtitle.end, f"line {subtitle.line_number}")
+    start, end = checked_times(subtitle.start, subtitle.end, f"{counted} {subtitle.line_number}")
     return Subtitle(start, end, tuple(line for line in subtitle.lines if plain_text(line)), subtitle.line_number)
 
 

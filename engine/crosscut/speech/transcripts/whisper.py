@@ -1,6 +1,5 @@
 """Reads the JSON that Whisper, WhisperX and whisper.cpp write."""
 
-import json
 import re
 from collections.abc import Iterator
 from typing import Any
@@ -17,8 +16,7 @@ from crosscut.speech.transcripts.word_times import spread_words, timed_cue
 _SPECIAL_TOKEN = re.compile(r"<\|[\w.]*\|>")
 
 
-def parse(text: str) -> Transcript:
-    document = _parse_json(text)
+def parse(document: object) -> Transcript:
     if not isinstance(document, dict):
         document = {"segments": document}
     segments = document.get("segments", document.get("transcription"))
@@ -29,15 +27,6 @@ def parse(text: str) -> Transcript:
     result = document.get("result")
     language = (result if isinstance(result, dict) else document).get("language")
     return Transcript("whisper", cues, language_code(language) if isinstance(language, str) else None)
-
-
-def _parse_json(text: str) -> object:
-    try:
-        return json.loads(text, strict=False)
-    except json.JSONDecodeError as error:
-        raise TranscriptError(f"line {error.lineno}: not valid JSON: {error.msg}") from error
-    except (RecursionError, ValueError) as error:
-        raise TranscriptError("JSON that is nested too deeply, or has too long a number") from error
 
 
 def _is_segment(segment: object) -> bool:

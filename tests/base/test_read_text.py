@@ -32,6 +32,21 @@ def test_an_accent_after_a_long_ascii_opening(tmp_path, encoding):
     assert read_text(tmp_path / "a").endswith(text[-40:])
 
 
+@pytest.mark.parametrize(
+    ("ending", "encoding"),
+    [
+        (RUSSIAN, "cp1251"),
+        ("Lodowce topnieją szybciej, niż myśleliśmy, a poziom mórz rośnie każdego roku.\n", "cp1250"),
+        ("氷河は私たちが思っていたよりも速く溶けています。\n" * 3, "shift_jis"),
+        ("あいうえおかきくけこさしすせそたちつてとなにぬねの" * 3 + "あ\n", "utf-16"),
+    ],
+    ids=lambda value: value if value.isascii() else "",
+)
+def test_a_code_page_after_a_long_ascii_opening(tmp_path, ending, encoding):
+    (tmp_path / "a").write_bytes(("plain words come first\n" * 20_000 + ending).encode(encoding))
+    assert read_text(tmp_path / "a").endswith(ending)
+
+
 def test_line_ends_and_marks(tmp_path):
     (tmp_path / "a").write_bytes("\ufeffa\r\nb\rc\r\r\n\ufeffd\n".encode())
     assert read_text(tmp_path / "a") == "a\nb\nc\nd\n"

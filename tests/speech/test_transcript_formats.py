@@ -1,7 +1,7 @@
 import json
 
 import pytest
-from transcript_cases import EXPECTED, FILES, read, rows, srt
+from transcript_cases import EXPECTED, FILES, OTHER_FILES, STL, read, rows, srt
 
 from crosscut.base.errors import TranscriptError
 from crosscut.domain.transcripts import Word
@@ -43,13 +43,27 @@ def test_each_format_however_it_is_saved(tmp_path, name, way):
     assert rows(read(tmp_path, name.upper(), SAVED[way](FILES[name]))) == EXPECTED
 
 
+@pytest.mark.parametrize("way", SAVED)
+@pytest.mark.parametrize("name", OTHER_FILES)
+def test_formats_with_coarser_times_however_they_are_saved(tmp_path, name, way):
+    cues = read(tmp_path, name.upper(), SAVED[way](OTHER_FILES[name])).cues
+    assert [(round(cue.start), cue.text) for cue in cues] == [(start, text) for start, _, text in EXPECTED]
+
+
+def test_ebu_stl_without_its_comments_and_colours(tmp_path):
+    transcript = read(tmp_path, "a.stl", STL)
+    assert (rows(transcript), transcript.language) == ([(1, 2.48, "The café is open"), (4, 6, "since 1984")], "en")
+    with pytest.raises(TranscriptError, match="cut short"):
+        read(tmp_path, "a.stl", STL[:-20])
+
+
 @pytest.mark.parametrize("name", ["a.srt", "a.vtt"])
 @pytest.mark.parametrize("way", TYPED)
 def test_subtitles_however_they_are_typed(tmp_path, name, way):
     assert rows(read(tmp_path, name, TYPED[way](FILES["a.srt"]))) == EXPECTED
 
 
-@pytest.mark.parametrize("name", ["a.vtt", "a.json", "a.xml"])
+@pytest.mark.parametrize("name", ["a.vtt", "a.json", "a.xml", "a.ttml", "a.smi", "a.lrc"])
 def test_declared_language(tmp_path, name):
     assert read(tmp_path, name, FILES[name]).language == "en"
 
@@ -75,11 +89,26 @@ def test_declared_language(tmp_path, name):
         ("a.xml", "<AudioDoc>", '<!DOCTYPE a [<!ENTITY e "x">]><AudioDoc>&e;', "never expanded"),
         ("a.ctm", "2.0 0.5", "2.0 long", "line 10: 'long' is not a time"),
         ("a.ctm", "a 1 * * <ALT_END>\n", "", "line 7: <ALT> has no <ALT_END>"),
+        ("a.ttml", "1500ms", "soon", "paragraph 1: 'soon' is not a time"),
+        ("a.ttml", "<tt ", '<!DOCTYPE a [<!ENTITY e SYSTEM "notes.txt">]><tt ', "never expanded"),
+        ("a.ttml", "1984", "<span>" * 200 + "</span>" * 200, "nested more deeply"),
+        ("a.dfxp", ' begin="96f" end="6"', "", "paragraph 2: it has no times"),
+        ("a.dfxp", '"24"', '"0"', "'0' is not a rate"),
+        ("a.smi", "Start=2500", "Start=later", "line 9: 'later' is not a time"),
+        ("a.sub", "{200}", "{2OO}", "line 3: cannot read the frame numbers"),
+        ("a.sub", "{1}{1}50.000\n", "", "add a first line such as"),
+        ("a.lrc", "[00:03.00]", "[00:O3.00]", "line 5: cannot read the time"),
+        ("a.json3", "4000", "null", "event 3: a time is missing"),
+        ("a.scc", "942f", "942g", "line 5: '942g' is not four hexadecimal digits"),
+        ("a.scc", "00:00:02;15", "00:00:O2;15", "line 7: '00:00:O2;15' is not a timecode"),
+        ("otter.txt", "0:01", "0:09", "line 1: the next paragraph's time is earlier"),
+        ("premiere.txt", "00:00:06:00", "00:00:O6:00", "line 5: cannot read the timecodes"),
+        ("premiere.csv", "00:00:06:00", "soon", "line 3: 'soon' is not a timecode"),
     ],
 )
 def test_damage_is_named(tmp_path, name, old, new, message):
     with pytest.raises(TranscriptError, match=message) as caught:
-        read(tmp_path, name, FILES[name].replace(old, new))
+        read(tmp_path, name, (FILES | OTHER_FILES)[name].replace(old, new))
     assert not isinstance(caught.value, NotATranscript)
 
 
@@ -109,6 +138,14 @@ def test_a_missing_file(tmp_path, name):
         ("a.json", '{"id": "x", "title": "A talk", "chapters": [{"start_time": 0}]}'),
         ("a.json", '{"segments": [{"start": 0, "end": 4, "category": "intro"}]}'),
         ("a.json", "[1, 2]"),
+        ("a.sub", b"\x00\x00\x01\xba" + bytes(60)),
+        ("a.stl", "solid cube\nendsolid cube\n"),
+        ("a.smi", '<smil><body><video src="a.mp4"/></body></smil>'),
+        ("a.txt", "Opening  0:00\nThe harbour  1:30\nThe end  4:00\n"),
+        ("a.txt", "We meet at 5:30\nBring the tapes.\n"),
+        ("a.txt", ""),
+        ("a.csv", "video,start,end,text\na,1,2,a cat\n"),
+        ("a.csv", "Video,Start Time,End Time,Text\na,00:00:01:00,00:00:02:00,a cat\n"),
         ("a.xml", '<NonRealTimeMeta xmlns="urn:camera"><Duration value="250"/></NonRealTimeMeta>'),
     ],
 )

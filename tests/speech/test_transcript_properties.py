@@ -1,13 +1,14 @@
 import json
 
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
-from transcript_cases import FILES, read, srt
+from transcript_cases import FILES, OTHER_FILES, read, srt
 
 from crosscut.base import limits
 from crosscut.base.errors import TranscriptError
 
+ALL_FILES = FILES | OTHER_FILES
 PIECES = st.sampled_from(
     [
         *'\n\n :,.-<>[](){}&"\\*09²٣',
@@ -46,17 +47,18 @@ def check(folder, name, content):
         assert not cue.words or "".join(word.text for word in cue.words).strip() == cue.text
 
 
-@pytest.mark.parametrize("name", FILES)
+@pytest.mark.parametrize("name", ALL_FILES)
+@settings(max_examples=40)
 @given(edits=EDITS)
 def test_edited_files_end_in_a_result_or_our_error(folder, name, edits):
-    text = FILES[name]
+    text = ALL_FILES[name]
     for place, length, piece in edits:
         at = int(place * len(text))
         text = text[:at] + piece + text[at + length :]
     check(folder, name, text)
 
 
-@given(name=st.sampled_from(list(FILES)), content=st.binary(max_size=60) | st.lists(PIECES).map("".join))
+@given(name=st.sampled_from([*ALL_FILES, "a.stl"]), content=st.binary(max_size=60) | st.lists(PIECES).map("".join))
 def test_arbitrary_files_end_in_a_result_or_our_error(folder, name, content):
     check(folder, name, content)
 

@@ -80,3 +80,47 @@ def test_ctm(sample, shared):
     assert first.text.startswith("THEY PRIDE ABOUT")
     assert sorted(both.text.split()) == sorted(first.text.split() + second.text.split())
     assert sum(len(cue.words) for cue in both.cues) == 1724  # 1,736 rows, less 9 markers and 3 runners-up
+
+
+@pytest.mark.parametrize(
+    ("name", "texts"),
+    [
+        ("microdvd.sub", ["The baker opens at dawn. Bread sells out by noon.", "Nobody waits for long."]),
+        ("premiere.csv", ["The bridge was painted last spring.", "It took nine weeks."]),
+        ("otter.txt", ["The orchard floods each winter.", "We dug a new ditch."]),
+    ],
+)
+def test_two_cues_from_one_second_without_speakers(sample, name, texts):
+    cues = sample(name).cues
+    assert ([cue.text for cue in cues], cues[0].start) == (texts, 1)
+
+
+@pytest.mark.parametrize(
+    ("name", "count", "phrases"),
+    [
+        ("pop-on.scc", 3, ["HEY, THE®E.", "Test ½ Caption Test test Captions"]),
+        ("paint-on.scc", 2, ["Lorem ipsum dolor sit amet, consectetur", "Pellentesque", "Integer luctus"]),
+        ("mix-rows-roll-up.scc", 16, ["AND AT INVESTOR'S BANK WE BELIEVE IN HELPING", "THE CROWD.", "And wildlife."]),
+        ("captions.dfxp", 366, ["ASUKA 明日香", "Он подчеркнул"]),
+    ],
+)
+def test_broadcast_captions_give_each_line_once(shared, name, count, phrases):
+    transcript = read_transcript(shared / "broadcast" / name)
+    assert len(transcript.cues) == count
+    assert [transcript.text.count(phrase) for phrase in phrases] == [1] * len(phrases)
+
+
+def test_one_programme_as_ebu_stl_and_as_ttml(shared):
+    stl, ttml = (read_transcript(shared / "broadcast" / f"example-in.{suffix}") for suffix in ("stl", "ttml"))
+    assert len(stl.cues) == 6
+    assert stl.cues == ttml.cues
+    assert (stl.cues[1].start, stl.cues[1].end, stl.cues[1].text) == (124.08, 127.12, "How did we end up here?")
+
+
+def test_inspect_reads_json3_ttml_and_sami_beside_a_video(shared, cli):
+    found = cli("inspect", shared / "misleading" / "json3-sidecar.mp4", "--json")
+    assert (len(found["transcripts"]), found["problems"]) == (3, [])
+    for path in found["transcripts"]:
+        first = cli("inspect", path, "--json")["cues"][0]
+        assert (first["start"], first["end"]) == (1, 5)
+        assert first["text"] == "The ferry leaves the harbour at seven every morning."

@@ -53,9 +53,7 @@ def read_closed_captions(source: Source) -> list[CaptionPair]:
     count = 0
     for packet in packets:
         time = packets.seconds(packet.pts)
-        data = bytes(packet)
-        sent = _cc_data(data) if stream.type == "subtitle" else _in_picture(data)
-        if pairs := list(_timed(sent, time)):
+        if pairs := list(pairs_in_packet(bytes(packet), time, is_picture=stream.type == "video")):
             by_packet.append(pairs)
             times.append(time)
             count += len(pairs)
@@ -88,10 +86,10 @@ def _has_data_at(source: Source, stream: Stream, seconds: float) -> bool:
     return False
 
 
-def _timed(sent: Iterator[tuple[int, int]], time: float) -> Iterator[CaptionPair]:
-    """Give each pair of a packet its own time, and leave out the padding."""
+def pairs_in_packet(packet: bytes, time: float, is_picture: bool) -> Iterator[CaptionPair]:
+    """Yield the pairs of a packet that is shown at `time`, each with its own time. Padding is left out."""
     counts = {1: 0, 2: 0}
-    for field, pair in sent:
+    for field, pair in _in_picture(packet) if is_picture else _cc_data(packet):
         if value := pair & ~_PARITY_BITS:
             yield max(time + counts[field] * _PAIR_SECONDS, 0.0), field, value
         counts[field] += 1

@@ -1,27 +1,35 @@
 """Gathers the transcripts that came with a video."""
 
 import hashlib
-from collections.abc import Iterable
-from dataclasses import dataclass
-from functools import cached_property
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, replace
+from functools import cache, cached_property, partial
 from pathlib import Path
 
-from crosscut.base.errors import TranscriptError
+from crosscut.base.errors import MediaError, TranscriptError
 from crosscut.base.strings import printable
 from crosscut.domain.analysis import Written
+from crosscut.domain.media import Probe
 from crosscut.domain.transcripts import Cue, Transcript
+from crosscut.media.decoder import Decoder
 from crosscut.speech.language import written_language
-from crosscut.speech.transcripts import NotATranscript, read_transcript
+from crosscut.speech.transcripts import NotATranscript, read_transcripts
 from crosscut.speech.transcripts.finding import TranscriptFinder
+from crosscut.speech.transcripts.lookalikes import why_not_read
 
 
 @dataclass(frozen=True)
 class Sidecars:
-    """The transcript files of one video that could be read, best first, and why the others could not."""
+    """The transcripts of one video that could be read, best first, and why the others could not.
+
+    `paths` has the file of each transcript, and so names a file once for each of its languages. `problems` are those
+    of damaged files. `passed_over` names the files that look like a transcript but are in no format that is read.
+    """
 
     paths: tuple[Path, ...]
     transcripts: tuple[Transcript, ...]
     problems: tuple[str, ...]
+    passed_over: tuple[str, ...] = ()
 
     @cached_property
     def digest(self) -> str:
@@ -32,27 +40,50 @@ class Sidecars:
         return [labelled("transcript", one.cues, one.language) for one in self.transcripts]
 
 
-def read_sidecars(finder: TranscriptFinder, videos: Iterable[Path]) -> Sidecars:
-    """`videos` are the places where copies of one video lie."""
-    found: dict[Path, Transcript] = {}
-    problems = []
+def probe_alone(video: Path) -> Probe:
+    with Decoder() as decoder:
+        return decoder.probe(video)
+
+
+def read_sidecars(
+    finder: TranscriptFinder, videos: Iterable[Path], probe: Callable[[Path], Probe] = probe_alone
+) -> Sidecars:
+    """`videos` are the places where copies of one video lie. `probe` is called only for formats that count frames."""
+    found: dict[Path, list[Transcript]] = {}
+    problems, others = [], []
     for video in videos:
         try:
             candidates = finder.candidates(video)
+            others += finder.others(video)
         except TranscriptError as error:
             problems.append(printable(str(error)))
             continue
+        probe_video = cache(partial(probe, video))
         for sidecar in candidates:
             try:
-                read = read_transcript(sidecar.path, sidecar.recording)
+                read = read_transcripts(sidecar.path, sidecar.recording, probe_video)
             except NotATranscript:
-                continue
+                others.append(sidecar.path)
             except TranscriptError as error:
                 problems.append(printable(f"{sidecar.path.name}: {error}"))
-                continue
-            if read.cues:
-                found[sidecar.path] = Transcript(read.format, read.cues, read.language or sidecar.language)
-    return Sidecars(tuple(found), tuple(found.values()), tuple(dict.fromkeys(problems)))
+            except MediaError as error:
+                problems.append(printable(f"{sidecar.path.name}: its video's frame rate cannot be read: {error}"))
+            else:
+                named = sidecar.language if len(read) == 1 else None
+                found[sidecar.path] = [replace(one, language=one.language or named) for one in read if one.cues]
+    paths = tuple(path for path, read in found.items() for _ in read)
+    transcripts = tuple(one for read in found.values() for one in read)
+    return Sidecars(paths, transcripts, tuple(dict.fromkeys(problems)), _passed_over(others, paths))
+
+
+def _passed_over(others: Iterable[Path], read: Iterable[Path]) -> tuple[str, ...]:
+    """Name the files that look like transcripts, except those that are another form of one that was read.
+
+    Whisper, for one, writes talk.txt and talk.tsv beside talk.srt.
+    """
+    stems = {path.stem for path in read}
+    reasons = ((path, why_not_read(path)) for path in dict.fromkeys(others) if path.stem not in stems)
+    return tuple(dict.fromkeys(printable(f"{path.name} is not read: {why}") for path, why in reasons if why))
 
 
 def labelled(origin: str, cues: tuple[Cue, ...], declared: str | None) -> Written:

@@ -50,8 +50,8 @@ def _text(event: dict[str, Any]) -> str:
 
 
 def _timed_text(event: dict[str, Any], start: float, where: str) -> str:
-    return "".join(
-        word_time_tag(start + read_seconds(segment.get("tOffsetMs", 0), where) / 1000)
-        + escaped(segment.get("utf8", ""))
-        for segment in event["segs"]
-    )
+    pieces = []
+    for segment in event["segs"]:
+        offset = read_seconds(segment.get("tOffsetMs", 0), where) / 1000
+        pieces.append(word_time_tag(start + offset) + escaped(segment.get("utf8", "")))
+    return "".join(pieces)

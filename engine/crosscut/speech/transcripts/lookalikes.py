@@ -93,7 +93,7 @@ def _why_not_text(head: str, is_named_transcript: bool) -> str | None:
 
 
 def _is_prose(line: str) -> bool:
+    if len(UNSPACED.findall(line)) > len(line) / 2:
+        return True
     words = len(_WORD.findall(line))
-    return (words >= _MIN_WORDS_IN_LINE and words > len(line.split()) / 2) or len(UNSPACED.findall(line)) > len(
-        line
-    ) / 2
+    return words >= _MIN_WORDS_IN_LINE and words > len(line.split()) / 2

@@ -12,7 +12,7 @@ from xml.etree.ElementTree import Element
 from crosscut.base.errors import TranscriptError
 from crosscut.domain.timecode import FrameRate, Timecode, is_timecode, timecode_fields
 from crosscut.domain.transcripts import Transcript
-from crosscut.speech.intervals import merged, total, within
+from crosscut.speech.intervals import merged, touching
 from crosscut.speech.transcripts.documents import tag_name
 from crosscut.speech.transcripts.languages import language_code
 from crosscut.speech.transcripts.markup import escaped, word_time_tag
@@ -212,7 +212,7 @@ def _parallel_languages(by_language: dict[str | None, list[Subtitle]]) -> list[t
     shown = merged((subtitle.start, subtitle.end) for subtitle in first)
     languages = [(first_language, list(first))]
     for language, subtitles in others:
-        overlapping = sum(bool(total(within(shown, one.start, one.end))) for one in subtitles)
+        overlapping = sum(bool(touching(shown, one.start, one.end)) for one in subtitles)
         if overlapping > len(subtitles) / 2:
             languages.append((language, subtitles))
         else:

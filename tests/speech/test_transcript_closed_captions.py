@@ -1,6 +1,7 @@
 """CEA-608 captions, in SCC files and inside a picture stream."""
 
 from dataclasses import dataclass, field
+from fractions import Fraction
 
 import av
 import pytest
@@ -58,9 +59,9 @@ class Captioned(Video):
     first_frame: int = 0
 
     def packets(self, stream):
-        return [self._with_captions(packet, stream) for packet in super().packets(stream)]
+        return [self._with_captions(packet) for packet in super().packets(stream)]
 
-    def _with_captions(self, packet, stream):
+    def _with_captions(self, packet):
         index = packet.pts - self.first_frame
         if index < 0:
             return packet
@@ -71,11 +72,14 @@ class Captioned(Video):
             data = head + b"\0\0\1\xb2" + data + first_slice + rest
         else:
             data = b"\0\0\0\1\x06\x04" + bytes([len(data) + 3]) + b"\xb5\x00\x31" + data + b"\x80" + bytes(packet)
-        captioned = av.Packet(data)
-        captioned.stream = stream
-        for name in ("time_base", "pts", "dts", "duration", "is_keyframe"):
-            setattr(captioned, name, getattr(packet, name))
-        return captioned
+        return with_data(packet, data)
+
+
+def with_data(packet, data):
+    changed = av.Packet(data)
+    for name in ("stream", "time_base", "pts", "dts", "duration", "is_keyframe"):
+        setattr(changed, name, getattr(packet, name))
+    return changed
 
 
 def channels(decoder, path):
@@ -95,6 +99,38 @@ def test_captions_inside_pictures_that_are_stored_out_of_order(decoder, tmp_path
         "CC3": ["buenos dias"],
     }
     assert found["CC1"][0].start == pytest.approx(34 / 30, abs=0.01)
+
+
+def test_the_captions_of_a_dvd(decoder, tmp_path):
+    class Dvd(Video):
+        def packets(self, stream):
+            first, *rest = super().packets(stream)
+            words = pairs(RU2, CR, "on a disc")
+            blocks = b"".join(b"\xff" + with_parity(word) + b"\xfe\x80\x80" for word in words)
+            head, picture, tail = bytes(first).partition(b"\0\0\1\0")
+            user_data = b"\0\0\1\xb2CC\x01\xf8" + bytes([0x80 | len(words) << 1]) + blocks
+            return [with_data(first, head + user_data + picture + tail), *rest]
+
+    found = channels(decoder, write_media(tmp_path / "a.vob", Dvd([(1, scene(1))], "mpeg2video", 30)))
+    assert {name: cues[0].text for name, cues in found.items()} == {"CC1": "on a disc"}
+
+
+def test_a_quicktime_caption_track(decoder, tmp_path):
+    class CaptionTrack:
+        def add_to(self, container):
+            (tmp_path / "a.scc").write_text(scc(("00:00:00;00", pairs(EDM))))
+            with av.open(tmp_path / "a.scc") as template:
+                return container.add_stream_from_template(template.streams[0], opaque=True)
+
+        def packets(self, stream):
+            data = b"".join(b"\xfc" + with_parity(word) for word in pairs(RCL, ROW_15, "in a track", EOC))
+            packet = av.Packet(data)
+            packet.stream, packet.time_base = stream, Fraction(1, 1000)
+            packet.pts, packet.dts, packet.duration = 0, 0, 1000
+            return [packet]
+
+    path = write_media(tmp_path / "a.mov", Video([(1, scene(1))]), CaptionTrack())
+    assert channels(decoder, path)["CC1"][0].text == "in a track"
 
 
 def test_captions_that_begin_late_are_found(decoder, tmp_path):

@@ -98,6 +98,8 @@ def test_declared_language(tmp_path, name):
         ("a.sub", "{200}", "{2OO}", "line 3: cannot read the frame numbers"),
         ("a.sub", "{1}{1}50.000\n", "", "add a first line such as"),
         ("a.lrc", "[00:03.00]", "[00:O3.00]", "line 5: cannot read the time"),
+        ("a.lrc", "[00:01.50]", "1. [00:01.50]", "line 4: cannot read the time"),
+        ("a.sub", "{200}", "2. {200}", "line 3: cannot read the frame numbers"),
         ("a.json3", "4000", "null", "event 3: a time is missing"),
         ("a.scc", "942f", "942g", "line 5: '942g' is not four hexadecimal digits"),
         ("a.scc", "00:00:02;15", "00:00:O2;15", "line 7: '00:00:O2;15' is not a timecode"),

@@ -11,7 +11,7 @@ from crosscut.base.errors import TranscriptError
 from crosscut.domain.transcripts import Transcript
 from crosscut.speech.transcripts.errors import quoted
 from crosscut.speech.transcripts.languages import language_code
-from crosscut.speech.transcripts.markup import plain_text, word_time_tag
+from crosscut.speech.transcripts.markup import clean_text, plain_text, word_time_tag
 from crosscut.speech.transcripts.subtitle_cues import Subtitle, to_cues
 from crosscut.speech.transcripts.times import clock_seconds, open_end
 
@@ -53,7 +53,7 @@ def _lines_by_time(text: str, shift: float) -> dict[float, list[_Line]]:
     by_time: dict[float, list[_Line]] = defaultdict(list)
     times: list[float] = []
     for number, line in enumerate(text.split("\n"), 1):
-        line = line.strip(" \t\x1a")
+        line = clean_text(line)
         found, position = [], 0
         while time := _LINE_TIME.match(line, position):
             found.append(clock_seconds(*time.groups("")))
@@ -62,7 +62,7 @@ def _lines_by_time(text: str, shift: float) -> dict[float, list[_Line]]:
             raise TranscriptError(f"line {number}: it has more times than the limit of {_MAX_REPEATS}")
         if not found and (not line or _TAG.fullmatch(line)):
             continue
-        if not found and _DAMAGED_TIME.match(line):
+        if not found and (_DAMAGED_TIME.match(line) or _LINE_TIME.search(line)):
             raise TranscriptError(f"line {number}: cannot read the time in {quoted(line)}")
         times = found or times[:1]  # a line without a time continues the one above it
         words = line[position:].strip()

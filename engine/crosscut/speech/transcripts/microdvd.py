@@ -15,7 +15,7 @@ from crosscut.speech.transcripts.times import open_end
 HEADER = re.compile(r"\A\s*\{\d+\}\{\d*\}")
 CUE = re.compile(r"^[ \t]*\{ *(\d{1,9}) *\} *\{ *(\d{0,9}) *\}(.*)", re.ASCII | re.MULTILINE)
 
-_DAMAGED_CUE = re.compile(r"\s*(?:\{ *-?\d|\d+\}\{|\{[^{}]*\}\{ *\d)")
+_DAMAGED_CUE = re.compile(r"^\s*(?:\{ *-?\d|\{[^{}]*\}\{ *\d)|\d\}\{\d")
 _RATE = re.compile(r"\s*([1-9]\d{0,2}(?:[.,]\d{1,9})?)\s*(?:fps\s*)?", re.ASCII | re.IGNORECASE)
 _MAX_LINE_CHARACTERS = 2000
 
@@ -49,7 +49,7 @@ def _cue_lines(text: str) -> list[tuple[int, re.Match[str]]]:
             raise TranscriptError(f"line {number}: longer than the limit of {_MAX_LINE_CHARACTERS:,} characters")
         if cue := CUE.match(line):
             cues.append((number, cue))
-        elif _DAMAGED_CUE.match(line):
+        elif _DAMAGED_CUE.search(line):
             raise TranscriptError(f"line {number}: cannot read the frame numbers in {quoted(line)}")
     if not cues:
         raise TranscriptError("no cues: no line starts with frame numbers such as {25}{75}")

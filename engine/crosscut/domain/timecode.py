@@ -32,7 +32,7 @@ class FrameRate:
         nominal = max(round(rate), 1)
         ntsc = Fraction(nominal * 1000, 1001)
         drop_frame = drop_frame and nominal % 30 == 0
-        is_ntsc = drop_frame or abs(rate - ntsc) < _NTSC_TOLERANCE * nominal
+        is_ntsc = drop_frame or abs(float(rate) - float(ntsc)) < _NTSC_TOLERANCE * nominal
         exact = ntsc if is_ntsc else Fraction(rate).limit_denominator(1001)
         return cls(exact.numerator, exact.denominator, drop_frame)
 

@@ -8,6 +8,7 @@ from crosscut.base.errors import CrosscutError, MediaError
 from crosscut.base.strings import printable
 from crosscut.media.decoder import Decoder
 from crosscut.media.walk import walk
+from crosscut.speech.transcripts.reading import GENERAL_SUFFIXES, is_something_else
 
 
 @dataclass(frozen=True, slots=True)
@@ -23,7 +24,9 @@ class Discovery:
 def discover(paths: Sequence[Path], exclude: Path) -> Discovery:
     """Walks the paths, except for `exclude`. A file with an unknown extension is media if it can be probed."""
     found = walk(paths, exclude)
-    media, other = list(found.media), list(found.ignored)
+    # `ingest talk.*` names the exports of Otter and Premiere too, whose suffixes do not show what they are.
+    exports = {path for path in found.media if path.suffix.lower() in GENERAL_SUFFIXES and not is_something_else(path)}
+    media, other = [path for path in found.media if path not in exports], [*found.ignored, *exports]
     with Decoder() as decoder:
         for path in found.unknown:
             try:

@@ -18,7 +18,7 @@ from crosscut.media.walk import walk
 from crosscut.pipeline.analysis.sidecars import labelled
 from crosscut.pipeline.analysis.word_sources import passages
 from crosscut.pipeline.session import WriteSession
-from crosscut.speech.transcripts import NotATranscript, read_transcript, recordings
+from crosscut.speech.transcripts import NotATranscript, read_transcripts, recordings
 from crosscut.speech.transcripts.file_names import parse_name
 from crosscut.speech.transcripts.reading import BY_SUFFIX
 from crosscut.store.catalog import Listing
@@ -67,11 +67,12 @@ def _recordings_in(path: Path) -> list[Recording]:
     name = list(parse_name(path.stem))[-1]
     stem = ".".join(path.stem.split(".")[: name.video_name.count(".") + 1])
     found = []
-    for recording in recordings(path) or [None]:
-        transcript = read_transcript(path, recording)
-        if any(cue.text for cue in transcript.cues):
-            language = labelled(_ORIGIN, transcript.cues, transcript.language or name.language).language
-            found.append(Recording(path, recording or stem, language, transcript.cues))
+    names: Sequence[str | None] = recordings(path)
+    for recording in names or [None]:
+        for transcript in read_transcripts(path, recording):
+            if any(cue.text for cue in transcript.cues):
+                language = labelled(_ORIGIN, transcript.cues, transcript.language or name.language).language
+                found.append(Recording(path, recording or stem, language, transcript.cues))
     if not found:
         raise TranscriptError("it holds no speech")
     return found

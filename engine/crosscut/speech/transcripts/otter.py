@@ -50,7 +50,8 @@ def _headings(lines: list[str]) -> dict[int, float]:
         if heading is None or _DATE_LINE.search(heading["name"] or ""):
             continue
         if heading["gap"] != " " or (_is_name(heading["name"]) and not (index and lines[index - 1])):
-            headings[index] = clock_seconds(*heading.groups("")[2:], "")
+            _, _, hours, minutes, seconds = heading.groups("")
+            headings[index] = clock_seconds(hours, minutes, seconds, "")
     return headings
 
 

@@ -8,7 +8,7 @@ from typing import Any
 
 from crosscut.base.errors import CrosscutError, TranscriptError
 from crosscut.domain.timecode import TIMECODE_PATTERN, FrameRate, Timecode, is_timecode, timecode_fields
-from crosscut.domain.transcripts import Transcript, Word
+from crosscut.domain.transcripts import Cue, Transcript, Word
 from crosscut.formats.table_reading import Table, TableFormat, match_headings
 from crosscut.speech.transcripts.errors import NotATranscript, quoted
 from crosscut.speech.transcripts.languages import language_code
@@ -95,7 +95,7 @@ def is_premiere_json(document: object) -> bool:
 
 def parse_json(document: Any) -> Transcript:
     """`document` must be one for which `is_premiere_json` holds."""
-    cues = []
+    cues: list[Cue] = []
     for number, segment in enumerate(document["segments"], 1):
         entries = segment.get("words") if isinstance(segment, dict) else None
         if not isinstance(entries, list):

@@ -25,13 +25,14 @@ def test_a_topics_pool_gets_the_scores_of_searching_the_collection(samples, text
 def test_topics_are_reranked_compared_and_fitted_from_the_command_line(topics, cli, monkeypatch):
     monkeypatch.setenv("CROSSCUT_COLLECTION", str(topics.folder.root))
     judged = [Span("t0_00000", 0, 20), Span("t0_00000", 5, 45), Span("t1_00001", 0, 30), Span("t2_00002", 0, 20)]
+    judged.append(Span("t1_00001", 25, 35))
     for number, word in enumerate(("glacier", "harbour", "orchard")):
         for span in judged:
             grade = int(span.video.startswith(f"t{number}"))
             topics.assessor("first").judge(topics.save_topic(f"{word} number0 number3 number6"), span, grade)
     glacier = next(one for one in cli("search", "--stored", "--rerank", "--json") if "glacier" in one["query"])
-    assert {Span(hit["video"], hit["start"], hit["end"]) for hit in glacier["targets"]} == set(judged) - {judged[1]}
-    assert "left out" in glacier["notes"][0]  # it holds no whole row, and so no words
+    assert {Span(hit["video"], hit["start"], hit["end"]) for hit in glacier["targets"]} == set(judged) - {judged[-1]}
+    assert "left out" in glacier["notes"][0]  # the row that it lies in has none of the words
     assert cli("compare", "default", "--topics", "--rerank", "--json")["contenders"][0]["mean"]["judged"] == 1
     assert "On 3 topics" in cli("recipe", "fit", "searching", "--topics").err
     assert topics.recipes.get("searching").weights.keys() == {"speech", "visual", "keywords"}

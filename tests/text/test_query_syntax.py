@@ -4,7 +4,6 @@ from hypothesis import strategies as st
 
 from crosscut import CrosscutError
 from crosscut.text.query_syntax import Part, Step, parse
-from crosscut.text.tokens import find_phrase
 
 
 @pytest.mark.parametrize(
@@ -51,9 +50,3 @@ def test_punctuation_is_never_a_syntax_error(text):
     except CrosscutError as error:
         assert str(error) == "type something to search for"
     assert parse(f"word {text} more")
-
-
-def test_a_phrase_is_found_whatever_its_case_accents_and_script():
-    assert find_phrase([" Le", " CAFÉ,", " d'Øresund", " ferme"], "cafe d’oresund") == range(1, 3)
-    assert find_phrase(["今日は", "東京", "に行きます"], "京に") == range(1, 3)
-    assert find_phrase(["the cat sat"], "he cat") is find_phrase(["sat the cat"], "cat sat") is None

@@ -1,13 +1,14 @@
-"""BM25 over the keyword index."""
+"""BM25 over the index of timed text. A score is a share of what the keywords would score against themselves."""
 
 import math
 from collections import Counter
 from collections.abc import Sequence
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from crosscut.base.vectors import Vectors
-from crosscut.index.model import IndexedModel
+from crosscut.index.timed_text import Keyword, TimedText
 
 _K1, _B = 1.2, 0.75
 
@@ -17,20 +18,48 @@ def idf(having: int, segments: int) -> float:
     return math.log(1 + (segments - having + 0.5) / (having + 0.5))
 
 
-def bm25(model: IndexedModel, words: Sequence[str]) -> Vectors:
-    """Each row's score, as a share of what the words would score against themselves.
+class Bm25:
+    """Scores rows or texts against some keywords.
 
-    The idf and the mean length are the whole collection's, even when only a pool is ranked.
+    The idf and the mean length are the whole collection's, even when only a pool is ranked. `idf` has each distinct
+    keyword's, and `own_score` is the plain BM25 by which all scores are divided.
     """
-    whole = model.whole
-    segments = max(int(np.count_nonzero(whole.lengths)), 1)
-    mean_length = max(int(whole.lengths.sum()) / segments, 1)
-    damping = _K1 * (1 - _B + _B * model.lengths / mean_length)
-    own_damping = _K1 * (1 - _B + _B * len(words) / mean_length)
-    scores, own = np.zeros(len(model), np.float32), 0.0
-    for term, own_count in Counter(words).items():
-        rows, counts = model.postings(term)
-        weight = idf(len(rows if model is whole else whole.postings(term)[0]), segments)
-        scores[rows] += weight * counts / (counts + np.take(damping, rows))
-        own += weight * own_count / (own_count + own_damping)
-    return scores / np.float32(own)
+
+    def __init__(self, text: TimedText, keywords: Sequence[Keyword]) -> None:
+        self._text, whole = text, text.whole
+        segments, self._mean_length = whole.model.cache.get(("statistics", text.source), (), lambda: _statistics(whole))
+        counts, damping = Counter(keywords), _K1 * (1 - _B + _B * len(keywords) / self._mean_length)
+        self.idf = {keyword: idf(whole.frequency(keyword), segments) for keyword in counts}
+        self.own_score = sum(self.idf[one] * count / (count + damping) for one, count in counts.items()) or 1.0
+
+    def of_rows(self) -> Vectors:
+        """Returns the score of each row of the model."""
+        text = self._text
+        damping = text.model.cache.get(("damping", text.source), (), lambda: self._damping(text.lengths))
+        scores = np.zeros(len(damping), np.float32)
+        for keyword, weight in self.idf.items():
+            rows, counts = text.postings(keyword)
+            np.add.at(scores, rows, np.float32(weight / self.own_score) * counts / (counts + damping.take(rows)))
+        return scores
+
+    def of_texts(self, texts: Sequence[str], video: str) -> Vectors:
+        """Returns the score of each of some short texts, such as sentences, which are in the language of a video."""
+        whole, scores = self._text.whole, np.zeros(len(texts), np.float32)
+        for number, text in enumerate(texts):
+            damping = self._damping(whole.length_of(text))
+            for keyword, found in whole.found_in(text, video, self.idf).items():
+                scores[number] += self.idf[keyword] / self.own_score * len(found) / (len(found) + damping)
+        return scores
+
+    def of_one_mention(self, keywords: Sequence[Keyword]) -> float:
+        """Returns the score of a row of the mean length that has each of these keywords once."""
+        return sum(self.idf.get(keyword, 0) for keyword in set(keywords)) / (1 + _K1) / self.own_score
+
+    def _damping(self, lengths: ArrayLike) -> Vectors:
+        return np.asarray(_K1 * (1 - _B + _B * np.asarray(lengths) / self._mean_length), np.float32)
+
+
+def _statistics(text: TimedText) -> tuple[int, float]:
+    """The number of rows that have words, and their mean length."""
+    segments = max(int(np.count_nonzero(text.lengths)), 1)
+    return segments, max(int(text.lengths.sum()) / segments, 1)

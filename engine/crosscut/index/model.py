@@ -13,17 +13,21 @@ from safetensors.numpy import load
 from crosscut.base.errors import CrosscutError, no_such_video
 from crosscut.base.vectors import Mask, Rows, Vectors
 from crosscut.domain.analysis import STATES, VideoEntry
+from crosscut.domain.mentions import SAID
 from crosscut.domain.segments import EncoderKeys, Segment
 from crosscut.domain.spans import Span, clock
 from crosscut.index.subset import Subset
 from crosscut.index.table import Moments, Table, moments
+from crosscut.index.text_upgrade import upgraded_text_index
+from crosscut.index.timed_text import TimedText
 from crosscut.models.fusion.space import Embedded, Space
 from crosscut.store.folder import Folder
 from crosscut.store.manifest import ModelRecord
 from crosscut.store.shard import Shard, mapped
+from crosscut.store.text_index.files import text_index_name
+from crosscut.store.text_index.reading import TextIndex
 from crosscut.store.videos.opening import open_video
 from crosscut.store.videos.video import Video
-from crosscut.text.tokens import folded
 
 SPACE_FILE = "space.safetensors"
 REFERENCE_FILE = "reference.npy"
@@ -44,7 +48,7 @@ class IndexedModel(Table):
     def __init__(self, folder: Folder, record: ModelRecord, hidden: Set[str] = frozenset()) -> None:
         self.record, self.learnt, self.whole, self.hidden = record, record.learnt, self, hidden
         self.keys = EncoderKeys(record.learnt.text_key, record.learnt.visual_key)
-        self.path = folder.models / record.folder
+        self._folder, self.path = folder, folder.models / record.folder
         for name in record.checksums:
             if not name.startswith(INDEX_PREFIX):
                 self.checked(name)
@@ -52,7 +56,8 @@ class IndexedModel(Table):
         self.space = Space.from_arrays(load((self.path / SPACE_FILE).read_bytes()), reference)
         self._opened = lru_cache(64)(lambda name: open_video(folder, self.whole.entry(name)))
         self.scan: Callable[[Vectors, Vectors], Vectors] = np.matmul  # a GPU can take its place
-        self._join([Shard.open(self.path / name) for name in record.shards])
+        has_text_index = {name: f"{name}/{text_index_name()}" in record.checksums for name in record.shards}
+        self._join([Shard.open(self.path / name, has_text_index[name]) for name in record.shards])
 
     def over(self, shard: Shard) -> "IndexedModel":
         """This model with other segments in place of its own. `whole` still leads here."""
@@ -196,19 +201,31 @@ class IndexedModel(Table):
         products = np.concatenate([self.scan(shard.matrices[matrix][:, columns], vector) for shard in self.shards])
         return (self._visible_frames if matrix == "frames" else self.visible_rows).of(products)
 
-    def postings(self, term: str) -> tuple[Rows, NDArray[np.int32]]:
-        """The rows that have a word, whatever its accents, and how often each has it."""
-        shards = zip(self.shards, self.first_rows, strict=False)
-        found = np.concatenate(
-            [shard.keywords.postings(folded(term)) + np.array([first, 0]) for shard, first in shards]
-        )
-        found = found[self.visible_rows.mask[found[:, 0]]]
-        return self.visible_rows.renumbered(found[:, 0]), found[:, 1]
+    @property
+    def text(self) -> TimedText:
+        """What is said in the model's videos."""
+        return self.timed_text(SAID)
+
+    def timed_text(self, source: str) -> TimedText:
+        return self.cache.get(("text", source), (), lambda: TimedText(self, source))
 
     @cached_property
-    def lengths(self) -> NDArray[np.int32]:
-        """Each row's length for BM25, which is 0 if it has no words."""
-        return self.visible_rows.of(np.concatenate([shard.keywords.lengths for shard in self.shards]))
+    def text_indexes(self) -> list[TextIndex]:
+        """Each shard's index of timed text. Any that is missing is built now."""
+        return [
+            shard.text_index() if shard.text_index else upgraded_text_index(self._folder, self, number)
+            for number, shard in enumerate(self.shards)
+        ]
+
+    def video_numbers(self) -> list[Rows]:
+        """For each shard, the number of each of its videos among `names`, or -1 for one that is not visible."""
+        visible = self._visible_videos.mask
+        return np.split(np.where(visible, np.cumsum(visible) - 1, -1), self._first_videos[1:-1])
+
+    def postings(self, word: str) -> tuple[Rows, Vectors]:
+        """The rows that say a word in any of its forms, and how often each does."""
+        keywords = self.text.keywords(word)
+        return self.text.postings(keywords[0]) if keywords else (np.zeros(0, np.intp), np.zeros(0, np.float32))
 
     @cached_property
     def rows_by_name(self) -> Rows:

@@ -16,6 +16,7 @@ from crosscut.domain.segments import EncoderKeys
 from crosscut.domain.settings import DEFAULT_MODEL, ModelSettings
 from crosscut.index.ann import AnnBuilder, rows_in_graph, write_recent
 from crosscut.index.model import INDEX_PREFIX, REFERENCE_FILE, SPACE_FILE, IndexedModel
+from crosscut.index.text_upgrade import upgraded_text_index
 from crosscut.models.encoders.names import ENGLISH, MULTILINGUAL
 from crosscut.models.fusion.fit import why_untrainable
 from crosscut.models.fusion.space import Embedded, Space
@@ -27,8 +28,9 @@ from crosscut.pipeline.session import WriteSession
 from crosscut.pipeline.training import learn
 from crosscut.store.folder import new_id
 from crosscut.store.manifest import FileChecksum, ModelRecord
-from crosscut.store.shard import SegmentedVideo, copy_with_new_keywords, row_video_hashes, write_shard
+from crosscut.store.shard import SegmentedVideo, row_video_hashes, write_shard
 from crosscut.store.stages import array_bytes
+from crosscut.store.text_index.files import added_checksum, forget_added_checksum, text_index_name
 from crosscut.store.videos.opening import open_video
 
 _OUTGROWN = 1.5  # a model is trained again at this many times the size that it was trained on
@@ -175,14 +177,15 @@ class _Builder:
         return self._indexed(record, in_graph if kept else 0)
 
     def _with_current_keywords(self, model: IndexedModel) -> IndexedModel:
-        """Shards whose keywords came from another tokeniser are replaced. No row moves, so the index still holds."""
+        """Publishes today's index of timed text for each shard that lacks it. A reader may have built it already."""
         record, folder = model.record, self._session.folder
-        for name, shard in zip(model.record.shards, model.shards, strict=True):
-            if not shard.has_current_keywords:
+        for number, name in enumerate(model.record.shards):
+            if not model.shards[number].text_index:
                 self._session.progress.begin("indexing keywords")
-                copy_with_new_keywords(folder, model.path / name, path := model.path / new_id())
-                record = _with_shards(record, [path.name if one == name else one for one in record.shards])
-                record = replace(record, checksums=record.checksums | self._checksums(record, sorted(path.iterdir())))
+                upgraded_text_index(folder, model, number)
+                if checksum := added_checksum(model.path / name):
+                    record = replace(record, checksums=record.checksums | {f"{name}/{text_index_name()}": checksum})
+                    forget_added_checksum(model.path / name)
         return model if record is model.record else IndexedModel(folder, record)
 
     def _outgrown(self, old: IndexedModel, cut: Sequence[SegmentedVideo]) -> bool:

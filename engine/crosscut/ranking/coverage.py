@@ -25,7 +25,7 @@ def coverage_notes(model: IndexedModel, catalog: Catalog) -> Iterator[str]:
 
 def _gaps(model: IndexedModel) -> list[str]:
     failed = (model.table["speech"] == STATES.index("failed")) | (model.table["visual"] == STATES.index("failed"))
-    has_words = np.add.reduceat(model.lengths, model.video_starts[:-1]) > 0
+    has_words = np.add.reduceat(model.table["terms"], model.video_starts[:-1]) > 0
     settings = model.learnt.settings
     notes = [
         *_note("searched only in part", [model.names[video] for video in np.unique(model.videos[failed])]),

@@ -8,22 +8,21 @@ from crosscut.base.vectors import earliest_best
 from crosscut.domain.hits import Hit, Match
 from crosscut.domain.transcripts import Word
 from crosscut.ranking.channels.base import Channel
+from crosscut.ranking.queries.quoted import occurrences
 from crosscut.ranking.queries.search import SearchQuery
 from crosscut.store.videos.video import Video
-from crosscut.text.tokens import find_phrase, folded, tokens
 
-_AROUND = 6  # words quoted on each side of a phrase
 _Quotation = tuple[float | None, Sequence[Word]]  # when the words that matched begin, and the words to show
 
 
 def match_in(query: SearchQuery, hit: Hit, channels: Mapping[str, Channel]) -> Match:
     """It jumps in at a quoted phrase, or else at what the channel with the greatest share found."""
     video, step, text = query.model.video(hit.span.video), query.steps[0], hit.segment.text
-    asked = dict.fromkeys(map(folded, step.wanted_keywords()))
-    keywords = tuple(word for word in asked if word in folded(text) and find_phrase([text], word))
+    said = query.model.text.found_in(text, hit.span.video, query.keywords)
+    keywords = tuple(dict.fromkeys(word for words in said.values() for word in words))
     if step.phrases:
         by, is_spoken = "phrase", True
-        said_at, words = _phrase(video, hit, step.phrases[0])
+        said_at, words = _phrase(query, hit, step.phrases[0])
     else:
         by = max(hit.shares, key=lambda name: (name in channels and hit.shares[name] != 0, hit.shares[name]))
         is_spoken = by in channels and channels[by].modality == "speech"
@@ -43,11 +42,10 @@ def _best_frame(query: SearchQuery, video: Video, hit: Hit) -> int | None:
     return shown[earliest_best(vectors[shown] @ vector)]
 
 
-def _phrase(video: Video, hit: Hit, phrase: str) -> _Quotation:
-    words = video.words_in(hit.span)
-    if not (found := find_phrase([word.text for word in words], phrase)):
+def _phrase(query: SearchQuery, hit: Hit, phrase: str) -> _Quotation:
+    if not (found := occurrences(query.model, phrase).in_span(hit.span)):
         return None, ()
-    return words[found.start].start, words[max(found.start - _AROUND, 0) : found.stop + _AROUND]
+    return found.start, [Word(found.start, found.end, found.before + found.text + found.after)]
 
 
 def _best_words(query: SearchQuery, video: Video, hit: Hit, keywords: tuple[str, ...]) -> _Quotation:
@@ -57,8 +55,7 @@ def _best_words(query: SearchQuery, video: Video, hit: Hit, keywords: tuple[str,
         return None, ()
 
     def keywords_in(words: Sequence[Word]) -> int:
-        said = tokens("".join(word.text for word in words))
-        return sum(any(word == token or (not word.isascii() and word in token) for token in said) for word in keywords)
+        return len(query.model.text.found_in("".join(word.text for word in words), hit.span.video, query.keywords))
 
     words: Sequence[Word] = video.words_in(hit.span)
     if stretches := video.sentences_in(hit.span, query.model.keys):

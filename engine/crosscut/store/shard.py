@@ -1,12 +1,10 @@
 """The segments of some videos, with their vectors. Written once and never changed."""
 
 import json
-import shutil
 import sqlite3
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
-from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -23,7 +21,10 @@ from crosscut.models.fusion.smoothing import VideoHashes, video_hashes
 from crosscut.models.fusion.space import Embedded
 from crosscut.store.database import Database
 from crosscut.store.folder import Folder
-from crosscut.store.keyword_index import KeywordIndex, Lengths, Select, is_current, write_keyword_index
+from crosscut.store.text_index.building import VideoText, build_text_index
+from crosscut.store.text_index.files import open_text_index, write_text_index
+from crosscut.store.text_index.reading import TextIndex
+from crosscut.store.text_index.tracks import Track, tracks_of
 from crosscut.store.videos.video import Video
 
 DATABASE = "segments.sqlite"
@@ -38,13 +39,13 @@ TABLE = np.dtype(
         ("visual", "u1"),
         ("has_speech", "?"),  # whether the vector is real, and not a translation or zeros
         ("has_visual", "?"),
-        ("terms", "<i4"),  # its length for BM25
+        ("terms", "<i4"),  # 0 if it has no words
         ("first_frame", "<i8"),
         ("last_frame", "<i8"),
     ]
 )
 TIMES = np.dtype([("video", "<i4"), ("start", "<f8"), ("end", "<f8")])
-_ALL_TEXTS = "SELECT text FROM segments ORDER BY row"
+Select = Callable[..., list[Any]]  # runs a query with its values, and returns the rows
 _SCHEMA = """
     PRAGMA journal_mode = OFF;
     CREATE TABLE videos (number INTEGER PRIMARY KEY, name TEXT NOT NULL, entry TEXT NOT NULL);
@@ -61,11 +62,13 @@ class SegmentedVideo:
     frames: Sequence[range]
     keyframes: Sequence[tuple[float, float]]
     shots: Sequence[tuple[float, float]]
+    tracks: Sequence[Track]
 
     @classmethod
     def of(cls, video: Video, spans: Sequence[Span]) -> "SegmentedVideo":
         segments, frames = list(map(video.describe, spans)), list(map(video.keyframes_in, spans))
-        return cls(video.entry, segments, frames, [(one.start, one.end) for one in video.keyframes], video.shots())
+        keyframes = [(one.start, one.end) for one in video.keyframes]
+        return cls(video.entry, segments, frames, keyframes, video.shots(), tracks_of(video))
 
 
 def row_video_hashes(videos: Sequence[SegmentedVideo]) -> VideoHashes:
@@ -81,36 +84,26 @@ def write_shard(
 ) -> None:
     """`frames` yields the keyframe vectors of the videos in turn, since they may not fit in memory together."""
     with _publishing_database(folder, path) as connection:
-        table = _table(videos, embedded, _fill(connection, videos))
+        _fill(connection, videos)
+    write_text_index(folder, path, _text_index(videos))
+    table = _table(videos, embedded)
     for name, values in {"table": table, **_times(videos), **_matrices(embedded)}.items():
         _write_array(folder, path / f"{name}.npy", values.dtype, values.shape, [values])
     shape = (sum(len(video.keyframes) for video in videos), embedded.visual.shape[1])
     _write_array(folder, path / "frames.npy", np.dtype("<f4"), shape, frames)
 
 
-def copy_with_new_keywords(folder: Folder, source: Path, target: Path) -> None:
-    """Writes the same shard with today's keyword index. The vectors are hard links, so they take no time or space."""
-    table = np.load(source / "table.npy")
-    with _publishing_database(folder, target, start_from=source) as connection:
-        texts = [text for (text,) in connection.execute(_ALL_TEXTS)]
-        table["terms"] = write_keyword_index(connection, texts)
-    _write_array(folder, target / "table.npy", table.dtype, table.shape, [table])
-    for file in (f"{name}.npy" for name in (*TABLES, *MATRICES) if name != "table"):
-        with folder.publishing(target / file) as draft:
-            try:
-                draft.hardlink_to(source / file)
-            except OSError:  # the file system has no hard links, or allows them only to the file's owner
-                shutil.copyfile(source / file, draft)
+def _text_index(videos: Sequence[SegmentedVideo]) -> TextIndex:
+    return build_text_index(
+        [VideoText(video.tracks, [(one.span.start, one.span.end) for one in video.segments]) for video in videos]
+    )
 
 
 @contextmanager
-def _publishing_database(folder: Folder, shard: Path, start_from: Path | None = None) -> Iterator[sqlite3.Connection]:
+def _publishing_database(folder: Folder, shard: Path) -> Iterator[sqlite3.Connection]:
     try:
-        with folder.publishing(shard / DATABASE) as draft:
-            if start_from:
-                shutil.copyfile(start_from / DATABASE, draft)
-            with closing(sqlite3.connect(draft)) as connection:
-                yield connection
+        with folder.publishing(shard / DATABASE) as draft, closing(sqlite3.connect(draft)) as connection:
+            yield connection
     except sqlite3.OperationalError as error:
         raise CrosscutError(f"cannot write to the collection: {error}") from error
 
@@ -126,7 +119,7 @@ def _times(videos: Sequence[SegmentedVideo]) -> dict[str, NDArray[np.void]]:
     }
 
 
-def _table(videos: Sequence[SegmentedVideo], embedded: Embedded, lengths: Lengths) -> NDArray[np.void]:
+def _table(videos: Sequence[SegmentedVideo], embedded: Embedded) -> NDArray[np.void]:
     table = np.zeros(len(embedded.speech), TABLE)
     row = first_frame = 0
     for number, video in enumerate(videos):
@@ -134,7 +127,7 @@ def _table(videos: Sequence[SegmentedVideo], embedded: Embedded, lengths: Length
             table[row] = (
                 *(number, segment.span.start, segment.span.end),
                 *(STATES.index(segment.speech), STATES.index(segment.visual)),
-                *(embedded.has_speech[row], embedded.has_visual[row], lengths[row]),
+                *(embedded.has_speech[row], embedded.has_visual[row], len(segment.text.split())),
                 *(first_frame + shown.start, first_frame + shown.stop),
             )
             row += 1
@@ -152,43 +145,48 @@ def _write_array(
             file.write(np.ascontiguousarray(part, dtype).reshape(-1).view(np.uint8).data)
 
 
-def _fill(connection: sqlite3.Connection, videos: Sequence[SegmentedVideo]) -> Lengths:
+def _fill(connection: sqlite3.Connection, videos: Sequence[SegmentedVideo]) -> None:
     entries = ((n, video.entry.name, serial.dump(video.entry).decode()) for n, video in enumerate(videos))
     segments = [segment for video in videos for segment in video.segments]
     connection.executescript(_SCHEMA)
     connection.executemany("INSERT INTO videos VALUES (?, ?, ?)", entries)
     rows = ((row, segment.text, segment.origin) for row, segment in enumerate(segments))
     connection.executemany("INSERT INTO segments VALUES (?, ?, ?)", rows)
-    return write_keyword_index(connection, (segment.text for segment in segments))
+    connection.commit()
 
 
 class Shard:
-    def __init__(self, select: Select, tables: dict[str, NDArray[np.void]], matrices: dict[str, Vectors]) -> None:
+    """`text_index` returns the index of timed text. It is None if that was not published with the shard."""
+
+    def __init__(
+        self,
+        select: Select,
+        tables: dict[str, NDArray[np.void]],
+        matrices: dict[str, Vectors],
+        text_index: Callable[[], TextIndex] | None,
+    ) -> None:
+        self.text_index = text_index
         self._select, self.table, self.tables, self.matrices = select, tables["table"], tables, matrices
         self.names: list[str] = [name for (name,) in select("SELECT name FROM videos ORDER BY number")]
 
     @classmethod
-    def open(cls, path: Path) -> "Shard":
+    def open(cls, path: Path, has_text_index: bool = False) -> "Shard":
         tables, matrices = ({name: mapped(path / f"{name}.npy") for name in names} for names in (TABLES, MATRICES))
-        return cls(Database(path / DATABASE).rows, tables, matrices)
+        # The file is mapped now, since a writer may delete it before it is needed.
+        index = open_text_index(path) if has_text_index else None
+        return cls(Database(path / DATABASE).rows, tables, matrices, (lambda: index) if index else None)
 
     @classmethod
     def in_memory(cls, videos: Sequence[SegmentedVideo], embedded: Embedded, frames: Vectors) -> "Shard":
         connection = sqlite3.connect(":memory:")
-        table = _table(videos, embedded, _fill(connection, videos))
+        _fill(connection, videos)
+        table = _table(videos, embedded)
         tables, matrices = _times(videos) | {"table": table}, _matrices(embedded) | {"frames": frames}
-        return cls(lambda query, *values: connection.execute(query, values).fetchall(), tables, matrices)
 
-    @property
-    def has_current_keywords(self) -> bool:
-        return is_current(self._select)
+        def select(query: str, *values: object) -> list[Any]:
+            return connection.execute(query, values).fetchall()
 
-    @cached_property
-    def keywords(self) -> KeywordIndex:
-        """An index from another tokeniser is built again in memory, until a writer stores a new one."""
-        if self.has_current_keywords:
-            return KeywordIndex(self._select, self.table["terms"])
-        return KeywordIndex.in_memory(text for (text,) in self._select(_ALL_TEXTS))
+        return cls(select, tables, matrices, lambda: _text_index(videos))
 
     def entry(self, number: int) -> VideoEntry:
         return serial.load(VideoEntry, self._select("SELECT entry FROM videos WHERE number = ?", number)[0][0])

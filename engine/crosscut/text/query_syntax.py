@@ -5,7 +5,6 @@ from dataclasses import dataclass
 
 from crosscut.base import limits
 from crosscut.base.errors import CrosscutError
-from crosscut.text.tokens import keywords, tokens
 
 _NEGATIVE_WEIGHT = -0.5  # at -1, results would be ranked only by lacking the subtracted part
 _QUOTES = str.maketrans(dict.fromkeys("“”„«»「」＂", '"'))
@@ -27,12 +26,6 @@ class Part:
     weight: float = 1.0
     picture: bool = False
 
-    def keywords(self) -> list[str]:
-        """Return the words to match. Stop words are included only if there are no others."""
-        if self.picture:
-            return []
-        return keywords(self.text) or tokens(self.text)
-
 
 @dataclass(frozen=True, slots=True)
 class Step:
@@ -45,9 +38,9 @@ class Step:
     phrases: tuple[str, ...] = ()
     banned: tuple[str, ...] = ()
 
-    def wanted_keywords(self) -> list[str]:
-        """Return the keywords of the parts that are not subtracted."""
-        return [word for part in self.parts if part.weight > 0 for word in part.keywords()]
+    def wanted_texts(self) -> list[str]:
+        """Return the texts of the parts that are not subtracted."""
+        return [part.text for part in self.parts if part.weight > 0 and not part.picture]
 
 
 def parse(text: str) -> tuple[Step, ...]:

@@ -1,15 +1,17 @@
-"""Splits text into the terms that keyword matching and word vectors work on."""
+"""Splits text into the terms that word vectors work on.
+
+Stored word2vec and W2VV++ models were trained on what `terms` gives, and on STOP_WORDS, so neither may change.
+The index of timed text has its own tokeniser, in words.py.
+"""
 
 import re
 import unicodedata
-from collections.abc import Sequence
 
 # The scripts that put no spaces between words: Thai, Lao, Burmese, Khmer, Japanese and Chinese.
 _UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff"
-_MARKS = "\u0300-\u036f\u0591-\u05c7\u064b-\u065f\u0900-\u0963\u0966-\u0dff"  # \w leaves out vowel signs
-_LETTER = rf"(?:[^\W_{_UNSPACED}]|[{_MARKS}])"
+MARKS = "\u0300-\u036f\u0591-\u05c7\u064b-\u065f\u0900-\u0963\u0966-\u0dff"  # \w leaves out vowel signs
+_LETTER = rf"(?:[^\W_{_UNSPACED}]|[{MARKS}])"
 _TERM = re.compile(rf"([{_UNSPACED}]+)|{_LETTER}+(?:'{_LETTER}+)?")
-_PHRASE_UNIT = re.compile(rf"[{_UNSPACED}]|{_LETTER}+")
 _ACCENTS = re.compile("[\u0300-\u036f\u0591-\u05c7\u064b-\u065f]")
 _ASCII_LETTERS = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "ı": "i", "æ": "ae", "œ": "oe"})
 
@@ -44,47 +46,12 @@ def keywords(text: str) -> list[str]:
     return [part for term in terms(text) if term not in STOP_WORDS for part in _split_at_apostrophe(term)]
 
 
-def tokens(text: str) -> list[str]:
-    """Return every word in the form that the keyword index uses, without case or accents."""
-    return [part for term in terms(folded(text)) for part in _split_at_apostrophe(term)]
-
-
 def folded(text: str) -> str:
     """Return the text in lower case and without accents."""
     if text.isascii():
         return text.lower()
     unaccented = _ACCENTS.sub("", unicodedata.normalize("NFKD", text).casefold())
     return unicodedata.normalize("NFC", unaccented).translate(_ASCII_LETTERS)
-
-
-def is_unspaced_character(token: str) -> bool:
-    """Return whether the token is one character of a script that uses no spaces."""
-    return bool(re.fullmatch(f"[{_UNSPACED}]", token))
-
-
-def find_phrase(pieces: Sequence[str], phrase: str) -> range | None:
-    """Return the indexes of the first run of `pieces` that spells the phrase, or None if there is none.
-
-    Case, accents and punctuation are ignored.
-    """
-    wanted = _phrase_units(phrase)
-    if not wanted:
-        return None
-    units: list[str] = []
-    piece_of_unit: list[int] = []
-    for number, piece in enumerate(pieces):
-        for unit in _phrase_units(piece):
-            units.append(unit)
-            piece_of_unit.append(number)
-    for start in range(len(units) - len(wanted) + 1):
-        if units[start] == wanted[0] and units[start : start + len(wanted)] == wanted:
-            return range(piece_of_unit[start], piece_of_unit[start + len(wanted) - 1] + 1)
-    return None
-
-
-def _phrase_units(text: str) -> list[str]:
-    """Return the folded words of a text, and the single characters of any script that uses no spaces."""
-    return _PHRASE_UNIT.findall(folded(text))
 
 
 def _split_at_apostrophe(term: str) -> list[str]:

@@ -1,26 +1,25 @@
 """Typed text, a picture, or a mixture of them, as a query."""
 
 import os
-from dataclasses import replace
+from functools import cached_property
 
 import numpy as np
 
 from crosscut.base.errors import CrosscutError
-from crosscut.base.vectors import Mask, Rows, Vectors, unit
+from crosscut.base.vectors import Mask, Vectors, unit
 from crosscut.domain.analysis import Modality
 from crosscut.domain.recipe import Recipe
-from crosscut.domain.segments import Segment
 from crosscut.index.model import IndexedModel
 from crosscut.index.query_encoders import query_encoder
+from crosscut.index.timed_text import Keyword
 from crosscut.models.encoders.names import concept_parts, reads_text
 from crosscut.models.encoders.queries import EncoderId, QueryEncoders
 from crosscut.ranking.coverage import coverage_notes
 from crosscut.ranking.queries.base import Marks, Query
-from crosscut.ranking.queries.sequences import LONGEST_GAP
+from crosscut.ranking.queries.quoted import rows_allowed
 from crosscut.ranking.scope import Scope
 from crosscut.ranking.vectors import feedback_vectors
 from crosscut.text.query_syntax import Step, parse
-from crosscut.text.tokens import find_phrase, tokens
 
 # How much a sentence's similarity with a segment varies by chance. Sentences are never near pictures, so that
 # spread is small.
@@ -40,6 +39,11 @@ class SearchQuery(Query):
         self.steps = parse(text)
         self._feedback, self._encoders = recipe.feedback, encoders
         self._pictures: dict[str, Vectors] = {}
+
+    @cached_property
+    def keywords(self) -> list[Keyword]:
+        """The keywords that the first step asks for."""
+        return [keyword for text in self.steps[0].wanted_texts() for keyword in self.model.text.keywords(text)]
 
     def text_vector(self, step: Step, encoder: EncoderId) -> Vectors | None:
         """The weighted sum of the vectors of the step's texts, or None if it has only pictures."""
@@ -68,18 +72,8 @@ class SearchQuery(Query):
         return self._with_feedback("visual", vector, name)
 
     def eligible(self, scope: Scope, found: Mask, notes: list[str]) -> Mask:
-        """Only rows that have every word of the quoted phrases. `confirmed` then checks their order."""
-        if not (words := {token for phrase in self.steps[0].phrases for token in tokens(phrase)}):
-            return found
-        having = np.ones(len(scope.model), np.float32)
-        for word in words:
-            having *= np.bincount(scope.model.postings(word)[0], minlength=len(having))
-        return found & (scope.table.from_segments(having) > 0)
-
-    def confirmed(self, scope: Scope, rows: Rows) -> Mask:
-        if not any(step.phrases or step.banned for step in self.steps):
-            return super().confirmed(scope, rows)
-        return np.array([self._has_phrases(segment) for segment in scope.table.segments(rows.tolist())], bool)
+        """Only rows that say the quoted phrases, and none that is banned."""
+        return found & rows_allowed(scope, self.steps)
 
     def with_own_notes(self, scope: Scope, notes: list[str], has_hits: bool) -> list[str]:
         if not has_hits and any(step.phrases for step in self.steps):
@@ -92,18 +86,6 @@ class SearchQuery(Query):
             encoder = query_encoder(self.model, "picture")
             self._pictures[path] = self._encoders.vectors(encoder, [os.path.expanduser(path)])[0]
         return self._pictures[path]
-
-    def _has_phrases(self, segment: Segment) -> bool:
-        """Whether every quoted phrase is said, and no subtracted one. A later step may be said a little later."""
-        span, text = segment.span, segment.text
-        for number, step in enumerate(self.steps):
-            if number and (step.phrases or step.banned):
-                text = self.model.video(span.video).describe(replace(span, end=span.end + number * LONGEST_GAP)).text
-            if any(find_phrase([text], phrase) for phrase in step.banned):
-                return False
-            if not all(find_phrase([text], phrase) for phrase in step.phrases):
-                return False
-        return True
 
     def _with_feedback(self, modality: Modality, vector: Vectors | None, encoder: str) -> Vectors | None:
         if vector is None:

@@ -18,16 +18,16 @@ from crosscut.store.videos.video import Video
 
 class ImportedVideo(Video):
     @cached_property
-    def _rows(self) -> Imported:
+    def rows(self) -> Imported:
         return self.stages.result(self.entry.stages["imported"], Imported)
 
     @cached_property
     def _times(self) -> NDArray[np.float64]:
-        return np.array(self._rows.times)
+        return np.array(self.rows.times)
 
     @cached_property
     def _row_at(self) -> dict[tuple[float, float], int]:
-        return {times: row for row, times in enumerate(self._rows.times)}
+        return {times: row for row, times in enumerate(self.rows.times)}
 
     @cached_property
     def _vectors(self) -> dict[Modality, Vectors]:
@@ -39,10 +39,10 @@ class ImportedVideo(Video):
         return {modality: present(vectors) for modality, vectors in self._vectors.items()}
 
     def cut(self, cutting: Cutting) -> list[Span]:
-        return [Span(self.entry.name, *times) for times in self._rows.times]
+        return [Span(self.entry.name, *times) for times in self.rows.times]
 
     def shots(self) -> Sequence[tuple[float, float]]:
-        return self._rows.times
+        return self.rows.times
 
     def describe(self, span: Span) -> Segment:
         rows, _ = self._pooled(span)
@@ -57,13 +57,13 @@ class ImportedVideo(Video):
         """Whole rows only, each as one piece: nothing says when within a row its words were said."""
         words: list[Word] = []
         for row in self._pooled(span)[0]:
-            (start, end), text = self._rows.times[row], self._rows.texts[row]
+            (start, end), text = self.rows.times[row], self.rows.texts[row]
             if text and start >= (words[-1].end if words else span.start) and end <= span.end:
                 words.append(Word(start, end, " " + text))
         return words
 
     def pool(self, spans: Sequence[Span], keys: EncoderKeys) -> tuple[Vectors, Vectors]:
-        if tuple((span.start, span.end) for span in spans) == self._rows.times:
+        if tuple((span.start, span.end) for span in spans) == self.rows.times:
             return unit(self._vectors["speech"]), unit(self._vectors["visual"])
         parts = [self._pooled(span) for span in spans]
         speech, visual = (
@@ -73,7 +73,7 @@ class ImportedVideo(Video):
         return speech, visual
 
     def timeline(self, modality: Modality) -> list[tuple[float, float]]:
-        return merged(self._rows.times[row] for row in np.flatnonzero(self._present[modality]))
+        return merged(self.rows.times[row] for row in np.flatnonzero(self._present[modality]))
 
     def why_missing(self, span: Span, modality: Modality) -> str:
         if len(self._pooled(span)[0]):

@@ -1,0 +1,137 @@
+"""Finds every place where some words follow each other, in any of their spellings, wherever the cuts fall.
+
+A phrase is a small graph. Its nodes are the gaps between its words, and each way to write one or more of the words is
+an edge. The search starts from the word with the fewest instances, and follows the edges outwards from there.
+"""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from crosscut.base.ranges import Integers, expanded, first_of_each
+from crosscut.base.vectors import Rows
+from crosscut.index.occurrences import Found, Occurrences
+from crosscut.index.timed_text import ShardText, TimedText
+from crosscut.store.text_index.reading import TextIndex, Vocabulary
+from crosscut.text.query_words import QueryWord, other_spellings, prefix_at, query_tokens
+from crosscut.text.words import Run, Token, is_name, is_unspaced, spelling
+
+_NOTHING = Found(np.zeros(0, np.int32), np.zeros(0, np.int32))
+
+
+class _Edge(NamedTuple):
+    first: int
+    last: int
+    terms: Rows
+
+
+def find_phrase(text: TimedText, phrase: str, word_forms: bool = False) -> Occurrences:
+    """Returns every occurrence of a phrase, each once. With `word_forms`, "ice melts" also finds "ice melted"."""
+    tokens = query_tokens(phrase)
+    runs = {language: _runs(tokens, language) for language in {one.language for _, one in text.vocabularies()}}
+    found = []
+    for shard in text.shards:
+        parts = []
+        for vocabulary in shard.vocabularies if tokens else ():
+            edges = _edges(text, shard, vocabulary, tokens, runs[vocabulary.language], word_forms)
+            parts.append(_paths(shard.index, [edge for edge in edges if len(edge.terms)], len(tokens)))
+        found.append(_each_once(_together(parts)))
+    return Occurrences(text, found)
+
+
+def _runs(tokens: Sequence[Token], language: str) -> list[Run]:
+    """Every way to write a part of the phrase. Pairs of characters would find nothing that the characters do not."""
+    others = [run for run in other_spellings(tokens, language) if not is_unspaced(run.form)]
+    return [*(Run(position, position + 1, token.form) for position, token in enumerate(tokens)), *others]
+
+
+def _edges(
+    text: TimedText,
+    shard: ShardText,
+    vocabulary: Vocabulary,
+    tokens: Sequence[Token],
+    runs: Sequence[Run],
+    word_forms: bool,
+) -> Iterator[_Edge]:
+    """Capitals are ignored, except in a name such as "US" that stands alone, where nothing else tells it from "us"."""
+    for first, last, form in runs:
+        prefix = prefix_at(tokens, first) if form == tokens[first].form else ""
+        is_lone_name = is_name(form) and last - first == len(tokens)
+        if prefix or word_forms or is_lone_name:
+            word = QueryWord(form, ((vocabulary.language, form if is_lone_name else form.lower()),), prefix)
+            terms = text.terms(shard.index, vocabulary, text.whole.keyword(word))
+        if not (prefix or word_forms):
+            same = np.array(shard.index.spellings.equal_to(spelling(form), vocabulary.terms), np.intp)
+            terms = np.intersect1d(same, terms) if is_lone_name else same
+        yield _Edge(first, last, terms)
+
+
+def _paths(index: TextIndex, edges: Sequence[_Edge], length: int) -> Found:
+    """Returns the stretches of the text that spell a path from node 0 to node `length`."""
+    instances = np.zeros(length, np.int64)
+    for edge in edges:
+        instances[edge.first : edge.last] += index.count(edge.terms)
+    rarest, found = int(instances.argmin()), []
+    for edge in edges:
+        if edge.first <= rarest < edge.last:
+            to_the_end = _followed(index, edges, Found(*index.instances(edge.terms)), edge.last, length)
+            found.append(_followed(index, edges, to_the_end, edge.first, 0))
+    return _together(found)
+
+
+def _followed(index: TextIndex, edges: Sequence[_Edge], found: Found, start: int, goal: int) -> Found:
+    """Extends stretches that reach the node `start` until they reach the node `goal`, forwards or backwards."""
+    forwards = goal > start
+    reached = {start: [found]}
+    for node in range(start, goal, 1 if forwards else -1):
+        here = _together(reached.pop(node, []))
+        for edge in edges if len(here.firsts) else ():
+            if node == (edge.first if forwards else edge.last):
+                reached.setdefault(edge.last if forwards else edge.first, []).extend(
+                    _extended(index, here, edge.terms, forwards)
+                )
+    return _together(reached.get(goal, []))
+
+
+def _extended(index: TextIndex, found: Found, terms: Rows, forwards: bool) -> Iterator[Found]:
+    """Yields the stretches that go on with one of these terms: first as a token, and then as a run of tokens."""
+    firsts, lasts = found
+    kept = np.flatnonzero(index.are_terms(lasts if forwards else firsts - 1, terms))
+    yield Found(firsts[kept], lasts[kept] + 1) if forwards else Found(firsts[kept] - 1, lasts[kept])
+    run_firsts, run_lasts = index.runs(terms)
+    if len(run_firsts):
+        kept, runs = _equal_pairs(lasts, run_firsts) if forwards else _equal_pairs(firsts, run_lasts)
+        yield Found(firsts[kept], run_lasts[runs]) if forwards else Found(run_firsts[runs], lasts[kept])
+
+
+def _equal_pairs(left: Integers, right: Integers) -> tuple[Rows, Rows]:
+    """Returns the indexes of every pair of equal values."""
+    order = np.argsort(left, kind="stable")
+    ordered = left[order]
+    rights, lefts = expanded(np.searchsorted(ordered, right), np.searchsorted(ordered, right, "right"))
+    return order[lefts], rights
+
+
+def _together(parts: Sequence[Found]) -> Found:
+    """Joins stretches, and drops those that were found twice."""
+    parts = [part for part in parts if len(part.firsts)]
+    if len(parts) < 2:
+        return parts[0] if parts else _NOTHING
+    firsts, lasts = _in_order(Found(*map(np.concatenate, zip(*parts, strict=True))))
+    distinct = first_of_each(firsts, lasts)
+    return Found(firsts[distinct], lasts[distinct])
+
+
+def _in_order(found: Found) -> Found:
+    order = np.argsort(found.firsts.astype(np.int64) << 32 | found.lasts, kind="stable")
+    return Found(found.firsts[order], found.lasts[order])
+
+
+def _each_once(found: Found) -> Found:
+    """Of stretches that start or end together, keeps the shortest: "million" is said once in "one million"."""
+    firsts, lasts = _in_order(found)
+    shortest = first_of_each(firsts)
+    firsts, lasts = firsts[shortest][::-1], lasts[shortest][::-1]
+    kept = first_of_each(lasts)
+    return Found(firsts[kept][::-1], lasts[kept][::-1])

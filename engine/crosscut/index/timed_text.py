@@ -1,0 +1,221 @@
+"""One source's timed text in a whole model, whatever shards it lies in. Keywords are looked up here."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property, lru_cache
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from crosscut.base.ranges import Integers, counted_values, first_of_each
+from crosscut.base.vectors import Mask, Rows, Vectors
+from crosscut.domain.mentions import SAID
+from crosscut.index.table import Table
+from crosscut.store.text_index.reading import TextIndex, Vocabulary
+from crosscut.store.text_index.windows import Windows
+from crosscut.text.query_words import QueryWord, other_spellings, query_words
+from crosscut.text.words import ENGLISH, is_name, is_stop_word, spelling, stem, tokenise
+
+if TYPE_CHECKING:
+    from crosscut.index.model import IndexedModel
+
+_UNSURE = 0.25  # what "who" counts for "WHO", in a transcript whose capitals do not tell them apart
+
+
+@dataclass(frozen=True, slots=True)
+class Keyword:
+    """A word to look for. Two keywords are equal if they find the same words, as "dog" and "dogs" do.
+
+    `stems` and `unsure_stems` hold pairs of a language and a stem. The unsure ones count only in text without case.
+    """
+
+    text: str = field(compare=False)
+    stems: frozenset[tuple[str, str]]
+    unsure_stems: frozenset[tuple[str, str]] = frozenset()
+    prefix: str = ""
+
+    def stems_in(self, language: str, is_cased: bool) -> Iterator[tuple[str, float]]:
+        """Yields each stem that it finds in such a text, with what one occurrence counts."""
+        yield from ((one, 1.0) for own, one in self.stems if own == language)
+        yield from ((one, _UNSURE) for own, one in self.unsure_stems if own == language and not is_cased)
+
+
+class Postings(NamedTuple):
+    """The rows that have a keyword, in order, and how often each has it."""
+
+    rows: Rows
+    counts: Vectors
+
+
+@dataclass(frozen=True)
+class ShardText:
+    """One shard's index. `track_videos` has the model's number for each track's video, or -1 if that is not visible."""
+
+    index: TextIndex
+    vocabularies: Sequence[Vocabulary]
+    track_videos: Rows
+    first_row: int
+
+
+class TimedText:
+    def __init__(self, model: "IndexedModel", source: str = SAID) -> None:
+        self.model, self.source = model, source
+        self.shards: list[ShardText] = []
+        for index, numbers, first_row in zip(model.text_indexes, model.video_numbers(), model.first_rows, strict=False):
+            vocabularies = [one for one in index.vocabularies if one.source == source]
+            self.shards.append(ShardText(index, vocabularies, numbers[index.arrays["track_videos"]], first_row))
+        self.frequency = lru_cache(2**16)(self._frequency)
+        self.keyword = lru_cache(2**14)(self._resolve)
+
+    @property
+    def whole(self) -> "TimedText":
+        """The collection's text. It differs from this one only for a pool."""
+        return self.model.whole.timed_text(self.source)
+
+    @cached_property
+    def languages(self) -> list[str]:
+        return sorted({one.language for _, one in self.vocabularies() if one.terms}) or [ENGLISH]
+
+    @cached_property
+    def lengths(self) -> NDArray[np.int32]:
+        """Each row's length for BM25, which is 0 if it has no words."""
+        return self.model.visible_rows.of(np.concatenate([one.index.lengths(self.source) for one in self.shards]))
+
+    def vocabularies(self) -> Iterator[tuple[ShardText, Vocabulary]]:
+        return ((shard, vocabulary) for shard in self.shards for vocabulary in shard.vocabularies)
+
+    def keywords(self, text: str, stop_words: bool = True) -> list[Keyword]:
+        """Returns a text's keywords, with repeats. With `stop_words`, a text that has only stop words keeps them."""
+        whole = self.whole
+        return list(map(whole.keyword, query_words(text, whole.languages, stop_words)))
+
+    def postings(self, keyword: Keyword) -> Postings:
+        """Returns the model's rows that have the keyword."""
+        if keyword.prefix:
+            return self.postings_in(self.model, keyword)
+        parts = [part for shard in self.shards if (part := self._stored_postings(shard, keyword))]
+        rows, counts = _joined(parts)
+        visible = self.model.visible_rows
+        if len(visible.mask) > len(self.model):
+            shown = visible.mask[rows]
+            rows, counts = visible.renumbered(rows[shown]), counts[shown]
+        return Postings(rows, counts)
+
+    def postings_in(self, table: Table, keyword: Keyword) -> Postings:
+        """The same for any table of the model's videos, such as its shots. It is slower, since it reads positions."""
+        windows, found = self.windows(table), [np.zeros(0, np.intp)]
+        for shard, vocabulary in self.vocabularies():
+            positions, _ = shard.index.instances(self.terms(shard.index, vocabulary, keyword))
+            positions = counted_values(positions)[0]  # "e-mail" is both "e" and "email" at one position
+            found.append(windows.pairs(shard.index.places(positions, shard.track_videos))[1])
+        rows, counts = counted_values(np.concatenate(found))
+        return Postings(rows.astype(np.intp), counts.astype(np.float32))
+
+    def terms(self, index: TextIndex, vocabulary: Vocabulary, keyword: Keyword) -> Rows:
+        """Returns the terms of one vocabulary that a keyword finds."""
+        if keyword.prefix:
+            return np.array(index.spellings.starting_with(keyword.prefix, vocabulary.terms), np.intp)
+        stems = [one for one, _ in keyword.stems_in(vocabulary.language, vocabulary.is_cased)]
+        return index.terms_with_stems(vocabulary, stems)
+
+    def windows(self, table: Table, extra_seconds: float = 0.0) -> Windows:
+        """Returns the rows of a table as windows on the text. They can be made longer at their ends."""
+
+        def make() -> Windows:
+            are_text_rows = np.zeros(len(table), bool) if extra_seconds else self._are_text_rows(table)
+            return Windows(table.videos, table.table["start"], table.table["end"] + extra_seconds, are_text_rows)
+
+        return table.cache.get(("windows", extra_seconds), (), make)
+
+    def found_in(self, text: str, video: str, keywords: Iterable[Keyword]) -> dict[Keyword, list[str]]:
+        """Returns each keyword that a piece of a video's text has, with its occurrences as they are written there."""
+        language, is_cased = self._reading_of(video)
+        tokens = tokenise(text, is_cased)
+        words = [(position, token.form, token.word) for position, token in enumerate(tokens)]
+        for first, last, form in other_spellings(tokens, language, is_cased):
+            written = "".join(token.text for token in tokens[first:last])
+            end = len(written) - len(tokens[last - 1].text) + tokens[last - 1].end
+            words.append((first, form, written[tokens[first].start : end]))
+        by_stem: dict[str, list[tuple[int, str]]] = {}
+        for position, form, written in words:
+            by_stem.setdefault(stem(form, language), []).append((position, written))
+        found = {}
+        for keyword in keywords:
+            if keyword.prefix:
+                own = [(at, written) for at, form, written in words if spelling(form).startswith(keyword.prefix)]
+            else:
+                own = [one for key, _ in keyword.stems_in(language, is_cased) for one in by_stem.get(key, ())]
+            if own:  # of two that start at one place, the longer is kept
+                found[keyword] = list(dict(sorted(own)).values())
+        return found
+
+    def length_of(self, text: str) -> int:
+        """Returns a text's length as BM25 measures it."""
+        return sum(not is_stop_word(token.form) for token in tokenise(text))
+
+    def _frequency(self, keyword: Keyword) -> int:
+        """The number of rows that have a keyword."""
+        return sure_rows(self.postings(keyword))
+
+    def _resolve(self, word: QueryWord) -> Keyword:
+        """Adds the stems of the collection's words that are spelt the same, which may have accents or capitals."""
+        if word.prefix:
+            return Keyword(word.text, frozenset(), prefix=word.prefix)
+        stems = {(language, stem(form, language)) for language, form in word.forms}
+        unsure = {(language, stem(form.lower(), language)) for language, form in word.forms if is_name(form)}
+        for shard, vocabulary in self.vocabularies():
+            for language, form in word.forms:
+                if language == vocabulary.language and not is_name(form):
+                    same = shard.index.spellings.equal_to(spelling(form), vocabulary.terms)
+                    stems.update((language, shard.index.stem_of(term)) for term in same)
+        return Keyword(word.text, frozenset(stems), frozenset(unsure - stems))
+
+    def _stored_postings(self, shard: ShardText, keyword: Keyword) -> Postings | None:
+        parts = []
+        for vocabulary in shard.vocabularies:
+            for key, weight in keyword.stems_in(vocabulary.language, vocabulary.is_cased):
+                for number in shard.index.stems.equal_to(key, vocabulary.stems):
+                    rows, counts = shard.index.postings(number)
+                    parts.append(Postings(np.add(rows, shard.first_row, dtype=np.intp), counts * np.float32(weight)))
+        return _merged(parts) if parts else None
+
+    def _are_text_rows(self, table: Table) -> Mask:
+        model = self.model
+        own = model.visible_rows.of(np.concatenate([shard.index.arrays["are_text_rows"] for shard in self.shards]))
+        if table is model:
+            return own
+        # A complex number lets a start and an end be compared together.
+        wanted, rows = (starts + 1j * ends for starts, ends in (table.bounds, model.bounds))
+        return np.isin(wanted, rows[own]) if own.any() else np.zeros(len(table), bool)
+
+    def _reading_of(self, video: str) -> tuple[str, bool]:
+        """The language of a video's text, and whether it has case."""
+        number = self.model.number_of(video)
+        for shard in self.shards:
+            for own in shard.index.arrays["track_vocabularies"][shard.track_videos == number].tolist():
+                if (vocabulary := shard.index.vocabularies[own]).source == self.source:
+                    return vocabulary.language, vocabulary.is_cased
+        return ENGLISH, True
+
+
+def sure_rows(postings: Postings) -> int:
+    """Counts the rows that have a keyword, without those that only may have it, unless there are no others."""
+    return int(np.count_nonzero(postings.counts >= 1)) or len(postings.rows)
+
+
+def _joined(parts: Sequence[Postings]) -> Postings:
+    if len(parts) == 1:
+        return parts[0]
+    rows: list[Integers] = [np.zeros(0, np.intp), *(part.rows for part in parts)]
+    return Postings(np.concatenate(rows), np.concatenate([np.zeros(0, np.float32), *(part.counts for part in parts)]))
+
+
+def _merged(parts: Sequence[Postings]) -> Postings:
+    """A row takes its highest count and not their sum, since one word can have several of the stems."""
+    if len(parts) == 1:
+        return parts[0]
+    rows, counts = _joined(parts)
+    order = np.argsort(rows, kind="stable")
+    firsts = np.flatnonzero(first_of_each(rows[order]))
+    return Postings(rows[order[firsts]], np.maximum.reduceat(counts[order], firsts))

@@ -1,0 +1,64 @@
+"""Stores a shard's index of timed text, under a name that says which tokeniser and stemmers made it.
+
+A writer publishes the file with its shard. A shard from an earlier version lacks it, and the first reader adds it.
+Readers cannot change the manifest, so such a file has its checksum beside it until a writer records it.
+"""
+
+from contextlib import suppress
+from pathlib import Path
+
+from safetensors.numpy import save
+
+from crosscut.base import serial
+from crosscut.base.errors import CrosscutError
+from crosscut.store.folder import Folder
+from crosscut.store.manifest import FileChecksum
+from crosscut.store.text_index.arrays import map_arrays
+from crosscut.store.text_index.reading import TextIndex
+from crosscut.text.words import stemmer_version
+
+# Raise this whenever the index of the same text would differ. Stored indexes are then built again.
+TOKENISER_VERSION = 2
+
+
+def text_index_name() -> str:
+    return f"text-{TOKENISER_VERSION}-{stemmer_version()}.safetensors"
+
+
+def write_text_index(folder: Folder, shard: Path, index: TextIndex) -> None:
+    with folder.publishing(shard / text_index_name()) as draft:
+        draft.write_bytes(save(dict(index.arrays)))
+
+
+def open_text_index(shard: Path) -> TextIndex:
+    return TextIndex(map_arrays(shard / text_index_name()))
+
+
+def add_text_index(folder: Folder, shard: Path, index: TextIndex) -> None:
+    """Adds the index to a published shard, if the collection can be written and a writer has not deleted the shard."""
+    path = shard / text_index_name()
+    with suppress(OSError):
+        if shard.is_dir():
+            write_text_index(folder, shard, index)
+            with folder.publishing(_checksum_file(path)) as draft:
+                draft.write_bytes(serial.dump(FileChecksum.of(path)))
+
+
+def added_checksum(shard: Path) -> FileChecksum | None:
+    """Returns the checksum of an index that was added to the shard, or None if there is none or it is damaged."""
+    path = shard / text_index_name()
+    try:
+        checksum = serial.load(FileChecksum, _checksum_file(path).read_bytes())
+        checksum.check(path)
+    except (OSError, ValueError, CrosscutError):
+        return None
+    return checksum
+
+
+def forget_added_checksum(shard: Path) -> None:
+    """Deletes the checksum beside the index, for a writer that puts it in the manifest."""
+    _checksum_file(shard / text_index_name()).unlink(missing_ok=True)
+
+
+def _checksum_file(path: Path) -> Path:
+    return path.with_suffix(".json")

@@ -25,7 +25,7 @@ def test_a_topics_pool_gets_the_scores_of_searching_the_collection(samples, text
 def test_topics_are_reranked_compared_and_fitted_from_the_command_line(topics, cli, monkeypatch):
     monkeypatch.setenv("CROSSCUT_COLLECTION", str(topics.folder.root))
     judged = [Span("t0_00000", 0, 20), Span("t0_00000", 5, 45), Span("t1_00001", 0, 30), Span("t2_00002", 0, 20)]
-    judged.append(Span("t1_00001", 25, 35))
+    judged.append(Span("t1_00001", 32, 38))
     for number, word in enumerate(("glacier", "harbour", "orchard")):
         for span in judged:
             grade = int(span.video.startswith(f"t{number}"))

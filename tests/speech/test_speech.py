@@ -6,7 +6,6 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from crosscut.domain.analysis import Written
 from crosscut.domain.transcripts import Cue
 from crosscut.pipeline.analysis import word_sources as wording
 from crosscut.speech.audio import Audio
@@ -94,13 +93,6 @@ def test_ordinary_repetition_is_believed():
     assert is_credible(phrase("No, no, no, no. We need to look at farms, we need to look at roads.", -0.7))
 
 
-def test_only_long_uncovered_speech_is_recognised():
-    heard = [(0, 10.4), (12, 14), (20, 30), (31, 45), (49.5, 60), (70, 90)]
-    cues = [Cue(0, 10, "said"), Cue(16, 19, "said"), Cue(50, 60, "said"), Cue(68, 92, "")]
-    assert wording.speech_without_cues(heard, cues, 100) == [(20, 30), (31, 45)]
-    assert wording.speech_without_cues(heard, [Cue(3600, 3610, "timed for a tape")], 100) == heard
-
-
 def test_speakers_who_overlap_are_not_shuffled_together():
     (passage,) = wording.passages({"transcript": [Cue(0, 4, "one two three"), Cue(1, 3, "uno dos")]}, [], 10)
     assert "".join(word.text for word in passage.words) == " one two three uno dos"
@@ -112,8 +104,6 @@ def test_a_translation_is_one_only_when_both_languages_are_clear():
     assert is_translation("fr", {"en": 0.98, "fr": 0.01})
     assert not is_translation("fr", {"en": 0.5, "de": 0.4})
     assert not is_translation("hr", {"sr": 0.98}) and not is_translation(None, {"en": 1})
-    french, english = Written("transcript", "fr", ()), Written("subtitles", "en", ())
-    assert wording.choose([french, english], {"en": 0.99}) == (1, french)
 
 
 def test_keywords_in_several_scripts():

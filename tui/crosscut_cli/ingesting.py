@@ -29,6 +29,9 @@ def ingest(
     audio_track: Annotated[
         int | None, typer.Option(metavar="N", help="Counted from 1. With 0, the one with speech.")
     ] = None,
+    use_transcript: Annotated[
+        str | None, typer.Option(metavar="WHEN", help="Overrule the check of transcripts: always, never, or auto.")
+    ] = None,
     recogniser: Annotated[
         str | None,
         typer.Option("--recogniser", "--recognizer", metavar="NAME", help="A Whisper model or folder."),
@@ -54,6 +57,7 @@ def ingest(
             transcripts=transcripts,
             audio_track=audio_track,
             language=language,
+            use_transcript=use_transcript,
             recogniser=recogniser,
             restore=restore,
             update=update,
@@ -67,6 +71,7 @@ def ingest(
         paths or (),
         transcripts=transcripts,
         language=language,
+        use_transcript=use_transcript,
         audio_track=audio_track,
         recogniser=recogniser,
         shared=shared,

@@ -9,6 +9,7 @@ import typer
 from crosscut.base.errors import REPAIR
 from crosscut.base.strings import counted, printable
 from crosscut.domain.spans import clock
+from crosscut.domain.transcript_choice import source_lines
 from crosscut_cli import options
 from crosscut_cli.output import print_json, print_json_list, print_table, say, write_text
 from crosscut_cli.training import describe_model
@@ -43,6 +44,9 @@ def status(folder: options.Folder = options.DATA, as_json: options.Json = False)
         ["video", "state", "length", "path", "reason"],
         ((v.name, v.state, clock(v.duration) if v.duration else "", v.path or "", v.reason or "") for v in videos),
     )
+    if sources := [(video.name, line) for video in videos for line in source_lines(video.audio, video.transcripts)]:
+        print()
+        print_table(["video", "sound and transcripts"], sources)
     for name in manifest.models:
         say(f"model {name}: {describe_model(collection.models.get(name))}")
     for name, count in Counter(made_by.name for made_by in recognisers.values()).items():

@@ -3,13 +3,14 @@
 import os
 from collections.abc import Iterable, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, cast, get_args
 
 from crosscut.api.storage import Storage
 from crosscut.base.errors import CrosscutError
 from crosscut.base.strings import printable
 from crosscut.domain.adhoc_settings import SearchFit, SearchTraining
 from crosscut.domain.settings import DEFAULT_MODEL, ModelSettings, require_between
+from crosscut.domain.transcript_choice import UseTranscript
 from crosscut.store.catalog import Choices
 
 if TYPE_CHECKING:
@@ -32,6 +33,7 @@ class Writer:
         transcripts: AnyPath | None = None,
         audio_track: int | None = None,
         language: str | None = None,
+        use_transcript: str | None = None,
         recogniser: str | None = None,
         restore: bool = False,
         shared: bool = False,
@@ -42,11 +44,13 @@ class Writer:
         """Analyses, cuts, trains and indexes, making the collection if need be. `settings` are `train`'s.
 
         With `update`, what is out of date is made again, and no `paths` means every video of the collection.
+        `use_transcript` overrules the check of these videos' transcripts with "always" or "never", until "auto".
         """
         from crosscut.pipeline import tasks
 
         ModelSettings().changed(**settings)
-        options = tasks.IngestOptions(_choices(transcripts, audio_track, language), recogniser, restore, ray, update)
+        choices = _choices(transcripts, audio_track, language, use_transcript)
+        options = tasks.IngestOptions(choices, recogniser, restore, ray, update)
         found = self._discover(paths, update)
         with self._storage.writing("ingest", create=True, shared=shared, builds=not restore) as session:
             return tasks.ingest(session, found, options, settings)
@@ -58,6 +62,7 @@ class Writer:
         transcripts: AnyPath | None = None,
         audio_track: int | None = None,
         language: str | None = None,
+        use_transcript: str | None = None,
         recogniser: str | None = None,
         restore: bool = False,
         update: bool = False,
@@ -66,7 +71,8 @@ class Writer:
         from crosscut.pipeline import tasks
         from crosscut.pipeline.recovery import read_only_session
 
-        options = tasks.IngestOptions(_choices(transcripts, audio_track, language), recogniser, restore, None, update)
+        choices = _choices(transcripts, audio_track, language, use_transcript)
+        options = tasks.IngestOptions(choices, recogniser, restore, None, update)
         found = self._discover(paths, update)
         if self._folder.is_collection():
             self._storage.require_collection()
@@ -217,7 +223,7 @@ def _paths(paths: AnyPath | Iterable[AnyPath]) -> list[Path]:
     return [Path(paths)] if isinstance(paths, str | os.PathLike) else [Path(path) for path in paths]
 
 
-def _choices(transcripts: AnyPath | None, audio_track: int | None, language: str | None) -> Choices:
+def _choices(transcripts: AnyPath | None, audio_track: int | None, language: str | None, use: str | None) -> Choices:
     from crosscut.speech.transcripts.languages import language_code
 
     if transcripts and not Path(transcripts).is_dir():
@@ -226,4 +232,7 @@ def _choices(transcripts: AnyPath | None, audio_track: int | None, language: str
     code = "auto" if language == "auto" else language_code(language)
     if language and not code:
         raise CrosscutError(f"{language!r} is not a language that Whisper knows: use a code such as en or fr")
-    return Choices(Path(transcripts).resolve() if transcripts else None, audio_track, code)
+    if use not in (None, *get_args(UseTranscript)):
+        raise CrosscutError(f"{use!r} does not say when to use a transcript: give always, never or auto")
+    folder = Path(transcripts).resolve() if transcripts else None
+    return Choices(folder, audio_track, code, cast("UseTranscript | None", use))

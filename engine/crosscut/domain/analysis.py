@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from typing import Literal, get_args
 
 from crosscut.domain.media import DecodeResult
+from crosscut.domain.transcript_choice import TranscriptChoice
 from crosscut.domain.transcripts import Cue, Word
 from crosscut.domain.versions import MadeBy
 
@@ -26,11 +27,16 @@ class Voice:
 
 @dataclass(frozen=True, slots=True)
 class Written:
-    """A transcript that came with the video. `origin` is `transcript` or `subtitles`, if embedded."""
+    """A transcript that came with the video. `origin` is `transcript` or `subtitles`, if embedded.
+
+    An embedded one has the number of its `track`, and closed captions have a `channel` too.
+    """
 
     origin: str
     language: str | None
     cues: tuple[Cue, ...]
+    track: int | None = None
+    channel: str = ""
 
 
 @dataclass(frozen=True, slots=True)
@@ -74,6 +80,7 @@ class VideoEntry:
     """A video's current analysis. `stages` names the stored result of each stage.
 
     `made_by` leaves out the stages of version 1 that have no recorded model, which includes all those of format 1.
+    `audio` says which sound was chosen and why, and `transcripts` what became of each. Format 1 recorded neither.
     """
 
     name: str
@@ -87,6 +94,8 @@ class VideoEntry:
     pictures: int = 0
     problems: tuple[str, ...] = ()
     made_by: dict[str, MadeBy] = field(default_factory=dict)
+    audio: str = ""
+    transcripts: tuple[TranscriptChoice, ...] = ()
 
     def maker_of(self, stage: str) -> MadeBy:
         return self.made_by.get(stage, MadeBy())

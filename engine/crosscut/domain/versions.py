@@ -9,10 +9,12 @@ VERSIONS = {
     "keyframes": 1,
     "voice": 1,
     "written": 1,
-    "subtitles": 1,
+    "subtitles": 2,
     "language": 1,
+    "samples": 1,
+    "checked": 1,
     "recognised": 1,
-    "words": 1,
+    "words": 2,
     "speech": 1,  # the vectors of sentences
     "visual": 1,  # the vectors of keyframes
     "captions": 1,  # the vectors of captions

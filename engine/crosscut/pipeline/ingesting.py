@@ -120,6 +120,9 @@ class _Run:
         (report.unchanged if same else report.updated if before else report.added).append(name)
         if not same and listing.transcript:
             self._name_encoding(listing.transcript)
+        for choice in listing.entry.transcripts:
+            if choice.use in ("moved", "set aside") and not same:
+                self._session.progress.note(f"{name}: {choice}")
         if listing.entry.problems:
             report.partial.append((file.path, "; ".join(listing.entry.problems)))
 

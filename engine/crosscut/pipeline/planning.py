@@ -9,6 +9,7 @@ from pathlib import Path
 
 from crosscut.base.errors import MediaError
 from crosscut.base.strings import counted, printable
+from crosscut.domain.media import Probe
 from crosscut.media.decoder import Decoder
 from crosscut.pipeline.analysis.analyser import AnalysisTools, NotStored, Reuse, StoredAnalyser, wanted_track
 from crosscut.pipeline.discovery import Discovery
@@ -19,12 +20,13 @@ from crosscut.pipeline.revisions import Revisions
 from crosscut.pipeline.session import WriteSession
 from crosscut.pipeline.transcripts import Found, Transcripts, written_stage
 from crosscut.speech.recogniser import Recogniser
+from crosscut.speech.telemetry import is_telemetry
 from crosscut.store.catalog import Choices, Listing, SeenFile
 from crosscut.store.stages import Stages
 from crosscut.store.user_data.identities import plain_name
 
 Copies = tuple[SeenFile, ...]  # files with one content
-_RECOGNISER_STAGES = {"language", "recognised"}
+_RECOGNISER_STAGES = {"language", "samples", "recognised"}
 _DECODER_STAGES = {"keyframes", "voice", "subtitles"}  # An entry lacks these if their track could not be read
 
 
@@ -145,7 +147,7 @@ class _Planner:
         places = sorted({one.path for one in copies} | set(known) - set(gone))
         earlier = self._chosen.get(video or "") or self._choices_of_imported_transcript(file)
         choices = self._request.choices.over(earlier)
-        find = partial(self._transcripts.find, places, choices.transcripts, before, bool(gone))
+        find = partial(self._transcripts.find, places, choices.transcripts, before, bool(gone), self._request.update)
         found = find()
         self._in_use.update(found.read)
         if found.kept:
@@ -169,7 +171,7 @@ class _Planner:
         return Choices()
 
     def _reuse(self, before: Listing | None) -> Reuse:
-        return Reuse(before.entry.made_by if before else {}, self._request.update)
+        return Reuse(before, self._request.update)
 
     def _is_present(self, video: str) -> bool:
         """Whether the content that stands for a video still lies somewhere."""
@@ -179,8 +181,7 @@ class _Planner:
     def _for_new(self, work: Work, found: Found) -> Work:
         probe = self._tools.decoder.probe(work.files[0].path)
         wanted_track(probe, work.choices.audio_track)
-        source = _names(found.read) or ("its subtitles" if probe.subtitles else "recognition" if probe.audio else "")
-        reason = f"words from {source}" if source else "pictures only"
+        reason = _source_of_words(probe, found, work.choices)
         if replaced := next((file.previous for file in work.files if file.previous), None):
             reason = f"a new video, where {replaced} was; {reason}"
         elif work.video in self._removed:
@@ -225,6 +226,18 @@ class _Planner:
         return notes
 
 
+def _source_of_words(probe: Probe, found: Found, choices: Choices) -> str:
+    """Where a new video's words will come from, as far as can be told without decoding it."""
+    read = zip(found.sidecars.paths, found.sidecars.transcripts, strict=False)
+    files = _names([path for path, transcript in read if not is_telemetry(transcript.cues)])
+    has_subtitles = any(track.is_programme for track in probe.subtitles)
+    if choices.use_transcript == "never" or not (files or has_subtitles):
+        return "words from recognition" if probe.audio else "pictures only"
+    if probe.audio and not choices.use_transcript:
+        return f"words from {files or 'its subtitles'}, after a check against the sound"
+    return f"words from {files or 'its subtitles, unless they are telemetry'}"
+
+
 def _change(choices: Choices, found: Found, before: Listing, lack: NotStored | None) -> str | None:
     """Why a video's analysis will differ. `lack` is the first stage that is not stored."""
     stages = before.entry.stages
@@ -234,6 +247,8 @@ def _change(choices: Choices, found: Found, before: Listing, lack: NotStored | N
         return None
     if (choices.audio_track, choices.language) != (before.choices.audio_track, before.choices.language):
         return "its words follow the new choice of track or language"
+    if choices.use_transcript != before.choices.use_transcript:
+        return "its words follow the new choice of whether to use its transcript"
     return f"its stage `{lack.stage}` is made again, for another recogniser or version" if lack else None
 
 

@@ -2,10 +2,11 @@
 
 import os
 from collections.abc import Container, Iterator, Sequence, Set
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Literal
 
+from crosscut.domain.transcript_choice import TranscriptChoice
 from crosscut.index.model import IndexedModel
 from crosscut.store.catalog import Catalog, Listing, SeenFile
 from crosscut.store.manifest import Manifest
@@ -25,6 +26,8 @@ class VideoStatus:
     language: str | None = None
     transcript: Path | None = None
     copies: tuple[Path, ...] = ()
+    audio: str | None = None  # which sound was chosen, and why
+    transcripts: tuple[TranscriptChoice, ...] = ()
 
 
 def video_statuses(catalog: Catalog, model: IndexedModel | None, removed: Container[str]) -> Iterator[VideoStatus]:
@@ -61,4 +64,5 @@ def _status(listing: Listing, files: Sequence[SeenFile], indexed: bool) -> Video
     path = next((file.path for file in (*online, *files)), listing.home)
     copies = tuple(file.path for file in online[1:])
     reason = "; ".join(reasons) or None
-    return VideoStatus(entry.name, path, entry.duration, state, reason, entry.language, listing.transcript, copies)
+    status = VideoStatus(entry.name, path, entry.duration, state, reason, entry.language, listing.transcript, copies)
+    return replace(status, audio=entry.audio or None, transcripts=entry.transcripts)

@@ -1,20 +1,24 @@
 """Finds a video's transcripts for an ingest. One that is out of reach has not been taken away, so its words stay."""
 
 import os
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Container, Sequence
+from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
 
 from crosscut.base.errors import DamagedError, MediaError, TranscriptError
 from crosscut.domain.analysis import Written
 from crosscut.domain.transcripts import Transcript
+from crosscut.pipeline.analysis.candidates import STORED_FORMAT
 from crosscut.pipeline.analysis.sidecars import Sidecars, labelled, read_sidecars
 from crosscut.speech.transcripts.finding import TranscriptFinder
 from crosscut.speech.transcripts.listing import list_folder
 from crosscut.store.catalog import Listing
 from crosscut.store.folder import Folder
 from crosscut.store.stages import Stages, stage_name
+
+# Transcripts in other formats may have lain beside a video unread when its words were made. They wait for an update.
+_FORMATS_OF_VERSION_1 = frozenset({"srt", "vtt", "ass", "sbv", "whisper", "limsi", "ctm"})
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,12 +42,18 @@ class Transcripts:
         self._has_transcripts = cache(_has_transcripts)
         self._has_empty_part = cache(_has_empty_part)
 
-    def find(self, places: Sequence[Path], folder: Path | None, before: Listing | None, moved: bool) -> Found:
+    def find(
+        self, places: Sequence[Path], folder: Path | None, before: Listing | None, moved: bool, update: bool
+    ) -> Found:
         """`places` are where the video lies, and `folder` is its `--transcripts`."""
         sidecars = read_sidecars(self._finder(folder), places)
         stage = before.entry.stages.get("written") if before else None
         if not (before and stage) or stage == written_stage(before, sidecars):
             return Found(sidecars, sidecars.paths)
+        if not update and before.entry.maker_of("words").version == 1:
+            as_before = _in_formats(sidecars, _FORMATS_OF_VERSION_1)
+            if stage == written_stage(before, as_before):
+                return Found(as_before, sidecars.paths)
         left_behind = not sidecars.transcripts and (moved or sidecars.problems)
         if not (left_behind or self._out_of_reach(before, sidecars, places, folder)):
             return Found(sidecars, sidecars.paths)
@@ -77,16 +87,22 @@ def written_stage(before: Listing, sidecars: Sidecars) -> str:
     return stage_name("written", sidecars.digest, version=before.entry.maker_of("written").version)
 
 
+def _in_formats(sidecars: Sidecars, formats: Container[str]) -> Sidecars:
+    kept = [pair for pair in zip(sidecars.paths, sidecars.transcripts, strict=True) if pair[1].format in formats]
+    return replace(sidecars, paths=tuple(path for path, _ in kept), transcripts=tuple(one for _, one in kept))
+
+
 def _with_stored(found: Sidecars, stored: list[Written], stage: str, used: Path | None) -> Found:
     """A transcript that is new comes first, and takes the place of stored ones in its language."""
     stored_cues, found_cues = [one.cues for one in stored], [one.cues for one in found.transcripts]
-    fresh = {path: one for path, one in zip(found.paths, found.transcripts, strict=True) if one.cues not in stored_cues}
-    languages = {labelled("transcript", one.cues, one.language).language for one in fresh.values()}
-    staying = [Transcript("stored", one.cues, one.language) for one in stored if one.language not in languages]
+    fresh = [pair for pair in zip(found.paths, found.transcripts, strict=True) if pair[1].cues not in stored_cues]
+    languages = {labelled("transcript", one.cues, one.language).language for _, one in fresh}
+    staying = [Transcript(STORED_FORMAT, one.cues, one.language) for one in stored if one.language not in languages]
     if all(one.cues in found_cues for one in staying):
         return Found(found, found.paths)
-    paths = (*fresh, *(used for _ in staying if used))
-    return Found(Sidecars(paths, (*fresh.values(), *staying), found.problems), found.paths, None if fresh else stage)
+    paths = (*(path for path, _ in fresh), *(used for _ in staying if used))
+    sidecars = replace(found, paths=paths, transcripts=(*(one for _, one in fresh), *staying))
+    return Found(sidecars, found.paths, None if fresh else stage)
 
 
 def _has_transcripts(folder: Path) -> bool:

@@ -8,6 +8,7 @@ from urllib.parse import quote, unquote_to_bytes
 
 from crosscut.base import serial
 from crosscut.domain.analysis import VideoEntry
+from crosscut.domain.transcript_choice import UseTranscript
 from crosscut.store.database import Database
 from crosscut.store.folder import Folder
 from crosscut.store.integrity import copy_database, require_whole_pages
@@ -21,6 +22,7 @@ _MIGRATIONS = [
             name TEXT PRIMARY KEY, entry TEXT NOT NULL, home BLOB, transcript BLOB,
             transcripts BLOB, audio_track INTEGER, language TEXT)""",
     ],
+    ["ALTER TABLE videos ADD COLUMN use_transcript TEXT"],
 ]
 
 
@@ -67,12 +69,18 @@ class Choices:
     transcripts: Path | None = None
     audio_track: int | None = None
     language: str | None = None
+    use_transcript: UseTranscript | None = None
 
     def over(self, earlier: "Choices") -> "Choices":
-        """Returns these choices, with earlier ones where none is made. Track 0 and language `auto` clear a choice."""
+        """Returns these choices, with earlier ones where none is made. Track 0 and `auto` clear a choice."""
         track = earlier.audio_track if self.audio_track is None else self.audio_track
-        language = self.language or earlier.language
-        return Choices(self.transcripts or earlier.transcripts, track or None, None if language == "auto" else language)
+        language, use = self.language or earlier.language, self.use_transcript or earlier.use_transcript
+        return Choices(
+            self.transcripts or earlier.transcripts,
+            track or None,
+            None if language == "auto" else language,
+            None if use == "auto" else use,
+        )
 
     def to_json(self) -> str:
         """Returns the choices as JSON. The folder is percent-encoded as in a URL, since its name need not be UTF-8."""
@@ -160,19 +168,20 @@ class Catalog:
 
     def choices(self) -> dict[str, Choices]:
         """Returns the choices of those videos that were analysed with any."""
-        query = "SELECT name, transcripts, audio_track, language FROM videos"
-        rows = self.database.rows(f"{query} WHERE coalesce(transcripts, audio_track, language) NOT NULL")
+        columns = "transcripts, audio_track, language, use_transcript"
+        rows = self.database.rows(f"SELECT name, {columns} FROM videos WHERE coalesce({columns}) NOT NULL")
         return {name: Choices(_path(folder), *rest) for name, folder, *rest in rows}
 
     def put(self, listing: Listing) -> None:
         choices = listing.choices
         self.database.rows(
-            "REPLACE INTO videos VALUES (?, ?, ?, ?, ?, ?, ?)",
+            "REPLACE INTO videos VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
             listing.entry.name,
             serial.dump(listing.entry).decode(),
             *map(_blob, (listing.home, listing.transcript, choices.transcripts)),
             choices.audio_track,
             choices.language,
+            choices.use_transcript,
         )
 
     def drop(self, video: str) -> None:

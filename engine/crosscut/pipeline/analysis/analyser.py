@@ -2,19 +2,20 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import TypeVar
 
 from crosscut.base.errors import MediaError
 from crosscut.base.strings import printable
-from crosscut.domain.analysis import RECOGNISED_BY, Coverage, VideoEntry, Voice, Words, Written
+from crosscut.domain.analysis import Coverage, VideoEntry, Voice, Written
 from crosscut.domain.media import Keyframes, Probe
 from crosscut.domain.spans import clock
+from crosscut.domain.transcript_choice import TranscriptChoice
 from crosscut.domain.versions import MadeBy
-from crosscut.pipeline.analysis import word_sources
-from crosscut.pipeline.analysis.embedded import read_track
+from crosscut.pipeline.analysis.candidates import list_candidates, read_subtitles
 from crosscut.pipeline.analysis.listener import Listener, wanted_track
-from crosscut.pipeline.analysis.sidecars import Sidecars, labelled
+from crosscut.pipeline.analysis.sidecars import Sidecars
 from crosscut.pipeline.analysis.stage_runner import (
     AnalysisTools,
     FileProgress,
@@ -24,7 +25,7 @@ from crosscut.pipeline.analysis.stage_runner import (
     StageRunner,
     StoredStageRunner,
 )
-from crosscut.speech.transcripts.languages import language_code
+from crosscut.pipeline.analysis.word_stages import WordStages
 from crosscut.store.catalog import Choices, SeenFile
 from crosscut.store.stages import Stages
 
@@ -54,11 +55,12 @@ class Analyser:
     ) -> None:
         self._path, self._reuse = file.path, reuse
         self._stages, self._workspace = stages, workspace
-        self._decoder, self._recogniser = tools.decoder, tools.recogniser
+        self._decoder = tools.decoder
         self._runner = self._runner_type(file, stages, tools.recogniser, reuse)
         self.probe = self._runner.stage("probe", [], Probe, lambda: self._decoder.probe(file.path))
         self._progress = FileProgress(report, self.probe.duration or self.probe.rough_duration)
         self._listener = Listener(file.path, self.probe, self._runner, tools, workspace, self._progress)
+        self._words = WordStages(self._runner, self._listener, tools.recogniser, self._progress)
 
     def run(self, choices: Choices, sidecars: Sidecars, kept: str | None = None) -> Analysed:
         """`kept` names a stored `written` stage to use in place of `sidecars`."""
@@ -68,20 +70,14 @@ class Analyser:
         duration = round(max(visual.end, speech.end), 3)
         if duration <= 0:
             raise MediaError(visual.failure or speech.failure or "nothing in it can be decoded")
-        if kept and self._stages.has(kept):
-            self._runner.record("written", kept, self._reuse.made_by.get("written", MadeBy()))
-            written = self._stages.result(kept, list[Written])
-        else:
-            written = self._runner.stage("written", [sidecars.digest], list[Written], sidecars.labelled)
+        written = self._written(sidecars, kept)
         problems = [f"no pictures: {visual.failure}"] if visual.failure and not seen else []
         problems += [f"no sound: {speech.failure}"] if speech.failure and not voice else []
-        try:
-            written += (
-                self._runner.stage("subtitles", [], list[Written], self._subtitles) if self.probe.subtitles else []
-            )
-        except MediaError as error:
-            problems.append(f"its subtitles cannot be read: {printable(str(error))}")
-        words = self._words(voice, written, duration, choices.language)
+        written += self._subtitles(problems)
+        length = self.probe.duration or duration
+        words, transcripts = self._words.earlier_words(self._stages, self._reuse, choices) or self._words.words(
+            voice, list_candidates(written, sidecars, self.probe, length), choices, duration, length
+        )
         problems += (problem for part in (seen, voice) if part for problem in part.decoded.problems)
         if self.probe.duration and self.probe.duration - duration > _SHORTFALL:
             problems.append(f"cut short: {clock(duration)} of {clock(self.probe.duration)} can be decoded")
@@ -97,9 +93,19 @@ class Analyser:
             pictures=_picture_count(seen) if seen else 0,
             problems=tuple(dict.fromkeys([*problems, *sidecars.problems, *words.problems])),
             made_by=self._runner.made_by,
+            audio=voice.reason if voice else "",
+            transcripts=transcripts,
         )
         used = dict(enumerate(sidecars.paths)).get(-1 if words.transcript is None else words.transcript)
-        return Analysed(entry, self.probe.duration or duration, used)
+        return Analysed(entry, length, used)
+
+    def choose(self, sidecars: Sidecars) -> tuple[str, tuple[TranscriptChoice, ...]]:
+        """Runs only the stages that choose the sound and the transcript, and returns the reasons for both."""
+        voice, speech = self._attempt(bool(self.probe.audio), lambda: self._listener.voice(None))
+        written = self._written(sidecars, None) + self._subtitles([])
+        candidates = list_candidates(written, sidecars, self.probe, self.probe.duration or speech.end)
+        selection = self._words.select(voice, candidates, self._listener.spoken(voice, None), Choices())
+        return voice.reason if voice else speech.failure or "", selection.choices
 
     def decode(self, audio_track: int | None) -> dict[str, str]:
         """Runs only the stages that decode pictures and sound, and returns their names."""
@@ -130,35 +136,22 @@ class Analyser:
 
         return self._runner.stage("keyframes", [], Keyframes, decode, files)
 
-    def _subtitles(self) -> list[Written]:
-        written = []
-        for track in self.probe.subtitles:
-            for _, cues in read_track(self._decoder, self._path, track):
-                written.append(labelled("subtitles", cues, language_code(track.language)))
-        return written
+    def _subtitles(self, problems: list[str]) -> list[Written]:
+        """Subtitles that cannot be read are added to the `problems`, and do not cost the video."""
+        if not self.probe.subtitles:
+            return []
+        try:
+            read = partial(read_subtitles, self._decoder, self._path, self.probe)
+            return self._runner.stage("subtitles", [], list[Written], read)
+        except MediaError as error:
+            problems.append(f"its subtitles cannot be read: {printable(str(error))}")
+            return []
 
-    def _words(self, voice: Voice | None, written: list[Written], duration: float, language: str | None) -> Words:
-        speech = voice.speech if voice else ()
-        spoken = self._listener.spoken(voice, language)
-        position, translation = word_sources.choose(written, spoken)
-        original = None if position is None else written[position]
-        language = language or (original and original.language) or max(spoken, key=spoken.__getitem__, default=None)
-        sources = {original.origin: original.cues} if original else {}
-        left = word_sources.speech_without_cues(speech, original.cues if original else (), duration)
-        if voice and left:
-            heard = language if language and language in spoken else max(spoken, key=spoken.__getitem__)
-            sources[RECOGNISED_BY + Path(self._recogniser.name).name] = tuple(
-                self._listener.recognised(voice, left, heard)
-            )
-
-        def assemble() -> Words:
-            problems = word_sources.overrun(original.cues, self.probe.duration or duration) if original else []
-            return Words(
-                word_sources.passages(sources, speech, duration), language, translation, position, tuple(problems)
-            )
-
-        inputs = [self._runner.names.get(stage) for stage in ("voice", "written", "subtitles", "recognised")]
-        return self._runner.stage("words", [*inputs, position, language, duration], Words, assemble)
+    def _written(self, sidecars: Sidecars, kept: str | None) -> list[Written]:
+        if kept and self._stages.has(kept):
+            self._runner.record("written", kept, self._reuse.made_by.get("written", MadeBy()))
+            return self._stages.result(kept, list[Written])
+        return self._runner.stage("written", [sidecars.digest], list[Written], sidecars.labelled)
 
 
 class StoredAnalyser(Analyser):

@@ -2,14 +2,14 @@
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from typing import TypeVar
 
 from crosscut.base.errors import DamagedError, MediaError
 from crosscut.domain.versions import VERSIONS, MadeBy
 from crosscut.media.decoder import Decoder
 from crosscut.speech.recogniser import Recogniser
-from crosscut.store.catalog import SeenFile
+from crosscut.store.catalog import Listing, SeenFile
 from crosscut.store.stages import Stages, stage_name
 
 T = TypeVar("T")
@@ -24,10 +24,14 @@ class AnalysisTools:
 
 @dataclass(frozen=True, slots=True)
 class Reuse:
-    """What made a video's present stages. They are kept as they are, unless the user has asked to `update` them."""
+    """A video's `earlier` analysis. Its stages are kept as they are, unless the user has asked to `update` them."""
 
-    made_by: Mapping[str, MadeBy] = field(default_factory=dict)
+    earlier: Listing | None = None
     update: bool = False
+
+    @property
+    def made_by(self) -> Mapping[str, MadeBy]:
+        return self.earlier.entry.made_by if self.earlier else {}
 
     def acceptable(self, stage: str, current: MadeBy) -> list[MadeBy]:
         """The makers whose stored result will do, the best first."""

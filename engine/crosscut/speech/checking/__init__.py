@@ -1,0 +1,1 @@
+"""Checks a transcript against the sound: whether it belongs to it, and whether its times are right."""

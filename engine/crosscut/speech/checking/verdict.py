@@ -1,0 +1,135 @@
+"""Decides, from recognised samples and voice activity, whether a transcript is kept, moved or set aside."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+from crosscut.domain.intervals import Interval
+from crosscut.domain.transcript_choice import Retiming
+from crosscut.domain.transcripts import Cue
+from crosscut.speech.checking.matching import Match, Token, TranscriptIndex, heard_tokens
+from crosscut.speech.checking.retiming import best_supported, fitted, fitting_match, retimed, spread
+from crosscut.speech.checking.samples import Sample
+from crosscut.speech.intervals import merged, touching
+
+Finding = Literal[
+    "agrees",
+    # These rule the transcript out.
+    "other programme",
+    "other cut",
+    # These say why the samples decide nothing.
+    "little speech",
+    "unclear speech",
+    "weak language",
+    "unsure",
+    # These say why there are no samples.
+    "no sound",
+    "no speech",
+    "trusted",
+    "not heard yet",
+]
+
+_MIN_WEIGHT = 15  # of the words of a sample that fall within cues; about four words
+_AGREES = 0.4  # the share of that weight that the transcript must have; live captions have little more
+_DISAGREES = 0.3
+_VERBATIM = 0.7
+_MIN_CONFIDENCE = 0.7  # below this mean word probability, a sample that disagrees may itself be wrong
+_MIN_DISAGREEING_WEIGHT = 80  # about twenty words
+_MAX_CUE_GAP = 1.5  # seconds; a word between cues that are this near lies within the transcript
+_LOOSE = 0.7  # seconds of spread past which cues follow the speech only loosely
+
+
+@dataclass(frozen=True, slots=True)
+class Verdict:
+    """`agreement` is the share of the sampled words within cues that the transcript has, or None if there are none.
+
+    `is_loose` means that the cues lag by a varying time, as live captions do.
+    """
+
+    finding: Finding
+    retiming: Retiming
+    agreement: float | None = None
+    is_loose: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class _Comparison:
+    """One sample against the retimed transcript. `weight` is that of its words which fall within cues."""
+
+    sample: Sample
+    weight: int
+    match: Match | None
+    is_elsewhere: bool  # whether the transcript has these very words, at whatever time
+
+    @property
+    def share(self) -> float:
+        return self.match.weight / self.weight if self.match else 0.0
+
+
+def judge(
+    index: TranscriptIndex, start: Retiming, speech: Sequence[Interval], samples: Sequence[Sample]
+) -> tuple[Verdict, list[Interval]]:
+    """Judge a transcript whose times are as `start` makes them.
+
+    Also returns the times at which more samples would test the verdict. There are none if all these samples agree
+    with the transcript as it is.
+    """
+    cues = index.cues
+    heard = [heard_tokens(sample) for sample in samples]
+    matches = [index.matches(tokens, one.start + start.origin) for one, tokens in zip(samples, heard, strict=True)]
+
+    def compare(retiming: Retiming) -> list[_Comparison]:
+        covered = _covered(cues, retiming)
+        return [_compare(*parts, retiming, covered) for parts in zip(samples, heard, matches, strict=True)]
+
+    rough = best_supported(matches, start)
+    # One sample is no reason to move a transcript if there are others, since programmes can share a sentence.
+    if len(_agreeing(compare(rough))) < min(2, len(samples)):
+        rough = start
+    comparisons, to_verify = compare(rough), _covered(cues, rough)
+    tested = [one for one in comparisons if one.weight >= _MIN_WEIGHT]
+    agreeing = _agreeing(tested)
+    agreement = sum(one.share * one.weight for one in tested) / sum(one.weight for one in tested) if tested else None
+    misplaced = [one for one in comparisons if one.is_elsewhere and one not in agreeing]
+    if len(misplaced) >= 2 and len(misplaced) + len(agreeing) >= 0.6 * len(tested):
+        return Verdict("other cut", start, agreement), to_verify
+    if not agreeing or len(agreeing) < 0.6 * len([one for one in tested if one in agreeing or _is_clear(one)]):
+        return Verdict(_disagreement(tested, len(agreeing)), start, agreement), to_verify
+    retiming = fitted(agreeing_matches := [one.match for one in agreeing if one.match], start, cues, speech)
+    verdict = Verdict("agrees", retiming, agreement, spread(agreeing_matches, retiming) > _LOOSE)
+    return verdict, [] if len(agreeing) == len(samples) and retiming == start else to_verify
+
+
+def _compare(
+    sample: Sample, heard: Sequence[Token], matches: Sequence[Match], retiming: Retiming, covered: Sequence[Interval]
+) -> _Comparison:
+    match = fitting_match(matches, retiming)
+    matched = {token for token, _ in match.pairs} if match else set()
+    within_cues = [token for token in heard if token in matched or touching(covered, token.time, token.time + 0.01)]
+    best, whole = max((one.weight for one in matches), default=0), sum(token.weight for token in heard)
+    is_elsewhere = best >= max(_VERBATIM * whole, 2 * _MIN_WEIGHT)
+    return _Comparison(sample, sum(token.weight for token in within_cues), match, is_elsewhere)
+
+
+def _agreeing(comparisons: Sequence[_Comparison]) -> list[_Comparison]:
+    return [one for one in comparisons if one.match and one.match.weight >= _MIN_WEIGHT and one.share >= _AGREES]
+
+
+def _is_clear(comparison: _Comparison) -> bool:
+    return comparison.sample.confidence >= _MIN_CONFIDENCE
+
+
+def _disagreement(tested: Sequence[_Comparison], agreeing: int) -> Finding:
+    """Say why too few samples agree."""
+    if sum(one.weight for one in tested) < _MIN_DISAGREEING_WEIGHT:
+        return "little speech"
+    clear = [one for one in tested if _is_clear(one)]
+    if len(clear) < len(tested) / 2:
+        return "unclear speech"
+    disagreeing = [one for one in clear if one.share < _DISAGREES]
+    is_enough = sum(one.weight for one in disagreeing) >= _MIN_DISAGREEING_WEIGHT
+    return "other programme" if is_enough and len(disagreeing) > 2 * agreeing else "unsure"
+
+
+def _covered(cues: Sequence[Cue], retiming: Retiming) -> list[Interval]:
+    return merged(((cue.start, cue.end) for cue in retimed(cues, retiming) if cue.text), _MAX_CUE_GAP)

@@ -8,11 +8,13 @@ import typer
 
 from crosscut.base.strings import counted, printable
 from crosscut.domain.spans import clock
+from crosscut.domain.transcript_choice import source_lines
 from crosscut_cli import options
-from crosscut_cli.output import print_json, print_table
+from crosscut_cli.output import print_json, print_table, say
 
 if TYPE_CHECKING:
     from crosscut.api.inspection import MediaFile, TranscriptFile
+    from crosscut.domain.media import Track
 
 app = typer.Typer()
 
@@ -21,12 +23,15 @@ app = typer.Typer()
 def inspect(
     file: Path,
     recording: Annotated[str | None, typer.Option(metavar="ID", help="Which recording of a CTM file.")] = None,
+    listen: Annotated[bool, typer.Option("--listen", help="Check tracks and transcripts against the sound.")] = False,
+    folder: options.Folder = options.DATA,
     as_json: options.Json = False,
 ) -> None:
-    """Show what Crosscut reads in a media or transcript file. It loads no model."""
+    """Show what Crosscut reads in a media or transcript file. Only --listen loads a model."""
     from crosscut.api.inspection import MediaFile, inspect_file
 
-    found = inspect_file(file, recording)
+    collection = options.open_with_progress(folder) if listen else options.reading(folder)
+    found = inspect_file(file, recording, collection.storage, listen)
     if isinstance(found, MediaFile):
         _print_media(found, as_json)
     else:
@@ -39,7 +44,7 @@ def _print_media(found: "MediaFile", as_json: bool) -> None:
         sidecars = {"transcripts": found.transcripts, "encodings": encodings, "problems": found.problems}
         rate, timecode = found.probe.frame_rate, found.probe.timecode
         timing = {"frame_rate": rate and str(rate.exact), "timecode": timecode and str(timecode)}
-        print_json(asdict(found.probe) | timing | sidecars)
+        print_json(asdict(found.probe) | timing | sidecars | {"sources": asdict(found.sources)})
         return
     probe, video = found.probe, found.probe.pictures
     rows = [
@@ -51,13 +56,29 @@ def _print_media(found: "MediaFile", as_json: bool) -> None:
     if probe.timecode:
         rows.append(("timecode", str(probe.timecode)))
     for kind, tracks in (("audio", probe.audio), ("subtitles", probe.subtitles)):
-        rows += [(f"{kind} {track.number}", f"{track.codec} {track.language or ''}") for track in tracks]
+        rows += [(f"{kind} {track.number}", _describe(track)) for track in tracks]
         if not tracks:
             rows.append((kind, "none"))
     for path in found.transcripts:
         encoding = f", read as {found.encodings[path]}" if path in found.encodings else ""
         rows.append(("transcript", printable(path) + encoding))
+    rows += [("choice", line) for line in source_lines(found.sources.audio, found.sources.transcripts)]
     print_table(["container", probe.container], rows + [("problem", problem) for problem in found.problems])
+    if found.sources.basis == "collection":
+        say("these are the choices that the collection made when it analysed the file")
+    elif found.sources.basis == "labels" and (len(probe.audio) > 1 or probe.subtitles or found.transcripts):
+        say("the sound has not been heard: add --listen to choose as an ingest would")
+
+
+def _describe(track: "Track") -> str:
+    facts = [f"{track.codec} {track.language}" if track.language else track.codec]
+    if track.title:
+        facts.append(f'"{track.title}"')
+    if track.default:
+        facts.append("default")
+    if track.role:
+        facts.append(f"marked as {track.role}" + ("" if track.is_programme else ", so not the programme's speech"))
+    return ", ".join(facts)
 
 
 def _print_transcript(found: "TranscriptFile", as_json: bool) -> None:

@@ -1,17 +1,21 @@
-"""Reports what Crosscut reads in one file, without a collection or a model."""
+"""Reports what Crosscut reads in one file. It needs no collection, and loads a model only if asked to listen."""
 
 from dataclasses import dataclass
 from pathlib import Path
 
-from crosscut.base.errors import CrosscutError
+from crosscut.api.storage import Storage
+from crosscut.base.errors import CrosscutError, MediaError
+from crosscut.base.progress import Progress
 from crosscut.base.strings import printable
 from crosscut.base.text_files import legacy_encoding
 from crosscut.domain.media import Probe
 from crosscut.domain.transcripts import Transcript
 from crosscut.media.decoder import Decoder
 from crosscut.pipeline.analysis.sidecars import read_sidecars
+from crosscut.pipeline.choosing import Sources, choose_by_labels, choose_by_listening
 from crosscut.speech.transcripts import SUFFIXES, read_transcript, recordings
 from crosscut.speech.transcripts.finding import TranscriptFinder
+from crosscut.store.manifest import read_manifest
 
 
 @dataclass(frozen=True, slots=True)
@@ -22,6 +26,7 @@ class MediaFile:
     transcripts: tuple[Path, ...]
     problems: tuple[str, ...]
     encodings: dict[Path, str]
+    sources: Sources
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,16 +38,50 @@ class TranscriptFile:
     encoding: str | None
 
 
-def inspect_file(path: Path, recording: str | None = None) -> MediaFile | TranscriptFile:
+def inspect_file(
+    path: Path, recording: str | None = None, storage: Storage | None = None, listen: bool = False
+) -> MediaFile | TranscriptFile:
+    """With `listen`, transcripts are checked against the sound. Otherwise the choices are those that the collection in
+    `storage` made for this file, if it has it, or else those that labels allow.
+    """
     try:
         if not path.is_file():
             raise CrosscutError("not a file" if path.exists() else "no such file")
         if path.suffix.lower() in SUFFIXES:
             return TranscriptFile(read_transcript(path, recording), tuple(recordings(path)), legacy_encoding(path))
         with Decoder() as decoder:
-            probe = decoder.probe(path)
+            return _inspect_media(path, decoder, storage, listen)
     except CrosscutError as error:
         raise CrosscutError(f"{printable(path)}: {error}") from error
+
+
+def _inspect_media(path: Path, decoder: Decoder, storage: Storage | None, listen: bool) -> MediaFile:
+    probe = decoder.probe(path)
     sidecars = read_sidecars(TranscriptFinder(), [path])
+    problems = sidecars.problems
+    progress = storage.progress if storage else Progress()
+    if storage and not storage.folder.is_collection():
+        storage = None
+    try:
+        if listen:
+            recogniser = read_manifest(storage.folder).recogniser if storage else None
+            sources = choose_by_listening(path, sidecars, decoder, recogniser, progress)
+        else:
+            sources = _stored_sources(path, storage) or choose_by_labels(path, probe, sidecars, decoder)
+    except MediaError as error:
+        sources, problems = Sources("labels", None, ()), (*problems, printable(str(error)))
+    finally:
+        progress.end()
     encodings = {file: encoding for file in sidecars.paths if (encoding := legacy_encoding(file))}
-    return MediaFile(probe, sidecars.paths, sidecars.problems, encodings)
+    return MediaFile(probe, tuple(dict.fromkeys(sidecars.paths)), problems, encodings, sources)
+
+
+def _stored_sources(path: Path, storage: Storage | None) -> Sources | None:
+    """Return what the collection chose, if it has this file as it is now and recorded its choices."""
+    if not storage:
+        return None
+    file = storage.catalog.file(path.absolute())
+    listing = storage.catalog.listings().get(file.video) if file.video and not file.has_changed() else None
+    if not listing or not (listing.entry.audio or listing.entry.transcripts):
+        return None
+    return Sources("collection", listing.entry.audio or None, listing.entry.transcripts)

@@ -38,7 +38,6 @@ _DOUBTS: dict[Finding, str] = {
     "unclear speech": "the speech is too unclear for the recogniser",
     "weak language": "the recogniser does not know the language well enough",
     "unsure": "it agrees with only some of the samples",
-    "not heard yet": "the file has not been listened to",
 }
 
 
@@ -162,6 +161,8 @@ def _chosen(candidate: Candidate, verdict: Verdict, covered: float) -> Transcrip
         reason = f"it agrees with the sound{manner} and covers {covered:.0%} of the speech"
     elif verdict.finding == "trusted":
         reason = "it is not checked, since the user chose --use-transcript always"
+    elif verdict.finding == "not heard yet":
+        reason = "it comes first, but has yet to be checked against the sound"
     else:
         reason = f"it could not be checked, since {_DOUBTS[verdict.finding]}"
     is_moved = verdict.retiming != Retiming()

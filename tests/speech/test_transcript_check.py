@@ -1,0 +1,151 @@
+"""The check's reasoning, on speech whose words and times are made up. No recogniser runs here."""
+
+import random
+from dataclasses import replace
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from crosscut.domain.analysis import Written
+from crosscut.domain.transcript_choice import Retiming
+from crosscut.domain.transcripts import Cue, Word
+from crosscut.speech.checking.checker import Checker
+from crosscut.speech.checking.retiming import clock_origin, retimed
+from crosscut.speech.checking.samples import first_stretches, samples_of
+from crosscut.speech.intervals import total
+
+LATIN, JAPANESE = "abcdefghijklmnopqrstuvwxyz", "あいうえおかきくけこさしすせそたちつてと山川海空雨火水木"
+
+
+def talk(seconds, seed=0, letters=LATIN):
+    """Sentences with pauses between them. All talks draw on one vocabulary, in which a few words are common."""
+    chance, space, lengths = random.Random(99), " " * (letters == LATIN), (2, 9) if letters == LATIN else (1, 3)
+    vocabulary = ["".join(chance.choices(letters, k=chance.randint(*lengths))) for _ in range(800)]
+    chance, at, sentences = random.Random(seed), 1.0, []
+    weights = [1 / rank for rank in range(3, 803)]
+    while at < seconds:
+        texts = chance.choices(vocabulary, weights, k=chance.randint(7, 13))
+        words = tuple(Word(at + 0.35 * n, at + 0.35 * (n + 1), space + text) for n, text in enumerate(texts))
+        sentences.append(Cue(at, words[-1].end, "".join(word.text for word in words).strip(), words))
+        at = words[-1].end + chance.uniform(0.3, 1.5)
+    return sentences
+
+
+def subtitles(said, move=lambda time: time):
+    return [Cue(move(cue.start), move(cue.end + 0.2), cue.text) for cue in said]
+
+
+def check(said, cues, language="en", confidence=0.9, heard=None):
+    """`heard` gains the stretches that are listened to."""
+    speech, heard = [(cue.start, cue.end) for cue in said], [] if heard is None else heard
+
+    def hear(stretches):
+        heard.extend(stretches)
+        words = [word for cue in said for word in cue.words if any(a <= word.start < b for a, b in stretches)]
+        return samples_of(stretches, [(Cue(0, 0, "", tuple(words)), confidence)])
+
+    checker = Checker(speech, {language: 0.95}, hear(first_stretches(speech)), hear)
+    return checker.check(Written("transcript", language, tuple(cues)), clock_origin(cues, said[-1].end + 1, None))
+
+
+def worst_error(said, cues, verdict):
+    return max(abs(verdict.retiming(cue.start) - true.start) for cue, true in zip(cues, said, strict=True))
+
+
+@pytest.mark.parametrize("offset", [-0.4, 0, 0.4])
+def test_a_right_transcript_stays_and_costs_one_window(offset):
+    said, heard = talk(600), []
+    verdict = check(said, subtitles(said, lambda time: time + offset), heard=heard)
+    assert (verdict.finding, verdict.retiming, verdict.is_loose) == ("agrees", Retiming(), False)
+    assert total(heard) < 30
+
+
+@settings(max_examples=12)
+@given(st.sampled_from([1, 25 / 24, 24 / 25, 25 / 23.976, 23.976 / 25, 30 / 25]), st.floats(2, 500), st.integers(0, 99))
+def test_any_offset_and_frame_rate_is_undone_within_three_windows(rate, offset, seed):
+    said, heard = talk(600, seed), []
+    cues = subtitles(said, lambda time: time * rate + offset)
+    assert worst_error(said, cues, check(said, cues, heard=heard)) < 0.5
+    assert total(heard) < 90
+
+
+def test_the_slow_drift_from_24_to_23_976_frames_is_found_in_a_film():
+    said = talk(5400)
+    cues = subtitles(said, lambda time: 3600 + time / 1.001)
+    verdict = check(said, cues)
+    assert worst_error(said, cues, verdict) < 0.3
+    assert str(verdict.retiming).startswith("its times count from 1:00:00, and its times are scaled by 1.0010, from 24")
+
+
+def test_an_excerpt_takes_its_part_of_the_whole_programmes_transcript():
+    whole = talk(900)
+    first = whole[100].start - 1
+    said = retimed(whole[100:120], Retiming(offset=-first))
+    moved = retimed(subtitles(whole), check(said, subtitles(whole)).retiming)
+    assert moved[0].text == said[0].text and moved[0].start == pytest.approx(1, abs=0.2)
+
+
+def test_a_script_without_spaces_is_checked_too():
+    said = talk(120, letters=JAPANESE)
+    cues = subtitles(said, lambda time: time + 9)
+    assert worst_error(said, cues, check(said, cues, "ja")) < 0.3
+    assert check(said, subtitles(talk(120, 1, JAPANESE)), "ja").finding == "other programme"
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_live_captions_are_used_and_lose_most_of_their_lag(seed):
+    said, chance, cues = talk(300, seed), random.Random(seed), []
+    for cue in said:
+        lag = chance.uniform(4, 9)
+        words = [word.text if chance.random() < 0.6 else " reworded" for word in cue.words]
+        cues.append(Cue(cue.start + lag, cue.end + lag, "".join(words)))
+    verdict = check(said, cues)
+    assert verdict.finding == "agrees" and verdict.is_loose and -9 < verdict.retiming.offset < -4
+
+
+def test_an_episode_that_shares_its_opening_and_ending_is_another_programme():
+    said, other = talk(120), talk(120, 1)
+    cues = [cue for cue in said if not 20 < cue.start < 100] + [cue for cue in other if 25 < cue.start < 95]
+    assert check(said, subtitles(sorted(cues, key=lambda cue: cue.start))).finding == "other programme"
+
+
+def test_a_transcript_with_a_break_that_the_video_lacks_is_of_another_cut():
+    said = talk(600)
+    assert check(said, subtitles(said, lambda time: time + 40 * (time > 300))).finding == "other cut"
+
+
+def test_a_partial_transcript_is_judged_only_where_it_has_cues():
+    said = talk(600)
+    verdict = check(said, subtitles(said[70:73]))
+    assert (verdict.finding, verdict.retiming) == ("agrees", Retiming())
+
+
+@pytest.mark.parametrize(
+    ("seconds", "options", "finding"),
+    [
+        (120, {}, "other programme"),
+        (120, {"language": "cy"}, "weak language"),
+        (120, {"confidence": 0.5}, "unclear speech"),
+        (3, {}, "little speech"),
+    ],
+)
+def test_only_strong_evidence_sets_a_transcript_aside(seconds, options, finding):
+    verdict = check(talk(seconds), subtitles(talk(seconds, 1)), **options)
+    assert (verdict.finding, verdict.retiming) == (finding, Retiming())
+
+
+@pytest.mark.parametrize(
+    ("first", "duration", "timecode", "origin"),
+    [
+        (36_002, 60, None, 36_000),
+        (3602, 60, None, 3600),
+        (36_002, 90, 35_970, 35_970),  # bars and a clock come before 10:00:00
+        (51_795, 60, 51_790, 51_790),  # a camera's time of day
+        (2, 60, 36_000, 0),
+        (3602, 7200, 3600, 0),  # these cues fit as they are
+    ],
+)
+def test_the_time_from_which_a_transcript_counts_needs_no_sound(first, duration, timecode, origin):
+    cue = Cue(first, first + 3, "first")
+    assert clock_origin([cue, replace(cue, start=first + 30, end=first + 33)], duration, timecode).origin == origin

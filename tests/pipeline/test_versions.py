@@ -28,7 +28,7 @@ def test_version_1_gives_the_keys_of_format_1(empty, stored, monkeypatch):
     copy_samples(empty.videos, "fruit_citrus")
     empty.ingest()
     ours, theirs = stages(empty.collection, "fruit_citrus"), stages(stored, "fruit_citrus")
-    for stage in ("probe", "keyframes", "voice", "written", "words"):
+    for stage in ("probe", "keyframes", "voice", "written"):  # Old words are found by their stored name instead.
         assert ours[stage] == theirs[stage]
 
 

@@ -27,6 +27,10 @@ class Retiming:
     def __call__(self, time: float) -> float:
         return (time - self.origin) * self.rate + self.offset
 
+    def undo(self, time: float) -> float:
+        """Return the transcript's time for a time in the video."""
+        return (time - self.offset) / self.rate + self.origin
+
     def __str__(self) -> str:
         parts = []
         if self.origin:

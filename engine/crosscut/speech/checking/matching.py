@@ -4,6 +4,9 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from difflib import SequenceMatcher
+from functools import cached_property
+
+import numpy as np
 
 from crosscut.domain.transcripts import Cue, Word
 from crosscut.speech.checking.samples import Sample
@@ -34,15 +37,31 @@ class Token:
         return min(len(self.text), _MAX_WEIGHT)
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Match:
     """Tokens that were heard in a sample, each with the same token of the transcript, in order."""
 
     pairs: tuple[tuple[Token, Token], ...]
 
-    @property
+    @cached_property
     def weight(self) -> int:
         return sum(heard.weight for heard, _ in self.pairs)
+
+    @cached_property
+    def error(self) -> float:
+        return min(written.error for _, written in self.pairs)
+
+    @cached_property
+    def times(self) -> tuple[float, float]:
+        """When one typical word is said, and its time in the transcript. Words near a cue's start count most."""
+        differences = [heard.time - written.time for heard, written in self.pairs]
+        weights = [written.weight / written.error**2 for _, written in self.pairs]
+        heard, written = self.pairs[differences.index(weighted_median(differences, weights))]
+        return heard.time, written.time
+
+
+def weighted_median(values: Sequence[float], weights: Sequence[float]) -> float:
+    return float(np.quantile(values, 0.5, weights=weights, method="inverted_cdf"))
 
 
 def heard_tokens(sample: Sample) -> list[Token]:
@@ -54,11 +73,10 @@ class TranscriptIndex:
 
     def __init__(self, cues: Sequence[Cue]) -> None:
         self.cues = cues
-        self._tokens = [
-            Token(text, time, _LEAST_ERROR + (0 if cue.words else _ERROR_PER_SECOND * (time - cue.start)), cue)
-            for cue in cues
-            for text, time in _timed_tokens(timed_words(cue, ()))
-        ]
+        by_cue = [_written_tokens(cue) for cue in cues]
+        self._tokens = [token for of_cue in by_cue for token in of_cue]
+        self._cue_times = np.array([(cue.start, cue.end) for cue in cues])
+        self._cue_weights = np.array([sum(token.weight for token in of_cue) for of_cue in by_cue])
         self._positions: dict[str, list[int]] = defaultdict(list)
         for position, token in enumerate(self._tokens):
             self._positions[token.text].append(position)
@@ -67,6 +85,10 @@ class TranscriptIndex:
         """Return the best matches. Of equally good places, those nearest to the time `expected` are tried first."""
         found = (self._align(heard, place) for place in self._places(heard, expected))
         return [match for match in found if match.weight >= _MIN_MATCHED_WEIGHT]
+
+    def weight_between(self, start: float, end: float) -> int:
+        """Return the weight of the cues that reach into these times of the transcript."""
+        return int(self._cue_weights[(self._cue_times[:, 0] < end) & (self._cue_times[:, 1] > start)].sum())
 
     def _places(self, heard: Sequence[Token], expected: float) -> list[int]:
         """Each heard token votes for the positions at which the sample would then begin."""
@@ -88,6 +110,12 @@ class TranscriptIndex:
         matcher = SequenceMatcher(None, [one.text for one in heard], [one.text for one in written], autojunk=False)
         blocks = matcher.get_matching_blocks()
         return Match(tuple((heard[a + step], written[b + step]) for a, b, size in blocks for step in range(size)))
+
+
+def _written_tokens(cue: Cue) -> list[Token]:
+    growth = 0 if cue.words else _ERROR_PER_SECOND
+    timed = _timed_tokens(timed_words(cue, ()))
+    return [Token(text, time, _LEAST_ERROR + growth * (time - cue.start), cue) for text, time in timed]
 
 
 def _timed_tokens(words: Sequence[Word]) -> Iterator[tuple[str, float]]:

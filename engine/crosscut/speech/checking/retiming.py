@@ -8,7 +8,7 @@ import numpy as np
 from crosscut.domain.intervals import Interval
 from crosscut.domain.transcript_choice import Retiming
 from crosscut.domain.transcripts import Cue, Word
-from crosscut.speech.checking.matching import Match
+from crosscut.speech.checking.matching import Match, weighted_median
 from crosscut.speech.intervals import merged
 
 _FRAME_RATES = (24_000 / 1001, 24, 25, 30_000 / 1001, 30)
@@ -60,13 +60,13 @@ def clock_origin(cues: Sequence[Cue], duration: float, timecode: float | None) -
 
 def lag(match: Match, retiming: Retiming) -> float:
     """Return the seconds by which the match's words are said after their times in the retimed transcript."""
-    differences = [heard.time - retiming(written.time) for heard, written in match.pairs]
-    return _weighted_median(differences, [written.weight / written.error**2 for _, written in match.pairs])
+    said, written = match.times
+    return said - retiming(written)
 
 
 def fitting_match(matches: Sequence[Match], retiming: Retiming) -> Match | None:
     """Return the best of one sample's matches that lies about where the retiming puts it."""
-    near = [match for match in matches if abs(lag(match, retiming)) <= _MAX_LAG + _error(match)]
+    near = [match for match in matches if abs(lag(match, retiming)) <= _MAX_LAG + match.error]
     return max(near, key=lambda match: match.weight, default=None)
 
 
@@ -109,7 +109,7 @@ def spread(matches: Sequence[Match], retiming: Retiming) -> float:
 def _through(matches: Sequence[Match], origin: float, rate: float) -> Retiming:
     """Return the retiming of this rate that suits the matches best."""
     lags = [lag(match, Retiming(origin, rate)) for match in matches]
-    return Retiming(origin, rate, round(_weighted_median(lags, _precisions(matches)), 2), _STRETCHES.get(rate))
+    return Retiming(origin, rate, round(weighted_median(lags, _precisions(matches)), 2), _STRETCHES.get(rate))
 
 
 def _to_onsets(retiming: Retiming, cues: Sequence[Cue], speech: Sequence[Interval]) -> Retiming:
@@ -135,18 +135,5 @@ def _outside_cues(matches: Sequence[Match], retiming: Retiming) -> float:
     return 1 - sum(inside) / len(inside)
 
 
-def _error(match: Match) -> float:
-    return min(written.error for _, written in match.pairs)
-
-
 def _precisions(matches: Sequence[Match]) -> list[float]:
-    return [match.weight / _error(match) for match in matches]
-
-
-def _weighted_median(values: Sequence[float], weights: Sequence[float]) -> float:
-    remaining = sum(weights) / 2
-    for value, weight in sorted(zip(values, weights, strict=True)):
-        remaining -= weight
-        if remaining <= 0:
-            return value
-    return max(values)
+    return [match.weight / match.error for match in matches]

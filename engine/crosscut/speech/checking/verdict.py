@@ -54,7 +54,10 @@ class Verdict:
 
 @dataclass(frozen=True, slots=True)
 class _Comparison:
-    """One sample against the retimed transcript. `weight` is that of its words which fall within cues."""
+    """One sample against the retimed transcript.
+
+    `weight` is the most that could match: that of the sample's words within cues, or of those cues if they say less.
+    """
 
     sample: Sample
     weight: int
@@ -76,11 +79,11 @@ def judge(
     """
     cues = index.cues
     heard = [heard_tokens(sample) for sample in samples]
-    matches = [index.matches(tokens, one.start + start.origin) for one, tokens in zip(samples, heard, strict=True)]
+    matches = [index.matches(tokens, start.undo(one.start)) for one, tokens in zip(samples, heard, strict=True)]
 
     def compare(retiming: Retiming) -> list[_Comparison]:
         covered = _covered(cues, retiming)
-        return [_compare(*parts, retiming, covered) for parts in zip(samples, heard, matches, strict=True)]
+        return [_compare(*parts, index, retiming, covered) for parts in zip(samples, heard, matches, strict=True)]
 
     rough = best_supported(matches, start)
     # One sample is no reason to move a transcript if there are others, since programmes can share a sentence.
@@ -94,21 +97,28 @@ def judge(
     if len(misplaced) >= 2 and len(misplaced) + len(agreeing) >= 0.6 * len(tested):
         return Verdict("other cut", start, agreement), to_verify
     if not agreeing or len(agreeing) < 0.6 * len([one for one in tested if one in agreeing or _is_clear(one)]):
-        return Verdict(_disagreement(tested, len(agreeing)), start, agreement), to_verify
+        return Verdict(_disagreement(tested), start, agreement), to_verify
     retiming = fitted(agreeing_matches := [one.match for one in agreeing if one.match], start, cues, speech)
     verdict = Verdict("agrees", retiming, agreement, spread(agreeing_matches, retiming) > _LOOSE)
     return verdict, [] if len(agreeing) == len(samples) and retiming == start else to_verify
 
 
 def _compare(
-    sample: Sample, heard: Sequence[Token], matches: Sequence[Match], retiming: Retiming, covered: Sequence[Interval]
+    sample: Sample,
+    heard: Sequence[Token],
+    matches: Sequence[Match],
+    index: TranscriptIndex,
+    retiming: Retiming,
+    covered: Sequence[Interval],
 ) -> _Comparison:
     match = fitting_match(matches, retiming)
     matched = {token for token, _ in match.pairs} if match else set()
     within_cues = [token for token in heard if token in matched or touching(covered, token.time, token.time + 0.01)]
     best, whole = max((one.weight for one in matches), default=0), sum(token.weight for token in heard)
     is_elsewhere = best >= max(_VERBATIM * whole, 2 * _MIN_WEIGHT)
-    return _Comparison(sample, sum(token.weight for token in within_cues), match, is_elsewhere)
+    written = index.weight_between(retiming.undo(sample.start), retiming.undo(sample.end))
+    weight = min(sum(token.weight for token in within_cues), written)
+    return _Comparison(sample, max(weight, match.weight if match else 0), match, is_elsewhere)
 
 
 def _agreeing(comparisons: Sequence[_Comparison]) -> list[_Comparison]:
@@ -119,7 +129,7 @@ def _is_clear(comparison: _Comparison) -> bool:
     return comparison.sample.confidence >= _MIN_CONFIDENCE
 
 
-def _disagreement(tested: Sequence[_Comparison], agreeing: int) -> Finding:
+def _disagreement(tested: Sequence[_Comparison]) -> Finding:
     """Say why too few samples agree."""
     if sum(one.weight for one in tested) < _MIN_DISAGREEING_WEIGHT:
         return "little speech"
@@ -127,8 +137,11 @@ def _disagreement(tested: Sequence[_Comparison], agreeing: int) -> Finding:
     if len(clear) < len(tested) / 2:
         return "unclear speech"
     disagreeing = [one for one in clear if one.share < _DISAGREES]
-    is_enough = sum(one.weight for one in disagreeing) >= _MIN_DISAGREEING_WEIGHT
-    return "other programme" if is_enough and len(disagreeing) > 2 * agreeing else "unsure"
+    if sum(one.weight for one in disagreeing) < _MIN_DISAGREEING_WEIGHT:
+        return "unsure"
+    # The episodes of a series share whole sentences, word for word. Live captions have some of every sentence.
+    reworded = [one for one in tested if _DISAGREES <= one.share < _VERBATIM]
+    return "other programme" if len(disagreeing) > max(2 * len(reworded), len(tested) / 3) else "unsure"
 
 
 def _covered(cues: Sequence[Cue], retiming: Retiming) -> list[Interval]:

@@ -11,7 +11,7 @@ import numpy as np
 from crosscut.domain.transcripts import Cue, Word
 from crosscut.speech.checking.samples import Sample
 from crosscut.speech.timing import timed_words
-from crosscut.text.tokens import tokens
+from crosscut.text.tokens import folded, terms
 
 _BAND = 8  # tokens; the words of one match lie about this near to where the sample's order puts them
 _MAX_PLACES = 12  # how many places are tried for a sample, since a chorus or a slogan comes more than once
@@ -127,6 +127,6 @@ def _timed_tokens(words: Sequence[Word]) -> Iterator[tuple[str, float]]:
         else:
             runs.append(word)
     for run in runs:
-        parts = tokens(run.text)
+        parts = terms(folded(run.text))
         for number, part in enumerate(parts):
             yield part, run.start + (run.end - run.start) * number / len(parts)

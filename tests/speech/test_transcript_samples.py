@@ -117,6 +117,11 @@ def test_one_programme_as_ebu_stl_and_as_ttml(shared):
     assert (stl.cues[1].start, stl.cues[1].end, stl.cues[1].text) == (124.08, 127.12, "How did we end up here?")
 
 
+def test_inspect_reads_a_binary_transcript(shared, cli):
+    found = cli("inspect", shared / "broadcast" / "example-in.stl", "--json")
+    assert (len(found["cues"]), found["encoding"]) == (6, None)
+
+
 def test_inspect_reads_json3_ttml_and_sami_beside_a_video(shared, cli):
     found = cli("inspect", shared / "misleading" / "json3-sidecar.mp4", "--json")
     assert (len(found["transcripts"]), found["problems"]) == (3, [])

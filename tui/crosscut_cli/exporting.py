@@ -10,7 +10,7 @@ import typer
 
 from crosscut.base.errors import CrosscutError
 from crosscut.base.strings import printable
-from crosscut.domain.spans import Span, parse_time
+from crosscut.domain.spans import Span
 from crosscut_cli import options
 from crosscut_cli.output import say, write_text, writing_to
 from crosscut_cli.recipes import export_recipe
@@ -93,9 +93,7 @@ def clips(
     if len(words) % 3:
         raise CrosscutError("give VIDEO START END for each span")
     triples = zip(words[::3], words[1::3], words[2::3], strict=True)
-    chosen = [
-        Span(collection.videos.name_of(video), parse_time(start), parse_time(end)) for video, start, end in triples
-    ]
+    chosen = [collection.queries.span(video, start, end) for video, start, end in triples]
     if anchors:
         chosen += [anchor.span for anchor in collection.queries.anchors()]
     if relevant:

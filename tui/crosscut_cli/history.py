@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from crosscut.base.errors import CrosscutError
-from crosscut.domain.spans import Span, parse_time
+from crosscut.domain.spans import Span
 from crosscut_cli import options
 from crosscut_cli.output import print_json, print_json_list, print_table, say
 
@@ -92,7 +92,7 @@ def replace(
     elif parse_kind(kind) != "anchor":
         raise CrosscutError("this takes an anchor or a topic: `crosscut import run` and `import qrels` have --replace")
     elif len(words) == 3:
-        corrected = Span(collection.videos.name_of(words[0]), parse_time(words[1]), parse_time(words[2]))
+        corrected = collection.queries.span(*words)
     else:
         raise CrosscutError("give the anchor's corrected span as VIDEO START END")
     history = collection.history

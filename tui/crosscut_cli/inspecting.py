@@ -15,6 +15,7 @@ from crosscut_cli.output import print_json, print_table, say
 if TYPE_CHECKING:
     from crosscut.api.inspection import MediaFile, TranscriptFile
     from crosscut.domain.media import Track
+    from crosscut.domain.transcripts import Transcript
 
 app = typer.Typer()
 
@@ -44,7 +45,12 @@ def _print_media(found: "MediaFile", as_json: bool) -> None:
         sidecars = {"transcripts": found.transcripts, "encodings": encodings, "problems": found.problems}
         rate, timecode = found.probe.frame_rate, found.probe.timecode
         timing = {"frame_rate": rate and str(rate.exact), "timecode": timecode and str(timecode)}
-        print_json(asdict(found.probe) | timing | sidecars | {"sources": asdict(found.sources)})
+        print_json(
+            asdict(found.probe)
+            | timing
+            | sidecars
+            | {"sources": asdict(found.sources), "passed_over": found.passed_over}
+        )
         return
     probe, video = found.probe, found.probe.pictures
     rows = [
@@ -63,6 +69,7 @@ def _print_media(found: "MediaFile", as_json: bool) -> None:
         encoding = f", read as {found.encodings[path]}" if path in found.encodings else ""
         rows.append(("transcript", printable(path) + encoding))
     rows += [("choice", line) for line in source_lines(found.sources.audio, found.sources.transcripts)]
+    rows += [("passed over", reason) for reason in found.passed_over]
     print_table(["container", probe.container], rows + [("problem", problem) for problem in found.problems])
     if found.sources.basis == "collection":
         say("these are the choices that the collection made when it analysed the file")
@@ -84,9 +91,9 @@ def _describe(track: "Track") -> str:
 def _print_transcript(found: "TranscriptFile", as_json: bool) -> None:
     transcript = found.transcript
     if as_json:
-        print_json(
-            {"text": transcript.text, "recordings": found.recordings, "encoding": found.encoding} | asdict(transcript)
-        )
+        others = [{"text": other.text} | asdict(other) for other in found.other_languages]
+        record = {"text": transcript.text, "recordings": found.recordings, "encoding": found.encoding}
+        print_json(record | asdict(transcript) | {"other_languages": others})
         return
     timed = sum(len(cue.words) for cue in transcript.cues)
     facts = [transcript.format, counted(len(transcript.cues), "cue"), counted(timed, "timed word")]
@@ -95,5 +102,12 @@ def _print_transcript(found: "TranscriptFile", as_json: bool) -> None:
     if found.encoding:
         facts.append(f"read as {found.encoding}")
     print(printable(", ".join(facts)))
+    _print_cues(transcript)
+    for other in found.other_languages:
+        print(f"\nanother language ({other.language or 'not named'}), {counted(len(other.cues), 'cue')}")
+        _print_cues(other)
+
+
+def _print_cues(transcript: "Transcript") -> None:
     rows = [(f"{cue.start:.2f}-{cue.end:.2f}", cue.text or "(not speech)") for cue in transcript.cues]
     print_table(["seconds", "text"], rows)

@@ -9,7 +9,6 @@ import typer
 from crosscut.base.errors import CrosscutError
 from crosscut.base.strings import counted, printable
 from crosscut.domain.judging import Anchor
-from crosscut.domain.spans import Span, parse_time
 from crosscut_cli import options
 from crosscut_cli.output import (
     print_json_list,
@@ -93,7 +92,7 @@ def link(
 
 def _anchors(collection: "Collection", recipe: "Recipe", span: Sequence[str] | None, everything: bool) -> list[Anchor]:
     if span:
-        return [collection.queries.anchor_at(Span(collection.videos.name_of(span[0]), *map(parse_time, span[1:])))]
+        return [collection.queries.anchor_at(collection.queries.span(*span))]
     if everything:
         return collection.queries.segment_anchors(recipe.model)
     return collection.queries.anchors()

@@ -44,7 +44,8 @@ def status(folder: options.Folder = options.DATA, as_json: options.Json = False)
         ["video", "state", "length", "path", "reason"],
         ((v.name, v.state, clock(v.duration) if v.duration else "", v.path or "", v.reason or "") for v in videos),
     )
-    if sources := [(video.name, line) for video in videos for line in source_lines(video.audio, video.transcripts)]:
+    sources = [(v.name, line) for v in videos for line in (*source_lines(v.audio, v.transcripts), *v.passed_over)]
+    if sources:
         print()
         print_table(["video", "sound and transcripts"], sources)
     for name in manifest.models:

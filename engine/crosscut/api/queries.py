@@ -4,11 +4,13 @@ from collections.abc import Iterable
 
 from crosscut.api.models import Models
 from crosscut.api.storage import Storage
+from crosscut.api.typed_times import timecode_seconds
 from crosscut.api.videos import Videos
 from crosscut.base.strings import printable
 from crosscut.domain.judging import Anchor, Question, Topic
 from crosscut.domain.settings import DEFAULT_MODEL
-from crosscut.domain.spans import Span
+from crosscut.domain.spans import Span, parse_time
+from crosscut.domain.timecode import is_timecode
 from crosscut.formats.fields import query_id
 from crosscut.text.query_syntax import parse
 
@@ -35,6 +37,18 @@ class Queries:
         made_first = sorted(self.anchors(), key=lambda anchor: not anchor.made)
         stored = {anchor.span: anchor for anchor in reversed(made_first)}
         return [stored.get(span) or Anchor.of(span) for span in map(indexed.span, indexed.rows_by_name)]
+
+    def span(self, video: str, start: str | float, end: str | float) -> Span:
+        """Returns the span that somebody typed. A time is seconds, a clock such as `1:23.5`, or a source timecode."""
+        name = self._videos.name_of(video)
+        return Span(name, self._seconds(name, start), self._seconds(name, end))
+
+    def _seconds(self, video: str, time: str | float) -> float:
+        if not isinstance(time, str):
+            return time
+        if is_timecode(time):
+            return timecode_seconds(self._storage.folder, self._videos.get(video).entry, time)
+        return parse_time(time)
 
     def anchor_at(self, span: Span) -> Anchor:
         """Returns the stored anchor on this span, or else the one that judging it would store."""

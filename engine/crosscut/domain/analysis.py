@@ -96,6 +96,8 @@ class VideoEntry:
     made_by: dict[str, MadeBy] = field(default_factory=dict)
     audio: str = ""
     transcripts: tuple[TranscriptChoice, ...] = ()
+    passed_over: tuple[str, ...] = ()  # why each file that looks like its transcript is not read
+    timecode: str | None = None  # that of its first frame
 
     def maker_of(self, stage: str) -> MadeBy:
         return self.made_by.get(stage, MadeBy())

@@ -123,6 +123,8 @@ class _Run:
         for choice in listing.entry.transcripts:
             if choice.use in ("moved", "set aside") and not same:
                 self._session.progress.note(f"{name}: {choice}")
+        for reason in listing.entry.passed_over:
+            self._session.progress.note(f"{name}: {reason}")
         if listing.entry.problems:
             report.partial.append((file.path, "; ".join(listing.entry.problems)))
 

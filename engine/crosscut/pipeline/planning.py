@@ -52,7 +52,8 @@ def plan_ingest(session: WriteSession, discovery: Discovery, request: Request) -
 class _Planner:
     def __init__(self, session: WriteSession, request: Request, tools: AnalysisTools) -> None:
         self._session, self._request, self._tools = session, request, tools
-        self._revisions, self._transcripts = Revisions(session, tools, request.dry_run), Transcripts(session.folder)
+        self._revisions = Revisions(session, tools, request.dry_run)
+        self._transcripts = Transcripts(session.folder, tools.decoder)
         self._videos, self._removed = session.user_data.identities.by_content(), session.user_data.identities.removed()
         self._listings = {name: one for name, one in session.catalog.listings().items() if name not in self._removed}
         self._chosen = session.decisions.choices()
@@ -161,7 +162,8 @@ class _Planner:
 
         work = Work(copies, "analyse", "", choices, job=job, forgotten=gone if found.read and not found.kept else ())
         work = self._for_known(work, found, before) if before else self._for_new(work, found)
-        return replace(work, reason=work.reason + "".join(f"; {problem}" for problem in found.sidecars.problems))
+        unread = (*found.sidecars.problems, *found.sidecars.passed_over)
+        return replace(work, reason=work.reason + "".join(f"; {reason}" for reason in unread))
 
     def _choices_of_imported_transcript(self, file: SeenFile) -> Choices:
         """Media takes the place of an imported transcript that has its name, and goes on using that transcript."""

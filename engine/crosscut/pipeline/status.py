@@ -28,6 +28,8 @@ class VideoStatus:
     copies: tuple[Path, ...] = ()
     audio: str | None = None  # which sound was chosen, and why
     transcripts: tuple[TranscriptChoice, ...] = ()
+    passed_over: tuple[str, ...] = ()  # why each file that looks like its transcript is not read
+    timecode: str | None = None
 
 
 def video_statuses(catalog: Catalog, model: IndexedModel | None, removed: Container[str]) -> Iterator[VideoStatus]:
@@ -65,4 +67,10 @@ def _status(listing: Listing, files: Sequence[SeenFile], indexed: bool) -> Video
     copies = tuple(file.path for file in online[1:])
     reason = "; ".join(reasons) or None
     status = VideoStatus(entry.name, path, entry.duration, state, reason, entry.language, listing.transcript, copies)
-    return replace(status, audio=entry.audio or None, transcripts=entry.transcripts)
+    return replace(
+        status,
+        audio=entry.audio or None,
+        transcripts=entry.transcripts,
+        passed_over=entry.passed_over,
+        timecode=entry.timecode,
+    )

@@ -9,6 +9,7 @@ from pathlib import Path
 from crosscut.base.errors import DamagedError, MediaError, TranscriptError
 from crosscut.domain.analysis import Written
 from crosscut.domain.transcripts import Transcript
+from crosscut.media.decoder import Decoder
 from crosscut.pipeline.analysis.candidates import STORED_FORMAT
 from crosscut.pipeline.analysis.sidecars import Sidecars, labelled, read_sidecars
 from crosscut.speech.transcripts.finding import TranscriptFinder
@@ -34,10 +35,11 @@ class Found:
 
 
 class Transcripts:
-    """Listings of folders are cached: make one for each ingest."""
+    """Listings of folders and probes of videos are cached: make one for each ingest."""
 
-    def __init__(self, folder: Folder) -> None:
+    def __init__(self, folder: Folder, decoder: Decoder) -> None:
         self._folder = folder
+        self._probe = cache(decoder.probe)
         self._finder = cache(TranscriptFinder)
         self._has_transcripts = cache(_has_transcripts)
         self._has_empty_part = cache(_has_empty_part)
@@ -46,7 +48,7 @@ class Transcripts:
         self, places: Sequence[Path], folder: Path | None, before: Listing | None, moved: bool, update: bool
     ) -> Found:
         """`places` are where the video lies, and `folder` is its `--transcripts`."""
-        sidecars = read_sidecars(self._finder(folder), places)
+        sidecars = read_sidecars(self._finder(folder), places, self._probe)
         stage = before.entry.stages.get("written") if before else None
         if not (before and stage) or stage == written_stage(before, sidecars):
             return Found(sidecars, sidecars.paths)

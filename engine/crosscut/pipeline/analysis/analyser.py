@@ -95,6 +95,8 @@ class Analyser:
             made_by=self._runner.made_by,
             audio=voice.reason if voice else "",
             transcripts=transcripts,
+            passed_over=sidecars.passed_over,
+            timecode=str(self.probe.timecode) if self.probe.timecode else None,
         )
         used = dict(enumerate(sidecars.paths)).get(-1 if words.transcript is None else words.transcript)
         return Analysed(entry, length, used)

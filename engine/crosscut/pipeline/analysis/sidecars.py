@@ -11,7 +11,6 @@ from crosscut.base.strings import printable
 from crosscut.domain.analysis import Written
 from crosscut.domain.media import Probe
 from crosscut.domain.transcripts import Cue, Transcript
-from crosscut.media.decoder import Decoder
 from crosscut.speech.language import written_language
 from crosscut.speech.transcripts import NotATranscript, read_transcripts
 from crosscut.speech.transcripts.finding import TranscriptFinder
@@ -40,14 +39,7 @@ class Sidecars:
         return [labelled("transcript", one.cues, one.language) for one in self.transcripts]
 
 
-def probe_alone(video: Path) -> Probe:
-    with Decoder() as decoder:
-        return decoder.probe(video)
-
-
-def read_sidecars(
-    finder: TranscriptFinder, videos: Iterable[Path], probe: Callable[[Path], Probe] = probe_alone
-) -> Sidecars:
+def read_sidecars(finder: TranscriptFinder, videos: Iterable[Path], probe: Callable[[Path], Probe]) -> Sidecars:
     """`videos` are the places where copies of one video lie. `probe` is called only for formats that count frames."""
     found: dict[Path, list[Transcript]] = {}
     problems, others = [], []

@@ -77,6 +77,7 @@ class Collection:
     links = _shortcut("rankings", Rankings.links)
     search = _shortcut("rankings", Rankings.search)
     match = _shortcut("rankings", Rankings.match)
+    mentions = _shortcut("rankings", Rankings.mentions)
     expand = _shortcut("rankings", Rankings.expand)
 
     @property

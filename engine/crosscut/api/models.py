@@ -103,6 +103,7 @@ class Models:
         self.encoders.close()
 
     def _ranker_of(self, model: IndexedModel) -> Ranker:
+        model.progress = self._storage.progress
         if self._storage.device.lower().startswith("cuda"):
             from crosscut.index.device_scan import DeviceScan
 

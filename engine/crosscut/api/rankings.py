@@ -13,6 +13,8 @@ from crosscut.domain.recipe import Recipe
 from crosscut.domain.settings import DEFAULT_MODEL
 from crosscut.domain.spans import Span
 from crosscut.ranking.expansion import Expansion, expand
+from crosscut.ranking.mentions import Mentions, find_mentions
+from crosscut.ranking.scope import Scope
 
 
 class Rankings:
@@ -60,6 +62,15 @@ class Rankings:
         """Returns the jump-in time of a search's hit, and the frame and words that matched."""
         topic, recipe = self._queries.topic_for(topic) if isinstance(topic, str) else topic, ranking.recipe
         return self._models.ranker(recipe.model).match(topic.text, recipe, hit, self.marks(topic, recipe, assessor))
+
+    def mentions(self, query: str, *, videos: str = "", folder: str = "", model: str = DEFAULT_MODEL) -> Mentions:
+        """Returns every occurrence of a word or of words in a row, in any word form unless they are in quotes.
+
+        `videos` and `folder` choose videos as a recipe's controls of those names do.
+        """
+        indexed = self._models.get(model)
+        recipe = Recipe(model=model, videos=videos, folder=folder)
+        return find_mentions(Scope(indexed, indexed, recipe, self._models.sources), query)
 
     def expand(self, span: Span, model: str = DEFAULT_MODEL) -> Expansion:
         """Predicts, with the BiDNN, words from a span's pictures and pictures from its words."""

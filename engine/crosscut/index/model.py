@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from safetensors.numpy import load
 
 from crosscut.base.errors import CrosscutError, no_such_video
+from crosscut.base.progress import Progress
 from crosscut.base.vectors import Mask, Rows, Vectors
 from crosscut.domain.analysis import STATES, VideoEntry
 from crosscut.domain.mentions import SAID
@@ -56,6 +57,7 @@ class IndexedModel(Table):
         self.space = Space.from_arrays(load((self.path / SPACE_FILE).read_bytes()), reference)
         self._opened = lru_cache(64)(lambda name: open_video(folder, self.whole.entry(name)))
         self.scan: Callable[[Vectors, Vectors], Vectors] = np.matmul  # a GPU can take its place
+        self.progress = Progress()  # hears of an index that has to be built before it can be read
         has_text_index = {name: f"{name}/{text_index_name()}" in record.checksums for name in record.shards}
         self._join([Shard.open(self.path / name, has_text_index[name]) for name in record.shards])
 

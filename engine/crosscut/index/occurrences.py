@@ -38,6 +38,10 @@ class Occurrences:
     def __len__(self) -> int:
         return sum(len(videos) for _, _, videos in self._parts)
 
+    def counts(self) -> dict[str, int]:
+        """Returns the number of occurrences in each video that has any."""
+        return {video: len(found.firsts) for video, (_, found) in self._by_video.items()}
+
     def _touching(self, windows: Windows) -> Mask:
         """Tells which windows hold any word of an occurrence."""
         held = np.zeros(len(windows), bool)

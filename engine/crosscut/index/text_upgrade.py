@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from crosscut.base.errors import DamagedError
+from crosscut.base.progress import Progress
 from crosscut.domain.mentions import SAID
 from crosscut.store.folder import Folder
 from crosscut.store.text_index.building import VideoText, build_text_index
@@ -15,6 +16,8 @@ from crosscut.store.videos.opening import open_video
 
 if TYPE_CHECKING:
     from crosscut.index.model import IndexedModel
+
+_SLOW_ROWS = 5000  # fewer are indexed in a few seconds, which needs no explanation
 
 
 def upgraded_text_index(folder: Folder, model: "IndexedModel", shard_number: int) -> TextIndex:
@@ -28,7 +31,10 @@ def upgraded_text_index(folder: Folder, model: "IndexedModel", shard_number: int
         return open_text_index(path)
     videos, is_complete = [], True
     first_rows = np.searchsorted(shard.table["video"], np.arange(len(shard.names) + 1)).tolist()
+    progress = model.progress if len(shard.table) >= _SLOW_ROWS else Progress()
+    progress.begin("indexing the words of a collection from an earlier version", len(shard.names))
     for number, name in enumerate(shard.names):
+        progress.advance_to(number, name)
         rows, entry = range(first_rows[number], first_rows[number + 1]), shard.entry(number)
         times = shard.table[rows.start : rows.stop][["start", "end"]].tolist()
         try:
@@ -39,6 +45,7 @@ def upgraded_text_index(folder: Folder, model: "IndexedModel", shard_number: int
             is_complete &= name not in model or model.entry(name) != entry
         videos.append(VideoText(tracks, times))
     index = build_text_index(videos)
-    if is_complete:
-        add_text_index(folder, path, index)
+    progress.end()
+    if is_complete and not add_text_index(folder, path, index):
+        progress.note("the index of words cannot be stored: one search by somebody who can write here will store it")
     return index

@@ -14,23 +14,31 @@ from crosscut.store.catalog import Catalog
 _MOST_NAMED = 3
 
 
-def coverage_notes(model: IndexedModel, catalog: Catalog) -> Iterator[str]:
-    """Yields a note for each gap: files that failed or are waiting, and what the model cannot search."""
+def coverage_notes(model: IndexedModel, catalog: Catalog, words_only: bool = False) -> Iterator[str]:
+    """Yields a note for each gap: files that failed or are waiting, and what the model cannot search.
+
+    `words_only` leaves out the notes on encoders, for a query that uses none.
+    """
     files = catalog.unanalysed()
     waiting = [name for name in catalog.names() if name not in model and name not in model.hidden]
     yield from _note("not searched, since they failed", [file.path.name for file in files if file.error])
     yield from _note("not searched yet", [*(file.path.name for file in files if not file.error), *waiting])
     yield from model.cache.get("what cannot be searched", (), lambda: _gaps(model))
+    if not words_only:
+        yield from _missing_encoders(model)
 
 
 def _gaps(model: IndexedModel) -> list[str]:
     failed = (model.table["speech"] == STATES.index("failed")) | (model.table["visual"] == STATES.index("failed"))
     has_words = np.add.reduceat(model.table["terms"], model.video_starts[:-1]) > 0
-    settings = model.learnt.settings
-    notes = [
+    return [
         *_note("searched only in part", [model.names[video] for video in np.unique(model.videos[failed])]),
         *_note("no transcript", [model.names[video] for video in np.flatnonzero(~has_words)]),
     ]
+
+
+def _missing_encoders(model: IndexedModel) -> list[str]:
+    settings, notes = model.learnt.settings, []
     if model.has_speech.any() and not settings.text_encoder:
         notes.append("speech is searched by keyword only: `crosscut train --text-encoder` says what made its vectors")
     if model.has_visual.any() and not reads_text(settings.visual_encoder):

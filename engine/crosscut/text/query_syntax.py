@@ -64,6 +64,20 @@ def parse(text: str) -> tuple[Step, ...]:
     return found
 
 
+def parse_mention(text: str) -> tuple[str, bool]:
+    """Return the words whose occurrences are to be listed, and whether they were in quotes."""
+    step, *later_steps = parse(text)
+    words = step.parts[0].text
+    has_operators = later_steps or len(step.parts) > 1 or step.wanted_texts() != [words]
+    if has_operators or step.phrases not in ((), (words,)):
+        raise CrosscutError(
+            "mentions takes one word or one phrase, all in quotes or all without, and none of a search's operators"
+        )
+    if not any(character.isalnum() for character in words):
+        raise CrosscutError("type a word to look for")
+    return words, bool(step.phrases)
+
+
 def _parse_step(matches: list[re.Match[str]]) -> Step:
     """Make a step whose first part is the plain text. Each picture and weighted or subtracted text is another part."""
     sentence = ""

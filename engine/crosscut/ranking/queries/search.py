@@ -11,12 +11,13 @@ from crosscut.domain.analysis import Modality
 from crosscut.domain.recipe import Recipe
 from crosscut.index.model import IndexedModel
 from crosscut.index.query_encoders import query_encoder
+from crosscut.index.suggestions import looser_notes, spelling_notes
 from crosscut.index.timed_text import Keyword
 from crosscut.models.encoders.names import concept_parts, reads_text
 from crosscut.models.encoders.queries import EncoderId, QueryEncoders
 from crosscut.ranking.coverage import coverage_notes
 from crosscut.ranking.queries.base import Marks, Query
-from crosscut.ranking.queries.quoted import rows_allowed
+from crosscut.ranking.queries.quoted import occurrences, rows_allowed
 from crosscut.ranking.scope import Scope
 from crosscut.ranking.vectors import feedback_vectors
 from crosscut.text.query_syntax import Step, parse
@@ -78,7 +79,19 @@ class SearchQuery(Query):
     def with_own_notes(self, scope: Scope, notes: list[str], has_hits: bool) -> list[str]:
         if not has_hits and any(step.phrases for step in self.steps):
             notes = ["words in quotes must be said: without the quotes, pictures count too", *notes]
-        return [*notes, *coverage_notes(self.model, scope.sources.catalog())]
+        return [*self._unsaid_notes, *notes, *coverage_notes(self.model, scope.sources.catalog())]
+
+    @cached_property
+    def _unsaid_notes(self) -> list[str]:
+        """For a phrase or a word that is never said, what is said instead."""
+        text = self.model.text
+        if not text.lengths.any():
+            return []
+        phrases = [phrase for step in self.steps for phrase in step.phrases]
+        if unsaid := [phrase for phrase in phrases if not occurrences(self.model, phrase)]:
+            return [note for phrase in unsaid for note in looser_notes(text, phrase)]
+        wanted = [words for step in self.steps for words in step.wanted_texts()]
+        return list(spelling_notes(text, [keyword for words in wanted for keyword in text.keywords(words)]))
 
     def _picture_vector(self, path: str) -> Vectors:
         """Kept by this query and not by the encoder, since the file may change between queries."""

@@ -4,7 +4,6 @@ A writer publishes the file with its shard. A shard from an earlier version lack
 Readers cannot change the manifest, so such a file has its checksum beside it until a writer records it.
 """
 
-from contextlib import suppress
 from pathlib import Path
 
 from safetensors.numpy import save
@@ -34,14 +33,17 @@ def open_text_index(shard: Path) -> TextIndex:
     return TextIndex(map_arrays(shard / text_index_name()))
 
 
-def add_text_index(folder: Folder, shard: Path, index: TextIndex) -> None:
-    """Adds the index to a published shard, if the collection can be written and a writer has not deleted the shard."""
+def add_text_index(folder: Folder, shard: Path, index: TextIndex) -> bool:
+    """Adds the index to a published shard. Returns False if the collection cannot be written."""
     path = shard / text_index_name()
-    with suppress(OSError):
-        if shard.is_dir():
+    try:
+        if shard.is_dir():  # a writer may have deleted it meanwhile
             write_text_index(folder, shard, index)
             with folder.publishing(_checksum_file(path)) as draft:
                 draft.write_bytes(serial.dump(FileChecksum.of(path)))
+    except OSError:
+        return False
+    return True
 
 
 def added_checksum(shard: Path) -> FileChecksum | None:

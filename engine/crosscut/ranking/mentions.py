@@ -1,0 +1,50 @@
+"""Lists every occurrence of a word or a phrase. Nothing is ranked, and nothing is left out."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from crosscut.base.wording import listed
+from crosscut.domain.mentions import SOURCES, Mention
+from crosscut.index.occurrences import Occurrences
+from crosscut.index.phrases import find_phrase
+from crosscut.index.suggestions import looser_notes
+from crosscut.ranking.coverage import coverage_notes
+from crosscut.ranking.filters import filtered
+from crosscut.ranking.scope import Scope
+from crosscut.text.query_syntax import parse_mention
+
+
+class Mentions:
+    """Every occurrence, in order of video and time. Each is read from the index as it is iterated over.
+
+    `counts` has the number in each video that has any. `notes` says what could not be searched, and what a looser
+    query would find if there are none.
+    """
+
+    def __init__(self, found: Sequence[Occurrences], counts: dict[str, int], notes: Sequence[str]) -> None:
+        self._found, self.counts, self.notes = found, counts, tuple(notes)
+
+    def __len__(self) -> int:
+        return sum(self.counts.values())
+
+    def __iter__(self) -> Iterator[Mention]:
+        for video in self.counts:
+            own = [mention for source in self._found for mention in source.mentions(video)]
+            yield from sorted(own, key=lambda mention: (mention.start, mention.end))
+
+
+def find_mentions(scope: Scope, query: str) -> Mentions:
+    """Looks in the videos that the filters of the scope's recipe allow."""
+    model, notes = scope.model, list[str]()
+    phrase, is_quoted = parse_mention(query)
+    found = [find_phrase(model.timed_text(source), phrase, word_forms=not is_quoted) for source in SOURCES]
+    everywhere = sum((Counter(source.counts()) for source in found), Counter[str]())
+    allowed = np.bincount(model.videos[filtered(scope, np.ones(len(model), bool), notes)], minlength=len(model.names))
+    counts = {video: everywhere[video] for video in sorted(everywhere) if allowed[model.number_of(video)]}
+    if not everywhere:
+        notes += looser_notes(model.text, phrase, word_forms=not is_quoted)
+    elif not counts:
+        notes.append(f"it occurs only in videos that the filter leaves out: {listed(sorted(everywhere))}")
+    return Mentions(found, counts, [*notes, *coverage_notes(model, scope.sources.catalog(), words_only=True)])

@@ -2,10 +2,13 @@ import asyncio
 from contextlib import asynccontextmanager
 
 import pytest
+from rich.cells import set_cell_size
 from textual.events import Key
+from textual.geometry import Region
 from textual.keys import _character_to_key
 
 from crosscut_tui.launch import Start, prepare
+from crosscut_tui.pictures import Picture
 
 
 class User:
@@ -28,7 +31,14 @@ class User:
 
     @property
     def screen(self):
-        return "\n".join(strip.text.rstrip() for strip in self.app.screen._compositor.render_strips())
+        """Each cell of a picture reads as ▒, since the shape that fits it best depends on the processor's rounding."""
+        rows = [strip.text for strip in self.app.screen._compositor.render_strips()]
+        for picture in self.app.screen.query(Picture):
+            _, region = picture.placement() or (None, Region())
+            for y in region.line_range:
+                before = set_cell_size(rows[y], region.x)
+                rows[y] = before + "▒" * region.width + rows[y][len(before) + region.width :]
+        return "\n".join(row.rstrip() for row in rows)
 
     async def press(self, keys):
         await self.pilot.press(*keys.split())

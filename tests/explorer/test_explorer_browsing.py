@@ -3,10 +3,8 @@ import os
 from pathlib import Path
 
 import pytest
-from PIL import Image
 
 from crosscut import Collection, CrosscutError
-from crosscut_tui.blocks import half_blocks
 from crosscut_tui.keys import keys_file
 from crosscut_tui.launch import Start, prepare
 from material import SMALL, save_features, topical
@@ -67,12 +65,12 @@ async def test_text_shows_as_written(explore, tmp_path):
 async def test_frames_are_stepped_through_enlarged_and_played(explore, samples):
     async with explore(samples) as user:
         await user.press("tab l v")
-        assert "frame 2 of" in user.screen and user.screen.count("▀") > 3000
+        assert "frame 2 of" in user.screen and user.screen.count("▒") > 3000
         await user.press("h space")
         await user.until(lambda: "playing at 0:00" not in user.screen)
         assert "playing at" in user.screen and "keyframes only" not in user.screen and ", for 0:" not in user.screen
         await user.press("escape i")
-        assert "▀" not in user.screen and ">2/" in user.screen
+        assert "▒" not in user.screen and ">2/" in user.screen
 
 
 async def test_the_list_and_a_clip_are_exported_and_no_file_is_replaced(explore, samples, tmp_path):
@@ -140,8 +138,3 @@ async def test_closing_before_the_first_screen_is_no_error(topics):
 
     await (app := prepare(topics, Start())).run_async(headless=True, auto_pilot=close)
     assert app.return_code == 0
-
-
-def test_dark_grey_stays_grey_in_256_colours():
-    ((segment,),) = half_blocks(Image.new("RGB", (4, 4), (40, 44, 52)), 4, 1, true_colour=False)
-    assert segment.text == "▀▀▀▀" and segment.style.color.downgrade(2).number in (235, 236)

@@ -87,14 +87,14 @@ async def test_an_anchor_is_corrected_in_the_marker_with_or_without_its_grades(e
     async with explore(stored, SMALL_SCREEN) as user:
         await user.press("f")
         await user.answer("fruit_citrus@0-30")
-        await user.press("E l l i enter")
+        await user.press("E L L i enter")
         assert "keeps 1 grade by bob" in user.screen
         await user.press("g")
         assert "removes 1 grade by bob" in user.screen
         await user.press("g y")
         assert user.session.anchor.span == Span("fruit_citrus", 2, 30) and user.session.anchor.name == "fruit"
         assert [one.assessor for one in user.session.grades.judgments] == ["bob"] and "Targets, by" in user.screen
-        await user.press("E l i enter g y")
+        await user.press("E L i enter g y")
         assert user.session.anchor.span.start == 3 and not user.session.grades.judgments
 
 

@@ -4,7 +4,7 @@ from crosscut.api.videos import Source
 from crosscut.base.errors import CrosscutError
 from crosscut.domain.segments import Segment
 from crosscut.domain.spans import Span
-from crosscut_tui.player import Player
+from crosscut_tui.player import Player, Scene
 from synthetic_media import write_clip
 
 
@@ -15,8 +15,8 @@ def film(tmp_path_factory):
 
 @pytest.fixture
 def segment():
-    def segment(start, end, text="some words", video="film"):
-        return Segment(Span(video, start, end), text, "test", "present", "present")
+    def segment(start, end, text="some words", video="film", **details):
+        return Scene(Segment(Span(video, start, end), text, "test", "present", "present"), **details)
 
     return segment
 

@@ -6,6 +6,10 @@ import shutil
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
+from crosscut.domain.spans import clock
+from crosscut.domain.timecode import FrameRate, Timecode
+from crosscut.domain.transcripts import Word
+
 FLAGS = ["--disable-gpu", "--disable-quic", "--autoplay-policy=document-user-activation-required"]
 MARKUP = "<img src=x onerror=\"document.title='run'\"> [/laughs] &amp;"
 
@@ -72,3 +76,31 @@ def test_it_says_why_nothing_plays(page, player, segment):
     expect(page.locator("#gone")).to_be_hidden()
     player.stop()
     expect(page.locator("#gone")).to_be_visible()
+
+
+def test_it_starts_at_the_hit_and_follows_the_source_s_clock_and_words(page, player, segment):
+    words = [Word(4, 5, "The"), Word(7.25, 8, " <b>ferry</b>"), Word(9, 10, " sails")]
+    timecode = Timecode.parse("10:00:00:00", FrameRate(25))
+    player.show(segment(3, 11, words=words, jump_in=7.25, timecode=timecode), None)
+    page.goto(player.url)
+    wait_until(page, "anchor", "!video.seeking && video.currentTime == 4.25")
+    expect(page.locator("#anchor .clock")).to_have_text("0:07 (10:00:07:06)")
+    expect(page.locator("#anchor .words")).to_have_text("The <b>ferry</b> sails")
+    expect(page.locator("#anchor .now")).to_have_text("<b>ferry</b>")
+    page.get_by_text("The", exact=True).click()
+    expect(page.locator("#anchor .later")).to_have_text(["<b>ferry</b>", "sails"])
+    expect(page.locator("#anchor .clock")).to_have_text("0:04 (10:00:04:00)")
+    page.locator("#anchor video").evaluate("video => video.play()")
+    wait_until(page, "anchor", "video.currentTime > 1.5")
+    expect(page.locator("#anchor .clock")).not_to_contain_text("10:00:04:00")
+
+
+@pytest.mark.parametrize(
+    "rate", [FrameRate(25), FrameRate(24000, 1001), *(FrameRate.of(n, True) for n in (29.97, 59.94))]
+)
+def test_the_page_s_clock_agrees_with_the_explorer_s(page, player, rate):
+    first, times = Timecode.parse("23:49:58:00", rate), [round(n * 0.731, 3) for n in range(1500)]
+    source = {"first": first.frames, "rate": float(rate.exact), "nominal": rate.nominal, "drops": rate.drop_frame}
+    page.goto(player.url)
+    script = "([times, source]) => import('./clock.js').then(it => times.map(time => it.sourceClock(time, source)))"
+    assert page.evaluate(script, [times, source]) == [f"{clock(time)} ({first.after(time)})" for time in times]

@@ -75,7 +75,7 @@ def test_a_clip_is_only_its_span_and_comes_in_ranges(player, segment, asked):
         assert body == whole[first : last + 1]
     others = (f"{size}-", "-0", "5-2", "x", "0-1,5-6")
     assert [get(player, clip, Range=f"bytes={wish}")[0] for wish in others] == [416, 416, 200, 200, 200]
-    assert asked == [segment(4, 6).span]
+    assert asked == [segment(4, 6).segment.span]
 
 
 def test_a_dropped_connection_prints_nothing(player, segment):

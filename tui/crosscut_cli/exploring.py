@@ -13,8 +13,8 @@ from crosscut_cli.output import say
 
 app = typer.Typer()
 Pictures = Annotated[
-    Literal["blocks", "sharp", "none"],
-    typer.Option(envvar="CROSSCUT_PICTURES", help="Half blocks; kitty or sixel graphics; or text only."),
+    Literal["auto", "sharp", "kitty", "sixel", "blocks", "half-blocks", "none"],
+    typer.Option(envvar="CROSSCUT_PICTURES", help="By default, the best that the terminal says it has."),
 ]
 
 
@@ -23,7 +23,7 @@ def demo(
     folder: Annotated[
         Path, typer.Option("-c", "--collection", metavar="DIR", help="Where to keep the demo's collection.")
     ] = Path("crosscut-demo"),
-    pictures: Pictures = "blocks",
+    pictures: Pictures = "auto",
     device: options.Device = "auto",
 ) -> None:
     """Ingest the sample videos, once, and open the explorer on them."""
@@ -43,7 +43,7 @@ def explore(
     recipe: Annotated[str | None, typer.Option(metavar="NAME", help="Start with this recipe.")] = None,
     pool: Annotated[str | None, typer.Option(metavar="NAME", help="Judge this pool, blind.")] = None,
     assessor: options.AssessorName = None,
-    pictures: Pictures = "blocks",
+    pictures: Pictures = "auto",
     port: Annotated[int, typer.Option(min=0, max=65535, help="For the player page; any free one by default.")] = 0,
 ) -> None:
     """Browse, judge and rerank in the terminal. `?` lists the keys."""

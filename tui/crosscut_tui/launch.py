@@ -1,15 +1,12 @@
 """Builds the explorer. Settings are checked here, before it takes over the terminal and errors can't be printed."""
 
-import os
-import sys
 from dataclasses import dataclass
 
 from textual.binding import Binding
 
-from crosscut import Collection, CrosscutError, Progress
+from crosscut import Collection, Progress
 from crosscut.models.encoders.query_process import QueryEncoderProcess
 from crosscut_tui.app import Explorer
-from crosscut_tui.frames import Pictures
 from crosscut_tui.keys import keys_file, read_keymap
 from crosscut_tui.main_screen import MainScreen
 from crosscut_tui.screens.attention import AttentionScreen
@@ -21,6 +18,8 @@ from crosscut_tui.screens.text import TextScreen
 from crosscut_tui.screens.training import TrainingScreen
 from crosscut_tui.screens.viewer import ViewerScreen
 from crosscut_tui.state.startup import Startup
+from crosscut_tui.terminal.abilities import Pictures
+from crosscut_tui.terminal.driver import driver_for
 
 _SCREENS = (
     AttentionScreen,
@@ -40,7 +39,7 @@ class Start:
     recipe: str | None = None
     pool: str | None = None
     assessor: str | None = None
-    pictures: Pictures = "blocks"
+    pictures: Pictures = "auto"
     port: int = 0
 
 
@@ -49,9 +48,6 @@ def prepare(collection: Collection, start: Start) -> Explorer:
     keymap = read_keymap(keys_file(), bindings)
     collection.models.encoders = QueryEncoderProcess(Progress())
     startup = Startup(collection, start.assessor, start.recipe, start.pool)
-    if start.pictures == "sharp":
-        if sys.stdout.isatty() and 0 in os.get_terminal_size():
-            raise CrosscutError("sharp pictures need a terminal that reports its size")
-        # This module queries the terminal when it is imported, which is impossible once Textual runs.
-        import textual_image.widget  # noqa: F401
-    return Explorer(startup, start.pictures, start.port, keymap)
+    explorer = Explorer(startup, start.pictures, start.port, keymap)
+    explorer.driver_class = driver_for(start.pictures)
+    return explorer

@@ -7,20 +7,34 @@ from pathlib import Path
 import av
 from PIL import Image
 
-from crosscut.media.decoder import Decoder
+from crosscut.media.decoder import Decoder, OnProgress
 
 _HEIGHT = 224
 _MAX_PICTURES = 3000
 
 
 def preview_frames(path: Path, start: float, end: float, interval: float) -> list[tuple[float, bytes]]:
-    """Return the time and JPEG data of pictures that are at least `interval` seconds apart.
+    """Return the time and JPEG data of small pictures that are at least `interval` seconds apart."""
+    with Decoder() as decoder:
+        return decode_frames(decoder, path, start, end, interval, _HEIGHT)
+
+
+def decode_frames(
+    decoder: Decoder,
+    path: Path,
+    start: float,
+    end: float,
+    interval: float,
+    max_height: int,
+    on_progress: OnProgress | None = None,
+) -> list[tuple[float, bytes]]:
+    """Like `preview_frames`, at any height and with the caller's decoder.
 
     The child process makes a clip first, so this process decodes only a file that Crosscut wrote.
     """
-    with tempfile.TemporaryDirectory() as folder, Decoder() as decoder:
+    with tempfile.TemporaryDirectory() as folder:
         clip = Path(folder, "clip")
-        decoder.clip(path, start, end, None, clip, max_height=_HEIGHT, quick=True)
+        decoder.clip(path, start, end, None, clip, max_height=max_height, quick=True, on_progress=on_progress)
         data = clip.read_bytes()
     step = max(interval, (end - start) / _MAX_PICTURES)
     pictures = []

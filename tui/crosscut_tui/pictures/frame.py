@@ -13,18 +13,19 @@ from crosscut.domain.media import Keyframe
 
 @dataclass(frozen=True, slots=True)
 class Frame:
-    """Frames that show the same picture are equal. Use the class methods to make one."""
+    """Use the class methods to make one."""
 
     identity: object
     video: Video | None = field(default=None, compare=False)
     keyframe: Keyframe | None = field(default=None, compare=False)
     time: float | None = None  # the exact moment that was asked for, if one was
+    is_final: bool = False  # whether the stored picture is enough at any size, as while playing
 
     @classmethod
     def of_keyframe(cls, video: Video, position: int) -> Self:
         """`position` counts in `video.keyframes`."""
         keyframe = video.keyframes[position]
-        return cls((video.entry.content, video.entry.stages["keyframes"], keyframe.picture), video, keyframe)
+        return cls((video.entry.content, video.entry.stages["keyframes"], position), video, keyframe)
 
     @classmethod
     def at(cls, video: Video, time: float) -> Self | None:
@@ -39,6 +40,12 @@ class Frame:
     def of_file(cls, data: bytes) -> Self:
         """`data` is an image file that Crosscut wrote."""
         return cls(data)
+
+    @property
+    def moment(self) -> float:
+        """Where in its video to read the frame. A keyframe was taken near the middle of the time that it stands for."""
+        assert self.keyframe
+        return (self.keyframe.start + self.keyframe.end) / 2 if self.time is None else self.time
 
     def image(self) -> Image.Image:
         """Reads the stored picture."""

@@ -1,76 +1,227 @@
 """The widget that shows one picture."""
 
+import threading
+import time
+from collections.abc import Callable
+from typing import Protocol, cast
+
+from PIL import Image
 from rich.segment import Segment
-from textual.geometry import Size
+from rich.style import Style
+from textual.geometry import Region, Size
 from textual.strip import Strip
+from textual.timer import Timer
 from textual.widget import Widget
 
 from crosscut import CrosscutError
 from crosscut.api.videos import Videos
-from crosscut.base.strings import printable
-from crosscut_tui.background import Background
-from crosscut_tui.pictures.blocks import Blocks, to_blocks
+from crosscut_tui.background import Background, StillNeeded
+from crosscut_tui.lines import cell
+from crosscut_tui.pictures.drawing import Drawing, Manner
 from crosscut_tui.pictures.frame import Frame
+from crosscut_tui.pictures.originals import Originals
+from crosscut_tui.terminal.abilities import Abilities
+from crosscut_tui.terminal.cells import PICTURE_CELL
+from crosscut_tui.terminal.driver import PaintingDriver
+
+_AFTER_TEXT = 0.02  # seconds; the text that a key changed is painted by then
+_KEY_REPEAT = 0.1  # Frames that follow each other faster than this come from a key that is held down.
+_STALE_SECONDS = 0.2  # how long the last picture may stay beside the next one's words
+_REST_SECONDS = 0.15  # how long a keyframe is shown before its video is opened
+_ENLARGED = 0.35  # the share of the screen from which a picture is read from its video
+
+_one_at_a_time = threading.Lock()  # Thirty threads at once would leave the app's own thread little time.
 
 
-def fitted(size: tuple[int, int], room: Size) -> Size:
-    """The most columns and rows that keep the picture's shape."""
-    scale = min(room.width / size[0], 2 * room.height / size[1])
-    return Size(max(1, round(size[0] * scale)), max(1, round(size[1] * scale / 2)))
+class _HasBackground(Protocol):
+    background: Background
 
 
 class Picture(Widget):
-    """Fills the space that it is given with a frame, centred and in its own shape."""
+    """Fills the space that it is given with a frame, centred and in its own shape.
+
+    With `videos`, an enlarged frame is read from its video's file, and the last row says where the frame is from.
+    `exact` does that at any size. In a terminal, the widget only keeps its cells free, and the painter draws on them.
+    """
 
     DEFAULT_CSS = "Picture { width: 1fr; height: 1fr; }"
     ALLOW_SELECT = False
 
-    def __init__(self, videos: Videos | None = None, id: str | None = None, classes: str | None = None) -> None:
+    def __init__(
+        self, videos: Videos | None = None, id: str | None = None, classes: str | None = None, exact: bool = False
+    ) -> None:
         super().__init__(id=id, classes=classes)
         self.frame: Frame | None = None
-        self._videos, self._placeholder = videos, ""
-        self._blocks: Blocks | None = None
+        self.drawing: Drawing | None = None
+        self._originals, self._exact = Originals(videos) if videos else None, exact
+        self._placeholder = self._message = self._source = ""
+        self._job, self._shown_at = f"picture {hash(self)}", 0.0
+        self._stale_timer: Timer | None = None
+        self._driver: PaintingDriver | None = None
+        self._background: Background | None = None
+        self._loaded_for: object = None
+        self._text_state: object = None
 
     def show(self, frame: Frame | None, placeholder: str = "") -> None:
         """Returns at once, and the picture follows. With no frame, the placeholder is shown."""
-        if (frame, placeholder) != (self.frame, self._placeholder):
-            self.frame, self._placeholder = frame, placeholder
-            self._load()
+        if (frame, placeholder) == (self.frame, self._placeholder):
+            return
+        self.frame, self._placeholder = frame, placeholder
+        now = time.monotonic()
+        gap, self._shown_at = now - self._shown_at, now
+        self._load(max(1.5 * gap, 2 * _AFTER_TEXT) if gap < _KEY_REPEAT else _AFTER_TEXT)
+        if self.drawing and not self._stale_timer:
+            self._stale_timer = self.set_timer(_STALE_SECONDS, lambda: self._set_drawing(None))
+
+    @property
+    def is_busy(self) -> bool:
+        """Whether the frame has yet to be drawn and sent."""
+        is_loading = self._background is not None and self._background.is_running(self._job)
+        return is_loading or (self._driver is not None and self._driver.painter.is_sending(self))
+
+    def reload(self) -> None:
+        self._load(_AFTER_TEXT)
+
+    def placement(self) -> tuple[Drawing, Region] | None:
+        if not self.drawing or not self.is_attached or not self.screen.is_current:
+            return None
+        region = self._picture_region(self.drawing)
+        return (self.drawing, region.translate(self.content_region.offset)) if region else None
+
+    def on_mount(self) -> None:
+        self._background = cast(_HasBackground, self.screen).background
+        if isinstance(self.app._driver, PaintingDriver):
+            self._driver = self.app._driver
+            self._driver.painter.holders.append(self)
+
+    def on_unmount(self) -> None:
+        if self._background:
+            self._background.cancel(self._job)
+        if self._driver:
+            self._driver.painter.holders.remove(self)
+        if self._originals:
+            self._originals.close()
+        self._background = self._driver = None
 
     def on_resize(self) -> None:
-        self._load()
+        self.reload()
 
-    def _load(self) -> None:
-        if not self.is_attached:
-            return
-        background: Background = self.screen.background  # type: ignore[attr-defined]
-        frame, room, job = self.frame, self.size, f"picture {id(self)}"
-        if not frame or not room:
-            background.cancel(job)
-            self._loaded(None)
-            return
-
-        def draw() -> Blocks | None:
-            try:
-                image = frame.image()
-            except (CrosscutError, OSError):
-                return None
-            return to_blocks(image, *fitted(image.size, room), true_colour)
-
-        true_colour = self.app.console.color_system == "truecolor"
-        background.start(job, lambda _: draw(), self._loaded)
-
-    def _loaded(self, blocks: Blocks | None) -> None:
-        self._blocks = blocks
-        self.refresh()
+    def on_show(self) -> None:
+        self.reload()
 
     def render_line(self, y: int) -> Strip:
         (width, height), style = self.size, self.rich_style
-        segments = []
-        if self._blocks:
-            row = y - (height - len(self._blocks.rows)) // 2
-            segments = self._blocks.segments(row) if 0 <= row < len(self._blocks.rows) else []
-        elif y == (height - 1) // 2:
-            segments = [Segment(printable(self._placeholder), style)]
-        margin = max(0, width - Strip(segments).cell_length) // 2
-        return Strip([Segment(" " * margin, style), *segments]).adjust_cell_length(width, style)
+        if self._message or not self.frame:
+            return self._centred(self._message if y == (height - 1) // 2 else "")
+        if y >= self._room.height:
+            return self._centred(self._source)
+        if self._driver:
+            return Strip([Segment(PICTURE_CELL * width, style)], width)
+        if not self.drawing or y not in (region := self._picture_region(self.drawing)).line_range:
+            return Strip.blank(width, style)
+        segments = [Segment(" " * region.x, style), *self.drawing.blocks.segments(y - region.y)]
+        return Strip(segments, region.right).adjust_cell_length(width, style)
+
+    def _centred(self, text: str) -> Strip:
+        line = cell(text, self.size.width).plain.rstrip()
+        return (
+            Strip([Segment(line, Style(dim=True))]).text_align(self.size.width, "center").apply_style(self.rich_style)
+        )
+
+    @property
+    def _reads_video(self) -> bool:
+        is_enlarged = self.size.area >= _ENLARGED * self.app.size.area
+        return self._originals is not None and self.size.height > 1 and (self._exact or is_enlarged)
+
+    @property
+    def _room(self) -> Size:
+        return self.size - (0, 1) if self._reads_video else self.size
+
+    def _picture_region(self, drawing: Drawing) -> Region:
+        """Where a drawing goes in the widget. It is empty if the drawing was made for more room than there now is."""
+        spare_width, spare_height = self._room.width - drawing.size.width, self._room.height - drawing.size.height
+        if spare_width < 0 or spare_height < 0:
+            return Region()
+        return Region(spare_width // 2, spare_height // 2, *drawing.size)
+
+    def _manner(self) -> Manner:
+        if not self._driver:
+            return Manner("blocks", Abilities(true_colour=self.app.console.color_system == "truecolor"))
+        painter = self._driver.painter
+        return Manner(painter.abilities.method(painter.wanted), painter.abilities, painter.link.is_slow)
+
+    def _load(self, after: float) -> None:
+        if not self._background:
+            return
+        frame, manner = self.frame, self._manner()
+        wanted = (frame, self._placeholder, self.size, manner.method, manner.abilities)
+        if wanted == self._loaded_for:
+            return
+        self._loaded_for = wanted
+        if not frame or not self.size:
+            self._background.cancel(self._job)
+            self._set_text("" if frame else self._placeholder, "")
+            self._set_drawing(None)
+            return
+
+        def loaded(result: Drawing | str) -> None:
+            self._set_drawing(result if isinstance(result, Drawing) else None)
+            if isinstance(result, str):
+                self._set_text(f"({result})", "")
+            elif frame.video and self._reads_video and not frame.is_final:
+                self._set_text("", "keyframe")
+                self._load_original(frame)
+            else:
+                self._set_text("", "")
+
+        self._set_text("", "")
+        self._start(lambda _: frame.image(), loaded, after)
+
+    def _load_original(self, frame: Frame) -> None:
+        originals, video, moment = self._originals, frame.video, frame.moment
+        assert originals and video
+
+        def loaded(result: Drawing | str) -> None:
+            if isinstance(result, str):
+                self._set_text("", f"keyframe only: {result}")
+            else:
+                self._set_text("", f"from the video, at {video.clock(moment)}")
+                self._set_drawing(result)
+
+        self._start(lambda still_needed: originals.read(video.entry.name, moment, still_needed), loaded, _REST_SECONDS)
+
+    def _start(
+        self, read: Callable[[StillNeeded], Image.Image], then: Callable[[Drawing | str], None], after: float
+    ) -> None:
+        """`then` is given the drawing, or the reason why there is none."""
+        room, manner, is_grey = self._room, self._manner(), self.app.no_color
+
+        def work(still_needed: StillNeeded) -> Drawing | str:
+            try:
+                image = read(still_needed)
+            except (CrosscutError, OSError) as error:
+                return str(error)
+            with _one_at_a_time:
+                if not still_needed():
+                    return ""
+                return Drawing(image.convert("L").convert("RGB") if is_grey else image, room, manner)
+
+        assert self._background
+        self._background.start(self._job, work, then, after)
+
+    def _set_text(self, message: str, source: str) -> None:
+        state = (message, source, self.frame is None)
+        if state != self._text_state:
+            self._text_state, self._message, self._source = state, message, source
+            self.refresh()
+
+    def _set_drawing(self, drawing: Drawing | None) -> None:
+        if self._stale_timer:
+            self._stale_timer.stop()
+        self._stale_timer, old, self.drawing = None, self.drawing, drawing
+        if drawing is old:
+            return
+        if self._driver:
+            self._driver.paint()
+        else:
+            self.refresh()

@@ -9,11 +9,10 @@ from collections.abc import Callable
 from crosscut.api.videos import Source
 from crosscut.base.errors import CrosscutError
 from crosscut.base.strings import printable
-from crosscut.domain.segments import Segment
 from crosscut.domain.spans import Span
 from crosscut_tui.player.clips import Clips
 from crosscut_tui.player.server import LOOPBACK, Server
-from crosscut_tui.player.view import View
+from crosscut_tui.player.view import Scene, View
 
 _STOP_WITHIN = 0.1
 
@@ -60,9 +59,9 @@ class Player:
             login = host
         return shlex.join(["ssh", "-N", "-L", f"{port}:{LOOPBACK}:{port}", printable(login)])
 
-    def show(self, anchor: Segment, target: Segment | None) -> None:
+    def show(self, anchor: Scene, target: Scene | None) -> None:
         """Returns at once: no file is touched until a page asks."""
-        ids = self._clips.offer([segment.span for segment in (target, anchor) if segment])
+        ids = self._clips.offer([scene.segment.span for scene in (target, anchor) if scene])
         self._view.set(anchor, target, ids)
 
     @property

@@ -26,6 +26,7 @@ _PAGE = {
     "": ("index.html", "text/html"),
     "player.css": ("player.css", "text/css"),
     "player.js": ("player.js", "text/javascript"),
+    "clock.js": ("clock.js", "text/javascript"),
 }
 _HEADERS = {
     "Cache-Control": "no-store",

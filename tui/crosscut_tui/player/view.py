@@ -1,11 +1,24 @@
 """What the page should show now, and waiting for that to change."""
 
 import threading
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 
 from crosscut.base.strings import printable
 from crosscut.domain.segments import Segment
 from crosscut.domain.spans import Span
+from crosscut.domain.timecode import Timecode
+from crosscut.domain.transcripts import Word
+
+
+@dataclass(frozen=True, slots=True)
+class Scene:
+    """A segment to play. `jump_in` is the time in its video to start at, and `timecode` that video's first frame's."""
+
+    segment: Segment
+    words: Sequence[Word] = ()
+    jump_in: float | None = None
+    timecode: Timecode | None = None
 
 
 class View:
@@ -15,7 +28,7 @@ class View:
         self._version = 0
         self._closed = False
 
-    def set(self, anchor: Segment, target: Segment | None, ids: Mapping[Span, str]) -> None:
+    def set(self, anchor: Scene, target: Scene | None, ids: Mapping[Span, str]) -> None:
         panes: dict[str, object] = {"anchor": _pane(anchor, ids), "target": target and _pane(target, ids)}
         with self._changed:
             if panes != self._panes:
@@ -35,7 +48,22 @@ class View:
             self._changed.notify_all()
 
 
-def _pane(segment: Segment, ids: Mapping[Span, str]) -> dict[str, str]:
-    span = segment.span
-    words = printable(segment.text) or ("(no speech)" if segment.speech == "absent" else "(no words)")
-    return {"id": ids[span], "name": printable(span.video), "times": span.times, "words": words}
+def _pane(scene: Scene, ids: Mapping[Span, str]) -> dict[str, object]:
+    """All times are the video's. The page takes `start` off them to get the clip's."""
+    segment, span = scene.segment, scene.segment.span
+    text = printable(segment.text) or ("(no speech)" if segment.speech == "absent" else "(no words)")
+    return {
+        "id": ids[span],
+        "name": printable(span.video),
+        "times": span.times,
+        "words": text,
+        "timed": [(word.start, word.end, printable(word.text)) for word in scene.words],
+        "start": span.start,
+        "jumpIn": scene.jump_in if scene.jump_in is not None and span.start < scene.jump_in < span.end else span.start,
+        "timecode": scene.timecode and _timecode(scene.timecode),
+    }
+
+
+def _timecode(first: Timecode) -> dict[str, object]:
+    rate = first.rate
+    return {"first": first.frames, "rate": float(rate.exact), "nominal": rate.nominal, "drops": rate.drop_frame}

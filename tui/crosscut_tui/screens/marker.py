@@ -1,149 +1,139 @@
 """Chooses an anchor's span, by marking in and out in a video's transcript and timeline."""
 
-from bisect import bisect_right
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
-from itertools import pairwise
-from math import ceil
 from typing import ClassVar
 
 from rich.text import Text
 from textual.app import ComposeResult
 from textual.binding import BindingType
 
-from crosscut import Span
+from crosscut import Collection, Span
 from crosscut.api.videos import Video
 from crosscut.domain.spans import clock
-from crosscut.text.sentences import sentence_starts
-from crosscut_tui.frames import Frame, Frames, Pictures
-from crosscut_tui.keys import CLOSE, DOWN, LEFT, PAGES, RIGHT, UP, key
-from crosscut_tui.lines import Line, cell, plain
+from crosscut_tui.frames import Pictures, styled_words
+from crosscut_tui.keys import CLOSE, DOWN, LEFT, PAGES, RIGHT, UP, key, spare_key
+from crosscut_tui.lines import Line, cell
 from crosscut_tui.panes.modalities import timelines
-from crosscut_tui.panes.pane import Canvas, cursor_line
+from crosscut_tui.panes.pane import Canvas
+from crosscut_tui.pictures import Frame, Picture
 from crosscut_tui.screens.base import BaseScreen
+from crosscut_tui.screens.viewer import ViewerScreen
+from crosscut_tui.state.marking import Marking, Passage
 
 # Takes the marked span, and returns a screen that asks for the rest. That screen calls the second argument when its
 # work is done, which closes the marker. If it is cancelled, the user is back at the marker.
 Accept = Callable[[Span, Callable[[], None]], BaseScreen]
-_SILENCE = 5.0  # seconds without words that get a line of their own
-
-
-@dataclass(frozen=True, slots=True)
-class _Passage:
-    start: float
-    end: float
-    text: str
+_MARGIN = 11  # columns for the cursor, the mark and the time
 
 
 class MarkerScreen(BaseScreen):
     BINDINGS: ClassVar[list[BindingType]] = [
         *(CLOSE, DOWN, UP, *PAGES, LEFT, RIGHT),
+        spare_key("H shift+left", "second_back", "One second back", "second(-1)"),
+        spare_key("L shift+right", "second_on", "One second on", "second(1)"),
         key("i", "mark_in", "Start the anchor here"),
         key("o", "mark_out", "End the anchor here"),
+        spare_key("space", "preview", "Play the marked span"),
         key("enter", "open", "Keep this span"),
     ]
+    DEFAULT_CSS = """
+    MarkerScreen Picture { height: 45%; }
+    MarkerScreen.text-only Picture { display: none; }
+    """
 
-    def __init__(self, video: Video, span: Span, pictures: Pictures, heading: str, accept: Accept) -> None:
+    def __init__(
+        self,
+        video: Video,
+        span: Span,
+        pictures: Pictures,
+        heading: str,
+        accept: Accept,
+        *,
+        collection: Collection | None = None,
+        at: float | None = None,
+    ) -> None:
+        """`span` is marked at first. The cursor starts on the word at `at`, or else at the span's start."""
         super().__init__()
-        self._video, self._heading, self._accept, self._passages = video, heading, accept, _passages(video)
-        self.span, self._time = Span(span.video, span.start, min(span.end, video.entry.duration)), span.start
-        self._on_line = False  # whether the cursor stands for a whole line, or for one moment
-        self._frames, self._lines, self._finished = Frames(1, pictures), Canvas(self._draw), False
+        collection = collection or self.app.collection  # type: ignore[attr-defined]
+        self._collection, self._video, self._pictures = collection, video, pictures
+        self._heading, self._accept, self._finished = heading, accept, False
+        self.marking = Marking(video, span, at)
+        self._picture, self._lines = Picture(collection.videos, exact=True), Canvas(self._draw)
         self.set_class(pictures == "none", "text-only")
 
     def compose(self) -> ComposeResult:
-        yield self._frames
+        yield self._picture
         yield self._lines
 
     def on_mount(self) -> None:
         self.update()
 
-    @property
-    def _cursor(self) -> int:
-        return max(0, bisect_right(self._passages, self._time, key=lambda passage: passage.start) - 1)
-
     def action_move(self, rows: int) -> None:
-        self._time, self._on_line = (
-            self._passages[max(0, min(self._cursor + rows, len(self._passages) - 1))].start,
-            True,
-        )
+        self.marking.move_lines(rows)
 
     def action_step(self, direction: int) -> None:
-        self._time, self._on_line = max(0, min(round(self._time) + direction, self._video.entry.duration)), False
+        self.marking.move_word(direction)
+
+    def action_second(self, direction: int) -> None:
+        self.marking.move_second(direction)
 
     def action_mark_in(self) -> None:
-        end = self.span.end if self.span.end > self._time else self._passages[self._cursor].end
-        self.span = Span(self.span.video, self._time, end if end > self._time else self._video.entry.duration)
+        self.marking.mark_in()
 
     def action_mark_out(self) -> None:
-        self.span = Span(
-            self.span.video, self.span.start, self._passages[self._cursor].end if self._on_line else self._time
-        )
+        self.marking.mark_out()
+
+    async def action_preview(self) -> None:
+        await self.app.push_screen(ViewerScreen(self._collection, self._video, self.marking.span, self._pictures, None))
 
     async def action_open(self) -> None:
         def finish() -> None:
             self._finished = True
 
-        await self.app.push_screen(self._accept(self.span, finish))
+        await self.app.push_screen(self._accept(self.marking.span, finish))
 
     def update(self) -> None:
         if self._finished:
             self._finished = False
             self.app.pop_screen()
             return
-        keyframe = next((one for one in self._video.keyframes if one.start <= self._time < one.end), None)
-        self._frames.show([Frame(self._video.pictures([keyframe.picture])[0], "")] if keyframe else [], "(no picture)")
+        self._picture.show(Frame.at(self._video, self.marking.time), "(no picture)")
         self._lines.redraw()
 
     def _draw(self, width: int, height: int) -> Iterator[Line]:
-        yield cell(
-            f" {self._heading} {self.span} ({self.span.length:.0f} s) · cursor at {clock(self._time)}", width, "reverse"
-        )
-        yield from timelines(self._video, self.span, width, self._time)
-        rows, cursor_row = [], 0
-        first = max(0, self._cursor - height)
-        for position, passage in enumerate(self._passages[first : self._cursor + height], first):
-            inside = self.span.start <= (passage.start + passage.end) / 2 < self.span.end
-            words = self._lines.wrapped(
-                [plain(passage.text or "(no speech)", "" if passage.text else "dim")], width - 12
-            )
-            for number, line in enumerate(words):
-                stamp = Text(
-                    f"{'┃' if inside else ' '} {'' if number else clock(passage.start):>7} ",
-                    "yellow" if inside else "dim",
-                )
-                rows.append(cursor_line(Text.assemble(stamp, line), position == self._cursor, True, width))
-                cursor_row = len(rows) - 1 if position == self._cursor else cursor_row
-        room = max(height - 5, 1)
+        span, time, cursor = self.marking.span, self.marking.time, self.marking.line
+        heading = f" {self._heading} {span} ({span.length:.1f} s) · cursor at {self._video.clock(time)}"
+        yield cell(heading, width, "reverse")
+        yield from (bars := list(timelines(self._video, span, width, time)))
+        room = max(height - len(bars) - 2, 1)
+        rows: list[Text] = []
+        cursor_row = 0
+        for position in range(max(0, cursor - room), min(cursor + room, len(self.marking.passages))):
+            lines = self._passage_lines(self.marking.passages[position], position == cursor, width)
+            if position == cursor:
+                on_word = (n for n, line in enumerate(lines) if any("reverse" in str(one.style) for one in line.spans))
+                cursor_row = len(rows) + next(on_word, 0)
+            rows += lines
         top = max(0, min(cursor_row - room // 2, len(rows) - room))
         yield from (shown := rows[top : top + room])
         yield from [Text()] * (room - len(shown))
-        labels = {
-            "down up": "lines",
-            "left right": "seconds",
-            "mark_in": "in",
-            "mark_out": "out",
-            "open": "keep",
-        }
-        yield Text(" " + self.hint_text(labels | {"close_screen": "cancel"}), "dim")
+        labels = {"down up": "lines", "left right": "words", "second_back second_on": "seconds", "mark_in": "in"}
+        labels |= {"mark_out": "out", "preview": "play", "open": "keep", "close_screen": "cancel"}
+        yield Text(" " + self.hint_text(labels), "dim")
 
+    def _passage_lines(self, passage: Passage, has_cursor: bool, width: int) -> list[Text]:
+        """Marked words are bold and the rest dim. What the cursor stands for is reversed."""
+        marking = self.marking
 
-def _passages(video: Video) -> list[_Passage]:
-    """The whole video in order: stretches of speech, and the silences between them."""
-    duration = video.entry.duration
-    words = video.words_in(Span(video.entry.name, 0, duration))
-    passages: list[_Passage] = []
+        def style(is_marked: bool, is_under_cursor: bool) -> str:
+            return ("bold" if is_marked else "dim") + (" reverse" if is_under_cursor else "")
 
-    def silence_until(end: float) -> None:
-        start = passages[-1].end if passages else 0.0
-        count = ceil((end - start) / _SILENCE) if end - start >= _SILENCE or not words else 0
-        edges = [round(start + (end - start) * i / count, 3) for i in range(count + 1)] if count else []
-        passages.extend(_Passage(a, b, "") for a, b in pairwise(edges))
-
-    for first, last in pairwise([*sentence_starts(words), len(words)]):
-        said = words[first:last]
-        silence_until(said[0].start)
-        start = max(said[0].start, passages[-1].start + 0.001 if passages else 0)
-        passages.append(_Passage(start, max(said[-1].end, start + 0.001), "".join(word.text for word in said).strip()))
-    silence_until(duration)
-    return passages
+        whole_line = has_cursor and marking.word is None
+        styles = [style(marking.holds(word), whole_line or word is marking.word) for word in passage.words]
+        text = styled_words(passage.words, styles) or Text.assemble(("(no speech)", style(False, whole_line)))
+        is_marked = any(map(marking.holds, passage.words or (passage,)))
+        lines = []
+        for number, line in enumerate(self._lines.wrapped([text], width - _MARGIN - 1)):
+            stamp = f"{'┃' if is_marked else ' '} {'' if number else clock(passage.start):>7} "
+            lines.append(Text.assemble(">" if has_cursor else " ", (stamp, "yellow" if is_marked else "dim"), line))
+        return lines

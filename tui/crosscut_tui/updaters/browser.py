@@ -2,10 +2,12 @@
 
 from typing import TYPE_CHECKING
 
+from crosscut import CrosscutError
+from crosscut.domain.segments import Segment
 from crosscut_tui.state.session import Session
 
 if TYPE_CHECKING:
-    from crosscut_tui.player import Player
+    from crosscut_tui.player import Player, Scene
 
 
 class BrowserFollower:
@@ -26,10 +28,24 @@ class BrowserFollower:
         return self._player
 
     def update(self) -> None:
-        target = self._session.row.segment if self._session.row else None
-        if self._player and (anchor := self._session.segment or target):
+        if not self._player:
+            return
+        session, target = self._session, None
+        if session.row:
+            match = session.match(session.row)
+            target = self._scene(session.row.segment, match.jump_in if match else None)
+        if anchor := self._scene(session.segment) if session.segment else target:
             self._player.show(anchor, target)
 
     def stop(self) -> None:
         if self._player:
             self._player.stop()
+
+    def _scene(self, segment: Segment, jump_in: float | None = None) -> "Scene":
+        from crosscut_tui.player import Scene
+
+        try:
+            video = self._session.model.video(segment.span.video)
+            return Scene(segment, video.words_in(segment.span), jump_in, video.timecode)
+        except CrosscutError:  # The video was removed. The page says so when it asks for the clip.
+            return Scene(segment)

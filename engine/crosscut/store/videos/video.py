@@ -2,13 +2,15 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
+from functools import cached_property
 
 from crosscut.base.vectors import Vectors
 from crosscut.domain.analysis import Modality, VideoEntry
-from crosscut.domain.media import Keyframe
+from crosscut.domain.media import Keyframe, Probe
 from crosscut.domain.segments import EncoderKeys, Segment, Sentence
 from crosscut.domain.settings import Cutting
-from crosscut.domain.spans import Span
+from crosscut.domain.spans import Span, clock
+from crosscut.domain.timecode import Timecode
 from crosscut.domain.transcripts import Word
 from crosscut.store.folder import Folder
 from crosscut.store.stages import Stages
@@ -52,6 +54,16 @@ class Video(ABC):
 
     def vector_stages(self, keys: EncoderKeys) -> dict[Modality, str]:
         return {}
+
+    @cached_property
+    def timecode(self) -> Timecode | None:
+        """The source timecode of the first frame, if the file has one."""
+        name = self.entry.stages.get("probe")
+        return self.stages.result(name, Probe).timecode if name else None
+
+    def clock(self, time: float) -> str:
+        """A time for people to read, such as `0:08 (10:00:08:12)` where there is a source timecode."""
+        return f"{clock(time)} ({self.timecode.after(time)})" if self.timecode else clock(time)
 
     @property
     def audio_track(self) -> int | None:

@@ -1,3 +1,5 @@
+import { sourceClock } from "./clock.js";
+
 // A cursor that only passes over a span should not start a transcode.
 const SETTLE_MS = 150;
 const RETRY_MS = 2000;
@@ -17,6 +19,9 @@ class Pane {
     this.id = null;
     this.loading = new AbortController();
     this.video.addEventListener("loadedmetadata", () => this.write("note", this.video.videoWidth ? "" : "Sound only"));
+    this.video.addEventListener("loadedmetadata", () => this.seek(this.segment.jumpIn));
+    this.video.addEventListener("timeupdate", () => this.followPlayhead());
+    this.video.addEventListener("play", () => this.followEachFrame());
     this.video.addEventListener("error", () => this.fail("The browser could not play this clip."));
   }
 
@@ -25,15 +30,57 @@ class Pane {
   }
 
   show(segment) {
+    const jumpInMoved = segment?.jumpIn !== this.segment?.jumpIn;
+    this.segment = segment;
     for (const part of ["name", "times", "words"]) this.write(part, segment?.[part] ?? "");
-    if (segment && segment.id === this.id) return;
+    this.writeTimedWords(segment?.timed ?? []);
+    if (segment && segment.id === this.id) {
+      if (jumpInMoved) this.seek(segment.jumpIn);
+      return this.followPlayhead();
+    }
     this.id = segment?.id;
     this.loading.abort();
     this.loading = new AbortController();
     this.video.removeAttribute("src");
     this.video.load();
+    this.followPlayhead();
     this.write("note", segment ? "Preparing the clip…" : this.vacant);
     if (segment) this.load(`clip/${segment.id}`, this.loading.signal);
+  }
+
+  writeTimedWords(timed) {
+    this.words = timed.map(([start, end, text]) => {
+      const element = document.createElement("span");
+      element.textContent = text.trimStart();
+      element.addEventListener("click", () => this.seek(start));
+      return { start, end, element, space: text.startsWith(" ") ? " " : "" };
+    });
+    const parts = this.words.flatMap(({ element, space }) => [space, element]);
+    if (timed.length) this.root.querySelector(".words").replaceChildren(...parts);
+  }
+
+  // A clip's own time 0 is the span's start. Every other time here is the source's.
+  seek(time) {
+    if (this.video.readyState) this.video.currentTime = Math.max(time - this.segment.start, 0);
+  }
+
+  followPlayhead() {
+    if (!this.segment) return this.write("clock", "");
+    const time = this.video.readyState ? this.segment.start + this.video.currentTime : this.segment.jumpIn;
+    this.write("clock", sourceClock(time, this.segment.timecode));
+    // The browser rounds the time that it was told to seek to.
+    const heard = time + 0.001;
+    for (const { start, end, element } of this.words) {
+      element.classList.toggle("later", heard < start);
+      element.classList.toggle("now", start <= heard && heard < end);
+    }
+  }
+
+  // "timeupdate" comes only four times a second, which would miss short words.
+  followEachFrame() {
+    cancelAnimationFrame(this.nextFrame);
+    this.followPlayhead();
+    if (!this.video.paused) this.nextFrame = requestAnimationFrame(() => this.followEachFrame());
   }
 
   async load(address, signal) {

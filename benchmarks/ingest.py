@@ -29,18 +29,16 @@ def ours(videos: Path, folder: Path) -> dict[str, float]:
 
         setattr(owner, name, wrapper)
 
-    from faster_whisper import WhisperModel
-
     from crosscut import Collection
     from crosscut.models.encoders.batching import Batcher
     from crosscut.models.fusion import training
-    from crosscut.pipeline.analysis import listener
+    from crosscut.speech import vad
     from crosscut.speech.intervals import merged, total
     from crosscut.speech.recogniser import Recogniser
 
-    timed(listener, "detect_speech")
-    timed(WhisperModel, "detect_language")
-    timed(Recogniser, "_phrases")
+    timed(vad, "_silero")
+    timed(Recogniser, "languages")
+    timed(Recogniser, "recognise")
     timed(Batcher, "__call__")
     timed(training, "train_network")
     (collection := Collection(folder)).ingest(videos)

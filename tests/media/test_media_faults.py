@@ -11,6 +11,7 @@ from PIL import Image
 from pytest import approx
 
 from crosscut.base.errors import MediaError
+from crosscut.domain.media import Feed
 from crosscut.media import pictures, source
 from crosscut.media.audio import write_audio
 from crosscut.media.damage import Damage
@@ -194,7 +195,7 @@ def test_a_read_error_is_not_taken_for_the_end(tmp_path, monkeypatch, name):
         pytest.raises(MediaError, match="cannot be read"),
         source.open_source(path, lambda _: None) as opened,
     ):
-        write_audio(opened, 1, tmp_path / "out")
+        write_audio(opened, Feed(1), tmp_path / "out")
 
 
 def test_tags_that_are_not_utf8(decoder, tmp_path):

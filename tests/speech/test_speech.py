@@ -1,5 +1,4 @@
 from itertools import pairwise
-from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -11,9 +10,10 @@ from crosscut.pipeline.analysis import word_sources as wording
 from crosscut.speech.audio import Audio
 from crosscut.speech.intervals import total, within
 from crosscut.speech.language import is_translation, written_language
-from crosscut.speech.recogniser import is_credible
+from crosscut.speech.phrases import Phrase, is_credible
 from crosscut.speech.timing import timed_words
 from crosscut.speech.vad import detect_speech
+from crosscut.speech.whisper import HeardWord, Hypothesis
 from crosscut.speech.windows import windows
 from crosscut.text.tokens import keywords
 from material import narration
@@ -28,8 +28,8 @@ def speech(draw):
 
 
 def phrase(text, log_probability=-0.2, word_probability=0.9, no_speech=0.01):
-    words = [SimpleNamespace(probability=word_probability) for _ in text.split()]
-    return SimpleNamespace(text=text, words=words, avg_logprob=log_probability, no_speech_prob=no_speech)
+    words = tuple(HeardWord(n, n + 1, f" {word}", word_probability) for n, word in enumerate(text.split()))
+    return Phrase(words, Hypothesis(words, log_probability, no_speech, cut_off=False))
 
 
 @given(speech())

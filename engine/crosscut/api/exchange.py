@@ -190,7 +190,7 @@ class Exchange:
             path.mkdir(parents=True, exist_ok=True)
             path /= f"{Anchor.of(span).id.replace('/', '_').lstrip('.')}.mp4"
         with Decoder() as decoder, replacing_clip(path, self.collection.storage.catalog.files) as draft:
-            decoder.clip(source.path, span.start, span.end, source.audio_track, draft)
+            decoder.clip(source.path, span.start, span.end, source.feeds, draft)
         return path
 
     def _store_questions(self, what: str, path: Path, questions: Sequence[Question], replace: bool) -> None:

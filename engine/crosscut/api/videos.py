@@ -13,6 +13,7 @@ from crosscut.base.strings import printable
 from crosscut.base.vectors import chunks
 from crosscut.domain.analysis import VideoEntry
 from crosscut.domain.captions import Attention, Caption
+from crosscut.domain.media import Feed
 from crosscut.domain.segments import Segment
 from crosscut.domain.settings import DEFAULT_MODEL
 from crosscut.domain.spans import Span
@@ -20,6 +21,7 @@ from crosscut.domain.versions import MadeBy
 from crosscut.pipeline.freshness import Outdated, Weights, outdated_results, recogniser_of, weights_in_use
 from crosscut.pipeline.status import VideoStatus, video_statuses
 from crosscut.store.user_data.identities import plain_name
+from crosscut.store.videos.ingested import IngestedVideo
 from crosscut.store.videos.video import Video
 
 __all__ = ["Source", "Video", "Videos"]
@@ -27,10 +29,14 @@ __all__ = ["Source", "Video", "Videos"]
 
 @dataclass(frozen=True, slots=True)
 class Source:
-    """The file that a video can be played from, and the audio track that its words came from."""
+    """The file that a video can be played from, and the sound that its words came from.
+
+    `feeds` lists all of that sound's tracks and channels. `audio_track` is the first of the tracks.
+    """
 
     path: Path
     audio_track: int | None
+    feeds: tuple[Feed, ...] = ()
 
 
 class Videos:
@@ -106,7 +112,8 @@ class Videos:
             raise CrosscutError(f"{span.video} was imported as {source}, and has no file to play")
         if not (path := self._storage.catalog.unchanged_path(span.video)):
             raise CrosscutError(f"the file of {span.video} is offline or has changed: run `crosscut relink`")
-        return Source(path, video.audio_track)
+        feeds = video.feeds if isinstance(video, IngestedVideo) else ()
+        return Source(path, feeds[0].track if feeds else None, feeds)
 
     def preview_frames(self, span: Span, interval: float) -> list[tuple[float, bytes]]:
         """Small pictures of a span from its video's file, about `interval` seconds apart, with their times."""

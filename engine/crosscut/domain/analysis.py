@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Literal, get_args
 
-from crosscut.domain.media import DecodeResult
+from crosscut.domain.media import DecodeResult, Feed
 from crosscut.domain.transcript_choice import TranscriptChoice
 from crosscut.domain.transcripts import Cue, Word
 from crosscut.domain.versions import MadeBy
@@ -13,16 +13,29 @@ State = Literal["present", "absent", "failed"]
 
 
 @dataclass(frozen=True, slots=True)
+class VoicePart:
+    """Sound that is recognised by itself, such as one speaker's track, and where speech is heard in it."""
+
+    feeds: tuple[Feed, ...]
+    speech: tuple[tuple[float, float], ...]
+
+
+@dataclass(frozen=True, slots=True)
 class Voice:
-    """The audio track in use, and where speech is heard on it.
+    """The sound in use, and where speech is heard in it. Results of version 1 have only the first three fields."""
 
-    `reason` is a sentence that says which sound was chosen and why. It is empty in results of version 1.
-    """
-
-    track: int
+    track: int  # the first of the tracks in use
     speech: tuple[tuple[float, float], ...]
     decoded: DecodeResult
-    reason: str = ""
+    reason: str = ""  # says in sentences which sound was chosen, and why
+    feeds: tuple[Feed, ...] = ()
+    parts: tuple[VoicePart, ...] = ()  # empty if what is played is also what is recognised, as one part
+    quiet: tuple[tuple[float, float], ...] = ()  # the speech that was found only by raising quiet stretches
+
+    @property
+    def played(self) -> tuple[Feed, ...]:
+        """The tracks and channels that a clip mixes."""
+        return self.feeds or (Feed(self.track),)
 
 
 @dataclass(frozen=True, slots=True)

@@ -36,6 +36,14 @@ class Track:
 
 
 @dataclass(frozen=True, slots=True)
+class Feed:
+    """An audio track, or only some of its `channels`. Both count from 1, and no channels means all of them."""
+
+    track: int
+    channels: tuple[int, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
 class VideoTrack:
     """A video track. `width` and `height` are as displayed: upright, with square pixels."""
 
@@ -98,6 +106,6 @@ class Clip:
 
     start: float
     end: float
-    audio_track: int | None
+    feeds: tuple[Feed, ...]
     max_height: int | None
     quick: bool

@@ -7,13 +7,13 @@ from dataclasses import dataclass
 VERSIONS = {
     "probe": 2,
     "keyframes": 1,
-    "voice": 1,
+    "voice": 2,
     "written": 1,
     "subtitles": 2,
     "language": 1,
     "samples": 1,
     "checked": 1,
-    "recognised": 1,
+    "recognised": 2,
     "words": 2,
     "speech": 1,  # the vectors of sentences
     "visual": 1,  # the vectors of keyframes

@@ -1,14 +1,15 @@
-"""Decodes an audio track to a file of mono samples, in which each sample lies at its playback time."""
+"""Decodes audio tracks to a file of mono samples, in which each sample lies at its playback time."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from contextlib import ExitStack
 from pathlib import Path
 from typing import IO
 
 import av
 import numpy as np
 
-from crosscut.domain.media import SAMPLE_RATE, DecodeResult
+from crosscut.domain.media import SAMPLE_RATE, DecodeResult, Feed
 from crosscut.media.damage import Damage
 from crosscut.media.frames import Frames
 from crosscut.media.mixing import Mixer, Samples
@@ -19,12 +20,16 @@ _MAX_JITTER = 0.06  # seconds that a timestamp may be off while its frame still 
 _MAX_OVERLAP = 1.0  # seconds that time may go backwards before it is reported as damage
 SAMPLE_BYTES = 2
 
+Output = tuple[IO[bytes], Sequence[int]]  # a file, and the channels that are mixed into it, as in `Feed`
 
-def write_audio(source: Source, track: int, out: Path) -> DecodeResult:
-    """Write audio track number `track` to `out` as raw mono s16le at SAMPLE_RATE."""
-    frames = Frames[av.AudioFrame](source, stream_by_number(audio_streams(source.container), track, "audio"))
-    with out.open("wb") as file:
-        seconds = write_samples(source, frames, frames.damage, file, SAMPLE_RATE)
+
+def write_audio(source: Source, feed: Feed, out: Path, channel_files: Sequence[Path] = ()) -> DecodeResult:
+    """Write a feed to `out` as raw mono s16le at SAMPLE_RATE, and its track's first channels to `channel_files`."""
+    frames = Frames[av.AudioFrame](source, stream_by_number(audio_streams(source.container), feed.track, "audio"))
+    with ExitStack() as stack:
+        outputs: list[Output] = [(stack.enter_context(out.open("wb")), feed.channels)]
+        outputs += ((stack.enter_context(path.open("wb")), [n]) for n, path in enumerate(channel_files, start=1))
+        seconds = write_samples(source, frames, frames.damage, outputs, SAMPLE_RATE)
     return DecodeResult(seconds, frames.damage.problems())
 
 
@@ -40,7 +45,7 @@ def write_samples(
     source: Source,
     frames: Iterable[tuple[float | None, av.AudioFrame]],
     damage: Damage,
-    file: IO[bytes],
+    outputs: Sequence[Output],
     rate: int,
     start: float = 0.0,
     end: float = math.inf,
@@ -60,7 +65,7 @@ def write_samples(
                 run.finish()
                 if time < decoded_until - _MAX_OVERLAP:
                     damage.note(decoded_until, decoded_until)
-            run = _ContinuousRun(file, rate, start, time, frame)
+            run = _ContinuousRun(outputs, rate, start, time, frame)
         run.add(frame)
         decoded_until = max(decoded_until, run.end)
         refuse_too_long(decoded_until)
@@ -68,6 +73,7 @@ def write_samples(
             break
     if run:
         run.finish()
+    file, _ = outputs[0]
     return file.tell() / SAMPLE_BYTES / rate
 
 
@@ -81,15 +87,18 @@ class _ContinuousRun:
     `origin` is the playback time of the file's first sample, and `start` is that of the frame `first`.
     """
 
-    def __init__(self, file: IO[bytes], rate: int, origin: float, start: float, first: av.AudioFrame) -> None:
+    def __init__(self, outputs: Sequence[Output], rate: int, origin: float, start: float, first: av.AudioFrame) -> None:
         self.end = start
-        self._file = file
         self._position = round((start - origin) * rate)  # in samples; negative before `origin`
         self._block_samples = rate // 2
         self._audio_format = _audio_format(first)
         self._channels = first.layout.nb_channels
         self._resampler = av.AudioResampler("flt", rate=rate, threads=1)
-        self._mixer = Mixer(self._channels)
+        self._outputs = []
+        for file, channels in outputs:
+            # A broadcast can change to fewer channels midway. Then all of those are heard.
+            columns = [number - 1 for number in channels if number <= self._channels] or list(range(self._channels))
+            self._outputs.append((file, columns, Mixer(len(columns))))
         self._pending: list[Samples] = []
         self._pending_samples = 0
 
@@ -114,10 +123,12 @@ class _ContinuousRun:
                 self._pending_samples += piece.samples
 
     def _write(self) -> None:
-        mono = self._mixer.mix(np.concatenate(self._pending))
+        block = np.concatenate(self._pending)
         self._pending, self._pending_samples = [], 0
-        written = self._file.tell() // SAMPLE_BYTES
-        if self._position > written:
-            self._file.seek(self._position * SAMPLE_BYTES)  # the skipped bytes read as zeros, which is silence
-        self._file.write(mono[max(written - self._position, 0) :].astype("<i2").tobytes())
-        self._position += len(mono)
+        for file, columns, mixer in self._outputs:
+            mono = mixer.mix(block[:, columns])
+            written = file.tell() // SAMPLE_BYTES
+            if self._position > written:
+                file.seek(self._position * SAMPLE_BYTES)  # the skipped bytes read as zeros, which is silence
+            file.write(mono[max(written - self._position, 0) :].astype("<i2").tobytes())
+        self._position += len(block)

@@ -12,12 +12,13 @@ import av
 import numpy as np
 
 from crosscut.base.errors import MediaError
-from crosscut.domain.media import Clip
+from crosscut.domain.media import Clip, Feed
 from crosscut.domain.spans import clock
 from crosscut.media import tracks
 from crosscut.media.audio import has_timestamps, write_samples
 from crosscut.media.clip_frames import ClipFrames
 from crosscut.media.frames import Frames
+from crosscut.media.mixing import add_samples
 from crosscut.media.mp4 import CLIP_SAMPLE_RATE, AudioWriter, VideoWriter, open_mp4
 from crosscut.media.pictures import Renderer
 from crosscut.media.probing import probe
@@ -37,21 +38,22 @@ _MIN_FRAME_SECONDS = 0.0005
 def write_clip(path: Path, clip: Clip, out: Path, report: Report) -> None:
     """Write `clip` to `out`. `report` is called with the position reached in the source, in seconds."""
     with open_source(path, report) as source:
-        if clip.audio_track:
-            tracks.stream_by_number(tracks.audio_streams(source.container), clip.audio_track, "audio")
+        for feed in clip.feeds:
+            tracks.stream_by_number(tracks.audio_streams(source.container), feed.track, "audio")
         contents = probe(source)
     default_track = max(contents.audio, key=lambda one: one.default, default=None)
-    track = clip.audio_track or (default_track.number if default_track else None)
+    feeds = clip.feeds or ((Feed(default_track.number),) if default_track else ())
     with ExitStack() as stack:
         samples = stack.enter_context(tempfile.TemporaryFile())
         audio_seconds = 0.0
         video: ClipFrames | None = None
         # As in analysis, if one track does not decode, the other is still used.
         errors: list[MediaError] = []
-        try:
-            audio_seconds = _decode_audio(path, clip, track, samples, report) if track else 0.0
-        except MediaError as error:
-            errors.append(error)
+        for feed in feeds:
+            try:
+                audio_seconds = max(audio_seconds, _add_audio(path, clip, feed, samples, report))
+            except MediaError as error:
+                errors.append(error)
         try:
             video = _open_video(path, clip, stack, report) if contents.pictures else None
         except MediaError as error:
@@ -65,7 +67,7 @@ def write_clip(path: Path, clip: Clip, out: Path, report: Report) -> None:
         _, _, first_frame = first
         with open_mp4(out) as container:
             video_writer = VideoWriter(container, first_frame, clip.quick) if first_frame else None
-            audio_writer = AudioWriter(container, samples) if track else None
+            audio_writer = AudioWriter(container, samples) if feeds else None
             for start, end, frame in chain([first], output_frames):
                 if video_writer and frame:
                     video_writer.write(frame, start, end)
@@ -78,17 +80,22 @@ def write_clip(path: Path, clip: Clip, out: Path, report: Report) -> None:
                 audio_writer.finish()
 
 
-def _decode_audio(path: Path, clip: Clip, track: int, samples: IO[bytes], report: Report) -> float:
-    """Write the clip's audio to `samples`, and return its length in seconds."""
+def _add_audio(path: Path, clip: Clip, feed: Feed, samples: IO[bytes], report: Report) -> float:
+    """Mix one feed of the clip's audio into `samples`, and return its length in seconds."""
 
     def open_track(source: Source, since: float) -> Frames[av.AudioFrame]:
-        stream = tracks.stream_by_number(tracks.audio_streams(source.container), track, "audio")
+        stream = tracks.stream_by_number(tracks.audio_streams(source.container), feed.track, "audio")
         return Frames(source, stream, since if has_timestamps(source) else 0.0)
 
-    with decode_from(path, clip.start - _AUDIO_PREROLL, report, open_track) as decoding:
+    with (
+        decode_from(path, clip.start - _AUDIO_PREROLL, report, open_track) as decoding,
+        tempfile.TemporaryFile() as own,
+    ):
+        outputs, damage = [(own, feed.channels)], decoding.track.damage
         seconds = write_samples(
-            decoding.source, decoding.frames, decoding.track.damage, samples, CLIP_SAMPLE_RATE, clip.start, clip.end
+            decoding.source, decoding.frames, damage, outputs, CLIP_SAMPLE_RATE, clip.start, clip.end
         )
+        add_samples(samples, own)
     return min(seconds, clip.end - clip.start)
 
 

@@ -1,7 +1,7 @@
 """Decodes media in a child process, so that a file which hangs or crashes FFmpeg does not stop the program."""
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from concurrent.futures import CancelledError
 from pathlib import Path
 from typing import Self
@@ -10,7 +10,7 @@ from pydantic import TypeAdapter
 
 from crosscut.base.child_process import ChildExited, ChildProcess, ChildTimedOut, Message, command_for
 from crosscut.base.errors import CrosscutError, MediaError
-from crosscut.domain.media import CaptionPair, Clip, DecodeResult, Keyframes, Probe
+from crosscut.domain.media import CaptionPair, Clip, DecodeResult, Feed, Keyframes, Probe
 
 OnProgress = Callable[[float], None]
 
@@ -57,9 +57,21 @@ class Decoder:
     def probe(self, path: Path) -> Probe:
         return _PROBE.validate_python(self._request("probe", path))
 
-    def audio(self, path: Path, track: int, out: Path, on_progress: OnProgress | None = None) -> DecodeResult:
-        """Write a track to `out` as raw 16 kHz mono s16le, whose sample 0 is the start of playback."""
-        reply = self._request("audio", path, on_progress, track=track, out=str(out.absolute()))
+    def audio(
+        self,
+        path: Path,
+        track: int | Feed,
+        out: Path,
+        on_progress: OnProgress | None = None,
+        channel_files: Sequence[Path] = (),
+    ) -> DecodeResult:
+        """Write a track to `out` as raw 16 kHz mono s16le, whose sample 0 is the start of playback.
+
+        Its first channels are also written, each by itself, to `channel_files`.
+        """
+        feed = Feed(track) if isinstance(track, int) else track
+        files = [str(file.absolute()) for file in channel_files]
+        reply = self._request("audio", path, on_progress, feed=feed, out=str(out.absolute()), channel_files=files)
         return _DECODED.validate_python(reply)
 
     def keyframes(self, path: Path, out: Path, on_progress: OnProgress | None = None) -> Keyframes:
@@ -79,7 +91,7 @@ class Decoder:
         path: Path,
         start: float,
         end: float,
-        audio_track: int | None,
+        sound: Sequence[Feed] | int | None,
         out: Path,
         *,
         max_height: int | None = None,
@@ -88,9 +100,11 @@ class Decoder:
     ) -> None:
         """Write a span to `out` as an MP4 that browsers play, whose time 0 is `start`.
 
-        With no `audio_track`, the sound is the default track's. `quick` trades quality for speed.
+        `sound` is the feeds to mix, one track's number, or None for the default track.
+        `quick` trades quality for speed.
         """
-        clip = Clip(start, end, audio_track, max_height, quick)
+        feeds = (Feed(sound),) if isinstance(sound, int) else tuple(sound or ())
+        clip = Clip(start, end, feeds, max_height, quick)
         self._request("clip", path, on_progress, clip=clip, out=str(out.absolute()))
 
     def _request(self, job: str, path: Path, on_progress: OnProgress | None = None, **arguments: object) -> object:

@@ -1,4 +1,6 @@
-"""Downmixes any number of audio channels to mono without losing the speech."""
+"""Downmixes any number of audio channels or tracks to mono without losing the speech."""
+
+from typing import IO
 
 import numpy as np
 from numpy.typing import NDArray
@@ -8,6 +10,19 @@ Samples = NDArray[np.float32]
 _COVARIANCE_DECAY = 0.8  # the share of the running covariance that is kept from one block to the next
 _ANTIPHASE_CORRELATION = -0.5  # a channel is inverted if its correlation with the loudest is below this
 _MIN_ACTIVE_POWER = 0.01  # a channel is active if it has this share of the loudest channel's power
+_BLOCK_BYTES = 2**20
+
+
+def add_samples(mix: IO[bytes], more: IO[bytes]) -> None:
+    """Add one file of mono s16le to another, which grows if it is the shorter."""
+    more.seek(0)
+    position = 0
+    while data := more.read(_BLOCK_BYTES):
+        mix.seek(position)
+        earlier = np.frombuffer(mix.read(len(data)).ljust(len(data), b"\0"), "<i2")
+        both = earlier.astype(np.int32) + np.frombuffer(data, "<i2")
+        mix.seek(position)
+        position += mix.write(both.clip(-32768, 32767).astype("<i2").tobytes())
 
 
 class Mixer:

@@ -11,7 +11,7 @@ import av
 
 from crosscut.base.child_process import Message, Send, serve
 from crosscut.base.errors import MediaError
-from crosscut.domain.media import Clip
+from crosscut.domain.media import Clip, Feed
 from crosscut.media.audio import write_audio
 from crosscut.media.clips import write_clip
 from crosscut.media.closed_captions import read_closed_captions
@@ -41,7 +41,8 @@ class _Progress:
 def _run(request: Message, source: Source) -> object:
     match request["job"]:
         case "audio":
-            return write_audio(source, request["track"], Path(request["out"]))
+            channel_files = [Path(name) for name in request["channel_files"]]
+            return write_audio(source, Feed(**request["feed"]), Path(request["out"]), channel_files)
         case "keyframes":
             return write_keyframes(source, Path(request["out"]))
         case "subtitles":
@@ -56,7 +57,8 @@ def _handle(request: Message, send: Send) -> Message:
     path = Path(request["path"])
     try:
         if request["job"] == "clip":
-            write_clip(path, Clip(**request["clip"]), Path(request["out"]), _Progress(send))
+            feeds = tuple(Feed(**feed) for feed in request["clip"].pop("feeds"))
+            write_clip(path, Clip(**request["clip"], feeds=feeds), Path(request["out"]), _Progress(send))
             return {"result": None}
         with open_source(path, _Progress(send)) as source:
             return {"result": _run(request, source)}

@@ -33,6 +33,16 @@ def within(intervals: Sequence[Interval], start: float, end: float) -> list[Inte
     return [(max(a, start), min(b, end)) for a, b in touching(intervals, start, end) if start < end]
 
 
+def intersection(intervals: Iterable[Interval], others: Sequence[Interval]) -> list[Interval]:
+    """Return the parts of the intervals that the others cover."""
+    return [part for start, end in intervals for part in within(others, start, end)]
+
+
+def without(intervals: Iterable[Interval], others: Sequence[Interval]) -> list[Interval]:
+    """Return the parts of the intervals that the others do not cover."""
+    return [part for start, end in intervals for part in between(others, start, end)]
+
+
 def between(intervals: Sequence[Interval], start: float, end: float) -> list[Interval]:
     """Return the parts of `start` to `end` that no interval covers."""
     edges = [start, *(edge for interval in within(intervals, start, end) for edge in interval), end]

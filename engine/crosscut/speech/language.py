@@ -33,6 +33,11 @@ def _group(language: str) -> set[str]:
     return next((group for group in _CONFUSABLE_LANGUAGES if language in group), {language})
 
 
+def probability_of(language: str, probabilities: Mapping[str, float]) -> float:
+    """Return the probability of the language, together with those that it is easily confused with."""
+    return sum(probabilities.get(member, 0) for member in _group(language))
+
+
 def written_language(text: str) -> str | None:
     """Return the code of the text's language, or None if it cannot be identified with confidence."""
     start = max(0, len(text) // 2 - _SAMPLE_CHARACTERS // 2)
@@ -51,8 +56,5 @@ def is_translation(written: str | None, spoken: Mapping[str, float]) -> bool:
     """
     if written is None or not spoken:
         return False
-
-    def probability(language: str) -> float:
-        return sum(spoken.get(member, 0) for member in _group(language))
-
-    return max(map(probability, spoken)) >= _MIN_SPEECH_PROBABILITY and probability(written) < _RULED_OUT_PROBABILITY
+    likeliest = max(probability_of(language, spoken) for language in spoken)
+    return likeliest >= _MIN_SPEECH_PROBABILITY and probability_of(written, spoken) < _RULED_OUT_PROBABILITY

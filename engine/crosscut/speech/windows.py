@@ -4,14 +4,20 @@ import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
+import numpy as np
+
 from crosscut.domain.intervals import Interval
-from crosscut.speech.intervals import merged, total
+from crosscut.speech.audio import Audio
+from crosscut.speech.intervals import merged, total, within
+from crosscut.speech.loudness import FRAME_SECONDS, Samples, decibels, levelled
 
 PADDING = 0.25  # seconds; Silero's intervals start and end a little inside the first and last syllable
 _MAX_SECONDS = 29.5
 _MAX_KEPT_PAUSE = 1.0  # seconds; pauses up to this long are kept, because Whisper punctuates by them
 _MIN_SECONDS = 15.0  # a window of this length may end before it is full, in order to end at a longer pause
 _LONG_PAUSE = 0.5  # seconds; all pauses of this length or more are equally good places to end a window
+_LULL_FRAMES = 8
+_MIN_REST = 3.0  # seconds of an interval that are left after it is split
 
 
 @dataclass(frozen=True, slots=True)
@@ -23,6 +29,18 @@ class Window:
     @property
     def seconds(self) -> float:
         return total(self.pieces)
+
+    def samples(self, audio: Audio) -> Samples:
+        return levelled(np.concatenate([audio.read(start, end) for start, end in self.pieces]))
+
+    def to_window_time(self, intervals: Sequence[Interval]) -> list[Interval]:
+        """Return the parts of the video's intervals that are in the window, at their times in it."""
+        converted: list[Interval] = []
+        offset = 0.0
+        for first, last in self.pieces:
+            converted += ((a - first + offset, b - first + offset) for a, b in within(intervals, first, last))
+            offset += last - first
+        return converted
 
     def to_video_time(self, start: float, end: float) -> Interval:
         """Convert times in the window to times in the video, clipped to the piece that they overlap most."""
@@ -37,7 +55,7 @@ class Window:
 
 def windows(speech: Sequence[Interval], duration: float) -> Iterator[Window]:
     """Yield windows that cover all of `speech`, in order. `duration` is the length of the audio."""
-    spans = [part for span in speech for part in _split_to_fit(*span)]
+    spans = [part for span in speech for part in split_evenly(*span, _MAX_SECONDS - 2 * PADDING)]
     first = 0
     while first < len(spans):
         last = _best_end(spans, first, duration)
@@ -65,9 +83,24 @@ def _best_end(spans: Sequence[Interval], first: int, duration: float) -> int:
     return best
 
 
-def _split_to_fit(start: float, end: float) -> list[Interval]:
-    """Split an interval into equal parts that each fit into a window with their padding."""
-    count = math.ceil((end - start) / (_MAX_SECONDS - 2 * PADDING))
+def split_at_lulls(audio: Audio, speech: Sequence[Interval]) -> list[Interval]:
+    """Split each interval that is too long for a window where it is quietest, so that no word is cut in two."""
+    parts: list[Interval] = []
+    longest = _MAX_SECONDS - 2 * PADDING
+    for start, end in speech:
+        while end - start > longest:
+            levels = decibels(audio.read(start + _MIN_SECONDS, min(start + longest, end - _MIN_REST)))
+            quietest = np.convolve(levels, np.ones(_LULL_FRAMES), "valid").argmin() + _LULL_FRAMES / 2
+            lull = start + _MIN_SECONDS + float(quietest) * FRAME_SECONDS
+            parts.append((start, lull))
+            start = lull
+        parts.append((start, end))
+    return parts
+
+
+def split_evenly(start: float, end: float, longest: float) -> list[Interval]:
+    """Split an interval into the fewest equal parts that are no longer than `longest`."""
+    count = math.ceil((end - start) / longest)
     edges = [start + (end - start) * i / count for i in range(count)]
     return list(zip(edges, [*edges[1:], end], strict=True))
 

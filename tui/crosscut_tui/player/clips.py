@@ -118,7 +118,7 @@ class Clips:
                 source.path,
                 span.start,
                 span.end,
-                source.audio_track,
+                source.feeds,
                 path,
                 max_height=MAX_HEIGHT,
                 quick=True,

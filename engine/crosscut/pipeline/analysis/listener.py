@@ -1,26 +1,24 @@
 """The stages that listen to a file: which sound holds its speech, in which language, and the recognised words."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
 from crosscut.base.errors import MediaError
-from crosscut.base.strings import printable
-from crosscut.domain.analysis import Voice
+from crosscut.domain.analysis import Voice, VoicePart
 from crosscut.domain.intervals import Interval
-from crosscut.domain.media import DecodeResult, Probe
+from crosscut.domain.media import DecodeResult, Feed, Probe
 from crosscut.domain.transcripts import Cue
+from crosscut.media.mixing import add_samples
 from crosscut.pipeline.analysis.same_recording import SPECTRUM
-from crosscut.pipeline.analysis.spectrum import Spectrum, spectrum_of
+from crosscut.pipeline.analysis.spectrum import Spectrum
 from crosscut.pipeline.analysis.stage_runner import AnalysisTools, FileProgress, StageRunner
+from crosscut.pipeline.analysis.voice_search import VoiceSearch
 from crosscut.speech.audio import Audio
-from crosscut.speech.intervals import total
-from crosscut.speech.vad import detect_speech
+from crosscut.speech.intervals import intersection, without
+from crosscut.speech.vad import detect_masked_speech
 from crosscut.store.stages import array_bytes
-
-_AS_MUCH_SPEECH = 0.5  # the default track is kept if it has this share of the fullest track's speech
 
 
 class Listener:
@@ -36,46 +34,28 @@ class Listener:
         self._path, self._probe, self._runner = path, probe, runner
         self._decoder, self._recogniser = tools.decoder, tools.recogniser
         self._workspace, self._progress = workspace, progress
-        self._tracks: dict[int, DecodeResult] = {}
+        self._on_disk: tuple[Feed, ...] = ()  # only one sound is kept at a time: a long file may have sixteen tracks
+
+    def voice(self, wanted: int | None) -> Voice:
+        """Find the programme's speech, in the `wanted` track if there is one."""
+        spectra: list[Spectrum] = []
+
+        def listen() -> Voice:
+            search = VoiceSearch(
+                self._decode_track, self._workspace, self._progress.reporter("finding speech", 0.2, 0.25)
+            )
+            voice, spectrum = search.run(self._probe.audio, wanted)
+            spectra.append(spectrum)
+            return voice
+
+        def files(_: Voice) -> Iterable[tuple[str, bytes]]:
+            return [(SPECTRUM, array_bytes(spectra[0].astype(np.float16)))]
+
+        return self._runner.stage("voice", [wanted], Voice, listen, files)
 
     def audio(self, voice: Voice) -> Audio:
         """Return the sound in which `voice` was found. It is decoded when it is first asked for."""
-        return self._audio(voice.track)
-
-    def _audio(self, track: int) -> Audio:
-        """Only one track is on disk at a time: a long file may have sixteen."""
-        path = self._workspace / "audio"
-        if track not in self._tracks:
-            self._tracks = {}
-            self._tracks[track] = self._decoder.audio(
-                self._path, track, path, self._progress.reporter("sound", 0.15, 0.2)
-            )
-        return Audio(path)
-
-    def voice(self, wanted: int | None) -> Voice:
-        tracks = [track.number for track in sorted(self._probe.audio, key=lambda track: not track.default)]
-        spectra: dict[int, Spectrum] = {}
-
-        def listen() -> Voice:
-            voices, failures = [], []
-            for track in [wanted] if wanted else tracks:
-                try:
-                    speech = detect_speech(self._audio(track), self._progress.reporter("finding speech", 0.2, 0.25))
-                    spectra[track] = spectrum_of(self._audio(track))
-                    voices.append(Voice(track, tuple(speech), self._tracks[track]))
-                except MediaError as error:
-                    failures.append((track, error))
-            most = max((total(voice.speech) for voice in voices), default=0)
-            if failures and not most:
-                raise failures[0][1]
-            voice = next(voice for voice in voices if total(voice.speech) >= _AS_MUCH_SPEECH * most)
-            unheard = (printable(f"audio track {track} cannot be read: {error}") for track, error in failures)
-            return replace(voice, decoded=DecodeResult(voice.decoded.end, (*voice.decoded.problems, *unheard)))
-
-        def files(voice: Voice) -> Iterable[tuple[str, bytes]]:
-            return [(SPECTRUM, array_bytes(spectra[voice.track].astype(np.float16)))]
-
-        return self._runner.stage("voice", [wanted], Voice, listen, files)
+        return self._mix(tuple(feed for part in voice.parts for feed in part.feeds) or voice.played)
 
     def spoken(self, voice: Voice | None, language: str | None) -> Mapping[str, float]:
         if language:
@@ -89,13 +69,46 @@ class Listener:
 
         return self._runner.stage("language", [self._runner.names["voice"], self._recogniser], dict[str, float], detect)
 
-    def recognised(self, voice: Voice, speech: Sequence[Interval], language: str) -> list[Cue]:
+    def recognised(self, voice: Voice, speech: Sequence[Interval], language: str, fixed: bool = False) -> list[Cue]:
+        """Recognise some of the voice's speech. Unless the language is `fixed`, a change of it is followed."""
+
         def recognise() -> list[Cue]:
-            report = self._progress.reporter("recognising", 0.25, 1)
-            return list(self._recogniser.recognise(self.audio(voice), speech, language, report))
+            parts = voice.parts or (VoicePart(voice.played, voice.speech),)
+            cues: list[Cue] = []
+            for position, part in enumerate(parts):
+                if wanted := intersection(speech, part.speech):
+                    audio = self._mix(part.feeds)
+                    # Where there is a transcript, or another speaker's track, the words under music may be theirs.
+                    is_whole = len(parts) == 1 and not without(voice.speech, speech)
+                    masked = detect_masked_speech(audio, voice.speech) if is_whole else []
+                    first, last = (0.25 + 0.75 * done / len(parts) for done in (position, position + 1))
+                    report = self._progress.reporter("recognising", first, last)
+                    cues += self._recogniser.recognise(audio, wanted, language, report, masked, follow=not fixed)
+            return sorted(cues, key=lambda cue: cue.start)
 
         key = (self._runner.names["voice"], self._recogniser, language, speech)
-        return self._runner.stage("recognised", key, list[Cue], recognise)
+        return self._runner.stage("recognised", [*key, "fixed"] if fixed else key, list[Cue], recognise)
+
+    def _decode(self, feed: Feed, out: Path, channel_files: Sequence[Path] = ()) -> DecodeResult:
+        return self._decoder.audio(self._path, feed, out, self._progress.reporter("sound", 0.15, 0.2), channel_files)
+
+    def _decode_track(self, track: int, channel_files: Sequence[Path]) -> tuple[Audio, DecodeResult]:
+        audio, self._on_disk = Audio(self._workspace / "audio"), ()
+        decoded = self._decode(Feed(track), audio.path, channel_files)
+        self._on_disk = (Feed(track),)
+        return audio, decoded
+
+    def _mix(self, feeds: tuple[Feed, ...]) -> Audio:
+        audio, further = Audio(self._workspace / "audio"), self._workspace / "further-audio"
+        if feeds != self._on_disk:
+            self._on_disk = ()
+            self._decode(feeds[0], audio.path)
+            for feed in feeds[1:]:
+                self._decode(feed, further)
+                with audio.path.open("r+b") as mix, further.open("rb") as more:
+                    add_samples(mix, more)
+            self._on_disk = feeds
+        return audio
 
 
 def wanted_track(probe: Probe, audio_track: int | None) -> int | None:

@@ -17,6 +17,7 @@ from crosscut.domain.media import Keyframe, Keyframes
 from crosscut.media.duplicates import DuplicateIndex
 from crosscut.media.shots import MAX_KEYFRAME_SECONDS
 from crosscut.pipeline.analysis.spectrum import STEP, Spectrum, sound_alike
+from crosscut.speech.intervals import merged, touching
 from crosscut.store.stages import Stages
 
 SPECTRUM = "spectrum.npy"  # a member of the stage `voice`, which format 1 did not store
@@ -54,7 +55,8 @@ class Recording:
 
     def digest(self, with_spectrum: bool = True) -> str:
         """Stays the same when only tags are edited. Nothing of the recording can be read from it."""
-        digest = hashlib.sha256(serial.dump([self.seen, self.voice]))
+        heard = self.voice and (self.voice.track, self.voice.speech, self.voice.decoded)  # what every version stores
+        digest = hashlib.sha256(serial.dump([self.seen, heard]))
         for picture in self.pictures(list(self.frames)):
             digest.update(picture)
         if with_spectrum and self.spectrum is not None:
@@ -81,7 +83,12 @@ def _same_sound(old: Recording, new: Recording, end: float) -> bool:
         return False
     if old.spectrum is not None and new.spectrum is not None:
         return sound_alike(old.spectrum[: int(min(end / STEP, len(old.spectrum)))], new.spectrum)
-    before, now = (np.array([span for span in one.speech if span[1] < end]) for one in (old.voice, new.voice))
+    # Format 1 did not look for quiet speech, so the spans that have some cannot be compared.
+    unsure = merged(span for span in new.voice.speech if touching(new.voice.quiet, *span))
+    before, now = (
+        np.array([span for span in one.speech if span[1] < end and not touching(unsure, *span)])
+        for one in (old.voice, new.voice)
+    )
     return before.shape == now.shape and np.allclose(before, now, rtol=0, atol=_SAME_EDGE)
 
 

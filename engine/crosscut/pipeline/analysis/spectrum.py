@@ -1,5 +1,7 @@
 """A coarse spectrogram of a sound track, by which the same sound is recognised in another file."""
 
+from collections.abc import Sequence
+
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
@@ -30,6 +32,16 @@ def spectrum_of(audio: Audio) -> Spectrum:
         power = np.abs(np.fft.rfft(windows * taper)[:, : edges[-1]]) ** 2
         rows.append((np.sqrt(np.add.reduceat(power, edges[:-1], axis=1)) / _WINDOW).astype(np.float32))
     return np.concatenate(rows)
+
+
+def combined_spectrum(spectra: Sequence[Spectrum]) -> Spectrum:
+    """That of unrelated sounds that are played together. It lasts as long as the longest."""
+    if len(spectra) == 1:
+        return spectra[0]
+    power = np.zeros((max(map(len, spectra)), len(_BAND_EDGES) - 1), np.float32)
+    for spectrum in spectra:
+        power[: len(spectrum)] += spectrum**2
+    return np.sqrt(power)
 
 
 def sound_alike(one: Spectrum, other: Spectrum) -> bool:

@@ -92,7 +92,7 @@ class WordStages:
         if voice and (to_recognise := gaps.speech_around(speech, left_out) if cues else list(speech)):
             heard_in = language if language in spoken else _likeliest(spoken)
             assert heard_in
-            recognised = self.listener.recognised(voice, to_recognise, heard_in)
+            recognised = self.listener.recognised(voice, to_recognise, heard_in, fixed=bool(choices.language))
 
         def assemble() -> Words:
             sources = {self._recognised_by: recognised}

@@ -9,7 +9,7 @@ import numpy as np
 
 from crosscut.base.vectors import Rows, Vectors, unit
 from crosscut.domain.analysis import Coverage, Modality, State, Voice, Words
-from crosscut.domain.media import Keyframe, Keyframes
+from crosscut.domain.media import Feed, Keyframe, Keyframes
 from crosscut.domain.segments import EncoderKeys, Segment, Sentence
 from crosscut.domain.settings import Cutting
 from crosscut.domain.spans import Span, clock
@@ -57,8 +57,8 @@ class IngestedVideo(Video):
         return self.stages.result(name, Voice) if name else None
 
     @property
-    def audio_track(self) -> int | None:
-        return self._voice.track if self._voice else None
+    def feeds(self) -> tuple[Feed, ...]:
+        return self._voice.played if self._voice else ()
 
     @property
     def keyframes(self) -> Sequence[Keyframe]:

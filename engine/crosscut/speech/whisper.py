@@ -1,0 +1,142 @@
+"""The steps of Whisper on one window of sound: encoding it, telling its language, and decoding its words."""
+
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+
+from crosscut.domain.media import SAMPLE_RATE
+from crosscut.speech.loudness import Samples
+
+_WHISPER_CODES = {"jv": "jw"}
+_UNHEARD_TAIL = 0.7  # seconds after the last timestamp, in which another word could fit
+_OPENING_MARKS = "\"'“‘«„¿¡([{-—♪*「『（"
+
+
+@dataclass(frozen=True, slots=True)
+class HeardWord:
+    """A word with its punctuation. The times are those of Whisper's attention, and leave out the punctuation."""
+
+    start: float
+    end: float
+    text: str
+    probability: float
+
+
+@dataclass(frozen=True, slots=True)
+class Hypothesis:
+    """What Whisper heard in a window. It is `cut_off` if it reached Whisper's limit on the number of tokens."""
+
+    words: tuple[HeardWord, ...]
+    log_probability: float  # the mean over its tokens
+    no_speech_probability: float
+    cut_off: bool
+
+    @property
+    def text(self) -> str:
+        return "".join(word.text for word in self.words).strip()
+
+
+class Whisper:
+    """Wraps faster-whisper's model. The last `cached_windows` windows are not encoded again when they are reused."""
+
+    def __init__(self, model: Any, cached_windows: int) -> None:
+        self._model = model
+        self._encoded = lru_cache(cached_windows)(self._encode)
+
+    @property
+    def is_multilingual(self) -> bool:
+        return bool(self._model.model.is_multilingual)
+
+    def unload(self) -> None:
+        self._encoded.cache_clear()
+        self._model.model.unload_model()
+
+    def languages(self, samples: Samples) -> dict[str, float]:
+        """Return the probability of each language."""
+        encoded, _ = self._encoded(samples.tobytes())
+        return self._languages(encoded)
+
+    def guess_languages(self, samples: Samples) -> dict[str, float]:
+        """Like `languages`, but without padding the sound to 30 s. That is much cheaper, and less reliable."""
+        return self._languages(self._model.encode(self._features(samples)))
+
+    def transcribe(
+        self, samples: Samples, language: str, beams: int, prompt: str = "", timestamps: bool = True
+    ) -> Hypothesis:
+        """`prompt` is text whose style Whisper copies. Without `timestamps` it drops fillers, and errs elsewhere."""
+        from faster_whisper.tokenizer import Tokenizer
+
+        model = self._model
+        code = _WHISPER_CODES.get(language, language)
+        tokenizer = Tokenizer(model.hf_tokenizer, self.is_multilingual, task="transcribe", language=code)
+        encoded, frames = self._encoded(samples.tobytes())
+        previous = tokenizer.encode(f" {prompt}") if prompt else []
+        result = self._generate(encoded, tokenizer, model.get_prompt(tokenizer, previous, not timestamps), beams)
+        tokens, limit = result.sequences_ids[0], model.max_length // 2 - 1
+        text = [token for token in tokens if token < tokenizer.eot]
+        cut_off = len(tokens) >= limit
+        heard_until = (max(tokens, default=0) - tokenizer.timestamp_begin) * model.time_precision
+        if timestamps and text and not cut_off and len(samples) / SAMPLE_RATE - heard_until > _UNHEARD_TAIL:
+            # Whisper leaves out a last phrase that might go on in the next window. Without timestamps, it adds it.
+            opening = [*model.get_prompt(tokenizer, previous, without_timestamps=True), *text]
+            finished = self._generate(encoded, tokenizer, opening, beams=1).sequences_ids[0]
+            text = [token for token in finished if token < tokenizer.eot]
+            cut_off = len(finished) >= limit
+        words = _with_punctuation(model.find_alignment(tokenizer, [text], encoded, frames)[0] if text else [])
+        return Hypothesis(
+            tuple(words[:-1] if cut_off else words),
+            result.scores[0] * len(tokens) / (len(tokens) + 1),
+            result.no_speech_prob,
+            cut_off,
+        )
+
+    def _generate(self, encoded: Any, tokenizer: Any, opening: list[int], beams: int) -> Any:
+        """Decode without sampling, which would make two runs differ. The result includes any text of the opening."""
+        from faster_whisper.transcribe import get_suppressed_tokens
+
+        return self._model.model.generate(
+            encoded,
+            [opening],
+            beam_size=beams,
+            max_length=self._model.max_length,
+            suppress_blank=opening[-1] > tokenizer.eot,  # it may end at once only after some text
+            suppress_tokens=get_suppressed_tokens(tokenizer, [-1]),
+            return_scores=True,
+            return_no_speech_prob=True,
+        )[0]
+
+    def _features(self, samples: Samples) -> Samples:
+        return np.ascontiguousarray(self._model.feature_extractor(samples)[:, :-1], np.float32)
+
+    def _encode(self, samples: bytes) -> tuple[Any, int]:
+        """Return the encoder's output, and how many frames of its input were not padding."""
+        from faster_whisper.audio import pad_or_trim
+
+        features = self._features(np.frombuffer(samples, np.float32))
+        return self._model.encode(pad_or_trim(features)), features.shape[1]
+
+    def _languages(self, encoded: Any) -> dict[str, float]:
+        return {token.strip("<|>"): chance for token, chance in self._model.model.detect_language(encoded)[0]}
+
+
+def _with_punctuation(pieces: list[dict[str, Any]]) -> list[HeardWord]:
+    """Join each punctuation mark to the word that it belongs to."""
+    words: list[HeardWord] = []
+    opening = ""
+    for piece in pieces:
+        text = piece["word"]
+        if any(map(str.isalnum, text)):
+            start, end, probability = (float(piece[key]) for key in ("start", "end", "probability"))
+            words.append(HeardWord(start, end, opening + text, probability))
+            opening = ""
+        elif opening or not words or (text.startswith(" ") and text.strip() in _OPENING_MARKS):
+            opening += text
+        else:
+            last = words.pop()
+            words.append(HeardWord(last.start, last.end, last.text + text, last.probability))
+    if opening and words:
+        last = words.pop()
+        words.append(HeardWord(last.start, last.end, last.text + opening, last.probability))
+    return words

@@ -13,6 +13,7 @@ from crosscut import Collection, Recipe, Span
 from crosscut.domain.transcripts import Word
 from crosscut.index.bm25 import Bm25
 from crosscut.index.phrases import find_phrase
+from crosscut.index.shots import Shots
 from crosscut.ranking.pools import pool_model
 
 PLAIN = "the a of and it's its ice melts melted. WHO who US May won't C++ café, ha l'été U.S. 東 京"
@@ -124,6 +125,17 @@ def test_every_shot_with_a_keyword_is_found_even_inside_an_imported_row(collecti
         for query in ("walruses", '"walrus dives"'):
             hits = collection.search(query, 9999, Recipe(weights={"keywords": 1}, unit="shots")).hits
             assert {hit.id for hit in hits} == {f"shotfilm_{number}" for number in range(1, 3201)}
+
+
+def test_shots_are_described_as_their_videos_describe_them_without_opening_those(stored, topics, monkeypatch):
+    for collection in (stored, topics):
+        model = collection.models.get()
+        cuts = {name: list(pairwise(np.arange(0, model.entry(name).duration, 3.7))) for name in model.names[::2]}
+        shots = Shots(model, cuts)
+        expected = [model.video(span.video).describe(span) for span in map(shots.span, range(len(shots)))]
+        assert model.text.lengths.any()  # which builds the index of an old collection
+        monkeypatch.setattr(model, "video", None)
+        assert shots.segments(range(len(shots))) == expected and any(one.text for one in expected)
 
 
 def test_words_that_overlapping_rows_repeat_count_once_and_other_rows_keep_their_own(collection_of_rows):

@@ -6,6 +6,7 @@ import numpy as np
 
 from crosscut.base.vectors import Rows, Vectors, range_max
 from crosscut.domain.segments import Segment
+from crosscut.index.describing import describe_spans
 from crosscut.index.model import IndexedModel
 from crosscut.index.table import Table
 from crosscut.store.shard import TIMES
@@ -47,9 +48,7 @@ class Shots(Table):
         return shot_id(self.names[self.videos[row]], self._numbers[row])
 
     def segments(self, rows: Sequence[int]) -> list[Segment]:
-        spans = [self.span(row) for row in rows]
-        described = {span: self._model.video(span.video).describe(span) for span in sorted(spans)}
-        return [described[span] for span in spans]
+        return describe_spans(self._model, [self.span(row) for row in rows])
 
     def take(self, matrix: str, rows: Rows) -> Vectors:
         return self._model.take(matrix, np.minimum(self._segments[0][rows], len(self._model) - 1))

@@ -82,6 +82,17 @@ class TimedText:
         """Each row's length for BM25, which is 0 if it has no words."""
         return self.model.visible_rows.of(np.concatenate([one.index.lengths(self.source) for one in self.shards]))
 
+    @cached_property
+    def tracks(self) -> dict[int, list[tuple[int, int]]]:
+        """For each video's number, the number of the shard and of the track that hold its text."""
+        tracks: dict[int, list[tuple[int, int]]] = {}
+        for number, shard in enumerate(self.shards):
+            vocabularies = shard.index.arrays["track_vocabularies"].tolist()
+            for track, video in enumerate(shard.track_videos.tolist()):
+                if shard.index.vocabularies[vocabularies[track]].source == self.source:
+                    tracks.setdefault(video, []).append((number, track))
+        return tracks
+
     def vocabularies(self) -> Iterator[tuple[ShardText, Vocabulary]]:
         return ((shard, vocabulary) for shard in self.shards for vocabulary in shard.vocabularies)
 
@@ -191,11 +202,10 @@ class TimedText:
 
     def _reading_of(self, video: str) -> tuple[str, bool]:
         """The language of a video's text, and whether it has case."""
-        number = self.model.number_of(video)
-        for shard in self.shards:
-            for own in shard.index.arrays["track_vocabularies"][shard.track_videos == number].tolist():
-                if (vocabulary := shard.index.vocabularies[own]).source == self.source:
-                    return vocabulary.language, vocabulary.is_cased
+        for shard_number, track in self.tracks.get(self.model.number_of(video), ()):
+            index = self.shards[shard_number].index
+            vocabulary = index.vocabularies[index.arrays["track_vocabularies"][track]]
+            return vocabulary.language, vocabulary.is_cased
         return ENGLISH, True
 
 

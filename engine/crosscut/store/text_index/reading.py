@@ -8,7 +8,7 @@ docs/format.md lists the arrays.
 """
 
 import json
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -86,9 +86,18 @@ class TextIndex:
         starts, ends = arrays["starts"][positions], arrays["ends"][positions]
         return Places.of(track_videos[tracks], starts, ends, arrays["track_is_rough"][tracks])
 
+    def positions_between(self, track: int, start: int, end: int) -> Rows:
+        """The positions of a track's words that touch a time, which is in milliseconds."""
+        first, after = self.arrays["track_offsets"][track : track + 2].tolist()
+        own = slice(first, after - 1)
+        return first + np.flatnonzero((self.arrays["ends"][own] >= start) & (self.arrays["starts"][own] <= end))
+
+    def token_texts(self, positions: Integers | slice) -> Iterator[str]:
+        return map(self._token_texts.__getitem__, self.arrays["tokens"][positions].tolist())
+
     def text(self, first: int, last: int) -> str:
         """The text from one position up to another, with its punctuation."""
-        return "".join(map(self._token_texts.__getitem__, self.arrays["tokens"][first:last].tolist()))
+        return "".join(self.token_texts(slice(first, last)))
 
     def punctuation(self, first: int, last: int) -> tuple[int, int]:
         """How many characters of that text come before its first word, and after its last."""

@@ -20,6 +20,7 @@ from crosscut.text.words import ENGLISH, is_name, is_stop_word, spelling, stem, 
 if TYPE_CHECKING:
     from crosscut.index.model import IndexedModel
 
+_POSTINGS_KEPT = 128  # a query asks for each keyword's twice: for its idf, and for the scores
 _UNSURE = 0.25  # what "who" counts for "WHO", in a transcript whose capitals do not tell them apart
 
 
@@ -65,6 +66,7 @@ class TimedText:
         for index, numbers, first_row in zip(model.text_indexes, model.video_numbers(), model.first_rows, strict=False):
             vocabularies = [one for one in index.vocabularies if one.source == source]
             self.shards.append(ShardText(index, vocabularies, numbers[index.arrays["track_videos"]], first_row))
+        self.postings = lru_cache(_POSTINGS_KEPT)(self._postings)
         self.frequency = lru_cache(2**16)(self._frequency)
         self.keyword = lru_cache(2**14)(self._resolve)
 
@@ -101,7 +103,7 @@ class TimedText:
         whole = self.whole
         return list(map(whole.keyword, query_words(text, whole.languages, stop_words)))
 
-    def postings(self, keyword: Keyword) -> Postings:
+    def _postings(self, keyword: Keyword) -> Postings:
         """Returns the model's rows that have the keyword."""
         if keyword.prefix:
             return self.postings_in(self.model, keyword)

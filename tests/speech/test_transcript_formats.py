@@ -146,6 +146,7 @@ def test_a_missing_file(tmp_path, name):
         ("a.txt", "Opening  0:00\nThe harbour  1:30\nThe end  4:00\n"),
         ("a.txt", "We meet at 5:30\nBring the tapes.\n"),
         ("a.txt", ""),
+        ("a.txt", "\u2003 0:01\n"),
         ("a.csv", "video,start,end,text\na,1,2,a cat\n"),
         ("a.csv", "Video,Start Time,End Time,Text\na,00:00:01:00,00:00:02:00,a cat\n"),
         ("a.xml", '<NonRealTimeMeta xmlns="urn:camera"><Duration value="250"/></NonRealTimeMeta>'),

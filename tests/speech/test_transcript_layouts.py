@@ -50,6 +50,12 @@ def test_ttml_frames_at_29_97(tmp_path, parameters, start):
     assert read(tmp_path, "a.itt", text).cues[0].start == pytest.approx(start, abs=0.001)
 
 
+@pytest.mark.parametrize(("lengths", "ends"), [((4, 4, 4), [2, 4, 8]), ((4, 1, 1), [4, 3, 5])])
+def test_ttml_lines_that_all_linger_end_where_the_next_begins(tmp_path, lengths, ends):
+    body = "".join(f'<p begin="{2 * n}s" dur="{length}s">line {n}</p>' for n, length in enumerate(lengths))
+    assert [cue.end for cue in read(tmp_path, "a.ttml", ttml(body)).cues] == ends
+
+
 def test_ttml_readings_are_not_speech_and_its_text_is_not_markup(tmp_path):
     head = '<styling><style xml:id="r" tts:ruby="text"/></styling>'
     body = '<div><p begin="1s" end="2s">漢字<span style="r">かんじ</span>です &lt;b&gt; &amp;amp;</p></div>'
@@ -117,6 +123,8 @@ def test_automatic_json3_captions_have_word_times_and_do_not_overlap(tmp_path, n
         (["Unknown\nGood morning.", "Unknown\nHello."], "Good morning. Hello."),
         (["Ann de Vries\nGood morning.", "Bo\nHello."], "Good morning. Hello."),
         (["Good morning\nto you all.", "Hello\nthere."], "Good morning to you all. Hello there."),
+        (["GOOD MORNING\nTO YOU ALL.", "HELLO\nTHERE."], "GOOD MORNING TO YOU ALL. HELLO THERE."),
+        (["\u2003\nGood morning."], "Good morning."),
         (["Paris\nis far.", "Hello"], "Paris is far. Hello"),
     ],
 )

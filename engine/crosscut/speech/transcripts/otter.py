@@ -6,13 +6,13 @@ from itertools import pairwise
 from crosscut.base.errors import TranscriptError
 from crosscut.domain.transcripts import Transcript
 from crosscut.speech.transcripts.errors import NotATranscript
+from crosscut.speech.transcripts.speakers import looks_like_name
 from crosscut.speech.transcripts.subtitle_cues import Subtitle, to_cues
 from crosscut.speech.transcripts.times import clock_seconds, open_end
 
 _HEADING = re.compile(r"(?:(?P<name>\S.{0,79}?)(?P<gap>\s{1,20}))?(?:(\d{1,2}):)?(\d{1,3}):([0-5]\d)", re.ASCII)
 _FOOTER = re.compile(r"Transcribed by (?:https?://)?otter\.ai/?", re.IGNORECASE)
 _DATE_LINE = re.compile(r"[•·]|\d[/-]\d|\d ?[AP]M\b")  # the line under the title ends with the recording's length
-_MAX_NAME_WORDS = 5
 _MIN_SHARE_WITH_TEXT = 0.8  # a list of chapters has times too, but no paragraphs under them
 
 
@@ -49,13 +49,7 @@ def _headings(lines: list[str]) -> dict[int, float]:
         heading = _HEADING.fullmatch(line)
         if heading is None or _DATE_LINE.search(heading["name"] or ""):
             continue
-        if heading["gap"] != " " or (_is_name(heading["name"]) and not (index and lines[index - 1])):
+        if heading["gap"] != " " or (looks_like_name(heading["name"]) and not (index and lines[index - 1])):
             _, _, hours, minutes, seconds = heading.groups("")
             headings[index] = clock_seconds(hours, minutes, seconds, "")
     return headings
-
-
-def _is_name(text: str) -> bool:
-    words = text.split()
-    is_capitalised = not (words[0][0].islower() or words[-1][0].islower())
-    return len(words) <= _MAX_NAME_WORDS and is_capitalised and not text.endswith(":")

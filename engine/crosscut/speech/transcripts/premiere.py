@@ -12,6 +12,8 @@ from crosscut.domain.transcripts import Cue, Transcript, Word
 from crosscut.formats.table_reading import Table, TableFormat, match_headings
 from crosscut.speech.transcripts.errors import NotATranscript, quoted
 from crosscut.speech.transcripts.languages import language_code
+from crosscut.speech.transcripts.markup import clean_text
+from crosscut.speech.transcripts.speakers import looks_like_name
 from crosscut.speech.transcripts.subtitle_cues import Subtitle, to_cues
 from crosscut.speech.transcripts.timecodes import ProbeVideo, from_video_start, video_rate
 from crosscut.speech.transcripts.times import checked_times, read_seconds
@@ -38,7 +40,6 @@ _HEADER_CHARACTERS = 5000
 _ANY_TIMECODE = re.compile(TIMECODE_PATTERN, re.ASCII)
 _DAMAGED_TIMING_LINE = re.compile(rf"{TIMECODE_PATTERN}\s*(?:[-–—]|$)|.{{0,15}}[-–—]\s*{TIMECODE_PATTERN}$", re.ASCII)
 _UNNAMED_SPEAKER = re.compile(r"unknown|speaker ?\d+|v\d+, ?\d+", re.IGNORECASE)  # the last is a caption's track
-_MAX_NAME_WORDS = 4
 _USUAL_RATES = (25, 30, 50, 60, 120)
 
 
@@ -69,7 +70,7 @@ def parse_csv(text: str, video: ProbeVideo) -> Transcript:
 
 def parse_text(text: str, video: ProbeVideo) -> Transcript:
     """Read blocks of a line of timecodes, perhaps the speaker's name, and the text."""
-    lines = [(number, line.strip()) for number, line in enumerate(text.split("\n"), 1) if line.strip(" \t\x1a")]
+    lines = [(number, line) for number, line in enumerate(map(clean_text, text.split("\n")), 1) if line]
     timings = {}
     for index, (number, line) in enumerate(lines):
         if timing := TIMING_LINE.fullmatch(line):
@@ -119,12 +120,9 @@ def _starts_with_names(bodies: Sequence[Sequence[str]]) -> bool:
         return False
     if any(map(_UNNAMED_SPEAKER.fullmatch, firsts)) or len(set(firsts)) <= len(firsts) / 2:
         return True
-    return all(len(line.split()) <= _MAX_NAME_WORDS and _is_capitalised(line) for line in firsts)
-
-
-def _is_capitalised(line: str) -> bool:
-    words = line.split()
-    return not (words[0][0].islower() or words[-1][0].islower()) and line[-1] not in ".,!?…。"
+    if all(line.isupper() for body in bodies for line in body):  # where all is in capitals, they do not mark a name
+        return False
+    return all(map(looks_like_name, firsts))
 
 
 def _without_name(body: Sequence[str], is_named: bool) -> Sequence[str]:

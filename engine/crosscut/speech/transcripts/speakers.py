@@ -26,6 +26,14 @@ def without_labels(cues: Sequence[Sequence[str]]) -> list[list[str]]:
     return [_remove_labels(lines, names) for lines in cues]
 
 
+def looks_like_name(text: str) -> bool:
+    """Return whether a line is a few words that start and end with a capital, and is not a sentence or a heading."""
+    words = text.split()
+    if not 0 < len(words) <= _MAX_NAME_WORDS or words[-1][-1] in ".,:!?…。":
+        return False
+    return not (words[0][0].islower() or words[-1][0].islower())
+
+
 def _speaker_names(first_lines: set[str]) -> set[str]:
     """Return the speakers' names if most cues start with one, and otherwise none.
 

@@ -6,7 +6,7 @@ ttconv refuses the namespaces of the drafts, which many tools still write, and d
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from xml.etree.ElementTree import Element
 
 from crosscut.base.errors import TranscriptError
@@ -56,7 +56,7 @@ def parse(root: Element, video: ProbeVideo) -> list[Transcript]:
         if is_in_frames:
             rate = clock.rate if clock.is_timecode else FrameRate(clock.rate.nominal)
             subtitles = from_video_start(subtitles, rate, probe, _programme_start(root, rate))
-        transcripts.append(Transcript("ttml", to_cues(subtitles, "paragraph"), language))
+        transcripts.append(Transcript("ttml", to_cues(_without_lingering(subtitles), "paragraph"), language))
     if not transcripts and any(_attributes(element).get("backgroundimage") for element in root.iter()):
         raise TranscriptError("its subtitles are pictures, and not text")
     return transcripts or [Transcript("ttml", ())]
@@ -191,6 +191,14 @@ def _first_time(pieces: Sequence[_Piece]) -> float | None:
 def _next_starts(starts: Sequence[float | None]) -> dict[float, float | None]:
     ordered = sorted({start for start in starts if start is not None})
     return dict(zip(ordered, [*ordered[1:], None], strict=False))
+
+
+def _without_lingering(subtitles: list[Subtitle]) -> list[Subtitle]:
+    """YouTube's automatic captions keep each line on the screen while the next is said, so it must end there."""
+    following = _next_starts([subtitle.start for subtitle in subtitles])
+    ended = [replace(one, end=min(one.end, following[one.start] or one.end)) for one in subtitles]
+    lingering = sum(cut.end < whole.end for cut, whole in zip(ended, subtitles, strict=True))
+    return ended if lingering > len(subtitles) / 2 else subtitles
 
 
 def _programme_start(root: Element, rate: FrameRate) -> Timecode | None:

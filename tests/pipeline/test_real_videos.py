@@ -48,3 +48,12 @@ def test_a_right_video_comes_first_for_seventeen_of_twenty_queries(real):
     found = {query: real.search(query, 1).hits[0].span.video for query in SHOWN | SAID}
     wrong = {query: video for query, video in found.items() if video not in (SHOWN | SAID)[query]}
     assert len(wrong) <= 3, wrong
+
+
+def test_a_phrase_is_found_across_a_cut(real):
+    phrase = "that is unique between the human"
+    (mention,) = real.mentions(f'"{phrase}"')
+    ranking = real.search(f'"{phrase}"')
+    match = real.match(f'"{phrase}"', ranking, ranking.hits[0])
+    assert ranking.hits[0].span.video == mention.video == "climate_RASCC"
+    assert phrase in match.words and match.jump_in == mention.start == pytest.approx(68.3, abs=1)

@@ -20,12 +20,14 @@ from safetensors.numpy import load_file
 
 from crosscut import Collection, Progress, Span
 from crosscut.base.downloads import fetch_model
+from crosscut.base.vectors import unit
 from crosscut.models.encoders.learnt import learn_encoder, learnt_encoder
 from crosscut.models.encoders.names import LEARNT
 
 Data = dict[str, Any]
 Scores = Iterator[tuple[str, float]]
 CLASSIFIER = "timm/resnet50.a1_in1k"  # the network whose last hidden layer `visual_resnet50` is
+ARRAYS = ("video", "start", "end", "speech", "visual", "text", "speech_shared")
 NAMES = {"word2vec": "Word2Vec", "pv-dm": "PV-DM", "pv-dbow": "PV-DBOW"}
 
 
@@ -49,19 +51,39 @@ class Trial:
 def trial(data: Data, seed: int, **settings: Any) -> Iterator[Trial]:
     with tempfile.TemporaryDirectory() as folder, Collection(Path(folder, "collection")) as collection:
         features = Path(folder, "features.npz")
-        np.savez(features, **{name: data[name] for name in ("video", "start", "end", "speech", "visual")})
+        np.savez(features, **{name: data[name] for name in ARRAYS if name in data})
         collection.import_features(features, seed=seed, **settings)
         yield Trial(collection, data)
 
 
 def default(data: Data, seed: int, options: argparse.Namespace) -> Scores:
-    with trial(data, seed) as run:
+    with trial(without_shared(data), seed) as run:
         if seed == 0:
             yield "speech alone (MiniLM)", run.precision("speech")
             yield "pictures alone (SigLIP 2)", run.precision("visual")
             yield "concatenation", run.precision("concat")
+            yield "untrained SigLIP 2, words against pictures, centred", untrained(data)
+        yield "the paper's network", run.precision("bidnn")
+        yield "default recipe, with the paper's network", run.precision("default")
+    with trial(data, seed) as run:
+        weights = run.collection.models.get().learnt.weights
+        yield "`crossmodal`", run.precision("crossmodal")
         yield "BiDNN", run.precision("bidnn")
+        yield "... smoothed", run.precision("bidnn", smooth=True)
+        yield "default recipe, without `crossmodal`", run.precision("default", weights=weights | {"crossmodal": 0})
         yield "default recipe", run.precision("default")
+
+
+def without_shared(data: Data) -> Data:
+    return {name: values for name, values in data.items() if name != "speech_shared"}
+
+
+def untrained(data: Data) -> float:
+    said, shown = (unit(data[name].astype(np.float32)) for name in ("speech_shared", "visual"))
+    scores = unit(said - said.mean(axis=0)) @ unit(shown - shown.mean(axis=0)).T
+    scores = np.where(data["video"][:, None] == data["video"], -np.inf, scores + scores.T)
+    best = np.argpartition(-scores, 10, axis=1)[:, :10]
+    return 100 * float((data["label"][best] == data["label"][:, None]).mean())
 
 
 def robustness(data: Data, seed: int, options: argparse.Namespace) -> Scores:
@@ -75,16 +97,22 @@ def robustness(data: Data, seed: int, options: argparse.Namespace) -> Scores:
             yield f"{len(rows)} rows: concatenation", run.precision("concat")
             yield f"{len(rows)} rows: default recipe", run.precision("default")
     lot = random.random(len(data["label"]))[:, None]
-    with trial(data | {"speech": data["speech"] * (lot >= 0.3), "visual": data["visual"] * (lot < 0.9)}, seed) as run:
+    gaps = {"speech": data["speech"] * (lot >= 0.3), "visual": data["visual"] * (lot < 0.9)}
+    gaps["text"] = np.where(lot[:, 0] >= 0.3, data["text"], "")
+    with trial(data | gaps, seed) as run:
         yield "gaps: concatenation", run.precision("concat")
         yield "gaps: crossmodal query expansion", run.precision("expansion")
-        yield "gaps: BiDNN, central layer doubled", run.precision("bidnn", missing="double")
-        yield "gaps: BiDNN, translated", run.precision("bidnn")
+        yield "gaps: BiDNN", run.precision("bidnn")
         yield "gaps: default recipe", run.precision("default")
+        run.collection.train(fusion="tied")
+        yield "gaps: the paper's network, query expansion", run.precision("expansion")
+        yield "gaps: the paper's network, central layer doubled", run.precision("bidnn", missing="double")
+        yield "gaps: the paper's network, translated", run.precision("bidnn")
 
 
 def table(data: Data, seed: int, options: argparse.Namespace) -> Scores:
     """The paper's Table 1, with ResNet-50 in the place of its AlexNet and VGG features."""
+    data = without_shared(data)
     head = load_file(fetch_model(CLASSIFIER, Progress()) / "model.safetensors")
     logits = data["visual_resnet50"].astype(np.float32) @ head["fc.weight"].T + head["fc.bias"]
     concepts = [" ".join(map(str, row)) for row in np.sort(np.argsort(-logits)[:, :10])]
@@ -123,6 +151,7 @@ PARTS = {"default": default, "robustness": robustness, "table": table}
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("files", nargs="+", type=Path, help="features files with a `label` array")
+    parser.add_argument("--shared", type=Path, required=True, help="the `speech_shared` of each file, under its name")
     parser.add_argument("--part", choices=PARTS, action="append", help="all of them by default")
     parser.add_argument("--seeds", type=int, default=5)
     parser.add_argument("--paper-epochs", type=int, default=50, help="the paper itself has 1000")
@@ -131,7 +160,8 @@ def main() -> None:
         scores: dict[str, dict[Path, list[float]]] = defaultdict(lambda: defaultdict(list))
         for seed in range(options.seeds):
             for file in options.files:
-                for method, score in PARTS[part](dict(np.load(file)), seed, options):
+                data = {**np.load(file), "speech_shared": np.load(options.shared)[file.stem]}
+                for method, score in PARTS[part](data, seed, options):
                     scores[method][file].append(score)
                     print(f"{file.stem}, seed {seed}, {method}: {score:.2f}", file=sys.stderr, flush=True)
         print(f"| {part} | {' | '.join(file.stem for file in options.files)} |\n|---|{'---|' * len(options.files)}")

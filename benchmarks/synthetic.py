@@ -12,12 +12,14 @@ import numpy as np
 from crosscut.base.vectors import chunks, unit
 
 PAPER_SEGMENTS, PAPER_VIDEOS = 307_403, 14_838
+_VECTORS = ("speech", "visual", "speech_shared")  # the last is optional
 _MIXED = 4  # real deviations in each new one
 
 
 def features(real_file: Path, rows: int, seed: int = 0, prefix: str = "v") -> dict[str, Any]:
     real, random = np.load(real_file), np.random.default_rng(seed)
-    joined = np.hstack([unit(real[name].astype(np.float32)) for name in ("speech", "visual")])
+    arrays = {name: unit(real[name].astype(np.float32)) for name in _VECTORS if name in real}
+    joined = np.hstack(list(arrays.values()))
     (_, label), (_, video) = (np.unique(real[name], return_inverse=True) for name in ("label", "video"))
     label_means, video_means = (
         np.stack([joined[of == one].mean(0) for one in range(of.max() + 1)]) for of in (label, video)
@@ -39,13 +41,12 @@ def features(real_file: Path, rows: int, seed: int = 0, prefix: str = "v") -> di
     for part in chunks(rows):
         vectors[part] = centres[owner[part]] + mixtures(within, part.stop - part.start)
     start = 37.5 * (np.arange(rows) - np.searchsorted(owner, owner))
-    speech, visual = np.hsplit(vectors, [real["speech"].shape[1]])
+    edges = np.cumsum([array.shape[1] for array in arrays.values()])[:-1]
     names, texts = np.array([f"{prefix}{number:05}" for number in range(videos)]), real["text"]
     return {
         "video": names[owner],
         "start": start,
         "end": start + 37.5,
-        "speech": speech,
-        "visual": visual,
+        **dict(zip(arrays, np.hsplit(vectors, edges), strict=True)),
         "text": texts[random.integers(len(texts), size=rows)],
     }

@@ -17,6 +17,7 @@ from stand_in_gpus import TOO_OLD, Card, install_cards
 NEEDING_MORE = (
     "minilm",
     "siglip",
+    "siglip-text",
     "resnet50",
     "vgg19",
     "concepts",

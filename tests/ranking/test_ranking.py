@@ -91,7 +91,10 @@ def test_smoothing_by_graph_agrees_with_smoothing_by_scan(large, monkeypatch):
     assert np.einsum("ij,ij->i", approximate, model.take("smoothed", rows)).mean() > 0.999
 
 
-@pytest.mark.parametrize("name", [name for name in BUILT_IN if name not in ("paper", "w2vv", "joined", "boosted")])
+NEEDING_MORE = ("paper", "w2vv", "joined", "boosted", "crossmodal")  # than the two vectors that `topics` has
+
+
+@pytest.mark.parametrize("name", [name for name in BUILT_IN if name not in NEEDING_MORE])
 def test_every_built_in_recipe_finds_the_topic_with_targets_that_never_overlap(topics, name):
     ranking = topics.link(ANCHOR, 60, name)
     assert [topic_of(span) for span in spans(ranking)[:3]] == ["t0"] * 3

@@ -1,6 +1,7 @@
 """The command `link`."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -10,6 +11,7 @@ from crosscut.base.errors import CrosscutError
 from crosscut.base.strings import counted, printable
 from crosscut.domain.judging import Anchor
 from crosscut_cli import options
+from crosscut_cli.explaining import FindMatches, cross_matches, explained_hits, explained_ranking, print_matches
 from crosscut_cli.output import (
     print_json_list,
     print_table,
@@ -42,6 +44,13 @@ def link(
     rerank: Annotated[bool, typer.Option("--rerank", help="Rank only each anchor's judged spans.")] = False,
     run: Annotated[Path | None, typer.Option(metavar="FILE", help="Write a linking run.")] = None,
     save: Annotated[str | None, typer.Option(metavar="NAME", help="Keep the span as an anchor with this name.")] = None,
+    explain: Annotated[
+        bool | None,
+        typer.Option(
+            "--explain/--no-explain",
+            help="Give the sentence and the frame that matched; on for one anchor, except in CSV.",
+        ),
+    ] = None,
     assessor: options.AssessorName = None,
     device: options.ScanDevice = "cpu",
     folder: options.Folder = options.DATA,
@@ -49,7 +58,7 @@ def link(
     as_csv: options.Csv = False,
 ) -> int:
     """Rank targets for an anchor. Times are seconds (83.5) or a clock (1:23.5)."""
-    from crosscut.formats.results import csv_text, hit_records, ranking_record
+    from crosscut.formats.results import csv_text
 
     if sum(map(bool, (span, anchors, everything, stored))) != 1 or (span and len(span) != 3):
         raise CrosscutError("give VIDEO START END, or one of --anchors FILE, --all and --stored")
@@ -81,12 +90,14 @@ def link(
         if as_json or as_csv:
             linked = list(linked)  # it is read twice
         _write_run(collection, recipe, linked, run)
+    is_explained = bool(span) and not as_csv if explain is None else explain
+    matched = partial(cross_matches, collection) if is_explained else None
     if as_json:
-        print_json_list(ranking_record(*pair) for pair in linked)
+        print_json_list(explained_ranking(*pair, matched) for pair in linked)
     elif as_csv:
-        write_text(csv_text([record for pair in linked for record in hit_records(*pair)]), None)
+        write_text(csv_text([record for pair in linked for record in explained_hits(*pair, matched)]), None)
     elif not run:
-        _print_rankings(linked)
+        _print_rankings(linked, matched)
     return 1 if lost else 0
 
 
@@ -109,7 +120,7 @@ def _with_notes(linked: Linked) -> Iterator[tuple[Anchor, "Ranking"]]:
         yield anchor, ranking
 
 
-def _print_rankings(linked: Linked) -> None:
+def _print_rankings(linked: Linked, matched: FindMatches | None) -> None:
     for number, (anchor, ranking) in enumerate(linked):
         if number:
             print()
@@ -119,6 +130,8 @@ def _print_rankings(linked: Linked) -> None:
             for hit in ranking.hits
         )
         print_table(["#", "score", "video", "time", "says"], rows)
+        if matched:
+            print_matches(ranking, matched)
 
 
 def _write_run(collection: "Collection", recipe: "Recipe", linked: Linked, path: Path) -> None:

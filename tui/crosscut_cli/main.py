@@ -13,6 +13,7 @@ from crosscut.base.strings import printable
 from crosscut_cli import (
     captioning,
     comparing,
+    expanding,
     exploring,
     exporting,
     fusing,
@@ -41,6 +42,7 @@ for group in (
     linking,
     searching,
     mentions,
+    expanding,
     captioning,
     inspecting,
     scoring,

@@ -17,7 +17,10 @@ CutAt = Annotated[
     Literal["sentence", "pause"] | None,
     typer.Option(help="End segments where a sentence ends, or at any pause as in the paper; sentence at first."),
 ]
-Fusion = Annotated[Literal["bidnn", "untied", "autoencoder"] | None, typer.Option(help="The network; bidnn at first.")]
+Fusion = Annotated[
+    Literal["bidnn", "tied", "untied", "autoencoder"] | None,
+    typer.Option(help="The network; bidnn at first. `tied`, or any other setting of a network, trains the paper's."),
+]
 Optimiser = Annotated[
     Literal["adamw", "sgd"] | None, typer.Option("--optimiser", "--optimizer", help="adamw at first.")
 ]
@@ -105,5 +108,9 @@ def describe_model(model: "IndexedModel") -> str:
     size = f"{counted(len(model.names), 'video')}, {counted(len(model), 'segment')}, ranked by {weights}"
     if not learnt.fit:
         return f"{size}; no BiDNN, because {learnt.untrained_because}"
+    if learnt.fit.gain == 0:
+        return f"{size}; the BiDNN is the pretrained alignment, since held-out videos showed no gain from more"
+    if learnt.fit.gain:
+        return f"{size}; the BiDNN adds to the pretrained alignment, trained on {counted(learnt.pairs, 'pair')}"
     trained = f"{counted(learnt.fit.epochs, 'epoch')} on {counted(learnt.pairs, 'pair')} ({learnt.fit.device})"
     return f"{size}; trained for {trained}"

@@ -79,6 +79,7 @@ class Collection:
     match = _shortcut("rankings", Rankings.match)
     mentions = _shortcut("rankings", Rankings.mentions)
     expand = _shortcut("rankings", Rankings.expand)
+    explain = _shortcut("rankings", Rankings.explain)
 
     @property
     def study(self) -> "Study":

@@ -177,10 +177,12 @@ class Exchange:
         segments, parts = [], []
         for name in sorted(indexed.names):
             video_segments = list(self.collection.segments(name, model))
-            parts.append(indexed.video(name).pool([segment.span for segment in video_segments], indexed.keys))
+            parts.append(indexed.video(name).pool_all([segment.span for segment in video_segments], indexed.keys))
             segments += video_segments
-        speech, visual = (stack(modality) for modality in zip(*parts, strict=True))
-        write_features(file, Features([one.span for one in segments], speech, visual, [one.text for one in segments]))
+        speech, visual, shared = (stack(modality) for modality in zip(*parts, strict=True))
+        write_features(
+            file, Features([one.span for one in segments], speech, visual, [one.text for one in segments], shared)
+        )
 
     def export_clip(self, span: Span, target: AnyPath) -> Path:
         """Saves a span as a clip, and returns its path. `target` is an MP4 file, or a folder in which to make one."""

@@ -7,14 +7,17 @@ from crosscut.api.models import Models
 from crosscut.api.queries import Queries
 from crosscut.api.recipes import RecipeBook
 from crosscut.api.storage import Storage
+from crosscut.base.errors import CrosscutError
 from crosscut.domain.hits import Hit, Match, Ranking
 from crosscut.domain.judging import Question, Topic, asked_by
 from crosscut.domain.recipe import Recipe
 from crosscut.domain.settings import DEFAULT_MODEL
 from crosscut.domain.spans import Span
 from crosscut.ranking.expansion import Expansion, expand
+from crosscut.ranking.explaining import Explanation, explain
 from crosscut.ranking.mentions import Mentions, find_mentions
 from crosscut.ranking.scope import Scope
+from crosscut.ranking.search_expansion import expand_search
 
 
 class Rankings:
@@ -72,9 +75,20 @@ class Rankings:
         recipe = Recipe(model=model, videos=videos, folder=folder)
         return find_mentions(Scope(indexed, indexed, recipe, self._models.sources), query)
 
-    def expand(self, span: Span, model: str = DEFAULT_MODEL) -> Expansion:
-        """Predicts, with the BiDNN, words from a span's pictures and pictures from its words."""
-        return expand(self._models.get(model), span)
+    def expand(self, span: Span | Topic | str, model: str = DEFAULT_MODEL) -> Expansion:
+        """Finds, in other videos, sentences that fit a span's pictures and frames that show its words.
+
+        For a topic or the text of a search, it finds the frames and the speech that are most like it.
+        """
+        if isinstance(span, Span):
+            return expand(self._models.get(model), span)
+        return expand_search(self._models.ranker(model), span if isinstance(span, str) else span.text)
+
+    def explain(self, ranking: Ranking, hit: Hit) -> Explanation:
+        """Returns what a link's target has in common with its anchor, with the sentence and the frame that matched."""
+        if ranking.anchor is None:
+            raise CrosscutError("a search has no anchor: use `match` for its hits")
+        return explain(self._models.get(ranking.recipe.model), ranking.anchor, hit.segment)
 
     def marks(self, question: Question | Span, recipe: Recipe, assessor: str | None) -> dict[Span, bool] | None:
         """Returns the assessor's feedback marks, or None if the recipe does not use feedback."""

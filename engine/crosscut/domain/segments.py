@@ -1,7 +1,7 @@
 """A segment, and the smaller parts of speech from which its vector is pooled."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from crosscut.base.vectors import Vectors
 from crosscut.domain.analysis import State
@@ -23,10 +23,14 @@ class Segment:
 
 @dataclass(frozen=True, slots=True)
 class EncoderKeys:
-    """Names the stored vectors of a model's two encoders."""
+    """Names the stored vectors of a model's two encoders.
+
+    `shared` names those of speech in the pictures' own space, and is empty if the model has none.
+    """
 
     text: str
     visual: str
+    shared: str = field(default="", kw_only=True)
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,6 +39,7 @@ class VersionedKeys(EncoderKeys):
 
     text_made_by: MadeBy
     visual_made_by: MadeBy
+    shared_version: int
 
 
 @dataclass(frozen=True)

@@ -44,7 +44,11 @@ class Cutting:
 
 @dataclass(frozen=True, slots=True)
 class Training:
-    fusion: Literal["bidnn", "untied", "autoencoder"] = "bidnn"
+    """The fusion "bidnn" builds on the pretrained alignment of words and pictures, if there is one and no setting here
+    but the seed is changed. Otherwise it is the paper's network, which "tied" always is.
+    """
+
+    fusion: Literal["bidnn", "tied", "untied", "autoencoder"] = "bidnn"
     optimiser: Literal["adamw", "sgd"] = "adamw"
     stop_early: bool = True
     centre: bool = True
@@ -57,8 +61,8 @@ class Training:
     seed: int = 0
 
     def __post_init__(self) -> None:
-        if self.fusion not in ("bidnn", "untied", "autoencoder") or self.optimiser not in ("adamw", "sgd"):
-            raise CrosscutError("the fusion is bidnn, untied or autoencoder, and the optimiser adamw or sgd")
+        if self.fusion not in ("bidnn", "tied", "untied", "autoencoder") or self.optimiser not in ("adamw", "sgd"):
+            raise CrosscutError("the fusion is bidnn, tied, untied or autoencoder, and the optimiser adamw or sgd")
         require_between("epochs", self.epochs, 1)
         require_between("the hidden size", self.hidden, 1, 16_384)
         require_between("the central size", self.central, 1, 16_384)

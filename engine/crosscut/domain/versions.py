@@ -16,6 +16,7 @@ VERSIONS = {
     "recognised": 2,
     "words": 2,
     "speech": 1,  # the vectors of sentences
+    "shared": 1,  # the vectors of sentences in the pictures' space
     "visual": 1,  # the vectors of keyframes
     "captions": 1,  # the vectors of captions
 }

@@ -13,7 +13,7 @@ import numpy as np
 from crosscut.base import limits
 from crosscut.base.errors import CrosscutError
 from crosscut.base.strings import printable
-from crosscut.base.vectors import Vectors
+from crosscut.base.vectors import Vectors, present
 from crosscut.domain.spans import Span
 
 _REQUIRED = ("video", "start", "end", "speech", "visual")
@@ -21,25 +21,31 @@ _REQUIRED = ("video", "start", "end", "speech", "visual")
 
 @dataclass(frozen=True)
 class Features:
-    """The segments of a features file. A row of zeros in `speech` or `visual` means that the modality is absent."""
+    """The segments of a features file. A row of zeros in `speech` or `visual` means that the modality is absent.
+
+    `speech_shared` has each row's words in the pictures' own space, or no columns. It is zeros wherever `speech` is.
+    """
 
     spans: Sequence[Span]
     speech: Vectors
     visual: Vectors
     texts: Sequence[str]
+    speech_shared: Vectors
 
 
 def read_features(path: Path) -> Features:
     try:
-        arrays = read_arrays(path, _REQUIRED, ("text",))
+        arrays = read_arrays(path, _REQUIRED, ("text", "speech_shared"))
         spans = _spans(*(_column(arrays, name) for name in ("video", "start", "end")))
         texts = [_text(value) for value in _column(arrays, "text")] if "text" in arrays else [""] * len(spans)
-        return Features(spans, matrix("speech", arrays["speech"]), matrix("visual", arrays["visual"]), texts)
+        speech, visual = matrix("speech", arrays["speech"]), matrix("visual", arrays["visual"])
+        return Features(spans, speech, visual, texts, _speech_shared(arrays, speech, visual))
     except CrosscutError as error:
         raise CrosscutError(f"{printable(path)}: {error}") from error
 
 
 def write_features(file: IO[bytes], features: Features) -> None:
+    optional: dict[str, Any] = {"speech_shared": features.speech_shared} if features.speech_shared.size else {}
     np.savez(
         file,
         video=np.array([span.video for span in features.spans]),
@@ -48,6 +54,7 @@ def write_features(file: IO[bytes], features: Features) -> None:
         speech=features.speech,
         visual=features.visual,
         text=np.array(features.texts),
+        **optional,
     )
 
 
@@ -57,8 +64,8 @@ def read_arrays(path: Path, required: Sequence[str], optional: Sequence[str]) ->
         with zipfile.ZipFile(path) as archive:
             members = {name.removesuffix(".npy").lower(): name for name in sorted(archive.namelist())}
             if missing := [name for name in required if name not in members]:
-                present = printable(", ".join(members)[:200])
-                raise CrosscutError(f"it has no array named {' or '.join(missing)}, only {present or 'none'}")
+                found = printable(", ".join(members)[:200])
+                raise CrosscutError(f"it has no array named {' or '.join(missing)}, only {found or 'none'}")
             members = {name: members[name] for name in (*required, *optional) if name in members}
             _check_sizes(archive, members)
             return {name: np.load(archive.open(member), allow_pickle=False) for name, member in members.items()}
@@ -79,6 +86,19 @@ def matrix(name: str, values: Any) -> Vectors:
     if len(bad):
         raise CrosscutError(f"{name}[{bad[0]}] holds NaN or too large a number; an absent modality is all zeros")
     return vectors
+
+
+def _speech_shared(arrays: dict[str, Any], speech: Vectors, visual: Vectors) -> Vectors:
+    if "speech_shared" not in arrays:
+        return np.zeros((len(speech), 0), np.float32)
+    shared = matrix("speech_shared", arrays["speech_shared"])
+    if shared.shape[1] != visual.shape[1]:
+        raise CrosscutError(
+            f"speech_shared has {shared.shape[1]} columns, but visual has {visual.shape[1]}: "
+            "it must come from the text tower of the model that made visual"
+        )
+    shared[~present(speech)] = 0
+    return shared
 
 
 def _check_sizes(archive: zipfile.ZipFile, members: dict[str, str]) -> None:

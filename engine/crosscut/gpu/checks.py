@@ -25,6 +25,7 @@ CHECKS: dict[str, Callable[[Setup], Measurement]] = {
     "scan": inference_checks.check_scan,
     "minilm": inference_checks.check_sentence_encoder,
     "siglip": inference_checks.check_siglip,
+    "siglip-text": inference_checks.check_siglip_text,
     "resnet50": partial(inference_checks.check_backbone, "resnet50"),
     "vgg19": partial(inference_checks.check_backbone, "vgg19"),
     "concepts": inference_checks.check_concepts,

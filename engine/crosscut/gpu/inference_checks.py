@@ -14,6 +14,7 @@ from crosscut.base.vectors import Vectors, best_first, chunks, unit
 from crosscut.gpu import inputs, random_models
 from crosscut.gpu.measuring import Measurement, Setup, Speed, relative_error, timed
 from crosscut.index.device_scan import DeviceScan
+from crosscut.models.encoders.protocols import TextEncoder
 
 _HALF_PRECISION = 0.05  # the error that float16 is allowed, as `relative_error` measures it
 
@@ -31,8 +32,19 @@ def check_scan(setup: Setup) -> Measurement:
 def check_sentence_encoder(setup: Setup) -> Measurement:
     from crosscut.models.encoders.sentences import SentenceEncoder
 
-    folder, texts = random_models.minilm(setup), inputs.sentences(8 if setup.small else 512, 160)
-    encoder, cpu_encoder = (SentenceEncoder("MiniLM", folder, device) for device in (setup.device, "cpu"))
+    texts = inputs.sentences(8 if setup.small else 512, 160)
+    return _check_text_encoder(setup, partial(SentenceEncoder, "MiniLM", random_models.minilm(setup)), texts)
+
+
+def check_siglip_text(setup: Setup) -> Measurement:
+    from crosscut.models.encoders.siglip import SiglipText
+
+    texts = inputs.sentences(8 if setup.small else 128, 40)
+    return _check_text_encoder(setup, partial(SiglipText, "SigLIP", random_models.siglip(setup)), texts)
+
+
+def _check_text_encoder(setup: Setup, load: Callable[[str], TextEncoder], texts: Sequence[str]) -> Measurement:
+    encoder, cpu_encoder = load(setup.device), load("cpu")
     ours, seconds = timed(partial(encoder.encode, texts), 3)
     theirs, cpu_seconds = timed(partial(cpu_encoder.encode, texts))
     speed = Speed(len(texts) / seconds, len(texts) / cpu_seconds, "texts", "the CPU")

@@ -16,11 +16,11 @@ def _transformers() -> Any:
 
 
 def siglip(setup: Setup) -> Path:
-    """SigLIP 2's base picture tower. The text tower, which runs only on the CPU, is a token one."""
+    """SigLIP 2's base towers, with a small vocabulary."""
     hf, folder = _transformers(), setup.scratch / "siglip"
-    tiny = {"hidden_size": 48, "intermediate_size": 96, "num_hidden_layers": 1}
-    config = hf.SiglipConfig(text_config=tiny, vision_config=tiny if setup.small else {})
-    hf.SiglipModel(config).save_pretrained(folder)
+    sizes = {"hidden_size": 48, "intermediate_size": 96, "num_hidden_layers": 1} if setup.small else {}
+    hf.SiglipModel(hf.SiglipConfig(text_config=sizes, vision_config=sizes)).save_pretrained(folder)
+    hf.BertTokenizer(_numbered(["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", *WORDS])).save_pretrained(folder)
     hf.SiglipImageProcessor(resample=2).save_pretrained(folder)
     return folder
 

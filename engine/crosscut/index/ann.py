@@ -1,7 +1,7 @@
 """An HNSW index that proposes candidates for the default recipe. It is a cache: the exact score decides.
 
-The default score is one inner product between joined vectors. The index holds their projection on the
-directions in which they vary most, which is much smaller and still finds the same neighbours.
+The default score is one inner product between joined vectors. The index holds their `Projection`, which is much
+smaller and still finds the same neighbours.
 
 hnswlib can only save a whole graph, so rows that were added since are kept in a small file of their own, and a search
 scans those. They join the graph when there are many.
@@ -17,14 +17,12 @@ from safetensors.numpy import load, save
 from crosscut.base.errors import CrosscutError
 from crosscut.base.progress import Progress
 from crosscut.base.vectors import Rows, Vectors, chunks
-from crosscut.domain.recipe import coefficients
 from crosscut.index.graph import Graph
 from crosscut.index.model import INDEX_PREFIX, IndexedModel
+from crosscut.index.projection import Projection
 from crosscut.models.fusion.space import Embedded
 from crosscut.store.folder import Folder, new_id
 
-_DIMENSIONS = 256
-_SAMPLE = 10_000
 _LINKS = 16
 _BUILD_BREADTH = 100
 _RECENT = ".recent"  # the suffix of the file of rows that are not in the graph
@@ -33,29 +31,24 @@ _RECENT = ".recent"  # the suffix of the file of rows that are not in the graph
 class AnnBuilder:
     """The index, opened to be built or extended."""
 
-    def __init__(self, model: IndexedModel, basis: Vectors, graph: Any) -> None:
-        self._model, self._basis, self._graph = model, basis, graph
+    def __init__(self, model: IndexedModel, projection: Projection, graph: Any) -> None:
+        self._model, self._projection, self._graph = model, projection, graph
 
     @classmethod
     def load(cls, model: IndexedModel) -> "AnnBuilder":
         """hnswlib trusts its file, so the file is checked first."""
-        name, basis = model.record.index, _basis(model)
-        graph = hnswlib.Index("ip", basis.shape[1])
+        name, projection = model.record.index, _projection(model)
+        graph = hnswlib.Index("ip", projection.width)
         with model.checked(f"{name}.hnsw").open("rb") as file:
             graph.load_index(_by_descriptor(file.fileno()))
-        return cls(model, basis, graph)
+        return cls(model, projection, graph)
 
     @classmethod
     def empty(cls, model: IndexedModel) -> "AnnBuilder":
-        seed = model.learnt.settings.training.seed
-        random = np.random.default_rng(seed)
-        sample = _joined(model, model.embedded(np.sort(random.permutation(len(model))[:_SAMPLE])))
-        basis = random.standard_normal((sample.shape[1], min(_DIMENSIONS, sample.shape[1])), np.float32)
-        for _ in range(3):  # subspace iteration, towards the principal directions
-            basis = np.linalg.qr(sample.T @ (sample @ basis))[0]
-        graph = hnswlib.Index("ip", basis.shape[1])
-        graph.init_index(len(model), _LINKS, _BUILD_BREADTH, seed)
-        return cls(model, np.ascontiguousarray(basis, np.float32), graph)
+        projection = Projection.learn(model)
+        graph = hnswlib.Index("ip", projection.width)
+        graph.init_index(len(model), _LINKS, _BUILD_BREADTH, model.learnt.settings.training.seed)
+        return cls(model, projection, graph)
 
     def extend(self, progress: Progress, first: int = 0) -> None:
         """Adds the visible rows from the stored row `first` on. A node's label is its stored row."""
@@ -64,14 +57,14 @@ class AnnBuilder:
         self._graph.resize_index(self._graph.element_count + len(rows))
         for chunk in chunks(len(rows)):
             labels = self._model.visible_rows.original(rows[chunk])
-            self._graph.add_items(_projected(self._model, rows[chunk], self._basis), labels)
+            self._graph.add_items(_projected(self._model, rows[chunk], self._projection), labels)
             progress.advance_to(chunk.stop)
 
     def save(self, folder: Folder) -> tuple[str, list[Path]]:
         name = INDEX_PREFIX + new_id()
         basis, graph = (self._model.path / f"{name}.{suffix}" for suffix in ("safetensors", "hnsw"))
         with folder.publishing(basis) as draft:
-            draft.write_bytes(save({"basis": self._basis}))
+            draft.write_bytes(save(self._projection.arrays()))
         with folder.publishing(graph) as draft, draft.open("wb") as file:
             self._graph.save_index(_by_descriptor(file.fileno()))
             if draft.stat().st_size != self._graph.index_file_size():  # hnswlib ignores failed writes
@@ -83,13 +76,13 @@ class AnnSearcher:
     """The index, opened to be searched."""
 
     def __init__(self, model: IndexedModel) -> None:
-        self._model, self._basis = model, _basis(model)
-        self._graph = Graph(model.checked(f"{model.record.index}.hnsw"), self._basis.shape[1])
+        self._model, self._projection = model, _projection(model)
+        self._graph = Graph(model.checked(f"{model.record.index}.hnsw"), self._projection.width)
         self._recent = _read_recent(model)
 
     def nearest(self, vectors: Embedded, count: int) -> Rows:
         """About `count` visible rows, in the order of the table."""
-        query, visible = _joined(self._model, vectors)[0] @ self._basis, self._model.visible_rows
+        query, visible = self._projection.of_anchor(self._model, vectors), self._model.visible_rows
         stored, scores = self._graph.nearest(query, count * len(visible.mask) // len(self._model))
         if self._recent:
             stored = np.concatenate([stored, self._recent["rows"]])
@@ -112,7 +105,7 @@ def write_recent(model: IndexedModel, first: int, folder: Folder) -> Path:
     arrays = {
         "first": np.array([first]),
         "rows": model.visible_rows.original(rows),
-        "vectors": _projected(model, rows, _basis(model)),
+        "vectors": _projected(model, rows, _projection(model)),
     }
     with folder.publishing(path := model.path / f"{INDEX_PREFIX}{new_id()}{_RECENT}") as draft:
         draft.write_bytes(save(arrays))
@@ -128,28 +121,14 @@ def _rows_from(model: IndexedModel, first: int) -> Rows:
     return np.arange(np.count_nonzero(model.visible_rows.mask[:first]), len(model))
 
 
-def _projected(model: IndexedModel, rows: Rows, basis: Vectors) -> Vectors:
-    return _joined(model, model.embedded(rows)) @ basis
+def _projected(model: IndexedModel, rows: Rows, projection: Projection) -> Vectors:
+    return projection.of_targets(model, model.embedded(rows))
 
 
-def _basis(model: IndexedModel) -> Vectors:
-    basis: Vectors = load(model.checked(f"{model.record.index}.safetensors").read_bytes())["basis"]
-    return basis
+def _projection(model: IndexedModel) -> Projection:
+    return Projection.from_arrays(load(model.checked(f"{model.record.index}.safetensors").read_bytes()))
 
 
 def _by_descriptor(descriptor: int) -> str:
     """hnswlib takes only names that are UTF-8, and a collection may lie anywhere."""
     return f"/dev/fd/{descriptor}"
-
-
-def _joined(model: IndexedModel, vectors: Embedded) -> Vectors:
-    """The channels' vectors end to end, scaled so that the inner product of two is their default score."""
-    scale = coefficients(model.learnt.weights, model.learnt.spreads)
-    parts = {
-        "speech": vectors.speech * vectors.has_speech[:, None],
-        "visual": vectors.visual * vectors.has_visual[:, None],
-        "bidnn": vectors.smoothed if model.space.smoother else vectors.fused,
-    }
-    scaled = [np.float32(scale[channel] ** 0.5) * part for channel, part in parts.items() if channel in scale]
-    # The column of zeros gives a model with no vectors at all something to index.
-    return np.hstack([*scaled, np.zeros((len(vectors.fused), 1), np.float32)])

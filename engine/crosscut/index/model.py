@@ -15,7 +15,7 @@ from crosscut.base.progress import Progress
 from crosscut.base.vectors import Mask, Rows, Vectors
 from crosscut.domain.analysis import STATES, VideoEntry
 from crosscut.domain.mentions import SAID
-from crosscut.domain.segments import EncoderKeys, Segment
+from crosscut.domain.segments import Segment
 from crosscut.domain.spans import Span, clock
 from crosscut.index.subset import Subset
 from crosscut.index.table import Moments, Table, moments
@@ -48,7 +48,7 @@ class IndexedModel(Table):
 
     def __init__(self, folder: Folder, record: ModelRecord, hidden: Set[str] = frozenset()) -> None:
         self.record, self.learnt, self.whole, self.hidden = record, record.learnt, self, hidden
-        self.keys = EncoderKeys(record.learnt.text_key, record.learnt.visual_key)
+        self.keys = record.learnt.keys
         self._folder, self.path = folder, folder.models / record.folder
         for name in record.checksums:
             if not name.startswith(INDEX_PREFIX):
@@ -59,7 +59,8 @@ class IndexedModel(Table):
         self.scan: Callable[[Vectors, Vectors], Vectors] = np.matmul  # a GPU can take its place
         self.progress = Progress()  # hears of an index that has to be built before it can be read
         has_text_index = {name: f"{name}/{text_index_name()}" in record.checksums for name in record.shards}
-        self._join([Shard.open(self.path / name, has_text_index[name]) for name in record.shards])
+        is_aligned = self.space.alignment is not None
+        self._join([Shard.open(self.path / name, has_text_index[name], is_aligned) for name in record.shards])
 
     def over(self, shard: Shard) -> "IndexedModel":
         """This model with other segments in place of its own. `whole` still leads here."""
@@ -194,7 +195,8 @@ class IndexedModel(Table):
 
     def embedded(self, rows: Rows) -> Embedded:
         speech, visual, fused, smoothed = (self.take(name, rows) for name in ("speech", "visual", "fused", "smoothed"))
-        return Embedded(speech, visual, fused, smoothed, self.has_speech[rows], self.has_visual[rows])
+        said, terms = self.take("said", rows), self.take("picture_terms", rows)
+        return Embedded(speech, visual, fused, smoothed, self.has_speech[rows], self.has_visual[rows], said, terms)
 
     def dot(self, matrix: str, vector: Vectors, rows: Rows | None = None, columns: slice = _ALL) -> Vectors:
         """With `rows` None, a scan of them all."""

@@ -10,16 +10,16 @@ from safetensors.numpy import save
 
 from crosscut.base.errors import DamagedError
 from crosscut.base.strings import counted
-from crosscut.base.vectors import Vectors, stack
+from crosscut.base.vectors import Vectors, present, stack
 from crosscut.domain.analysis import VideoEntry
-from crosscut.domain.segments import EncoderKeys
 from crosscut.domain.settings import DEFAULT_MODEL, ModelSettings
 from crosscut.index.ann import AnnBuilder, rows_in_graph, write_recent
 from crosscut.index.model import INDEX_PREFIX, REFERENCE_FILE, SPACE_FILE, IndexedModel
 from crosscut.index.text_upgrade import upgraded_text_index
 from crosscut.models.encoders.names import ENGLISH, MULTILINGUAL
+from crosscut.models.fusion.aligned_bidnn import AlignedBidnn
 from crosscut.models.fusion.fit import why_untrainable
-from crosscut.models.fusion.space import Embedded, Space
+from crosscut.models.fusion.space import Embedded, Pooled, Space
 from crosscut.pipeline.cleaning import collect_garbage
 from crosscut.pipeline.encoding import text_encoder_for
 from crosscut.pipeline.model_encoders import Encoders
@@ -107,6 +107,20 @@ def _shards_to_keep(model: IndexedModel, changed: set[str], in_graph: int) -> in
     return covered if covered < _MOST_SHARDS - 1 else 0
 
 
+def _suits(model: IndexedModel, pooled: Pooled) -> bool:
+    """Whether the model can embed these vectors. It cannot if their kind is new to it, or if they lack one."""
+    space = model.space
+    if any(new.shape[1] not in (0, len(centre)) for new, centre in zip(pooled[:2], space.centres, strict=True)):
+        return False
+    if not space.alignment:
+        has_pictures = model.has_visual.any() or pooled.visual.any()
+        return not (pooled.shared.any() and has_pictures and model.learnt.settings.training.centre)
+    if not space.network:  # it had one video, and a second one is enough for a BiDNN
+        return False
+    all_speech_is_shared = present(pooled.shared).sum() == present(pooled.speech).sum()
+    return all_speech_is_shared or not isinstance(space.network, AlignedBidnn)
+
+
 def _with_shards(record: ModelRecord, shards: Sequence[str]) -> ModelRecord:
     """The record with these shards, and without the checksums of any other shard's files."""
     gone = set(record.shards) - set(shards)
@@ -170,9 +184,9 @@ class _Builder:
         if self._outgrown(old, videos):
             return None
         pooled = self._pooled(videos, Encoders.of(self._session, old))
-        if any(new.shape[1] not in (0, len(centre)) for new, centre in zip(pooled, old.space.centres, strict=True)):
-            return None  # a modality that the model has never seen
-        embedded = old.space.embed(*old.space.centre(*pooled), row_video_hashes(videos))
+        if not _suits(old, pooled):
+            return None
+        embedded = old.space.embed(*old.space.centred(pooled), row_video_hashes(videos))
         record = self._with_shard(_with_shards(old.record, old.record.shards[:kept]), videos, old.space, embedded)
         return self._indexed(record, in_graph if kept else 0)
 
@@ -224,21 +238,21 @@ class _Builder:
                 self._cut[entry.name] = SegmentedVideo.of(video, video.cut(self._settings.cutting))
         return [self._cut[entry.name] for entry in entries]
 
-    def _pooled(self, cut: Sequence[SegmentedVideo], encoders: Encoders) -> tuple[Vectors, Vectors]:
+    def _pooled(self, cut: Sequence[SegmentedVideo], encoders: Encoders) -> Pooled:
         session, keys = self._session, encoders.keys
         encoders.encode([video.entry for video in cut])
         session.progress.begin("pooling vectors", len(cut))
         parts = []
         for done, video in enumerate(cut):
             session.progress.advance_to(done, video.entry.name)
-            parts.append(open_video(session.folder, video.entry).pool([one.span for one in video.segments], keys))
-        return stack([speech for speech, _ in parts]), stack([visual for _, visual in parts])
+            parts.append(open_video(session.folder, video.entry).pool_all([one.span for one in video.segments], keys))
+        return Pooled(*map(stack, zip(*parts, strict=True)))
 
     def _with_shard(
         self, record: ModelRecord, cut: Sequence[SegmentedVideo], space: Space, embedded: Embedded
     ) -> ModelRecord:
         folder, name = self._session.folder, new_id()
-        keys = EncoderKeys(record.learnt.text_key, record.learnt.visual_key)
+        keys = record.learnt.keys
 
         def frames() -> Iterator[Vectors]:
             for video in cut:

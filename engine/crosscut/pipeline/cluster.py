@@ -19,17 +19,19 @@ from crosscut.base.errors import CrosscutError, MediaError
 from crosscut.base.progress import Progress
 from crosscut.base.strings import printable
 from crosscut.domain.segments import EncoderKeys
-from crosscut.domain.versions import MadeBy
+from crosscut.domain.versions import VERSIONS, MadeBy
 from crosscut.media.decoder import Decoder
-from crosscut.models.encoders.loading import load_picture_encoder
+from crosscut.models.encoders.loading import load_description_encoder, load_picture_encoder
 from crosscut.pipeline.analysis.analyser import Analysed, AnalysisTools, Report
 from crosscut.pipeline.device_pool import DevicePool, WorkerLostError
 from crosscut.pipeline.encoding import encode_pictures
 from crosscut.pipeline.executors import Job
-from crosscut.pipeline.model_encoders import PinnedEncoder, pinned_encoder
+from crosscut.pipeline.model_encoders import PinnedEncoder, pinned_encoder, shared_version
 from crosscut.pipeline.session import WriteSession
+from crosscut.pipeline.shared_speech import store_shared_speech, uses_text_tower
 from crosscut.speech.recogniser import Recogniser
 from crosscut.store.folder import Folder
+from crosscut.store.videos.ingested import IngestedVideo
 
 _CPUS = 4  # for each file
 
@@ -129,7 +131,12 @@ class Cluster:
         # Only this machine has the stored vectors against which an encoder without a revision must be checked.
         encoders = [one for one in pinned if one.made_by.revision and not one.made_by.is_outdated("visual")]
         recogniser = MadeBy(manifest.recogniser or "", manifest.recogniser_revision)
-        start_actor = partial(self._start_actor, recogniser, encoders)
+        with_text_towers = {
+            pinned_encoder(self._session, settings, "visual")
+            for settings in manifest.wanted.values()
+            if uses_text_tower(settings) and shared_version(self._session, settings) == VERSIONS["shared"]
+        }
+        start_actor = partial(self._start_actor, recogniser, encoders, list(with_text_towers.intersection(encoders)))
         return DevicePool([RemoteDevice(self._ray, start_actor) for _ in range(self.width)], self._session.progress)
 
 
@@ -180,7 +187,9 @@ def connected(address: str, session: WriteSession) -> Iterator[Cluster]:
 class Worker:
     """Runs as an actor on a node, and keeps its models loaded from one file to the next."""
 
-    def __init__(self, device: str, recogniser: MadeBy, encoders: list[PinnedEncoder]) -> None:
+    def __init__(
+        self, device: str, recogniser: MadeBy, encoders: list[PinnedEncoder], text_towers: list[PinnedEncoder]
+    ) -> None:
         self._device = cache(partial(resolve_device, device))
         revision = recogniser.revision or present_revision(recogniser.name)
         self._tools = AnalysisTools(Decoder(), Recogniser(recogniser.name, self._device, Progress(), 1, revision))
@@ -189,6 +198,12 @@ class Worker:
                 partial(load_picture_encoder, one.network, progress=Progress(), revision=one.made_by.revision)
             )
             for one in encoders
+        }
+        self._text_towers = {
+            one.shared_key(VERSIONS["shared"]): cache(
+                partial(load_description_encoder, one.network, Progress(), one.made_by.revision)
+            )
+            for one in text_towers
         }
 
     def ready(self) -> None:
@@ -206,6 +221,11 @@ class Worker:
                 result = job.run(folder, self._tools, lambda doing, share: None)
                 for key, load in self._loaders.items():
                     encode_pictures(folder, [result.entry], EncoderKeys("", key), load, lambda: devices, Progress())
+                # Only the driver knows whether a video with no pictures of its own needs these vectors.
+                if result.entry.words and result.entry.pictures:
+                    for key, load_tower in self._text_towers.items():
+                        video, keys = IngestedVideo(folder, result.entry), EncoderKeys("", "", shared=key)
+                        store_shared_speech(video, keys, load_tower(), Progress())
             except MediaError as error:
                 return error
             except DeviceError as error:

@@ -10,7 +10,7 @@ import numpy as np
 from crosscut.base.errors import DamagedError
 from crosscut.base.progress import Progress
 from crosscut.base.vectors import Vectors
-from crosscut.domain.analysis import Modality, VideoEntry
+from crosscut.domain.analysis import VideoEntry
 from crosscut.domain.segments import EncoderKeys
 from crosscut.models.encoders.names import ENGLISH, MULTILINGUAL
 from crosscut.models.encoders.picture_files import encode_files
@@ -42,7 +42,7 @@ def sentences_of(video: IngestedVideo) -> tuple[list[int], list[str]]:
 def encode_speech(
     session: WriteSession, entries: Sequence[VideoEntry], keys: EncoderKeys, load: Callable[[], TextEncoder]
 ) -> None:
-    if not (lacking := _lacking(session.folder, entries, keys, "speech")):
+    if not (lacking := lacking_vectors(session.folder, entries, keys, "speech")):
         return
     encoder, done = load(), 0
     session.progress.begin("encoding speech", sum(entry.words for entry, _ in lacking))
@@ -63,7 +63,7 @@ def encode_pictures(
     progress: Progress,
 ) -> None:
     """Batches run across videos."""
-    if not (lacking := _lacking(folder, entries, keys, "visual")):
+    if not (lacking := lacking_vectors(folder, entries, keys, "visual")):
         return
     encoders, total = list(map(load, devices())), sum(entry.pictures for entry, _ in lacking)
     files = chain.from_iterable(
@@ -80,20 +80,20 @@ def encode_pictures(
 def encode_concepts(
     session: WriteSession, entries: Sequence[VideoEntry], keys: EncoderKeys, embed: Callable[[VideoEntry], Vectors]
 ) -> None:
-    lacking = _lacking(session.folder, entries, keys, "visual")
+    lacking = lacking_vectors(session.folder, entries, keys, "visual")
     session.progress.begin("encoding concepts", len(lacking))
     for done, (entry, name) in enumerate(lacking):
         session.progress.advance_to(done, entry.name)
         IngestedVideo(session.folder, entry).stages.put(name, None, [("vectors.npy", array_bytes(embed(entry)))])
 
 
-def _lacking(
-    folder: Folder, entries: Sequence[VideoEntry], keys: EncoderKeys, modality: Modality
+def lacking_vectors(
+    folder: Folder, entries: Sequence[VideoEntry], keys: EncoderKeys, stage: str
 ) -> list[tuple[VideoEntry, str]]:
     lacking = []
     for entry in entries:
         video = IngestedVideo(folder, entry)
-        if name := video.vector_stages(keys).get(modality):
+        if name := video.vector_stages(keys).get(stage):
             try:
                 video.stages.check(name)
             except DamagedError:

@@ -6,7 +6,7 @@ It loads no model and uses no network.
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import closing, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Literal
 
@@ -15,9 +15,10 @@ from crosscut.base.errors import CrosscutError, DamagedError
 from crosscut.base.strings import counted, printable
 from crosscut.domain.analysis import MODALITIES, RECOGNISED_BY, VideoEntry, Words
 from crosscut.domain.settings import DEFAULT_MODEL
-from crosscut.domain.versions import MadeBy
+from crosscut.domain.versions import VERSIONS, MadeBy
 from crosscut.models.encoders.names import source_of
 from crosscut.models.encoders.revisions import is_pretrained
+from crosscut.pipeline.shared_speech import can_share_space
 from crosscut.store.caption_store import CaptionStore
 from crosscut.store.folder import Folder
 from crosscut.store.manifest import Manifest
@@ -146,6 +147,10 @@ def outdated_results(folder: Folder, manifest: Manifest, entries: Sequence[Video
             videos = [entry for entry in entries if (entry.words if modality == "speech" else entry.pictures)]
             if videos and record.learnt.made_by(modality).is_outdated(modality):
                 yield _outdated(use_in_model(name, modality), videos, needs_files=False)
+        if record.learnt.shared_version < VERSIONS["shared"] and can_share_space(record.learnt.settings, entries):
+            what = f"the links and expansions of model {name}, which do not yet match what is said with what is shown"
+            lacking = _outdated(what, [entry for entry in entries if entry.words], needs_files=False)
+            yield replace(lacking, fix=f"{UPDATE} or {train_command(name)}")
     if (encoder := caption_encoder(folder)) and encoder.is_outdated("captions"):
         with closing((store := CaptionStore(folder, read_only=True)).database):
             captioned = store.videos()

@@ -12,6 +12,7 @@ from crosscut.pipeline.session import WriteSession
 from crosscut.store.catalog import Listing
 from crosscut.store.stages import Stages, array_bytes
 from crosscut.store.user_data.identities import plain_name
+from crosscut.store.videos.imported import SHARED_STAGE
 
 _STAGE = "imported"
 _WRITERS = 8  # threads, which mostly wait for the disk
@@ -74,10 +75,15 @@ def _store_video(session: WriteSession, name: str, features: Features, rows: lis
         "speech.npy": array_bytes(features.speech[rows]),
         "visual.npy": array_bytes(features.visual[rows]),
     }
-    content = hashlib.sha256(b"".join([serial.dump([name, result]), *members.values()])).hexdigest()[:32]
+    files = {_STAGE: members}
+    if (shared := features.speech_shared[rows]).any():
+        files[SHARED_STAGE] = {"vectors.npy": array_bytes(shared)}
+    arrays = [array for stage in files.values() for array in stage.values()]
+    content = hashlib.sha256(b"".join([serial.dump([name, result]), *arrays])).hexdigest()[:32]
     stages = Stages(session.folder, content)
-    try:
-        stages.check(_STAGE)
-    except DamagedError:
-        stages.put(_STAGE, result, members.items())
-    return VideoEntry(name, content, max(end for _, end in times), {_STAGE: _STAGE})
+    for stage, own in files.items():
+        try:
+            stages.check(stage)
+        except DamagedError:
+            stages.put(stage, result if stage == _STAGE else None, own.items())
+    return VideoEntry(name, content, max(end for _, end in times), {stage: stage for stage in files})

@@ -13,12 +13,13 @@ from crosscut.domain.settings import DEFAULT_MODEL, ModelSettings
 from crosscut.domain.versions import VERSIONS, MadeBy
 from crosscut.index.model import WORDS_FILE, IndexedModel
 from crosscut.models.encoders.learnt import learn_encoder, learnt_encoder
-from crosscut.models.encoders.loading import load_picture_encoder, load_text_encoder
+from crosscut.models.encoders.loading import load_description_encoder, load_picture_encoder, load_text_encoder
 from crosscut.models.encoders.names import LEARNT, concept_parts, network_name
 from crosscut.models.encoders.protocols import PictureEncoder, TextEncoder
 from crosscut.models.encoders.revisions import Sample, is_pretrained, present_revision, require_matching_revision
 from crosscut.pipeline.encoding import encode_concepts, encode_pictures, encode_speech, sentences_of
 from crosscut.pipeline.session import WriteSession
+from crosscut.pipeline.shared_speech import can_share_space, encode_shared_speech
 from crosscut.store.manifest import TrainingRecord
 from crosscut.store.videos.ingested import IngestedVideo
 from crosscut.store.videos.opening import open_video
@@ -47,20 +48,31 @@ class PinnedEncoder:
         """Names the vectors, or the classes, that the network gives."""
         return self.network + self.suffix
 
+    def shared_key(self, version: int) -> str:
+        """Names the vectors that a picture encoder's text tower gives to speech."""
+        return self.network_key + (f" text version {version}" if version > 1 else "")
+
 
 @dataclass(frozen=True)
 class Encoders:
-    """`files` holds what was learnt from the collection."""
+    """`files` holds what was learnt from the collection.
+
+    `shared_key` names the vectors that the picture encoder's text tower gives to speech, or is empty if there are none.
+    """
 
     session: WriteSession
     text: PinnedEncoder
     visual: PinnedEncoder
     files: Mapping[str, bytes]
+    shared_key: str
+    shared_version: int
 
     @classmethod
     def learnt_from(cls, session: WriteSession, settings: ModelSettings, entries: Sequence[VideoEntry]) -> "Encoders":
         text, visual = (pinned_encoder(session, settings, modality) for modality in MODALITIES)
-        encoders, files, seed = cls(session, text, visual, {}), {}, settings.training.seed
+        version = shared_version(session, settings)
+        shared_key = visual.shared_key(version) if version and can_share_space(settings, entries) else ""
+        encoders, files, seed = cls(session, text, visual, {}, shared_key, version), {}, settings.training.seed
         if settings.text_encoder in LEARNT:
             session.progress.begin("learning from the words")
             texts = [text for entry in entries for text in sentences_of(IngestedVideo(session.folder, entry))[1]]
@@ -77,7 +89,8 @@ class Encoders:
         files = {
             name: model.checked(name).read_bytes() for name in (WORDS_FILE, _CONCEPTS) if name in model.record.checksums
         }
-        return cls(session, PinnedEncoder.of(model.learnt, "speech"), PinnedEncoder.of(model.learnt, "visual"), files)
+        text, visual = (PinnedEncoder.of(model.learnt, modality) for modality in MODALITIES)
+        return cls(session, text, visual, files, model.learnt.shared_key, model.learnt.shared_version)
 
     @property
     def keys(self) -> VersionedKeys:
@@ -86,7 +99,14 @@ class Encoders:
             return encoder.made_by.name + encoder.suffix + learnt
 
         text, visual = self.text, self.visual
-        return VersionedKeys(key(text, WORDS_FILE), key(visual, _CONCEPTS), text.made_by, visual.made_by)
+        return VersionedKeys(
+            key(text, WORDS_FILE),
+            key(visual, _CONCEPTS),
+            text.made_by,
+            visual.made_by,
+            self.shared_version,
+            shared=self.shared_key,
+        )
 
     def encode(self, entries: Sequence[VideoEntry]) -> None:
         """Stores the vectors that these videos lack. An encoder is checked and loaded only if some are lacking."""
@@ -94,6 +114,8 @@ class Encoders:
         encode_speech(session, entries, keys, self._text_encoder)
         release_gpu_memory()
         self._encode_pictures(entries)
+        encode_shared_speech(session, entries, keys, self._text_tower)
+        release_gpu_memory()
         if concepts := concept_parts(self.visual.made_by.name):
             encoder = cache(lambda: learnt_encoder(concepts[0], self.files[_CONCEPTS]))
             encode_concepts(session, entries, keys, lambda entry: encoder().encode(self._concepts(entry)))
@@ -103,6 +125,14 @@ class Encoders:
         if name in LEARNT:
             return learnt_encoder(name, self.files[WORDS_FILE])
         return load_text_encoder(name, self.session.device, self.session.progress, revision)
+
+    def _text_tower(self) -> TextEncoder:
+        """It is part of the picture encoder, so stored pictures are what an unknown revision is checked by."""
+        session, made_by = self.session, replace(self.visual.made_by, version=self.shared_version)
+        revision = revision_for_more_vectors(
+            session, made_by, "shared", partial(samples_of, session, self.visual, "visual")
+        )
+        return load_description_encoder(made_by.name, session.progress, revision)
 
     def _encode_pictures(self, entries: Sequence[VideoEntry]) -> None:
         session, keys = self.session, EncoderKeys("", self.visual.network_key)
@@ -179,7 +209,15 @@ def present_encoder(name: str, stage: str) -> MadeBy:
 
 def stored_keys(learnt: TrainingRecord) -> list[EncoderKeys]:
     """The keys of every result that a model needs, including the classes behind its concepts."""
-    return [EncoderKeys(learnt.text_key, key) for key in {learnt.visual_key, learnt.pretrained_key("visual")}]
+    return [replace(learnt.keys, visual=key) for key in {learnt.visual_key, learnt.pretrained_key("visual")}]
+
+
+def shared_version(session: WriteSession, settings: ModelSettings) -> int:
+    """Encoding all the speech again is slow, so a model keeps its version, even 0, unless a task has moved it on."""
+    model = _model_name(session, settings)
+    if model in session.manifest.models and (model, "shared") not in session.new_encoders:
+        return session.manifest.models[model].learnt.shared_version
+    return VERSIONS["shared"]
 
 
 def _model_name(session: WriteSession, settings: ModelSettings) -> str:

@@ -9,7 +9,7 @@ from typing import Any
 from crosscut.base.devices import resolve_devices
 from crosscut.base.errors import CrosscutError
 from crosscut.base.progress import Progress
-from crosscut.domain.analysis import Modality, VideoEntry
+from crosscut.domain.analysis import VideoEntry
 from crosscut.domain.settings import ModelSettings
 from crosscut.domain.versions import MadeBy
 from crosscut.store.catalog import Catalog
@@ -21,7 +21,7 @@ from crosscut.store.user_data import UserData
 
 @dataclass
 class WriteSession:
-    """`new_encoders` has, by model and modality, what the next training uses in place of the recorded encoder."""
+    """`new_encoders` has, by model and stage, what the next training uses in place of the recorded encoder."""
 
     folder: Folder
     user_data: UserData
@@ -29,7 +29,7 @@ class WriteSession:
     manifest: Manifest
     progress: Progress
     wanted_device: str
-    new_encoders: dict[tuple[str, Modality], MadeBy] = field(default_factory=dict)
+    new_encoders: dict[tuple[str, str], MadeBy] = field(default_factory=dict)
 
     @cached_property
     def devices(self) -> list[str]:

@@ -5,12 +5,13 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from crosscut.base.vectors import Vectors, present
+from crosscut.base.vectors import Vectors, centre_of, present
 from crosscut.domain.segments import VersionedKeys
 from crosscut.domain.settings import ModelSettings
-from crosscut.models.fusion.fit import Pairs, why_untrainable
+from crosscut.models.fusion.aligning import Segments
+from crosscut.models.fusion.learning import learn_space
 from crosscut.models.fusion.smoothing import Smoother
-from crosscut.models.fusion.space import Embedded, Space
+from crosscut.models.fusion.space import Embedded, Pooled, Space
 from crosscut.pipeline.session import WriteSession
 from crosscut.store.manifest import TrainingRecord
 from crosscut.store.shard import SegmentedVideo, row_video_hashes
@@ -19,6 +20,9 @@ _SAMPLE = 1000
 _LEAST_SPREAD = 0.05  # or a collection of identical pictures would be ranked by rounding errors
 _FULL_WEIGHT = 4.5
 _HALF_TRUSTED = 300  # pairs at which the BiDNN gets half its full weight; fewer overfit
+# Where two segments share no modality, the BiDNN knows only their broad subjects, and must not drown the particulars.
+_CROSSMODAL_LEAD = 1.5
+_MOST_CROSSMODAL = 4.0
 
 
 @dataclass(frozen=True)
@@ -33,43 +37,46 @@ def learn(
     settings: ModelSettings,
     keys: VersionedKeys,
     videos: Sequence[SegmentedVideo],
-    pooled: tuple[Vectors, Vectors],
+    pooled: Pooled,
 ) -> TrainingResult:
-    space = Space.around(*pooled, settings.training.centre)
-    speech, visual = space.centre(*pooled)
-    paired = present(speech) & present(visual)
-    owners = np.repeat(np.arange(len(videos)), [len(video.segments) for video in videos])[paired]
-    obstacle, fit = why_untrainable(owners), None
-    if not obstacle:
-        from crosscut.models.fusion.training import train_network
-
-        times = np.array([(one.span.start, one.span.end) for video in videos for one in video.segments])
-        pairs = Pairs(speech[paired], visual[paired], owners, times[paired])
-        network, fit = train_network(pairs, settings.training, session.device, session.progress)
-        space = space.with_network(network, pairs.speech, pairs.visual, settings.training.centre)
+    space = Space.around(pooled.speech, pooled.visual, settings.training.centre)
+    if settings.training.centre and pooled.shared.any() and pooled.visual.any():
+        space = replace(space, shared_centre=centre_of(pooled.shared))
+    speech, visual, shared = space.centred(pooled)
+    times = np.array([(one.span.start, one.span.end) for video in videos for one in video.segments])
+    video_of, pairs = row_video_hashes(videos), int((present(speech) & present(visual)).sum())
+    segments = Segments(speech, shared, visual, video_of, times)
+    trained = learn_space(space, segments, settings.training, lambda: session.device, session.progress)
     session.progress.begin("embedding")
-    embedded, video_of = space.embed(speech, visual), row_video_hashes(videos)
+    space = trained.space
+    embedded = space.embed(speech, visual, shared, video_of)
     if settings.training.centre and (smoother := Smoother.learn(embedded.fused, video_of)):
         space = replace(space, smoother=smoother)
         embedded = replace(embedded, smoothed=smoother.smooth(embedded.fused, video_of))
     weights = {name: 1.0 for name, vectors in (("speech", speech), ("visual", visual)) if vectors.any()}
-    if fit:
-        weights["bidnn"] = max(0.5, round(2 * _FULL_WEIGHT * len(owners) / (len(owners) + _HALF_TRUSTED)) / 2)
+    if trained.fit:
+        weights["bidnn"] = max(0.5, round(2 * _FULL_WEIGHT * pairs / (pairs + _HALF_TRUSTED)) / 2)
+    if space.alignment:
+        weights["crossmodal"] = min(weights.get("bidnn", 0.5) + _CROSSMODAL_LEAD, _MOST_CROSSMODAL)
     spreads = _spreads(embedded, settings.training.seed)
+    if space.alignment:  # the channel is usually the mean of two ways, which varies less than either
+        spreads["crossmodal"] = round(space.alignment.spread * 0.5**0.5, 4)
     learnt = TrainingRecord(
         settings,
         text_key=keys.text,
         visual_key=keys.visual,
         segments=len(speech),
-        pairs=len(owners),
-        fit=fit,
-        untrained_because=obstacle,
+        pairs=pairs,
+        fit=trained.fit,
+        untrained_because=trained.obstacle,
         weights=weights,
         spreads=spreads,
         text_revision=keys.text_made_by.revision,
         visual_revision=keys.visual_made_by.revision,
         text_version=keys.text_made_by.version,
         visual_version=keys.visual_made_by.version,
+        shared_key=keys.shared,
+        shared_version=keys.shared_version,
     )
     return TrainingResult(space, embedded, learnt)
 

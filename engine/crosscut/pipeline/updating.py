@@ -21,6 +21,7 @@ from crosscut.models.encoders.revisions import (
 )
 from crosscut.pipeline.model_encoders import PinnedEncoder, recorded_encoder, samples_of
 from crosscut.pipeline.session import WriteSession
+from crosscut.pipeline.shared_speech import can_share_space
 from crosscut.store.caption_store import CaptionStore
 
 
@@ -40,7 +41,8 @@ def choose_encoders(
 ) -> bool:
     """Moves a model's next training to the present weights where the user `named` them or the recorded ones are lost.
 
-    With `update`, it also moves to the present algorithms. Returns whether it moved anything.
+    With `update`, it also moves to the present algorithms. Either way, a model that lacks speech in the pictures'
+    space gets it. Returns whether it moved anything.
     """
     moved = False
     for modality in MODALITIES:
@@ -54,6 +56,9 @@ def choose_encoders(
         if chosen != recorded:
             session.new_encoders[model, modality], moved = chosen, True
             session.progress.note(f"the model {model} moves to the present {recorded.name}")
+    if (record := session.manifest.models.get(model)) and record.learnt.shared_version < VERSIONS["shared"]:
+        session.new_encoders[model, "shared"] = MadeBy(settings.visual_encoder, version=VERSIONS["shared"])
+        moved = moved or can_share_space(settings, session.entries())
     return moved
 
 

@@ -1,17 +1,19 @@
-"""Finds what an anchor and a target have in common: their shared words, and their most similar frames."""
+"""Finds what an anchor and a target have in common: words, frames, and one's sentence that fits the other's frame."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from crosscut.base.vectors import earliest_best
+from crosscut.base.vectors import Vectors, earliest_best
+from crosscut.domain.quotes import CrossMatch
 from crosscut.domain.segments import Segment
+from crosscut.domain.spans import Span
 from crosscut.index.model import IndexedModel
-from crosscut.ranking.expansion import keyframe_vectors
-from crosscut.text.tokens import keywords
+from crosscut.ranking.passage_parts import Frame, as_shown, frames_of, sentences_of
 
 _WORDS = 10
+_Frames = tuple[list[Frame], Vectors]
 
 
 @dataclass(frozen=True, slots=True)
@@ -25,17 +27,59 @@ class FramePair:
 
 @dataclass(frozen=True, slots=True)
 class Explanation:
+    """`said_to_shown` joins a sentence of the anchor with a frame of the target, and `shown_to_said` the reverse.
+
+    Each is None if a side lacks that modality, or if the model has no speech in the pictures' space.
+    """
+
     words: Sequence[str]  # rarest first
     frames: FramePair | None
+    said_to_shown: CrossMatch | None = None
+    shown_to_said: CrossMatch | None = None
+
+    @property
+    def best_cross(self) -> CrossMatch | None:
+        found = [match for match in (self.said_to_shown, self.shown_to_said) if match]
+        return max(found, key=lambda match: match.similarity, default=None)
 
 
 def explain(model: IndexedModel, anchor: Segment, target: Segment) -> Explanation:
-    shared = set(keywords(anchor.text)) & set(keywords(target.text))
-    words = sorted(shared, key=lambda term: (len(model.postings(term)[0]), term))[:_WORDS]
-    anchor_frames, anchor_vectors = keyframe_vectors(model, anchor.span)
-    target_frames, target_vectors = keyframe_vectors(model, target.span)
-    if not (anchor_frames and target_frames):
-        return Explanation(words, None)
-    cosines = anchor_vectors @ target_vectors.T
-    i, j = np.unravel_index(earliest_best(cosines), cosines.shape)
-    return Explanation(words, FramePair(anchor_frames[i], target_frames[j], float(cosines[i, j])))
+    anchor_frames, target_frames = frames_of(model, anchor.span), frames_of(model, target.span)
+    return Explanation(
+        _shared_words(model, anchor, target),
+        _closest_frames(anchor_frames, target_frames),
+        _cross_match(model, anchor.span, target_frames),
+        _cross_match(model, target.span, anchor_frames),
+    )
+
+
+def _shared_words(model: IndexedModel, anchor: Segment, target: Segment) -> list[str]:
+    """Returns each shared word once, in the form in which the target first says it."""
+    text = model.text
+    found = text.found_in(target.text, target.span.video, text.keywords(anchor.text, stop_words=False))
+    rarest_first = sorted((text.whole.frequency(keyword), forms[0]) for keyword, forms in found.items())
+    return list(dict.fromkeys(word for _, word in rarest_first))[:_WORDS]
+
+
+def _closest_frames(anchor: _Frames, target: _Frames) -> FramePair | None:
+    if not (anchor[0] and target[0]):
+        return None
+    row, column, similarity = _best_pair(anchor[1] @ target[1].T)
+    ours, theirs = anchor[0][row].keyframe, target[0][column].keyframe
+    return None if ours is None or theirs is None else FramePair(ours, theirs, similarity)
+
+
+def _cross_match(model: IndexedModel, spoken: Span, shown: _Frames) -> CrossMatch | None:
+    frames, visual = shown
+    if not (model.space.alignment and frames):
+        return None
+    sentences, said = sentences_of(model, spoken)
+    if not sentences:
+        return None
+    row, column, similarity = _best_pair(said @ as_shown(model, frames[0].span.video, visual).T)
+    return CrossMatch(sentences[row], frames[column].span, frames[column].keyframe, similarity)
+
+
+def _best_pair(scores: Vectors) -> tuple[int, int, float]:
+    row, column = np.unravel_index(earliest_best(scores), scores.shape)
+    return int(row), int(column), float(scores[row, column])

@@ -19,13 +19,13 @@ def pool_model(model: IndexedModel, spans: Iterable[Span]) -> IndexedModel | Non
         if not (own := [span for span in group if span.start < video.entry.duration]):
             continue
         videos.append(SegmentedVideo.of(video, own))
-        pooled.append(model.space.centre(*video.pool(own, model.keys)))
+        pooled.append(model.space.centred(video.pool_all(own, model.keys)))
         if (vectors := video.keyframe_vectors(model.keys)) is not None:
             frames.append(model.space.centre_visual(vectors))
     if not videos:
         return None
-    speech, visual = (np.concatenate(side) for side in zip(*pooled, strict=True))
-    embedded = model.space.embed(speech, visual, row_video_hashes(videos))
+    speech, visual, shared = (np.concatenate(side) for side in zip(*pooled, strict=True))
+    embedded = model.space.embed(speech, visual, shared, row_video_hashes(videos))
     return model.over(Shard.in_memory(videos, embedded, stack([visual[:0], *frames])))
 
 

@@ -1,6 +1,6 @@
 """The speech and visual vectors of spans, as queries and rerankers use them."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 
@@ -27,10 +27,18 @@ def span_vectors(model: IndexedModel, span: Span) -> tuple[Vectors, Vectors]:
     return model.space.centre(*model.video(span.video).pool([span], model.keys))
 
 
+def shared_vectors(model: IndexedModel, spans: Sequence[Span]) -> Vectors:
+    """The centred speech of one video's spans, in the pictures' space. It has width 0 if the model has none."""
+    if not model.space.alignment:
+        return np.zeros((len(spans), 0), np.float32)
+    return model.space.centre_shared(model.video(spans[0].video).pool_shared(spans, model.keys))
+
+
 def feedback_vectors(model: IndexedModel, marks: Mapping[Span, bool]) -> list[tuple[Vectors, Vectors]]:
-    """For speech and then for pictures: what to move the query towards, and what to move it away from."""
+    """For speech, pictures and speech in their space: what to move the query towards, and what to move it away from."""
     liked = np.array(list(marks.values()))
-    marked = map(np.concatenate, zip(*(span_vectors(model, target) for target in marks), strict=True))
+    each = ((*span_vectors(model, target), shared_vectors(model, [target])) for target in marks)
+    marked = map(np.concatenate, zip(*each, strict=True))
     return [(mean_vector(vectors[liked]), _DISLIKE * mean_vector(vectors[~liked])) for vectors in marked]
 
 

@@ -13,6 +13,7 @@ from crosscut.base.errors import CrosscutError, DamagedError
 from crosscut.base.strings import printable
 from crosscut.domain.adhoc_settings import SearchFit, SearchTraining
 from crosscut.domain.analysis import Modality
+from crosscut.domain.segments import EncoderKeys
 from crosscut.domain.settings import ModelSettings
 from crosscut.domain.versions import MadeBy
 from crosscut.models.encoders.names import network_name
@@ -57,6 +58,7 @@ class TrainingRecord:
     """What training fixed. Adding or removing videos leaves it as it is.
 
     A revision is None if its encoder has no pretrained weights, or if they have not been checked since format 1.
+    `shared_version` is 0 for a model from before speech was embedded in the pictures' space.
     """
 
     settings: ModelSettings
@@ -72,6 +74,12 @@ class TrainingRecord:
     visual_revision: str | None = None
     text_version: int = 1
     visual_version: int = 1
+    shared_key: str = ""
+    shared_version: int = 0
+
+    @property
+    def keys(self) -> EncoderKeys:
+        return EncoderKeys(self.text_key, self.visual_key, shared=self.shared_key)
 
     def made_by(self, modality: Modality) -> MadeBy:
         if modality == "speech":

@@ -29,6 +29,7 @@ from crosscut.store.videos.video import Video
 
 DATABASE = "segments.sqlite"
 MATRICES = ("speech", "visual", "fused", "smoothed", "frames")
+ALIGNED_MATRICES = ("said", "picture_terms")  # only a model with an alignment has their files
 TABLES = ("table", "keyframes", "shots")
 TABLE = np.dtype(
     [
@@ -109,7 +110,8 @@ def _publishing_database(folder: Folder, shard: Path) -> Iterator[sqlite3.Connec
 
 
 def _matrices(embedded: Embedded) -> dict[str, Vectors]:
-    return {name: getattr(embedded, name) for name in MATRICES if name != "frames"}
+    names = (*MATRICES, *ALIGNED_MATRICES) if embedded.said.shape[1] else MATRICES
+    return {name: getattr(embedded, name) for name in names if name != "frames"}
 
 
 def _times(videos: Sequence[SegmentedVideo]) -> dict[str, NDArray[np.void]]:
@@ -166,12 +168,15 @@ class Shard:
         text_index: Callable[[], TextIndex] | None,
     ) -> None:
         self.text_index = text_index
-        self._select, self.table, self.tables, self.matrices = select, tables["table"], tables, matrices
+        self._select, self.table, self.tables = select, tables["table"], tables
+        self.matrices = dict.fromkeys(ALIGNED_MATRICES, np.zeros((len(self.table), 0), np.float32)) | matrices
         self.names: list[str] = [name for (name,) in select("SELECT name FROM videos ORDER BY number")]
 
     @classmethod
-    def open(cls, path: Path, has_text_index: bool = False) -> "Shard":
+    def open(cls, path: Path, has_text_index: bool = False, is_aligned: bool = False) -> "Shard":
         tables, matrices = ({name: mapped(path / f"{name}.npy") for name in names} for names in (TABLES, MATRICES))
+        if is_aligned:
+            matrices |= {name: mapped(path / f"{name}.npy") for name in ALIGNED_MATRICES}
         # The file is mapped now, since a writer may delete it before it is needed.
         index = open_text_index(path) if has_text_index else None
         return cls(Database(path / DATABASE).rows, tables, matrices, (lambda: index) if index else None)

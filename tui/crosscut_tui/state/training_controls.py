@@ -8,9 +8,17 @@ _SIZES = (50, 100, 250, 500, 1000, 2000, 4000)
 TRAINING = (
     Control("model", "name", "The new model lives beside the others under this name."),
     Control(
-        "fusion", "network", "BiDNN, BiDNN with no shared weights, or autoencoder.", ("bidnn", "untied", "autoencoder")
+        "fusion",
+        "network",
+        "The default BiDNN, the paper's with or without shared weights, or an autoencoder.",
+        ("bidnn", "tied", "untied", "autoencoder"),
     ),
-    Control("hidden", "hidden size", "The size of the outer layers.", _SIZES),
+    Control(
+        "hidden",
+        "hidden size",
+        "The size of the outer layers. This and the next settings choose the paper's network.",
+        _SIZES,
+    ),
     Control("central", "central size", "Half the size of the embedding.", _SIZES),
     Control("dropout", "dropout", "After the central layer.", TENTHS[:8]),
     Control("optimiser", "optimiser", "The paper uses SGD at a rate of 0.1.", ("adamw", "sgd")),

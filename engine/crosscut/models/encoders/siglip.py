@@ -5,6 +5,7 @@ from pathlib import Path
 
 import numpy as np
 import torch
+from numpy.typing import NDArray
 from PIL.Image import Image
 from transformers import AutoConfig, AutoImageProcessor, AutoTokenizer, SiglipTextModel, SiglipVisionModel
 
@@ -41,24 +42,33 @@ class Siglip:
 
 
 class SiglipText:
-    def __init__(self, name: str, folder: Path) -> None:
+    def __init__(self, name: str, folder: Path, device: str = "cpu") -> None:
         with loading(name):
             self._tokenizer = AutoTokenizer.from_pretrained(folder, trust_remote_code=False)
             require_vocabulary(name, self._tokenizer, folder)
-            self._model = complete_model(name, SiglipTextModel, folder, dtype=torch.float32).eval()
+            model = complete_model(name, SiglipTextModel, folder, dtype=torch.float32)
+        self._model = for_inference(model, device)
+        self._batched = Batcher(device, 16, 8 * 2**20)
 
-    @torch.inference_mode()
     def encode(self, texts: Sequence[str]) -> Vectors:
-        """It was trained on lower case, padded to the full length, and reads the last position."""
+        """It was trained on lower case, padded to the full length. A longer text is the mean of its pieces."""
         pieces = self._tokenizer(
             [text.lower() for text in texts],
             max_length=self._model.config.max_position_embeddings,
             padding="max_length",
             truncation=True,
             return_overflowing_tokens=True,
-            return_tensors="pt",
+            return_tensors="np",
         )
-        vectors = unit(self._model(input_ids=pieces["input_ids"]).pooler_output.numpy())
+        tokens, owners = pieces["input_ids"], pieces["overflow_to_sample_mapping"]
+        vectors = unit(self._batched(self._forward, tokens))
+        # A last piece of a word or two must not count as much as a full one.
+        lengths = (tokens != self._tokenizer.pad_token_id).sum(axis=1, keepdims=True, dtype=np.float32)
         sums = np.zeros((len(texts), vectors.shape[1]), np.float32)
-        np.add.at(sums, pieces["overflow_to_sample_mapping"].numpy(), vectors)
+        np.add.at(sums, owners, np.maximum(lengths, 1) * vectors)
         return unit(sums)
+
+    def _forward(self, tokens: NDArray[np.int64]) -> Vectors:
+        inputs = torch.from_numpy(tokens).to(self._model.device)
+        outputs: Vectors = self._model(input_ids=inputs).pooler_output.float().cpu().numpy()
+        return outputs

@@ -20,15 +20,16 @@ class Pairs:
     videos: Rows
     times: NDArray[np.float64]
 
-    def apart(self, rows: Rows) -> list[int]:
-        """Greedily picks, from these rows, ones that do not overlap in time. A video's rows must be in time order."""
-        kept: list[int] = []
-        ends: dict[int, float] = {}
-        for row in rows:
-            if self.times[row, 0] >= ends.get(self.videos[row], 0):
-                ends[self.videos[row]] = self.times[row, 1]
-                kept.append(row)
-        return kept
+
+def apart(rows: Rows, videos: NDArray[np.int64], times: NDArray[np.float64]) -> Rows:
+    """Greedily picks, from these rows, ones that do not overlap in time. A video's rows must be in time order."""
+    kept: list[int] = []
+    ends: dict[int, float] = {}
+    for row in rows:
+        if times[row, 0] >= ends.get(videos[row], 0):
+            ends[videos[row]] = times[row, 1]
+            kept.append(row)
+    return np.array(kept, np.intp)
 
 
 def why_untrainable(paired_videos: Rows) -> str | None:
@@ -51,9 +52,13 @@ class Fit:
 
     `held_out_loss` has one value for each epoch of the first trial. `trust` is how accurate the translations were on
     held-out videos.
+
+    The BiDNN that builds on the pretrained alignment is solved in one step, so it has no epochs. Only it has a `gain`:
+    the share of a translation that it learnt from the collection, which is 0 if held-out videos were no better for it.
     """
 
     epochs: int
     device: str
     held_out_loss: tuple[float, ...]
     trust: TranslationAccuracy | None
+    gain: float | None = None

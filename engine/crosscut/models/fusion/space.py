@@ -2,16 +2,27 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from crosscut.base.vectors import Mask, Vectors, centre_of, centred, chunks, present, unit
+from crosscut.models.fusion.aligned_bidnn import AlignedBidnn, speech_input
+from crosscut.models.fusion.alignment import EXTRA_COLUMNS, PICTURE_TERMS, Alignment, shown
+from crosscut.models.fusion.flattening import flattened, unflattened
 from crosscut.models.fusion.network import Bidirectional, Network, network_of
 from crosscut.models.fusion.smoothing import Smoother, VideoHashes
 
 _SAMPLE = 20_000  # about this many pairs are used to find the centre of the fused vectors
 _BIAS_PREFIXES = ("b1", "b2", "b3", "b4", "b_")
+
+
+class Pooled(NamedTuple):
+    """The encoders' vectors for some spans, of unit length or zeros. `shared` is speech in the pictures' own space."""
+
+    speech: Vectors
+    visual: Vectors
+    shared: Vectors
 
 
 @dataclass(frozen=True)
@@ -20,6 +31,8 @@ class Embedded:
 
     A missing modality is filled with its translation, if there is a network. `fused` holds the central layers, speech
     first. It and `smoothed` have width 0 if the model has none.
+
+    `said` and `picture_terms` are those of `Alignment`, and are not of unit length. They have width 0 without one.
     """
 
     speech: Vectors
@@ -28,20 +41,30 @@ class Embedded:
     smoothed: Vectors
     has_speech: Mask
     has_visual: Mask
+    said: Vectors
+    picture_terms: Vectors
+
+    @property
+    def shown(self) -> Vectors:
+        """The pictures as vectors whose product with a `said` is the crossmodal score."""
+        return shown(self.visual, self.picture_terms)
 
 
 @dataclass(frozen=True)
 class Space:
     """Holds all that a model has learnt about its vectors.
 
-    With no `fused_centre`, the central layers are compared as they are, which is the paper's way.
+    With no `fused_centre`, the central layers are compared as they are, which is the paper's way. There is a
+    `shared_centre` and an `alignment` if speech was also embedded in the pictures' own space.
     """
 
     speech_centre: Vectors
     visual_centre: Vectors
-    network: Network | None = None
+    network: Network | AlignedBidnn | None = None
     fused_centre: Vectors | None = None
     smoother: Smoother | None = None
+    shared_centre: Vectors | None = None
+    alignment: Alignment | None = None
 
     @classmethod
     def around(cls, speech: Vectors, visual: Vectors, centre: bool) -> "Space":
@@ -61,7 +84,7 @@ class Space:
     @property
     def has_halves(self) -> bool:
         """Whether each half of a fused vector comes from one modality."""
-        return isinstance(self.network, Bidirectional)
+        return isinstance(self.network, Bidirectional | AlignedBidnn)
 
     def centre(self, speech: Vectors, visual: Vectors) -> tuple[Vectors, Vectors]:
         return _centred(speech, self.speech_centre), self.centre_visual(visual)
@@ -69,30 +92,50 @@ class Space:
     def centre_visual(self, visual: Vectors) -> Vectors:
         return _centred(visual, self.visual_centre)
 
-    def embed(self, speech: Vectors, visual: Vectors, owners: VideoHashes | None = None) -> Embedded:
+    def centre_shared(self, shared: Vectors) -> Vectors:
+        """Centres speech in the pictures' space. The result has width 0 if this space has no use for it."""
+        return _centred(shared, self.shared_centre) if self.shared_centre is not None else shared[:, :0]
+
+    def centred(self, pooled: Pooled) -> Pooled:
+        return Pooled(*self.centre(pooled.speech, pooled.visual), self.centre_shared(pooled.shared))
+
+    def embed(
+        self, speech: Vectors, visual: Vectors, shared: Vectors | None = None, owners: VideoHashes | None = None
+    ) -> Embedded:
         """Embeds segments.
 
-        `speech` and `visual` are centred. `owners` tells each row's video, which smoothing needs.
+        All the vectors are centred. `owners` tells each row's video, which smoothing and an alignment need. An
+        alignment needs `shared` too.
         """
-        has_speech, has_visual = present(speech), present(visual)
         nothing = np.zeros((len(speech), 0), np.float32)
-        if self.network is None:
-            return Embedded(speech, visual, nothing, nothing, has_speech, has_visual)
-        width = self.network.embed(speech[:0], visual[:0]).shape[1]
+        embedded = Embedded(speech, visual, nothing, nothing, present(speech), present(visual), nothing, nothing)
+        if self.alignment and owners is not None and shared is not None:
+            embedded = _with_alignment(embedded, self.alignment, shared, owners)
+        if isinstance(self.network, AlignedBidnn):
+            assert shared is not None
+            embedded = _through_aligned_network(embedded, self.network, shared)
+        elif self.network:
+            embedded = self._through_deep_network(embedded, self.network)
+        if self.smoother and owners is not None:
+            embedded = replace(embedded, smoothed=self.smoother.smooth(embedded.fused, owners))
+        return embedded
+
+    def _through_deep_network(self, given: Embedded, network: Network) -> Embedded:
+        speech, visual, has_speech, has_visual = given.speech, given.visual, given.has_speech, given.has_visual
+        width = network.embed(speech[:0], visual[:0]).shape[1]
         filled, fused = (speech.copy(), visual.copy()), np.zeros((len(speech), width), np.float32)
         for rows in chunks(len(speech)):
             x1, x2 = filled[0][rows], filled[1][rows]
             only_visual, only_speech = has_visual[rows] & ~has_speech[rows], has_speech[rows] & ~has_visual[rows]
-            x1[only_visual] = unit(self.network.to_speech(x2[only_visual]))
-            x2[only_speech] = unit(self.network.to_visual(x1[only_speech]))
+            x1[only_visual] = unit(network.to_speech(x2[only_visual]))
+            x2[only_speech] = unit(network.to_visual(x1[only_speech]))
             # An autoencoder was trained on zeros for what is missing, and does its own translating.
-            layers = self.network.embed(x1, x2) if self.has_halves else self.network.embed(speech[rows], visual[rows])
+            layers = network.embed(x1, x2) if self.has_halves else network.embed(speech[rows], visual[rows])
             if self.fused_centre is not None:
                 parts = np.hsplit(layers - self.fused_centre, 2 if self.has_halves else 1)
                 layers = np.hstack([unit(part) for part in parts])
             fused[rows] = unit(layers) * (has_speech[rows] | has_visual[rows])[:, None]
-        smoothed = self.smoother.smooth(fused, owners) if self.smoother and owners is not None else nothing
-        return Embedded(*filled, fused, smoothed, has_speech, has_visual)
+        return replace(given, speech=filled[0], visual=filled[1], fused=fused)
 
     def arrays(self) -> dict[str, Any]:
         """Returns the arrays to save.
@@ -100,8 +143,12 @@ class Space:
         The smoother's reference is left out: it is as long as the collection, and stored apart.
         """
         arrays: dict[str, Any] = {"speech_centre": self.speech_centre, "visual_centre": self.visual_centre}
-        if self.network:
+        if isinstance(self.network, AlignedBidnn):
+            arrays |= flattened(self.network, "network")
+        elif self.network:
             arrays |= self.network.weights
+        if self.alignment:
+            arrays |= flattened(self.alignment, "alignment") | {"shared_centre": self.shared_centre}
         if self.fused_centre is not None:
             arrays["fused_centre"] = self.fused_centre
         if self.smoother:
@@ -112,8 +159,36 @@ class Space:
     def from_arrays(cls, arrays: Mapping[str, Any], reference: Vectors | None = None) -> "Space":
         weights = {name: array for name, array in arrays.items() if name.startswith(("W", *_BIAS_PREFIXES))}
         smoother = None if reference is None else Smoother(arrays["basis"], reference, arrays["owners"])
-        network = network_of(weights) if weights else None
-        return cls(arrays["speech_centre"], arrays["visual_centre"], network, arrays.get("fused_centre"), smoother)
+        return cls(
+            arrays["speech_centre"],
+            arrays["visual_centre"],
+            network_of(weights) if weights else unflattened(AlignedBidnn, arrays, "network"),
+            arrays.get("fused_centre"),
+            smoother,
+            arrays.get("shared_centre"),
+            unflattened(Alignment, arrays, "alignment"),
+        )
+
+
+def _with_alignment(given: Embedded, alignment: Alignment, shared: Vectors, owners: VideoHashes) -> Embedded:
+    said = np.zeros((len(shared), shared.shape[1] + EXTRA_COLUMNS), np.float32)
+    terms = np.zeros((len(shared), PICTURE_TERMS), np.float32)
+    for rows in chunks(len(shared)):
+        said[rows] = alignment.said(given.speech[rows], shared[rows], owners[rows])
+        terms[rows] = alignment.picture_terms(given.visual[rows], owners[rows])
+    return replace(given, said=said, picture_terms=terms)
+
+
+def _through_aligned_network(given: Embedded, network: AlignedBidnn, shared: Vectors) -> Embedded:
+    speech, visual = given.speech.copy(), given.visual.copy()
+    fused = np.zeros((len(speech), 2 * network.central.visual.shape[1]), np.float32)
+    for rows in chunks(len(speech)):
+        from_speech, from_visual = network.embed(speech_input(speech[rows], shared[rows]), visual[rows])
+        fused[rows] = unit(np.hstack([from_speech, from_visual]))
+        no_speech, no_visual = ~given.has_speech[rows], ~given.has_visual[rows]
+        speech[rows][no_speech] = unit(from_visual[no_speech] @ network.to_speech)
+        visual[rows][no_visual] = unit(from_speech[no_visual] @ network.to_visual)
+    return replace(given, speech=speech, visual=visual, fused=fused)
 
 
 def without_translation(fused: Vectors, has_speech: Mask, has_visual: Mask, double: bool) -> Vectors:

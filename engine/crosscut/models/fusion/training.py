@@ -18,8 +18,8 @@ from crosscut.base.vectors import Mask
 from crosscut.domain.settings import Training
 from crosscut.models.fusion.autoencoder import AutoencoderModule
 from crosscut.models.fusion.bidnn import BiDNNModule
-from crosscut.models.fusion.fit import Fit, Pairs
-from crosscut.models.fusion.holdout import held_out_folds
+from crosscut.models.fusion.fit import Fit, Pairs, apart
+from crosscut.models.fusion.holdout import MOST_HELD_OUT, held_out_folds
 from crosscut.models.fusion.network import Network, network_of
 from crosscut.models.fusion.stepping import GraphedStepper, Stepper
 from crosscut.models.fusion.translation_accuracy import pooled, translation_accuracy
@@ -28,7 +28,6 @@ Module = BiDNNModule | AutoencoderModule
 
 _PATIENCE = 5  # epochs without a gain that end a trial
 _MIN_GAIN = 0.001  # the relative fall in the held-out loss that counts as a gain
-_MOST_MEASURED = 3000  # held-out segments on which translation accuracy is measured
 # With this many pairs the held-out ones would add nothing, so the trial's network is kept.
 _NO_RETRAINING_FROM = 30_000
 
@@ -41,7 +40,7 @@ def train_network(pairs: Pairs, training: Training, device: str, progress: Progr
     for number, held_out in enumerate(folds, 1):
         progress.begin(f"training, trial {number} of {len(folds)}", training.epochs)
         network, curve = _trial(speech, visual, held_out, training, progress)
-        rows = pairs.apart(np.flatnonzero(held_out))[:_MOST_MEASURED]
+        rows = apart(np.flatnonzero(held_out), pairs.videos, pairs.times)[:MOST_HELD_OUT]
         x1, x2 = pairs.speech[rows], pairs.visual[rows]
         accuracies.append(translation_accuracy(x1, x2, network.to_speech(x2), network.to_visual(x1)))
         curves.append(tuple(curve))
@@ -94,7 +93,7 @@ def _epochs(speech: Tensor, visual: Tensor, training: Training) -> Iterator[tupl
     if training.fusion == "autoencoder":
         module = AutoencoderModule(*shape).to(speech.device)
     else:
-        module = BiDNNModule(*shape, tied=training.fusion == "bidnn").to(speech.device)
+        module = BiDNNModule(*shape, tied=training.fusion != "untied").to(speech.device)
     graphed = speech.is_cuda and opted_into("graphs")
     optimiser = (
         torch.optim.AdamW(module.parameters(), training.rate, fused=True, capturable=graphed)

@@ -27,14 +27,17 @@ def translation_accuracy(
     """
     if len(speech) < 2:
         return None
+    return accuracy_of(to_speech @ speech.T, to_visual @ visual.T)
 
-    def accuracy(translated: Vectors, real: Vectors) -> float:
-        similarities = translated @ real.T
-        own = similarities.diagonal().copy()
-        np.fill_diagonal(similarities, -np.inf)
-        return float((own > similarities.max(axis=1)).mean())
 
-    return TranslationAccuracy(accuracy(to_speech, speech), accuracy(to_visual, visual), 1 / len(speech), len(speech))
+def accuracy_of(to_speech: Vectors, to_visual: Vectors) -> TranslationAccuracy:
+    """Each matrix has a row of scores for each segment's translation, with the right answer on the diagonal."""
+
+    def accuracy(scores: Vectors) -> float:
+        as_good = (scores >= scores.diagonal()[:, None]).sum(axis=1)
+        return float((as_good == 1).mean())
+
+    return TranslationAccuracy(accuracy(to_speech), accuracy(to_visual), 1 / len(to_speech), len(to_speech))
 
 
 def pooled(folds: Sequence[TranslationAccuracy]) -> TranslationAccuracy | None:

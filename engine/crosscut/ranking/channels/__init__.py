@@ -4,6 +4,7 @@ from crosscut.ranking.channels.base import Channel
 from crosscut.ranking.channels.bidnn import Bidnn, BidnnHalf
 from crosscut.ranking.channels.captions import Captions
 from crosscut.ranking.channels.concatenation import Concatenation
+from crosscut.ranking.channels.crossmodal import Crossmodal
 from crosscut.ranking.channels.keywords import Keywords
 from crosscut.ranking.channels.modalities import Speech, Visual
 from crosscut.ranking.channels.w2vv import W2vv
@@ -14,6 +15,7 @@ CHANNELS: list[Channel] = [
     Bidnn(),
     BidnnHalf("speech"),
     BidnnHalf("visual"),
+    Crossmodal(),
     Concatenation(),
     Keywords(),
     Captions(),

@@ -9,9 +9,10 @@ from crosscut.domain.spans import Span
 from crosscut.index.model import IndexedModel
 from crosscut.models.fusion.smoothing import video_hashes
 from crosscut.models.fusion.space import Embedded
+from crosscut.ranking.crossmodal_notes import language_notes, why_unaligned
 from crosscut.ranking.queries.base import Marks, Query
 from crosscut.ranking.scope import Scope
-from crosscut.ranking.vectors import feedback_vectors, mean_vector, real_vectors, span_vectors
+from crosscut.ranking.vectors import feedback_vectors, mean_vector, real_vectors, shared_vectors, span_vectors
 
 
 class AnchorQuery(Query):
@@ -47,24 +48,35 @@ class AnchorQuery(Query):
     def with_own_notes(self, scope: Scope, notes: list[str], has_hits: bool) -> list[str]:
         cause, weights = self.model.learnt.untrained_because, scope.recipe.weights
         wants_bidnn = weights is None or any(channel.startswith("bidnn") for channel in weights)
+        if weights is None or weights.get("crossmodal"):
+            notes = [*notes, *self._crossmodal_notes(asked_for=weights is not None)]
         return [f"no BiDNN: {cause}", *notes] if cause and wants_bidnn else notes
+
+    def _crossmodal_notes(self, asked_for: bool) -> list[str]:
+        if not self.model.space.alignment:
+            return [why_unaligned(self.model)] if asked_for else []
+        return language_notes(self.model, self.anchor.span.video) if self.vectors.has_speech[0] else []
 
 
 def _embedded(model: IndexedModel, span: Span, recipe: Recipe, marks: Marks) -> Embedded:
     is_plain = not (marks or recipe.context or recipe.hide != "nothing")
     if is_plain and (row := model.row_at(span)) is not None:
         return model.embedded(np.array([row]))
-    modalities = list(span_vectors(model, span))
+    modalities = [*span_vectors(model, span), shared_vectors(model, [span])]
     if recipe.context:
-        rows = model.rows_of(span.video)
-        for side, video in enumerate(real_vectors(model, np.arange(rows.start, rows.stop))):
+        own = model.rows_of(span.video)
+        rows = np.arange(own.start, own.stop)
+        shared = shared_vectors(model, [model.span(row) for row in rows.tolist()])
+        for side, video in enumerate((*real_vectors(model, rows), shared)):
             modalities[side] = unit((1 - recipe.context) * modalities[side] + recipe.context * mean_vector(video))
     if marks:
         for side, (towards, away) in enumerate(feedback_vectors(model, marks)):
             wanted = modalities[side] + recipe.feedback * towards
             if wanted.any():  # with nothing to move towards, moving away would only give the opposite of a dislike
                 modalities[side] = unit(wanted - recipe.feedback * away)
-    if recipe.hide != "nothing":
-        side = ("speech", "visual").index(recipe.hide)
-        modalities[side] = np.zeros_like(modalities[side])
-    return model.space.embed(modalities[0], modalities[1], video_hashes([span.video]))
+    speech, visual, shared = modalities
+    if recipe.hide == "speech":
+        speech, shared = np.zeros_like(speech), np.zeros_like(shared)
+    elif recipe.hide == "visual":
+        visual = np.zeros_like(visual)
+    return model.space.embed(speech, visual, shared, video_hashes([span.video]))

@@ -15,6 +15,8 @@ from crosscut.domain.transcripts import Word
 from crosscut.speech.intervals import merged
 from crosscut.store.videos.video import Video
 
+SHARED_STAGE = "imported_shared"  # only a video whose file had `speech_shared` has this stage
+
 
 class ImportedVideo(Video):
     @cached_property
@@ -33,6 +35,12 @@ class ImportedVideo(Video):
     def _vectors(self) -> dict[Modality, Vectors]:
         modalities: tuple[Modality, ...] = ("speech", "visual")
         return {name: self.stages.array(self.entry.stages["imported"], f"{name}.npy") for name in modalities}
+
+    @cached_property
+    def _shared(self) -> Vectors:
+        if name := self.entry.stages.get(SHARED_STAGE):
+            return self.stages.array(name)
+        return np.zeros((len(self.rows.times), 0), np.float32)
 
     @cached_property
     def _present(self) -> dict[Modality, Mask]:
@@ -63,14 +71,16 @@ class ImportedVideo(Video):
         return words
 
     def pool(self, spans: Sequence[Span], keys: EncoderKeys) -> tuple[Vectors, Vectors]:
+        return self._means(spans, self._vectors["speech"]), self._means(spans, self._vectors["visual"])
+
+    def pool_shared(self, spans: Sequence[Span], keys: EncoderKeys) -> Vectors:
+        return self._means(spans, self._shared)
+
+    def _means(self, spans: Sequence[Span], vectors: Vectors) -> Vectors:
+        vectors = unit(vectors)
         if tuple((span.start, span.end) for span in spans) == self.rows.times:
-            return unit(self._vectors["speech"]), unit(self._vectors["visual"])
-        parts = [self._pooled(span) for span in spans]
-        speech, visual = (
-            unit(np.stack([seconds @ vectors[rows] for rows, seconds in parts]))
-            for vectors in map(unit, self._vectors.values())
-        )
-        return speech, visual
+            return vectors
+        return unit(np.stack([seconds @ vectors[rows] for rows, seconds in map(self._pooled, spans)]))
 
     def timeline(self, modality: Modality) -> list[tuple[float, float]]:
         return merged(self.rows.times[row] for row in np.flatnonzero(self._present[modality]))

@@ -47,6 +47,10 @@ class IngestedVideo(Video):
         return {}
 
     @cached_property
+    def _sentences(self) -> dict[str, tuple[list[int], Vectors]]:
+        return {}
+
+    @cached_property
     def _keyframe_stage(self) -> Keyframes | None:
         name = self.entry.stages.get("keyframes")
         return self.stages.result(name, Keyframes) if name else None
@@ -110,10 +114,12 @@ class IngestedVideo(Video):
             last -= 1
         return range(first, max(first, last))
 
-    def vector_stages(self, keys: EncoderKeys) -> dict[Modality, str]:
-        stages: dict[Modality, str] = {}
+    def vector_stages(self, keys: EncoderKeys) -> dict[str, str]:
+        stages = {}
         if self.entry.words:
             stages["speech"] = stage_name("speech", self.entry.stages["words"], keys.text)
+        if self.entry.words and keys.shared:
+            stages["shared"] = stage_name("shared", self.entry.stages["words"], keys.shared)
         if self.entry.pictures:
             stages["visual"] = stage_name("visual", self.entry.stages["keyframes"], keys.visual)
         return stages
@@ -124,9 +130,11 @@ class IngestedVideo(Video):
             self._arrays[name] = self.stages.array(name)[[frame.picture for frame in self.keyframes]]
         return self._arrays[name] if name else None
 
-    def _sentence_vectors(self, keys: EncoderKeys) -> tuple[list[int], Vectors] | None:
-        name = self.vector_stages(keys).get("speech")
-        return (self.stages.result(name, list[int]), self.stages.array(name)) if name else None
+    def _sentence_vectors(self, keys: EncoderKeys, stage: str = "speech") -> tuple[list[int], Vectors] | None:
+        name = self.vector_stages(keys).get(stage)
+        if name and name not in self._sentences:
+            self._sentences[name] = self.stages.result(name, list[int]), self.stages.array(name).astype(np.float32)
+        return self._sentences[name] if name else None
 
     def pool(self, spans: Sequence[Span], keys: EncoderKeys) -> tuple[Vectors, Vectors]:
         speech = visual = np.zeros((len(spans), 0), np.float32)
@@ -138,8 +146,22 @@ class IngestedVideo(Video):
             visual = np.stack([self._weighted_by_time(frames, span) for span in spans])
         return unit(speech), unit(visual)
 
+    def pool_shared(self, spans: Sequence[Span], keys: EncoderKeys) -> Vectors:
+        encoded = self._sentence_vectors(keys, "shared")
+        pooled = np.zeros((len(spans), encoded[1].shape[1] if encoded else 0), np.float32)
+        for row, span in enumerate(spans):
+            for sentence in self.shared_sentences(span, keys):
+                pooled[row] += len(sentence.words) ** 0.5 * sentence.vector  # so that a short aside counts for less
+        return unit(pooled)
+
     def sentences_in(self, span: Span, keys: EncoderKeys) -> list[Sentence]:
-        if not (encoded := self._sentence_vectors(keys)):
+        return self._sentences_in(span, keys, "speech")
+
+    def shared_sentences(self, span: Span, keys: EncoderKeys) -> list[Sentence]:
+        return self._sentences_in(span, keys, "shared")
+
+    def _sentences_in(self, span: Span, keys: EncoderKeys, stage: str) -> list[Sentence]:
+        if not (encoded := self._sentence_vectors(keys, stage)):
             return []
         groups = groupby(self._positions(span), lambda position: bisect_right(encoded[0], position) - 1)
         return [Sentence([self.words[position] for position in said], encoded[1][number]) for number, said in groups]

@@ -12,6 +12,7 @@ from crosscut.domain.settings import Cutting
 from crosscut.domain.spans import Span, clock
 from crosscut.domain.timecode import Timecode
 from crosscut.domain.transcripts import Word
+from crosscut.models.fusion.space import Pooled
 from crosscut.store.folder import Folder
 from crosscut.store.stages import Stages
 
@@ -35,6 +36,13 @@ class Video(ABC):
         """Speech and visual vectors of unit length, or zeros. Width 0 if the whole video lacks one."""
 
     @abstractmethod
+    def pool_shared(self, spans: Sequence[Span], keys: EncoderKeys) -> Vectors:
+        """Speech in the pictures' own space, of unit length, or zeros. Width 0 if the video has none."""
+
+    def pool_all(self, spans: Sequence[Span], keys: EncoderKeys) -> Pooled:
+        return Pooled(*self.pool(spans, keys), self.pool_shared(spans, keys))
+
+    @abstractmethod
     def timeline(self, modality: Modality) -> list[tuple[float, float]]:
         """When the modality is present."""
 
@@ -48,11 +56,15 @@ class Video(ABC):
         """Each with only those of its words that lie in the span."""
         return []
 
+    def shared_sentences(self, span: Span, keys: EncoderKeys) -> list[Sentence]:
+        """The sentences with their vectors in the pictures' own space, and with those words that lie in the span."""
+        return []
+
     def translation_of(self, span: Span) -> tuple[str, str] | None:
         """A language and a text that people wrote for this span, but that is not what was said."""
         return None
 
-    def vector_stages(self, keys: EncoderKeys) -> dict[Modality, str]:
+    def vector_stages(self, keys: EncoderKeys) -> dict[str, str]:
         return {}
 
     @cached_property

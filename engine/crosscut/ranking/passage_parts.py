@@ -1,0 +1,71 @@
+"""The sentences and the frames of a span, each with the vector by which it is compared with the other modality."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from crosscut.base.vectors import Rows, Vectors
+from crosscut.domain.quotes import Quote
+from crosscut.domain.spans import Span
+from crosscut.index.model import IndexedModel
+from crosscut.models.fusion.alignment import shown
+from crosscut.models.fusion.smoothing import video_hashes
+
+_FEWEST_WORDS = 4  # with fewer, a piece of a sentence at the edge of a span is quoted only if there is no other
+
+
+@dataclass(frozen=True, slots=True)
+class Frame:
+    """When a frame is shown. `keyframe` is its position among its video's keyframes, or None for an imported row."""
+
+    span: Span
+    keyframe: int | None
+
+
+def sentences_of(model: IndexedModel, span: Span) -> tuple[list[Quote], Vectors]:
+    """Returns a span's sentences, with their vectors from the model's alignment. An imported row is one sentence."""
+    alignment, video = model.space.alignment, model.video(span.video)
+    assert alignment
+    if video.entry.imported:
+        rows = _imported_rows(model, span)
+        rows = rows[model.take("said", rows).any(axis=1)]
+        quotes = [Quote(one.text, one.span.start, one.span.end) for one in model.segments(rows.tolist())]
+        return quotes, model.take("said", rows)
+    sentences = video.shared_sentences(span, model.keys)
+    sentences = [one for one in sentences if len(one.words) >= _FEWEST_WORDS] or sentences
+    shared = np.array([one.vector for one in sentences], np.float32).reshape(-1, len(model.space.visual_centre))
+    # The sentence encoder reads whole passages, so a sentence is translated from its shared vector alone.
+    no_speech = np.zeros((len(shared), len(model.space.speech_centre)), np.float32)
+    said = alignment.said(no_speech, model.space.centre_shared(shared), video_hashes([span.video] * len(shared)))
+    return [Quote.of(one.words) for one in sentences], said
+
+
+def frames_of(model: IndexedModel, span: Span) -> tuple[list[Frame], Vectors]:
+    """Returns a span's frames, cut to the span, and their centred vectors. An imported row is one frame."""
+    video = model.video(span.video)
+    if video.entry.imported:
+        rows = _imported_rows(model, span)
+        rows = rows[model.has_visual[rows]]
+        return [Frame(model.span(row), None) for row in rows.tolist()], model.take("visual", rows)
+    positions, vectors = video.keyframes_in(span), video.keyframe_vectors(model.keys)
+    if vectors is None:
+        return [], np.zeros((0, len(model.space.visual_centre)), np.float32)
+    frames = [
+        Frame(Span(span.video, max(keyframe.start, span.start), min(keyframe.end, span.end)), position)
+        for position, keyframe in zip(positions, video.keyframes[positions.start : positions.stop], strict=True)
+    ]
+    return frames, model.space.centre_visual(vectors[positions.start : positions.stop])
+
+
+def as_shown(model: IndexedModel, video: str, visual: Vectors) -> Vectors:
+    """Returns a video's centred frame vectors in the form that multiplies those of `sentences_of`."""
+    assert model.space.alignment
+    return shown(visual, model.space.alignment.picture_terms(visual, video_hashes([video] * len(visual))))
+
+
+def _imported_rows(model: IndexedModel, span: Span) -> Rows:
+    if (row := model.row_at(span)) is not None:
+        return np.array([row])
+    own = model.rows_of(span.video)
+    times = model.table[own]
+    return own.start + np.flatnonzero((times["start"] < span.end) & (times["end"] > span.start))

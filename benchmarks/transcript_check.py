@@ -147,6 +147,7 @@ def pairs_of(clip: Clip, others: Sequence[Clip], chance: random.Random) -> Itera
         return at + lags[int(step)] * (1 - part) + lags[int(step) + 1] * part
 
     yield altered("live", lagged, changed=0.35)
+    yield altered("live, half reworded", lagged, changed=0.5)
     shift = chance.choice([-1, 1]) * chance.choice([1.5, 2, 3, 5, 12, 20])
     yield altered("shifted", lambda at: at + shift)
     yield altered("counted from 10:00:00", lambda at: at + 36_000 + abs(shift))

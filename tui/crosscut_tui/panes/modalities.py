@@ -1,4 +1,4 @@
-"""Where the current videos have speech and pictures, why one is missing, and the collection's totals."""
+"""Where the current videos have speech and pictures, why one is missing, and where their words came from."""
 
 from collections.abc import Iterator
 from functools import lru_cache
@@ -10,7 +10,8 @@ from textual.app import ComposeResult
 from crosscut import Span
 from crosscut.api.models import IndexedModel
 from crosscut.api.videos import Video
-from crosscut.domain.analysis import STATES, Modality
+from crosscut.domain.analysis import STATES, Modality, VideoEntry
+from crosscut.domain.transcript_choice import source_lines
 from crosscut.domain.segments import Segment
 from crosscut.domain.spans import clock
 from crosscut_tui.lines import Line, cell, plain
@@ -43,6 +44,9 @@ class ModalitiesPane(Pane):
         lines = list(self._video_lines("anchor", session.segment, width)) if session.segment else []
         lines += self._video_lines("target", session.row.segment, width) if session.row else ()
         lines += self._lines.wrapped([Text(_totals(session.model))], width)
+        shown = [session.segment, session.row.segment if session.row else None]
+        for name in dict.fromkeys(segment.span.video for segment in shown if segment):
+            lines += self._lines.wrapped(_sources(session.model.video(name).entry), width)
         self._scrolled = max(0, min(self._scrolled, len(lines) - height))
         yield from lines[self._scrolled :]
 
@@ -57,6 +61,12 @@ class ModalitiesPane(Pane):
         reasons = [f"{name} {state}: {video.why_missing(segment.span, name)}" for name, state in missing]
         if reasons := [*reasons, *video.entry.problems]:
             yield from self._lines.wrapped([plain("; ".join(reasons), "yellow")], width)
+
+
+def _sources(entry: VideoEntry) -> list[Text]:
+    """Which sound and transcript were chosen and why, and what became of the others."""
+    lines = [plain(line) for line in source_lines(entry.audio, entry.transcripts)]
+    return [plain(f"words of {entry.name}", "bold"), *lines] if lines else []
 
 
 def timelines(video: Video, span: Span | None, width: int, playhead: float | None = None) -> Iterator[Text]:

@@ -96,14 +96,15 @@ def fitted(matches: Sequence[Match], start: Retiming, cues: Sequence[Cue], speec
     is_stretched = len(matches) >= 3 and gain >= 0.25 and spread(matches, stretch) <= max(0.4, gain / 3)
     best = _to_onsets(stretch if is_stretched else shift, cues, speech)
     largest_move = max(abs(best(written.time) - start(written.time)) for one in matches for _, written in one.pairs)
-    if largest_move < _MIN_MOVE or _outside_cues(matches, start) - _outside_cues(matches, best) < 0.05:
-        return start
-    return best
+    # In long cues the times of words are too rough to go by, so a move must also bring words into their own cues.
+    brought_inside = _outside_cues(matches, start) - _outside_cues(matches, best)
+    return best if largest_move >= _MIN_MOVE and brought_inside > (0 if is_stretched else 0.05) else start
 
 
 def spread(matches: Sequence[Match], retiming: Retiming) -> float:
-    """Return the mean seconds by which the matches are still off."""
-    return float(np.average([abs(lag(match, retiming)) for match in matches], weights=_precisions(matches)))
+    """Return the mean seconds by which the matches are still off. The worst few may be mismatches, and are left out."""
+    kept = sorted(matches, key=lambda match: abs(lag(match, retiming)))[: len(matches) - len(matches) // 6]
+    return float(np.average([abs(lag(match, retiming)) for match in kept], weights=_precisions(kept)))
 
 
 def _through(matches: Sequence[Match], origin: float, rate: float) -> Retiming:

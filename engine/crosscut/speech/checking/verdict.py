@@ -31,7 +31,7 @@ Finding = Literal[
 
 _MIN_WEIGHT = 15  # of the words of a sample that fall within cues; about four words
 _AGREES = 0.4  # the share of that weight that the transcript must have; live captions have little more
-_DISAGREES = 0.3
+_DISAGREES = 0.2
 _VERBATIM = 0.7
 _MIN_CONFIDENCE = 0.7  # below this mean word probability, a sample that disagrees may itself be wrong
 _MIN_DISAGREEING_WEIGHT = 80  # about twenty words
@@ -97,7 +97,8 @@ def judge(
     if len(misplaced) >= 2 and len(misplaced) + len(agreeing) >= 0.6 * len(tested):
         return Verdict("other cut", start, agreement), to_verify
     if not agreeing or len(agreeing) < 0.6 * len([one for one in tested if one in agreeing or _is_clear(one)]):
-        return Verdict(_disagreement(tested), start, agreement), to_verify
+        finding = _disagreement(tested)
+        return Verdict(finding, start, agreement, is_loose=finding == "unsure"), to_verify
     retiming = fitted(agreeing_matches := [one.match for one in agreeing if one.match], start, cues, speech)
     verdict = Verdict("agrees", retiming, agreement, spread(agreeing_matches, retiming) > _LOOSE)
     return verdict, [] if len(agreeing) == len(samples) and retiming == start else to_verify
@@ -137,11 +138,9 @@ def _disagreement(tested: Sequence[_Comparison]) -> Finding:
     if len(clear) < len(tested) / 2:
         return "unclear speech"
     disagreeing = [one for one in clear if one.share < _DISAGREES]
-    if sum(one.weight for one in disagreeing) < _MIN_DISAGREEING_WEIGHT:
-        return "unsure"
-    # The episodes of a series share whole sentences, word for word. Live captions have some of every sentence.
-    reworded = [one for one in tested if _DISAGREES <= one.share < _VERBATIM]
-    return "other programme" if len(disagreeing) > max(2 * len(reworded), len(tested) / 3) else "unsure"
+    # The episodes of a series share many sentences, so a third is enough. Live captions have some of nearly every one.
+    is_enough = sum(one.weight for one in disagreeing) >= _MIN_DISAGREEING_WEIGHT
+    return "other programme" if is_enough and len(disagreeing) >= len(tested) / 3 else "unsure"
 
 
 def _covered(cues: Sequence[Cue], retiming: Retiming) -> list[Interval]:

@@ -1,0 +1,67 @@
+"""The shared files whose subtitles are not what they seem, in one ingest."""
+
+import shutil
+from pathlib import Path
+
+import pytest
+
+from conftest import Archive
+
+FERRY = [
+    "The ferry leaves the harbour at seven every morning.",
+    "Passengers can buy coffee on the upper deck.",
+    "A lighthouse marks the rocks near the island.",
+    "The return journey takes about forty minutes.",
+]
+STEMS = ("commentary-subs", "forced-by-title", "forced-real-speech", "subs-other-cut", "subs-ten-hours")
+STEMS += ("subs-other-episode", "drone-embedded", "drone-sidecar")
+CORRECTED = "PLACEHOLDER"
+
+
+@pytest.fixture(scope="module")
+def misleading(shared, tmp_path_factory):
+    archive = Archive(tmp_path_factory.mktemp("misleading"))
+    for path in (path for stem in STEMS for path in Path(shared, "misleading").glob(f"{stem}.*")):
+        shutil.copy(path, archive.videos)
+    archive.ingest()
+    assert archive.states() == dict.fromkeys(STEMS, "ready")
+    with archive.collection:
+        yield archive
+
+
+def choices(archive, video):
+    return archive.collection.videos.get(video).entry.transcripts
+
+
+@pytest.mark.parametrize(
+    ("video", "first", "uses", "reason"),
+    [
+        ("commentary-subs", 1, ["set aside", "used"], "commentary"),
+        ("forced-by-title", 1, ["set aside", "used"], "forced"),
+        ("subs-other-cut", 13, ["moved"], "it is moved 12."),
+        ("subs-ten-hours", 1, ["moved"], "its times count from 10:00:00;"),
+    ],
+)
+def test_the_subtitles_words_are_where_they_are_said(misleading, video, first, uses, reason):
+    assert misleading.text(video) == " ".join(FERRY)
+    starts = [word.start for word in misleading.collection.videos.get(video).words if word.text[1].isupper()]
+    assert starts == pytest.approx([first + 6 * number for number in range(4)], abs=0.4)
+    assert [one.use for one in choices(misleading, video)] == uses and reason in choices(misleading, video)[0].reason
+
+
+@pytest.mark.parametrize(
+    ("video", "said", "written", "reason"),
+    [
+        ("forced-real-speech", ["descriptive title"], "vehicles", "forced"),
+        ("subs-other-episode", ["every morning", "coffee", "lighthouse", "journey"], "oven", "another programme"),
+    ],
+)
+def test_speech_is_recognised_in_place_of_subtitles_that_are_not_of_it(misleading, video, said, written, reason):
+    text, (choice,) = misleading.text(video).lower(), choices(misleading, video)
+    assert all(words in text for words in said) and written not in text
+    assert choice.use == "set aside" and reason in choice.reason
+
+
+@pytest.mark.parametrize("video", ["drone-embedded", "drone-sidecar"])
+def test_telemetry_is_not_speech(misleading, video):
+    assert misleading.text(video) == "" and "telemetry" in choices(misleading, video)[0].reason

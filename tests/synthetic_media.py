@@ -112,6 +112,7 @@ class Subtitles:
     codec: str = "subrip"
     language: str | None = None
     forced: bool = False
+    title: str | None = None
 
     def add_to(self, container):
         stream = container.add_stream(self.codec)
@@ -119,6 +120,8 @@ class Subtitles:
         stream.codec_context.subtitle_header = b"[Script Info]\nScriptType: v4.00+\n"
         if self.language:
             stream.metadata["language"] = self.language
+        if self.title:
+            stream.metadata["title"] = self.title
         if self.forced:
             stream.disposition = av.stream.Disposition.forced.value
         return stream

@@ -30,6 +30,14 @@ def empty(tmp_path):
     return Archive(tmp_path)
 
 
+@pytest.fixture(scope="module")
+def module_archive(tmp_path_factory):
+    """An empty archive, for the tests of one file to share an ingest."""
+    archive = Archive(tmp_path_factory.mktemp("module"))
+    with archive.collection:
+        yield archive
+
+
 @pytest.fixture(scope="session")
 def ingested_archive(tmp_path_factory):
     archive = Archive(tmp_path_factory.mktemp("archive"))

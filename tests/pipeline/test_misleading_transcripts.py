@@ -1,11 +1,8 @@
 """The shared files whose subtitles are not what they seem, in one ingest."""
 
 import shutil
-from pathlib import Path
 
 import pytest
-
-from conftest import Archive
 
 FERRY = [
     "The ferry leaves the harbour at seven every morning.",
@@ -15,22 +12,29 @@ FERRY = [
 ]
 STEMS = ("commentary-subs", "forced-by-title", "forced-real-speech", "subs-other-cut", "subs-ten-hours")
 STEMS += ("subs-other-episode", "drone-embedded", "drone-sidecar")
-CORRECTED = "PLACEHOLDER"
+CORRECTED = (
+    "On the occasion of the IMRF, IOM pledges to address migration and displacement in the context of disasters, "
+    "the adverse effects of climate change and environmental degradation."
+)
 
 
 @pytest.fixture(scope="module")
-def misleading(shared, tmp_path_factory):
-    archive = Archive(tmp_path_factory.mktemp("misleading"))
-    for path in (path for stem in STEMS for path in Path(shared, "misleading").glob(f"{stem}.*")):
+def misleading(shared, module_archive):
+    archive = module_archive
+    for path in (path for stem in STEMS for path in (shared / "misleading").glob(f"{stem}.*")):
         shutil.copy(path, archive.videos)
+    shutil.copy(shared / "videos/climate_IMRF.mp4", archive.videos)
+    (archive.videos / "climate_IMRF.srt").write_text(f"1\n00:00:05,300 --> 00:00:15,000\n{CORRECTED}\n")
     archive.ingest()
-    assert archive.states() == dict.fromkeys(STEMS, "ready")
-    with archive.collection:
-        yield archive
+    return archive
 
 
 def choices(archive, video):
     return archive.collection.videos.get(video).entry.transcripts
+
+
+def test_all_are_ready(misleading):
+    assert misleading.states() == dict.fromkeys([*STEMS, "climate_IMRF"], "ready")
 
 
 @pytest.mark.parametrize(
@@ -45,7 +49,7 @@ def choices(archive, video):
 def test_the_subtitles_words_are_where_they_are_said(misleading, video, first, uses, reason):
     assert misleading.text(video) == " ".join(FERRY)
     starts = [word.start for word in misleading.collection.videos.get(video).words if word.text[1].isupper()]
-    assert starts == pytest.approx([first + 6 * number for number in range(4)], abs=0.4)
+    assert starts == pytest.approx([first + 6 * number for number in range(4)], abs=0.7)  # Each has a silent lead-in.
     assert [one.use for one in choices(misleading, video)] == uses and reason in choices(misleading, video)[0].reason
 
 
@@ -65,3 +69,9 @@ def test_speech_is_recognised_in_place_of_subtitles_that_are_not_of_it(misleadin
 @pytest.mark.parametrize("video", ["drone-embedded", "drone-sidecar"])
 def test_telemetry_is_not_speech(misleading, video):
     assert misleading.text(video) == "" and "telemetry" in choices(misleading, video)[0].reason
+
+
+def test_one_corrected_cue_leaves_the_words_around_it(misleading):
+    before, cue, after = misleading.text("climate_IMRF").partition(CORRECTED)
+    assert cue and before.lower().startswith("climate change will be") and before.strip(". ").endswith("decades")
+    assert after.lower().startswith(" to achieve this")

@@ -6,7 +6,6 @@ import shutil
 import numpy as np
 import pytest
 
-from conftest import Archive
 from crosscut import Collection, CrosscutError, Span
 from crosscut.speech.transcripts import read_transcript
 from material import SAMPLES, narration
@@ -36,8 +35,8 @@ def write_srt(path, cues, offset=0):
 
 
 @pytest.fixture(scope="module")
-def made(tmp_path_factory):
-    archive = Archive(tmp_path_factory.mktemp("made"))
+def made(module_archive):
+    archive = module_archive
     videos, sign = archive.videos, [(6, 9, "Farm shop, next left")]
     tracks = [Subtitles(sign), Subtitles(OTHER, title="Director's commentary"), Subtitles(OTHER), Subtitles(READINGS)]
     write_media(videos / "tracks.mkv", speech(0), *tracks, Subtitles(SAID[:2]), Subtitles(SAID))
@@ -55,8 +54,7 @@ def made(tmp_path_factory):
     archive.plan = {step.path.stem: step.reason for step in archive.collection.writer.plan(videos)}
     archive.ingest()
     assert set(archive.states().values()) == {"ready"}
-    with archive.collection:
-        yield archive
+    return archive
 
 
 def choices(archive, video):
@@ -98,7 +96,7 @@ def test_the_dry_run_promises_no_more_than_the_ingest_gives(made):
 def test_ingest_status_and_inspect_say_what_was_moved_or_set_aside(made, cli):
     root, swapped = made.collection.folder.root, made.videos / "swapped.m4a"
     notes, status = "\n".join(made.recorder.notes), cli("status", "-c", root).out
-    for words in ("late.srt moved: it is moved", "swapped.srt set aside: its words are not those that are said"):
+    for words in ("late.srt used: it is moved", "swapped.srt set aside: its words are not those that are said"):
         assert words in notes and words in status
     listed = {video["name"]: video for video in cli("status", "-c", root, "--json")["videos"]}
     assert listed["swapped"]["audio"] and listed["swapped"]["audio"] in status

@@ -38,7 +38,7 @@ class Retiming:
         if self.frame_rates:
             made_for, played_at = self.frame_rates
             parts.append(f"its times are scaled by {self.rate:.4f}, from {made_for:g} to {played_at:g} frames a second")
-        if abs(self.offset) >= 0.05:
+        if self.offset:
             parts.append(f"it is moved {abs(self.offset):.1f} s {'later' if self.offset > 0 else 'earlier'}")
         return ", and ".join(parts)
 
@@ -62,7 +62,7 @@ class TranscriptChoice:
         return self.use in ("used", "moved")
 
     def __str__(self) -> str:
-        outcome = {"translation": "kept as a translation", "spare": "not used"}.get(self.use, self.use)
+        outcome = {"translation": "kept as a translation", "spare": "not used", "moved": "used"}.get(self.use, self.use)
         return f"{self.source} {outcome}: {self.reason}"
 
 

@@ -1,7 +1,7 @@
 """Finds a video's transcripts for an ingest. One that is out of reach has not been taken away, so its words stay."""
 
 import os
-from collections.abc import Container, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
@@ -12,6 +12,7 @@ from crosscut.domain.transcripts import Transcript
 from crosscut.media.decoder import Decoder
 from crosscut.pipeline.analysis.candidates import STORED_FORMAT
 from crosscut.pipeline.analysis.sidecars import Sidecars, labelled, read_sidecars
+from crosscut.speech.telemetry import is_telemetry
 from crosscut.speech.transcripts.finding import TranscriptFinder
 from crosscut.speech.transcripts.listing import list_folder
 from crosscut.store.catalog import Listing
@@ -19,7 +20,7 @@ from crosscut.store.folder import Folder
 from crosscut.store.stages import Stages, stage_name
 
 # Transcripts in other formats may have lain beside a video unread when its words were made. They wait for an update.
-_FORMATS_OF_VERSION_1 = frozenset({"srt", "vtt", "ass", "sbv", "whisper", "limsi", "ctm"})
+_OLD_FORMATS = frozenset({"srt", "vtt", "ass", "sbv", "whisper", "limsi", "ctm"})
 
 
 @dataclass(frozen=True, slots=True)
@@ -53,9 +54,9 @@ class Transcripts:
         if not (before and stage) or stage == written_stage(before, sidecars):
             return Found(sidecars, sidecars.paths)
         if not update and before.entry.maker_of("words").version == 1:
-            as_before = _in_formats(sidecars, _FORMATS_OF_VERSION_1)
-            if stage == written_stage(before, as_before):
-                return Found(as_before, sidecars.paths)
+            for as_before in _as_format_1_read(sidecars):
+                if stage == written_stage(before, as_before):
+                    return Found(as_before, sidecars.paths)
         left_behind = not sidecars.transcripts and (moved or sidecars.problems)
         if not (left_behind or self._out_of_reach(before, sidecars, places, folder)):
             return Found(sidecars, sidecars.paths)
@@ -89,9 +90,11 @@ def written_stage(before: Listing, sidecars: Sidecars) -> str:
     return stage_name("written", sidecars.digest, version=before.entry.maker_of("written").version)
 
 
-def _in_formats(sidecars: Sidecars, formats: Container[str]) -> Sidecars:
-    kept = [pair for pair in zip(sidecars.paths, sidecars.transcripts, strict=True) if pair[1].format in formats]
-    return replace(sidecars, paths=tuple(path for path, _ in kept), transcripts=tuple(one for _, one in kept))
+def _as_format_1_read(sidecars: Sidecars) -> Iterator[Sidecars]:
+    """Yield the transcripts that format 1 may have stored for these files. It could not read some cameras' telemetry."""
+    known = [pair for pair in zip(sidecars.paths, sidecars.transcripts, strict=True) if pair[1].format in _OLD_FORMATS]
+    for read in (known, [pair for pair in known if not is_telemetry(pair[1].cues)]):
+        yield replace(sidecars, paths=tuple(path for path, _ in read), transcripts=tuple(one for _, one in read))
 
 
 def _with_stored(found: Sidecars, stored: list[Written], stage: str, used: Path | None) -> Found:

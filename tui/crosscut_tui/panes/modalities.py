@@ -11,9 +11,9 @@ from crosscut import Span
 from crosscut.api.models import IndexedModel
 from crosscut.api.videos import Video
 from crosscut.domain.analysis import STATES, Modality, VideoEntry
-from crosscut.domain.transcript_choice import source_lines
 from crosscut.domain.segments import Segment
 from crosscut.domain.spans import clock
+from crosscut.domain.transcript_choice import source_lines
 from crosscut_tui.lines import Line, cell, plain
 from crosscut_tui.panes.pane import Canvas, Pane
 from crosscut_tui.state.session import Session

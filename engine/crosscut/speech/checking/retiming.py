@@ -1,6 +1,7 @@
 """Works out the offset and the change of frame rate that bring a transcript's times to those of the sound."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import permutations
 
 import numpy as np
@@ -15,6 +16,8 @@ _FRAME_RATES = (24_000 / 1001, 24, 25, 30_000 / 1001, 30)
 _HOUR = 3600
 _MAX_LAG = 5.0  # seconds by which a match may be off and still fit, since the lag of live captions varies
 _MIN_MOVE = 0.8  # seconds; subtitlers set cues this far off on purpose
+_LEAD = 0.2  # seconds by which a subtitle usually comes before its first word
+_NEGLIGIBLE = 0.2  # an offset that is no more than the error of measuring it
 _CUE_SLACK = 0.3  # seconds outside a cue at which a word still counts as inside it
 _ONSET_REACH = 0.6  # seconds from a cue's start within which the end of a pause is taken for the same moment
 _MIN_PAUSE = 0.25
@@ -94,7 +97,10 @@ def fitted(matches: Sequence[Match], start: Retiming, cues: Sequence[Cue], speec
     gain = spread(matches, shift) - spread(matches, stretch)
     # Live captions drift by chance, so a stretch must explain nearly all the spread, and not only some of it.
     is_stretched = len(matches) >= 3 and gain >= 0.25 and spread(matches, stretch) <= max(0.4, gain / 3)
-    best = _to_onsets(stretch if is_stretched else shift, cues, speech)
+    best = stretch if is_stretched else shift
+    lead = 0.0 if all(cue.words for cue in cues if cue.text) else _LEAD
+    offset = round(best.offset + _distance_to_onsets(best, cues, speech) - lead, 2)
+    best = replace(best, offset=offset if abs(offset) >= _NEGLIGIBLE else 0.0)
     largest_move = max(abs(best(written.time) - start(written.time)) for one in matches for _, written in one.pairs)
     # In long cues the times of words are too rough to go by, so a move must also bring words into their own cues.
     brought_inside = _outside_cues(matches, start) - _outside_cues(matches, best)
@@ -113,16 +119,15 @@ def _through(matches: Sequence[Match], origin: float, rate: float) -> Retiming:
     return Retiming(origin, rate, round(weighted_median(lags, _precisions(matches)), 2), _STRETCHES.get(rate))
 
 
-def _to_onsets(retiming: Retiming, cues: Sequence[Cue], speech: Sequence[Interval]) -> Retiming:
-    """Correct the offset so that cues start where pauses end. This uses the whole sound, and not only the samples."""
+def _distance_to_onsets(retiming: Retiming, cues: Sequence[Cue], speech: Sequence[Interval]) -> float:
+    """Return how long after a cue's start a pause usually ends. This uses the whole sound, and not only the samples."""
     onsets = np.array([start for start, _ in merged(speech, _MIN_PAUSE)])
     starts = np.array([retiming(cue.start) for cue in cues if cue.text])
     nearest = onsets[np.searchsorted((onsets[:-1] + onsets[1:]) / 2, starts)]
     differences = (nearest - starts)[np.abs(nearest - starts) <= _ONSET_REACH]
     if len(differences) < max(_MIN_ONSETS, 0.4 * min(len(starts), len(onsets))):
-        return retiming
-    offset = round(retiming.offset + float(np.median(differences)), 2)
-    return Retiming(retiming.origin, retiming.rate, offset, retiming.frame_rates)
+        return 0.0
+    return float(np.median(differences))
 
 
 def _outside_cues(matches: Sequence[Match], retiming: Retiming) -> float:

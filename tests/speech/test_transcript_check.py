@@ -83,7 +83,7 @@ def test_an_excerpt_takes_its_part_of_the_whole_programmes_transcript():
     first = whole[100].start - 1
     said = retimed(whole[100:120], Retiming(offset=-first))
     moved = retimed(subtitles(whole), check(said, subtitles(whole)).retiming)
-    assert moved[0].text == said[0].text and moved[0].start == pytest.approx(1, abs=0.2)
+    assert moved[0].text == said[0].text and 0.5 < moved[0].start <= 1
 
 
 def test_a_script_without_spaces_is_checked_too():

@@ -91,7 +91,7 @@ def written_stage(before: Listing, sidecars: Sidecars) -> str:
 
 
 def _as_format_1_read(sidecars: Sidecars) -> Iterator[Sidecars]:
-    """Yield the transcripts that format 1 may have stored for these files. It could not read some cameras' telemetry."""
+    """Yield what format 1 may have stored for these files. It could not read some cameras' telemetry."""
     known = [pair for pair in zip(sidecars.paths, sidecars.transcripts, strict=True) if pair[1].format in _OLD_FORMATS]
     for read in (known, [pair for pair in known if not is_telemetry(pair[1].cues)]):
         yield replace(sidecars, paths=tuple(path for path, _ in read), transcripts=tuple(one for _, one in read))

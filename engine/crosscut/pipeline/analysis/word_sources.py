@@ -34,9 +34,9 @@ _REJECTIONS: dict[Finding, str] = {
 _DOUBTS: dict[Finding, str] = {
     "no sound": "there is no sound",
     "no speech": "no speech is heard",
-    "little speech": "too little speech lies within its cues",
+    "little speech": "too few words were made out within its cues",
     "unclear speech": "the speech is too unclear for the recogniser",
-    "weak language": "the recogniser does not know the language well enough",
+    "weak language": "its language is mixed, or is one that the recogniser knows badly",
     "unsure": "it agrees with only some of the samples",
 }
 

@@ -9,11 +9,14 @@ from crosscut.domain.transcript_choice import Retiming
 from crosscut.speech.checking.matching import TranscriptIndex
 from crosscut.speech.checking.samples import Sample, further_stretches
 from crosscut.speech.checking.verdict import Verdict, judge
+from crosscut.speech.language import written_language
 
 # The languages of which even Whisper's small models get most words right. In any other, a transcript that is unlike
 # the recognised words is not thereby wrong. Chinese is left out because it has two sets of characters.
 _WELL_KNOWN_LANGUAGES = frozenset({"ca", "de", "en", "es", "fr", "it", "ja", "nl", "pl", "pt", "ru"})
 _SURE_LANGUAGE = 0.7
+_MAX_PARTS = 6
+_MIN_PART_CHARACTERS = 100
 _MAX_FURTHER_ROUNDS = 2  # for all of a video's transcripts together
 
 
@@ -45,4 +48,11 @@ class Checker:
     def _can_refute(self, transcript: Written) -> bool:
         language = max(self._spoken, key=self._spoken.__getitem__)
         is_known = language in _WELL_KNOWN_LANGUAGES and self._spoken[language] >= _SURE_LANGUAGE
-        return is_known and transcript.language in (language, None)
+        return is_known and {transcript.language, *_languages_of_parts(transcript)} <= {language, None}
+
+
+def _languages_of_parts(transcript: Written) -> set[str | None]:
+    """The samples are recognised in one language, and so cannot match the parts of a transcript that are in another."""
+    text = " ".join(cue.text for cue in transcript.cues)
+    length = max(len(text) // _MAX_PARTS, _MIN_PART_CHARACTERS)
+    return {written_language(text[start : start + length]) for start in range(0, len(text) - length + 1, length)}

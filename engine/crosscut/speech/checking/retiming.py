@@ -103,7 +103,7 @@ def fitted(matches: Sequence[Match], start: Retiming, cues: Sequence[Cue], speec
     best = replace(best, offset=offset if abs(offset) >= _NEGLIGIBLE else 0.0)
     largest_move = max(abs(best(written.time) - start(written.time)) for one in matches for _, written in one.pairs)
     # In long cues the times of words are too rough to go by, so a move must also bring words into their own cues.
-    brought_inside = _outside_cues(matches, start) - _outside_cues(matches, best)
+    brought_inside = share_outside_cues(matches, start) - share_outside_cues(matches, best)
     return best if largest_move >= _MIN_MOVE and brought_inside > (0 if is_stretched else 0.05) else start
 
 
@@ -130,7 +130,7 @@ def _distance_to_onsets(retiming: Retiming, cues: Sequence[Cue], speech: Sequenc
     return float(np.median(differences))
 
 
-def _outside_cues(matches: Sequence[Match], retiming: Retiming) -> float:
+def share_outside_cues(matches: Sequence[Match], retiming: Retiming) -> float:
     """Return the share of the matched words that are not said during their own cue."""
     inside = [
         retiming(written.cue.start) - _CUE_SLACK <= heard.time <= retiming(written.cue.end)

@@ -8,7 +8,7 @@ from crosscut.domain.intervals import Interval
 from crosscut.domain.transcript_choice import Retiming
 from crosscut.domain.transcripts import Cue
 from crosscut.speech.checking.matching import Match, Token, TranscriptIndex, heard_tokens
-from crosscut.speech.checking.retiming import best_supported, fitted, fitting_match, retimed, spread
+from crosscut.speech.checking.retiming import best_supported, fitted, fitting_match, retimed, share_outside_cues
 from crosscut.speech.checking.samples import Sample
 from crosscut.speech.intervals import merged, touching
 
@@ -36,7 +36,7 @@ _VERBATIM = 0.7
 _MIN_CONFIDENCE = 0.7  # below this mean word probability, a sample that disagrees may itself be wrong
 _MIN_DISAGREEING_WEIGHT = 80  # about twenty words
 _MAX_CUE_GAP = 1.5  # seconds; a word between cues that are this near lies within the transcript
-_LOOSE = 0.7  # seconds of spread past which cues follow the speech only loosely
+_LOOSE = 0.12  # If more than this share of the words is said outside its own cue, the cues follow only loosely.
 
 
 @dataclass(frozen=True, slots=True)
@@ -100,7 +100,7 @@ def judge(
         finding = _disagreement(tested)
         return Verdict(finding, start, agreement, is_loose=finding == "unsure"), to_verify
     retiming = fitted(agreeing_matches := [one.match for one in agreeing if one.match], start, cues, speech)
-    verdict = Verdict("agrees", retiming, agreement, spread(agreeing_matches, retiming) > _LOOSE)
+    verdict = Verdict("agrees", retiming, agreement, share_outside_cues(agreeing_matches, retiming) > _LOOSE)
     return verdict, [] if len(agreeing) == len(samples) and retiming == start else to_verify
 
 

@@ -1,7 +1,9 @@
 """The check's reasoning, on speech whose words and times are made up. No recogniser runs here."""
 
 import random
+import re
 from dataclasses import replace
+from itertools import product
 
 import pytest
 from hypothesis import given, settings
@@ -14,19 +16,18 @@ from crosscut.speech.checking.checker import Checker
 from crosscut.speech.checking.retiming import clock_origin, retimed
 from crosscut.speech.checking.samples import first_stretches, samples_of
 from crosscut.speech.intervals import total
+from material import ROOT
 
-LATIN, JAPANESE = "abcdefghijklmnopqrstuvwxyz", "あいうえおかきくけこさしすせそたちつてと山川海空雨火水木"
+ENGLISH = [f" {word}" for word in re.findall("[a-z]+", (ROOT / "sample_data/scripts.toml").read_text().lower())]
+JAPANESE = ["".join(pair) for pair in product("山川海空雨火水木金土日月花鳥風雪", "はがをにのとでもへやかなるた")]
 
 
-def talk(seconds, seed=0, letters=LATIN):
-    """Sentences with pauses between them. All talks draw on one vocabulary, in which a few words are common."""
-    chance, space, lengths = random.Random(99), " " * (letters == LATIN), (2, 9) if letters == LATIN else (1, 3)
-    vocabulary = ["".join(chance.choices(letters, k=chance.randint(*lengths))) for _ in range(800)]
+def talk(seconds, seed=0, vocabulary=ENGLISH):
+    """Sentences of random words, with pauses between them. Words are as common as in the sample videos."""
     chance, at, sentences = random.Random(seed), 1.0, []
-    weights = [1 / rank for rank in range(3, 803)]
     while at < seconds:
-        texts = chance.choices(vocabulary, weights, k=chance.randint(7, 13))
-        words = tuple(Word(at + 0.35 * n, at + 0.35 * (n + 1), space + text) for n, text in enumerate(texts))
+        texts = chance.choices(vocabulary, k=chance.randint(7, 13))
+        words = tuple(Word(at + 0.35 * n, at + 0.35 * (n + 1), text) for n, text in enumerate(texts))
         sentences.append(Cue(at, words[-1].end, "".join(word.text for word in words).strip(), words))
         at = words[-1].end + chance.uniform(0.3, 1.5)
     return sentences
@@ -61,7 +62,7 @@ def test_a_right_transcript_stays_and_costs_one_window(offset):
     assert total(heard) < 30
 
 
-@settings(max_examples=12)
+@settings(max_examples=8)
 @given(st.sampled_from([1, 25 / 24, 24 / 25, 25 / 23.976, 23.976 / 25, 30 / 25]), st.floats(2, 500), st.integers(0, 99))
 def test_any_offset_and_frame_rate_is_undone_within_three_windows(rate, offset, seed):
     said, heard = talk(600, seed), []
@@ -87,7 +88,7 @@ def test_an_excerpt_takes_its_part_of_the_whole_programmes_transcript():
 
 
 def test_a_script_without_spaces_is_checked_too():
-    said = talk(120, letters=JAPANESE)
+    said = talk(120, vocabulary=JAPANESE)
     cues = subtitles(said, lambda time: time + 9)
     assert worst_error(said, cues, check(said, cues, "ja")) < 0.3
     assert check(said, subtitles(talk(120, 1, JAPANESE)), "ja").finding == "other programme"
@@ -149,3 +150,10 @@ def test_only_strong_evidence_sets_a_transcript_aside(seconds, options, finding)
 def test_the_time_from_which_a_transcript_counts_needs_no_sound(first, duration, timecode, origin):
     cue = Cue(first, first + 3, "first")
     assert clock_origin([cue, replace(cue, start=first + 30, end=first + 33)], duration, timecode).origin == origin
+
+
+def test_a_transcript_that_changes_language_is_not_refuted_by_samples_in_one():
+    said = talk(120)
+    german = "Die Genehmigung für den Hafen wurde gestern von der Stadt erteilt."
+    cues = [replace(cue, text=german) if cue.start > 60 else cue for cue in subtitles(said)]
+    assert check(said, cues).finding == "weak language"

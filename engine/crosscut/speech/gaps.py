@@ -8,7 +8,7 @@ from rapidfuzz.distance import Levenshtein
 
 from crosscut.domain.intervals import Interval
 from crosscut.domain.transcripts import Cue, Word
-from crosscut.speech.intervals import between, merged, overlap, total, within
+from crosscut.speech.intervals import between, intersection, merged, total, within
 from crosscut.text.tokens import folded
 
 _SLACK = 1.0  # seconds by which cues often miss their speech
@@ -25,13 +25,13 @@ _CHARACTERS_PER_SECOND = 2.0  # how many matching characters make up for a bound
 def coverage(speech: Sequence[Interval], cues: Sequence[Cue]) -> float:
     """Return the share of the speech that falls within cues that have words."""
     covered = merged(((cue.start, cue.end) for cue in cues if cue.text), _SLACK)
-    return total(overlap(speech, covered)) / total(speech) if speech else 0.0
+    return total(intersection(speech, covered)) / total(speech) if speech else 0.0
 
 
 def find_gaps(speech: Sequence[Interval], cues: Sequence[Cue], duration: float, is_loose: bool) -> list[Interval]:
     """Return the times between cues in which something is said that no cue has."""
     covered = merged((cue.start, cue.end) for cue in cues if cue.start < duration)
-    is_partial = total(overlap(speech, merged(covered, _SLACK))) < _PARTIAL * total(speech)
+    is_partial = total(intersection(speech, merged(covered, _SLACK))) < _PARTIAL * total(speech)
     slack = _LOOSE_SLACK if is_loose else _SLACK
     gaps = []
     for start, end in between(covered, 0, duration):
@@ -45,7 +45,7 @@ def find_gaps(speech: Sequence[Interval], cues: Sequence[Cue], duration: float, 
 
 def speech_around(speech: Sequence[Interval], gaps: Sequence[Interval]) -> list[Interval]:
     """Return the speech to recognise: that of the gaps, and a little of the cues beside them."""
-    return overlap(speech, merged((start - _CONTEXT, end + _CONTEXT) for start, end in gaps))
+    return intersection(speech, merged((start - _CONTEXT, end + _CONTEXT) for start, end in gaps))
 
 
 def fill_gaps(cues: Sequence[Cue], gaps: Sequence[Interval], recognised: Sequence[Cue]) -> tuple[list[Cue], list[Cue]]:

@@ -47,8 +47,3 @@ def between(intervals: Sequence[Interval], start: float, end: float) -> list[Int
     """Return the parts of `start` to `end` that no interval covers."""
     edges = [start, *(edge for interval in within(intervals, start, end) for edge in interval), end]
     return [(a, b) for a, b in zip(edges[::2], edges[1::2], strict=True) if a < b]
-
-
-def overlap(intervals: Sequence[Interval], others: Sequence[Interval]) -> list[Interval]:
-    """Return the parts of the intervals that the others cover too."""
-    return [part for start, end in others for part in within(intervals, start, end)]

@@ -5,6 +5,7 @@ from dataclasses import replace
 from itertools import permutations
 
 import numpy as np
+from numpy.typing import NDArray
 
 from crosscut.domain.intervals import Interval
 from crosscut.domain.transcript_choice import Retiming
@@ -93,13 +94,19 @@ def best_supported(matches: Sequence[Sequence[Match]], start: Retiming) -> Retim
 def fitted(matches: Sequence[Match], start: Retiming, cues: Sequence[Cue], speech: Sequence[Interval]) -> Retiming:
     """Return the exact retiming for one match of each sample. It is `start` if the transcript is good as it is."""
     shift = _through(matches, start.origin, 1.0)
-    stretch = min((_through(matches, start.origin, rate) for rate in _STRETCHES), key=lambda one: spread(matches, one))
+    onsets = np.array([begin for begin, _ in merged(speech, _MIN_PAUSE)])
+    starts = np.array([cue.start for cue in cues if cue.text])
+    stretches = [_through(matches, start.origin, rate) for rate in _STRETCHES]
+    # The samples hardly tell 24 frames a second from 23.976, but the pauses of the whole sound do.
+    least = min(spread(matches, one) for one in stretches)
+    likely = [one for one in stretches if spread(matches, one) <= least + _NEGLIGIBLE]
+    stretch = min(likely, key=lambda one: (_fit_to_onsets(one, starts, onsets)[1], spread(matches, one)))
     gain = spread(matches, shift) - spread(matches, stretch)
     # Live captions drift by chance, so a stretch must explain nearly all the spread, and not only some of it.
     is_stretched = len(matches) >= 3 and gain >= 0.25 and spread(matches, stretch) <= max(0.4, gain / 3)
     best = stretch if is_stretched else shift
     lead = 0.0 if all(cue.words for cue in cues if cue.text) else _LEAD
-    offset = round(best.offset + _distance_to_onsets(best, cues, speech) - lead, 2)
+    offset = round(best.offset + _fit_to_onsets(best, starts, onsets)[0] - lead, 2)
     best = replace(best, offset=offset if abs(offset) >= _NEGLIGIBLE else 0.0)
     largest_move = max(abs(best(written.time) - start(written.time)) for one in matches for _, written in one.pairs)
     # In long cues the times of words are too rough to go by, so a move must also bring words into their own cues.
@@ -119,15 +126,18 @@ def _through(matches: Sequence[Match], origin: float, rate: float) -> Retiming:
     return Retiming(origin, rate, round(weighted_median(lags, _precisions(matches)), 2), _STRETCHES.get(rate))
 
 
-def _distance_to_onsets(retiming: Retiming, cues: Sequence[Cue], speech: Sequence[Interval]) -> float:
-    """Return how long after a cue's start a pause usually ends. This uses the whole sound, and not only the samples."""
-    onsets = np.array([start for start, _ in merged(speech, _MIN_PAUSE)])
-    starts = np.array([retiming(cue.start) for cue in cues if cue.text])
-    nearest = onsets[np.searchsorted((onsets[:-1] + onsets[1:]) / 2, starts)]
-    differences = (nearest - starts)[np.abs(nearest - starts) <= _ONSET_REACH]
-    if len(differences) < max(_MIN_ONSETS, 0.4 * min(len(starts), len(onsets))):
-        return 0.0
-    return float(np.median(differences))
+def _fit_to_onsets(retiming: Retiming, starts: NDArray[np.float64], onsets: NDArray[np.float64]) -> tuple[float, float]:
+    """Compare the starts of cues with the ends of pauses, over the whole sound and not only the samples.
+
+    Return how long after a cue's start a pause usually ends, and the mean error that is left after allowing for that.
+    """
+    moved = np.array([retiming(start) for start in starts])
+    differences = onsets[np.searchsorted((onsets[:-1] + onsets[1:]) / 2, moved)] - moved
+    near = differences[np.abs(differences) <= _ONSET_REACH]
+    if len(near) < max(_MIN_ONSETS, 0.4 * min(len(starts), len(onsets))):
+        return 0.0, _ONSET_REACH
+    usual = float(np.median(near))
+    return usual, float(np.minimum(np.abs(differences - usual), _ONSET_REACH).mean())
 
 
 def share_outside_cues(matches: Sequence[Match], retiming: Retiming) -> float:

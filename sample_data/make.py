@@ -1,4 +1,4 @@
-"""Make the synthetic sample videos from scripts.toml, Piper voices and public-domain clip art."""
+"""Make the sample videos from their scripts, Piper voices, and public-domain clip art or photographs."""
 
 import argparse
 import random
@@ -16,6 +16,7 @@ from piper import PiperVoice, SynthesisConfig
 
 HERE = Path(__file__).parent
 WIDTH, HEIGHT = 480, 270
+PHOTOGRAPH_SIZE = (640, 360)
 MARGIN = 20
 FPS = 5
 SAMPLE_RATE = 22_050  # that of Piper's medium voices
@@ -33,6 +34,7 @@ Samples = NDArray[np.float32]
 class Scene:
     picture: str | None
     sentences: list[str]
+    box: tuple[int, int, int, int] | None  # only a photograph has one
 
 
 @dataclass(frozen=True)
@@ -63,7 +65,7 @@ def read_clips(path: Path) -> list[Clip]:
             clip["file"],
             clip.get("voice"),
             clip.get("subtitles"),
-            [Scene(scene.get("picture"), scene.get("say", [])) for scene in clip["scene"]],
+            [Scene(scene.get("picture"), scene.get("say", []), scene.get("box")) for scene in clip["scene"]],
         )
         for clip in tomllib.loads(path.read_text(encoding="utf-8"))["clip"]
     ]
@@ -118,6 +120,11 @@ def draw(picture: Path, background: str) -> Image.Image:
     return still
 
 
+def crop(photograph: Path, box: tuple[int, int, int, int]) -> Image.Image:
+    with Image.open(photograph) as source:
+        return source.convert("RGB").resize(PHOTOGRAPH_SIZE, Image.Resampling.LANCZOS, tuple(box))
+
+
 def encode(path: Path, stills: list[Image.Image], timeline: Timeline) -> None:
     """Write H.264 if there are stills and AAC if there is sound."""
     with av.open(str(path), "w", options={"movflags": "+faststart"}) as container:
@@ -126,7 +133,7 @@ def encode(path: Path, stills: list[Image.Image], timeline: Timeline) -> None:
         if stills:
             options = {"crf": "26", "tune": "stillimage", "g": str(10 * FPS)}
             video = container.add_stream("libx264", rate=FPS, options=options)
-            video.width, video.height, video.pix_fmt = WIDTH, HEIGHT, "yuv420p"
+            video.width, video.height, video.pix_fmt = *stills[0].size, "yuv420p"
             first = 0
             for still, end in zip(stills, timeline.scene_ends, strict=True):
                 last = round(end * FPS)
@@ -158,11 +165,13 @@ def write_subtitles(path: Path, cues: list[Cue]) -> None:
     path.write_text("\n".join(blocks), encoding="utf-8")
 
 
-def make(clip: Clip, clip_art: Path, out: Path) -> None:
+def make(clip: Clip, pictures: Path, out: Path) -> None:
     rng = random.Random(clip.file)
-    pictures = [clip_art / scene.picture for scene in clip.scenes if scene.picture]
-    backgrounds = rng.sample(PALETTE, len(pictures))
-    stills = [draw(picture, colour) for picture, colour in zip(pictures, backgrounds, strict=True)]
+    shown = [scene for scene in clip.scenes if scene.picture]
+    stills = [
+        crop(pictures / scene.picture, scene.box) if scene.box else draw(pictures / scene.picture, background)
+        for scene, background in zip(shown, rng.sample(PALETTE, len(shown)), strict=True)
+    ]
     timeline = narrate(clip, rng)
     path = out / clip.file
     encode(path, stills, timeline)
@@ -173,17 +182,19 @@ def make(clip: Clip, clip_art: Path, out: Path) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("clip_art", type=Path, help="the folder of Debian's openclipart-png")
-    parser.add_argument("--out", type=Path, default=HERE / "videos", help="where to write the files")
+    parser.add_argument("pictures", type=Path, help="the folder of Debian's openclipart-png, or skimage/data")
+    parser.add_argument("--photographs", action="store_true", help="make photographs/ instead of videos/")
+    parser.add_argument("--out", type=Path, help="another folder to write the files to")
     args = parser.parse_args()
-    clips = read_clips(HERE / "scripts.toml")
+    script, folder = ("photographs.toml", "photographs") if args.photographs else ("scripts.toml", "videos")
+    clips, out = read_clips(HERE / script), args.out or HERE / folder
     for clip in clips:
         for scene in clip.scenes:
-            if scene.picture and not (args.clip_art / scene.picture).is_file():
-                parser.error(f"{args.clip_art} has no {scene.picture}; is openclipart-png installed there?")
-    args.out.mkdir(parents=True, exist_ok=True)
+            if scene.picture and not (args.pictures / scene.picture).is_file():
+                parser.error(f"{args.pictures} has no {scene.picture}; README.md says which package has it")
+    out.mkdir(parents=True, exist_ok=True)
     for clip in clips:
-        make(clip, args.clip_art, args.out)
+        make(clip, args.pictures, out)
 
 
 if __name__ == "__main__":

@@ -29,8 +29,8 @@ def demo(
     """Ingest the sample videos, once, and open the explorer on them."""
     collection = options.open_with_progress(folder, device)
     if not (collection.folder.is_collection() and collection.models.manifest().models):
-        say("ingesting the sample videos, which are synthetic; the first run downloads about 1.9 GB of models")
-        summarise(collection, collection.ingest(sample_videos()))
+        say("ingesting the sample videos, whose narration is synthetic; the first run downloads about 1.9 GB of models")
+        summarise(collection, collection.ingest([sample_videos(), sample_videos("photographs")]))
     if _on_terminal():
         explore(folder, pictures=pictures)
     else:
@@ -60,7 +60,8 @@ def _on_terminal() -> bool:
     return sys.stdin.isatty() and sys.stderr.isatty()  # Textual draws on stderr
 
 
-def sample_videos() -> Path:
-    """Returns the folder of sample videos. It is inside this package in a wheel, and at the top of a checkout."""
+def sample_videos(name: str = "videos") -> Path:
+    """Returns a folder of sample videos. It is inside this package in a wheel, and at the top of a checkout."""
     here = Path(__file__).parent
-    return next(path for path in (here / "samples", here.parents[1] / "sample_data" / "videos") if path.is_dir())
+    in_wheel = here / ("samples" if name == "videos" else name)
+    return in_wheel if in_wheel.is_dir() else here.parents[1] / "sample_data" / name

@@ -139,9 +139,10 @@ class Bench:
             with explorer(folder) as terminal:
                 results.append((keypresses(terminal), terminal.megabytes()))
         (large, memory), (small, small_memory) = results
+        baseline = f"the same on {SMALL:,} segments"
         for key in large:
-            row(f"keypress to paint, p95: {key}", large[key][0], small[key][0], "ms", f"the same on {SMALL:,} segments")
-        row("explorer's memory, mapped files aside", memory, small_memory, "MB", f"the same on {SMALL:,} segments")
+            row(f"keypress to paint, p95: {key}", large[key].paint, small[key].paint, "ms", baseline)
+        row("explorer's memory, mapped files aside", memory, small_memory, "MB", baseline)
 
 
 PARTS = ("growth", "everything", "query", "index", "start", "keys")

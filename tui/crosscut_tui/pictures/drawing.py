@@ -13,17 +13,23 @@ from crosscut_tui.terminal.cells import move_to
 from crosscut_tui.terminal.painter import Output
 
 _USUAL_CELL = (10, 20)
-_FEW_COLOURS = 48
+# Over a slow link, these keep a picture to about 50 kB, and a part of one to a tenth of that.
+_SLOW_KITTY_COLOURS, _SLOW_SIXEL_COLOURS = 64, 24
+_SLOW_SIXEL_DETAIL = (180, 140)
 _SLOW_TILE_PIXELS = 30_000
 
 
 @dataclass(frozen=True, slots=True)
 class Manner:
-    """How to draw. Over a slow link, graphics get fewer colours and are sent in smaller parts."""
+    """How to draw. Over a slow link, graphics get fewer colours and are sent in smaller parts.
+
+    Sixels then get less detail too, unless `keeps_detail` says that the user has asked to look closely.
+    """
 
     method: Method
     abilities: Abilities
     is_slow: bool = False
+    keeps_detail: bool = False
 
     @property
     def cell(self) -> tuple[int, int]:
@@ -32,7 +38,7 @@ class Manner:
 
 class Drawing:
     def __init__(self, image: Image.Image, room: Size, manner: Manner) -> None:
-        self._image, self._manner = image, manner
+        self.image, self._manner = image, manner
         self.size = fitted(image.size, room, manner.cell)
         self._kitty_chunks = self._for_kitty() if manner.method == "kitty" else []
         self._sixel_tiles = self._for_sixel() if manner.method == "sixel" else {}
@@ -42,7 +48,7 @@ class Drawing:
     @cached_property
     def blocks(self) -> Blocks:
         shapes = HALF_BLOCK if self._manner.method == "half-blocks" else ALL_SHAPES
-        return to_blocks(self._image, *self.size, self._manner.abilities.true_colour, shapes)
+        return to_blocks(self.image, *self.size, self._manner.abilities.true_colour, shapes)
 
     def output(self, origin: Offset, uncovered: list[Region], screen: Size) -> Output:
         """Graphics would hide a dialog that covers part of the picture, so blocks stand in for them meanwhile."""
@@ -64,19 +70,22 @@ class Drawing:
 
     def _for_kitty(self) -> list[str]:
         """The terminal enlarges a picture itself, so one is only ever made smaller here."""
-        image = self._image
+        image = self.image
         if image.width > self._pixels[0]:
             image = image.resize(self._pixels, Image.Resampling.LANCZOS)
         if self._manner.is_slow:
-            image = image.quantize(palette=_palette(image, _FEW_COLOURS), dither=Image.Dither.NONE)
+            image = _with_palette(image, _SLOW_KITTY_COLOURS)
         return kitty.encode(image)
 
     def _for_sixel(self) -> dict[Offset, str]:
         """The picture in tiles, by the cell at which each begins."""
         manner, (width, height), (cell_width, cell_height) = self._manner, self._pixels, self._manner.cell
-        colours = min(manner.abilities.sixel_colours, _FEW_COLOURS if manner.is_slow else 256)
-        image = self._image.resize((width, height), Image.Resampling.BICUBIC)
-        image = image.quantize(palette=_palette(image, colours), dither=Image.Dither.NONE)
+        colours = min(manner.abilities.sixel_colours, _SLOW_SIXEL_COLOURS if manner.is_slow else 256)
+        detail = (width, height)
+        if manner.is_slow and not manner.keeps_detail:
+            detail = (min(width, _SLOW_SIXEL_DETAIL[0]), min(height, _SLOW_SIXEL_DETAIL[1]))
+        image = _with_palette(self.image.resize(detail, Image.Resampling.BICUBIC), colours)
+        image = image.resize((width, height), Image.Resampling.NEAREST)
         tile_height = min(sixel.MAX_SIDE, _SLOW_TILE_PIXELS // width) if manner.is_slow else sixel.MAX_SIDE
         columns, rows = sixel.MAX_SIDE // cell_width, max(1, tile_height // cell_height)
         tiles = {}
@@ -94,6 +103,8 @@ def fitted(size: tuple[int, int], room: Size, cell: tuple[int, int] = _USUAL_CEL
     return Size(max(1, min(room.width, round(rows * columns_per_row))), rows)
 
 
-def _palette(image: Image.Image, colours: int) -> Image.Image:
-    """A sample of the pixels gives nearly as good a palette as all of them, and far sooner."""
-    return image.resize((80, 48), Image.Resampling.NEAREST).quantize(colours, Image.Quantize.MAXCOVERAGE, kmeans=1)
+def _with_palette(image: Image.Image, colours: int) -> Image.Image:
+    """The palette is chosen from a sample of the pixels. An octree is quickest, but is poor at choosing few colours."""
+    sample = image.resize((120, 68), Image.Resampling.NEAREST)
+    palette = sample.quantize(colours, Image.Quantize.FASTOCTREE if colours == 256 else Image.Quantize.MEDIANCUT)
+    return image.quantize(palette=palette, dither=Image.Dither.NONE)

@@ -3,6 +3,8 @@
 import threading
 import time
 from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
 from typing import Protocol, cast
 
 from PIL import Image
@@ -175,7 +177,7 @@ class Picture(Widget):
                 self._set_text("", "")
 
         self._set_text("", "")
-        self._start(lambda _: frame.image(), loaded, after)
+        self._start(lambda _: frame.image(), manner, loaded, after)
 
     def _load_original(self, frame: Frame) -> None:
         originals, video, moment = self._originals, frame.video, frame.moment
@@ -188,13 +190,18 @@ class Picture(Widget):
                 self._set_text("", f"from the video, at {video.clock(moment)}")
                 self._set_drawing(result)
 
-        self._start(lambda still_needed: originals.read(video.entry.name, moment, still_needed), loaded, _REST_SECONDS)
+        read = partial(originals.read, video.entry.name, moment)
+        self._start(read, replace(self._manner(), keeps_detail=True), loaded, _REST_SECONDS)
 
     def _start(
-        self, read: Callable[[StillNeeded], Image.Image], then: Callable[[Drawing | str], None], after: float
+        self,
+        read: Callable[[StillNeeded], Image.Image],
+        manner: Manner,
+        then: Callable[[Drawing | str], None],
+        after: float,
     ) -> None:
         """`then` is given the drawing, or the reason why there is none."""
-        room, manner, is_grey = self._room, self._manner(), self.app.no_color
+        room, is_grey = self._room, self.app.no_color
 
         def work(still_needed: StillNeeded) -> Drawing | str:
             try:

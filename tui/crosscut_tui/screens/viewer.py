@@ -1,9 +1,9 @@
 """One span on the whole screen: its frames one by one, or playing with its words following."""
 
-import time
 from bisect import bisect_right
 from collections.abc import Iterator
 from dataclasses import replace
+from time import monotonic
 from typing import ClassVar
 
 from rich.text import Text
@@ -77,7 +77,7 @@ class ViewerScreen(BaseScreen):
             return
         if self.playhead >= self._span.end:
             self.playhead = self._span.start
-        self._started, self._shot = time.monotonic() - self.playhead, None
+        self._started, self._shot = monotonic() - self.playhead, None
         if self._motion is None and self._shots and self._pictures != "none":
             self._motion = []
             self.background.start("motion", lambda _: self._decode(), self._decoded)
@@ -118,7 +118,7 @@ class ViewerScreen(BaseScreen):
     def _tick(self) -> None:
         if self._started is None:
             return
-        self.playhead = min(time.monotonic() - self._started, self._span.end)
+        self.playhead = min(monotonic() - self._started, self._span.end)
         if self.playhead >= self._span.end:
             self._started = None
         self.update()

@@ -30,10 +30,12 @@ def test_rules_hold_for_any_video(frames):
     assert all(later - earlier >= MIN_SHOT_SECONDS - 1e-6 for earlier, later in pairwise(cuts))
     assert all(earlier.end <= later.start for earlier, later in pairwise(selected))
     assert len(selected) <= 1 + len(cuts) + times[-1] / MAX_KEYFRAME_SECONDS
-    for keyframe in selected:
+    for earlier, keyframe in pairwise([None, *selected]):
         assert 0 < keyframe.end - keyframe.start <= MAX_KEYFRAME_SECONDS + 1e-5
         assert frames[keyframe.frame][1] != BLANK
-        assert times[keyframe.frame] <= keyframe.end and times[keyframe.frame + 1] >= keyframe.start
+        repeats_in_shot = earlier and earlier.frame == keyframe.frame and keyframe.start not in cuts
+        assert times[keyframe.frame] <= keyframe.end
+        assert times[keyframe.frame + 1] >= keyframe.start or repeats_in_shot
     for (seconds, kind), end in zip(frames, times[1:], strict=True):
         if kind != BLANK and seconds >= 1:
             assert any(keyframe.start <= end - 0.25 <= keyframe.end for keyframe in selected)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 # `crosscut ingest --update`. Version 1 adds nothing to a key, so it names what format 1 stored.
 VERSIONS = {
     "probe": 2,
-    "keyframes": 1,
+    "keyframes": 2,
     "voice": 2,
     "written": 1,
     "subtitles": 2,

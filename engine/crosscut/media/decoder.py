@@ -10,7 +10,7 @@ from pydantic import TypeAdapter
 
 from crosscut.base.child_process import ChildExited, ChildProcess, ChildTimedOut, Message, command_for
 from crosscut.base.errors import CrosscutError, MediaError
-from crosscut.domain.media import CaptionPair, Clip, DecodeResult, Feed, Keyframes, Probe
+from crosscut.domain.media import CaptionPair, Clip, DecodeResult, Feed, Keyframe, Keyframes, Probe
 
 OnProgress = Callable[[float], None]
 
@@ -77,6 +77,10 @@ class Decoder:
     def keyframes(self, path: Path, out: Path, on_progress: OnProgress | None = None) -> Keyframes:
         """Choose keyframes, and write their pictures to the existing folder `out` as `<picture>.webp`."""
         return _KEYFRAMES.validate_python(self._request("keyframes", path, on_progress, out=str(out.absolute())))
+
+    def shows(self, path: Path, keyframes: list[Keyframe], folder: Path) -> bool:
+        """Return whether the file shows these keyframes of format 1, whose pictures are in `folder`."""
+        return bool(self._request("shows", path, keyframes=keyframes, folder=str(folder.absolute())))
 
     def subtitles(self, path: Path, track: int) -> list[tuple[float, float, str]]:
         """Return the start, end and plain text of each cue of an embedded subtitle track."""

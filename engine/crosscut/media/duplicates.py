@@ -22,9 +22,7 @@ class DuplicateIndex:
         self._recent: OrderedDict[int, Picture] = OrderedDict()
 
     def number(self, picture: Picture) -> int:
-        # The limit depends on the amount of detail (edges between neighbouring pixels), not on the area. A mouse
-        # pointer on a full page does not make a new picture, but one digit on an empty slide does.
-        max_changed = _MAX_CHANGED_SHARE * _count_visible(_difference(picture[:, 1:], picture[:, :-1]))
+        max_changed = _max_changed(picture)
         for number, known in reversed(self._recent.items()):
             if _is_duplicate(picture, known, max_changed):
                 self._recent.move_to_end(number)
@@ -36,10 +34,23 @@ class DuplicateIndex:
         return self.count - 1
 
 
-def _is_duplicate(one: Picture, other: Picture, max_changed: float) -> bool:
+def is_near_duplicate(one: Picture, other: Picture, leeway: float) -> bool:
+    """Compare two pictures with the usual limits, multiplied by `leeway`."""
+    return _is_duplicate(one, other, leeway * _max_changed(one), leeway * _MAX_MEAN_DIFFERENCE)
+
+
+def _max_changed(picture: Picture) -> float:
+    """The limit depends on the amount of detail (edges between neighbouring pixels), not on the area.
+
+    A mouse pointer on a full page does not make a new picture, but one digit on an empty slide does.
+    """
+    return _MAX_CHANGED_SHARE * _count_visible(_difference(picture[:, 1:], picture[:, :-1]))
+
+
+def _is_duplicate(one: Picture, other: Picture, max_changed: float, max_mean: float = _MAX_MEAN_DIFFERENCE) -> bool:
     return (
         one.shape == other.shape
-        and _difference(one[::7], other[::7]).mean() <= _MAX_MEAN_DIFFERENCE  # a quick test on every 7th row
+        and _difference(one[::7], other[::7]).mean() <= max_mean  # a quick test on every 7th row
         and _count_visible(_difference(one, other)) <= max_changed
     )
 

@@ -27,14 +27,14 @@ def write_keyframes(source: Source, out: Path) -> Keyframes:
     renderer = Renderer(stream)
     selector = KeyframeSelector[Still]()
     writer = _KeyframeWriter(renderer, out)
-    for start, end, still in _sampled_frames(frames, renderer):
+    for start, end, still in sampled_frames(frames, renderer):
         writer.add(selector.add(start, end, renderer.downscaled(still), still))
     writer.add(selector.finish())
     decoded = DecodeResult(frames.end, frames.damage.problems())
     return Keyframes(tuple(writer.keyframes), tuple(selector.shot_changes), decoded)
 
 
-def _sampled_frames(frames: Frames[av.VideoFrame], renderer: Renderer) -> Iterator[tuple[float, float, Still]]:
+def sampled_frames(frames: Frames[av.VideoFrame], renderer: Renderer) -> Iterator[tuple[float, float, Still]]:
     """Yield (start, end, frame) about ten times a second, with no gaps between the times.
 
     A frame that stays on screen for longer than that is never left out.

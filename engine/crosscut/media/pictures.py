@@ -1,4 +1,4 @@
-"""Renders decoded frames as a player would show them: upright, deinterlaced and with square pixels."""
+"""Renders decoded frames as a player shows them: upright, deinterlaced, in screen colours, with square pixels."""
 
 import struct
 from dataclasses import dataclass
@@ -7,12 +7,13 @@ from fractions import Fraction
 import av
 import numpy as np
 from av.sidedata.sidedata import SideDataContainer
-from av.video.reformatter import VideoReformatter
+from av.video.reformatter import Colorspace, VideoReformatter
 from numpy.typing import NDArray
 from PIL import Image
 
 from crosscut.base.errors import MediaError
 from crosscut.base.limits import MAX_PIXELS
+from crosscut.media.colours import ColourConverter
 from crosscut.media.thumbnails import thumbnail_size
 
 _DOWNSCALED_WIDTH, _DOWNSCALED_HEIGHT = 128, 72
@@ -38,13 +39,13 @@ def refuse_too_large(width: int, height: int) -> None:
 class Renderer:
     """Scales the frames of one video stream. Create it before the first frame is decoded."""
 
-    def __init__(self, stream: av.VideoStream) -> None:
+    def __init__(self, stream: av.VideoStream, colours: ColourConverter | None = None) -> None:
         refuse_too_large(stream.width, stream.height)
         self._stream = stream
         self._stated_aspect = stream.sample_aspect_ratio
         self._first_shape: tuple[int, int, Fraction | None] | None = None
         self._downscaler = VideoReformatter()
-        self._scaler = VideoReformatter()
+        self._colours = colours or ColourConverter()
 
     def still(self, frame: av.VideoFrame) -> Still:
         """Pair a frame with its pixel aspect ratio. Call this as soon as the frame is decoded."""
@@ -60,8 +61,9 @@ class Renderer:
 
     def downscaled(self, still: Still) -> NDArray[np.uint8]:
         """Return a tiny YUV copy for shot detection, shaped (planes, height, width)."""
+        same = Colorspace.ITU709  # with one matrix on both sides, the scaler accepts a frame whatever its tag
         small = self._downscaler.reformat(
-            still.frame, _DOWNSCALED_WIDTH, _DOWNSCALED_HEIGHT, "yuv444p", interpolation="AREA", threads=1
+            still.frame, _DOWNSCALED_WIDTH, _DOWNSCALED_HEIGHT, "yuv444p", same, same, "AREA", threads=1
         )
         return np.asarray(small.to_ndarray(), np.uint8)
 
@@ -71,17 +73,13 @@ class Renderer:
         width, height = thumbnail_size(frame.width * still.pixel_aspect, frame.height)
         if frame.interlaced_frame:
             # FFmpeg scales the two fields separately, which keeps the combing. Using one field removes it.
-            field = self._rgb(frame, width, frame.height)[::2]
+            field = self._colours.rgb(frame, width, frame.height)[::2]
             image = Image.fromarray(field).resize((width, height), Image.Resampling.BICUBIC)
         else:
-            image = Image.fromarray(self._rgb(frame, width, height))
+            image = Image.fromarray(self._colours.rgb(frame, width, height))
         for step in orientation_steps(frame):
             image = image.transpose(step)
         return image
-
-    def _rgb(self, frame: av.VideoFrame, width: int, height: int) -> NDArray[np.uint8]:
-        scaled = self._scaler.reformat(frame, width, height, "rgb24", interpolation="BICUBIC", threads=1)
-        return np.asarray(scaled.to_ndarray(), np.uint8)
 
 
 def orientation_steps(frame: av.VideoFrame) -> list[Image.Transpose]:

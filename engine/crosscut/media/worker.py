@@ -11,11 +11,12 @@ import av
 
 from crosscut.base.child_process import Message, Send, serve
 from crosscut.base.errors import MediaError
-from crosscut.domain.media import Clip, Feed
+from crosscut.domain.media import Clip, Feed, Keyframe
 from crosscut.media.audio import write_audio
 from crosscut.media.clips import write_clip
 from crosscut.media.closed_captions import read_closed_captions
 from crosscut.media.keyframes import write_keyframes
+from crosscut.media.matching import shows_keyframes
 from crosscut.media.probing import probe
 from crosscut.media.source import Source, open_source
 from crosscut.media.subtitles import read_subtitles
@@ -45,6 +46,8 @@ def _run(request: Message, source: Source) -> object:
             return write_audio(source, Feed(**request["feed"]), Path(request["out"]), channel_files)
         case "keyframes":
             return write_keyframes(source, Path(request["out"]))
+        case "shows":
+            return shows_keyframes(source, [Keyframe(**one) for one in request["keyframes"]], Path(request["folder"]))
         case "subtitles":
             return read_subtitles(source, request["track"])
         case "closed_captions":

@@ -1,12 +1,14 @@
 """Decides whether new bytes at a known path are still the video that was there."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, suppress
+from itertools import product
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from crosscut.base.errors import CrosscutError, DamagedError, MediaError
 from crosscut.domain.analysis import VideoEntry
+from crosscut.domain.media import Keyframe
 from crosscut.pipeline.analysis.analyser import Analyser, AnalysisTools, Reuse
 from crosscut.pipeline.analysis.same_recording import SAME_LENGTH, Recording, same_recording
 from crosscut.pipeline.session import WriteSession
@@ -21,7 +23,9 @@ def remember_digest(session: WriteSession, entry: VideoEntry) -> None:
     with suppress(DamagedError):
         recording = _stored(session, entry)
         if recording.is_recognisable and entry.has_media:
-            _digests(session).put(entry.name, recording.digest())
+            # Keyframes that an earlier version chose are never found again, so the speech must tell.
+            by_sound = _has_earlier_keyframes(entry) and recording.has_telling_speech
+            _digests(session).put(entry.name, recording.digest(with_pictures=not by_sound))
 
 
 class Revisions:
@@ -39,7 +43,7 @@ class Revisions:
             old = _stored(self._session, listing.entry)
             with self._decoded(file, listing.choices.audio_track) as new:
                 unfinished = same_size and bool(listing.entry.problems)
-                return old.is_recognisable and same_recording(old, new, unfinished)
+                return old.is_recognisable and self._agree(file, listing, old, new, unfinished)
         return False
 
     def would_lose(self, file: SeenFile, listing: Listing) -> bool:
@@ -47,19 +51,33 @@ class Revisions:
         with suppress(DamagedError):
             old = _stored(self._session, listing.entry)
             with self._decoded(file, listing.choices.audio_track) as new:
-                return new.duration <= old.duration + SAME_LENGTH and not same_recording(old, new)
+                return new.duration <= old.duration + SAME_LENGTH and not self._agree(file, listing, old, new)
         return False
 
     def is_removed_video(self, file: SeenFile, video: str, track: int | None) -> bool:
         if not (digest := _digests(self._session).get(video)):
             return False
         with self._decoded(file, track, keep=False) as new:
-            return digest in (new.digest(), new.digest(with_spectrum=False))
+            return any(digest == new.digest(*parts) for parts in product((True, False), repeat=2))
+
+    def _agree(
+        self, file: SeenFile, listing: Listing, old: Recording, new: Recording, unfinished: bool = False
+    ) -> bool:
+        def shows(frames: list[Keyframe]) -> bool:
+            with self._workspace() as place:
+                for frame, picture in zip(frames, old.pictures(frames), strict=True):
+                    Path(place, f"{frame.picture}.webp").write_bytes(picture)
+                return self._tools.decoder.shows(file.path, frames, Path(place))
+
+        return same_recording(old, new, unfinished, shows if _has_earlier_keyframes(listing.entry) else None)
+
+    def _workspace(self) -> AbstractContextManager[str | Path]:
+        return TemporaryDirectory(prefix="crosscut-") if self._dry_run else self._session.folder.workspace()
 
     @contextmanager
     def _decoded(self, file: SeenFile, track: int | None, keep: bool = True) -> Iterator[Recording]:
         assert file.content
-        with TemporaryDirectory(prefix="crosscut-") if self._dry_run else self._session.folder.workspace() as place:
+        with self._workspace() as place:
             stages = Stages(self._session.folder if keep and not self._dry_run else Folder(Path(place)), file.content)
             try:
                 names = Analyser(file, stages, self._tools, Path(place), lambda doing, share: None, Reuse()).decode(
@@ -70,6 +88,10 @@ class Revisions:
             except Exception as error:  # as in `Job.run`, one file must not end the work
                 raise MediaError(f"unexpected {type(error).__name__}: {error}") from error
             yield Recording(stages, names)
+
+
+def _has_earlier_keyframes(entry: VideoEntry) -> bool:
+    return "keyframes" in entry.stages and entry.maker_of("keyframes").is_outdated("keyframes")
 
 
 def _stored(session: WriteSession, entry: VideoEntry) -> Recording:

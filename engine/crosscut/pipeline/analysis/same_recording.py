@@ -3,7 +3,7 @@
 import hashlib
 import io
 from bisect import bisect_right
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from functools import cached_property
 
@@ -24,6 +24,9 @@ SPECTRUM = "spectrum.npy"  # a member of the stage `voice`, which format 1 did n
 SAME_LENGTH = 0.25  # seconds; a remux moves the end by a frame or two
 _SAME_EDGE = 0.15  # seconds by which a remux can move the start or end of speech
 _TELLING_SPANS = 4  # fewer spans of speech than this could coincide by chance
+_FADE_SECONDS = 1.0  # by which the versions may disagree about where a blank picture begins
+
+Shows = Callable[[list[Keyframe]], bool]  # whether the new file shows these keyframes of the old one
 
 
 class Recording:
@@ -51,21 +54,28 @@ class Recording:
         """Without a spectrum, nothing is known of sound other than speech. Then speech or pictures must tell."""
         if not self.voice or self.spectrum is not None:
             return True
-        return len(self.voice.speech) >= _TELLING_SPANS or len({frame.picture for frame in self.frames}) > 1
+        return self.has_telling_speech or len({frame.picture for frame in self.frames}) > 1
 
-    def digest(self, with_spectrum: bool = True) -> str:
+    @property
+    def has_telling_speech(self) -> bool:
+        return self.voice is not None and len(self.voice.speech) >= _TELLING_SPANS
+
+    def digest(self, with_spectrum: bool = True, with_pictures: bool = True) -> str:
         """Stays the same when only tags are edited. Nothing of the recording can be read from it."""
         heard = self.voice and (self.voice.track, self.voice.speech, self.voice.decoded)  # what every version stores
-        digest = hashlib.sha256(serial.dump([self.seen, heard]))
-        for picture in self.pictures(list(self.frames)):
+        digest = hashlib.sha256(serial.dump([self.seen if with_pictures else None, heard]))
+        for picture in self.pictures(list(self.frames) if with_pictures else []):
             digest.update(picture)
         if with_spectrum and self.spectrum is not None:
             digest.update(self.spectrum.tobytes())
         return digest.hexdigest()
 
 
-def same_recording(old: Recording, new: Recording, unfinished: bool = False) -> bool:
-    """Whether all that is known of them agrees. An `unfinished` old file need only agree for as long as it lasts."""
+def same_recording(old: Recording, new: Recording, unfinished: bool = False, shows: Shows | None = None) -> bool:
+    """Whether all that is known of them agrees. An `unfinished` old file need only agree for as long as it lasts.
+
+    `shows` is for old keyframes that an earlier version chose, which cannot be compared with the new ones.
+    """
     longer = new.duration - old.duration
     if bool(old.seen) != bool(new.seen) or bool(old.voice) != bool(new.voice):
         return False
@@ -73,7 +83,11 @@ def same_recording(old: Recording, new: Recording, unfinished: bool = False) -> 
         return False
     # Where a file breaks off, its last keyframe is taken from another moment, and its sound is damaged.
     end = old.duration - MAX_KEYFRAME_SECONDS if longer > SAME_LENGTH else np.inf
-    return end > 0 and _same_sound(old, new, end) and _shows_all_of(old, new, end) and _shows_all_of(new, old, end)
+    if end <= 0 or not _same_sound(old, new, end):
+        return False
+    if shows:
+        return _has_pictures_throughout(old, new, end) and shows(_lasting(old, end))
+    return _shows_all_of(old, new, end) and _shows_all_of(new, old, end)
 
 
 def _same_sound(old: Recording, new: Recording, end: float) -> bool:
@@ -92,9 +106,20 @@ def _same_sound(old: Recording, new: Recording, end: float) -> bool:
     return before.shape == now.shape and np.allclose(before, now, rtol=0, atol=_SAME_EDGE)
 
 
+def _lasting(recording: Recording, end: float) -> list[Keyframe]:
+    return [frame for frame in recording.frames if frame.end - frame.start > SAME_LENGTH and frame.end < end]
+
+
+def _has_pictures_throughout(old: Recording, new: Recording, end: float) -> bool:
+    """Whether `old` is blank nowhere that `new` has a picture."""
+    covered = merged((frame.start - _FADE_SECONDS, frame.end + _FADE_SECONDS) for frame in old.frames)
+    middles = ((frame.start + frame.end) / 2 for frame in _lasting(new, end))
+    return all(touching(covered, middle, middle) for middle in middles)
+
+
 def _shows_all_of(shown: Recording, other: Recording, end: float) -> bool:
     """Whether `other` has each of the keyframes of `shown`, at the same time."""
-    frames = [frame for frame in shown.frames if frame.end - frame.start > SAME_LENGTH and frame.end < end]
+    frames = _lasting(shown, end)
     counterparts = []
     for frame in frames:
         middle = (frame.start + frame.end) / 2

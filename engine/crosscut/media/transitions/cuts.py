@@ -1,0 +1,70 @@
+"""Tells a cut from movement, by how a frame's change compares with the changes around it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from statistics import median_low
+
+import numpy as np
+
+from crosscut.media.transitions.samples import Mask, Sample, edge_correlation, picture_area, picture_change
+
+_THRESHOLD = 0.35  # of `picture_change`
+_MOTION_FACTOR = 2.3  # the threshold rises by this times the nearby motion, so that a pan is not a run of cuts
+_MOTION_SECONDS = 0.2  # a change after a frame that was held longer than this counts as proportionally less motion
+_MOTION_ACROSS_FLASH = 1.4
+_SAME_PICTURE = 0.65  # edges that correlate this well are those of one picture
+_MAX_SHIFTED_RESIDUE = 0.45
+_VISIBLE_CHANGE = 12  # levels of luma
+
+
+@dataclass(frozen=True)
+class Step:
+    """The passage from one undisturbed sample to the next."""
+
+    before: Sample
+    after: Sample
+
+    @cached_property
+    def change(self) -> float:
+        return picture_change(self.before, self.after)
+
+    @property
+    def motion(self) -> float:
+        """`change`, reduced if the earlier frame was held, since a slide show is not motion."""
+        return self.change * _MOTION_SECONDS / max(self.after.start - self.before.start, _MOTION_SECONDS)
+
+    @cached_property
+    def changed_pixels(self) -> Mask:
+        return np.abs(self.after.luma - self.before.luma) > _VISIBLE_CHANGE
+
+
+def is_cut(earlier: Sequence[Step], step: Step, later: Sequence[Step]) -> bool:
+    # Medians are used so that one cut does not hide the next.
+    calmer, busier = sorted(median_low([one.motion for one in side] or [0.0]) for side in (earlier, later))
+    motion = 0.75 * busier + 0.25 * calmer
+    if step.after.start > step.before.end:  # things went on moving during a flash
+        motion *= _MOTION_ACROSS_FLASH
+    if step.change <= _THRESHOLD + _MOTION_FACTOR * motion:
+        return False
+    is_relit = edge_correlation(step.before, step.after) >= _SAME_PICTURE
+    return not (is_relit or is_shifted(step))
+
+
+def is_shifted(step: Step) -> bool:
+    """Return whether the picture only moved, as when a camera is jolted or a page is scrolled."""
+    area = picture_area([step.before.luma, step.after.luma])
+    before, after = step.before.luma[area], step.after.luma[area]
+    height, width = before.shape
+    # Phase correlation. Shifts of more than a third leave too little to compare.
+    spectrum = np.fft.rfft2(after) * np.fft.rfft2(before).conj()
+    peaks = np.fft.irfft2(spectrum / (np.abs(spectrum) + 1), before.shape)
+    peaks[0, 0] = peaks[height // 3 : -(height // 3)] = peaks[:, width // 3 : -(width // 3)] = -1
+    shift = np.unravel_index(peaks.argmax(), peaks.shape)
+    down, right = (int((by + size // 2) % size - size // 2) for by, size in zip(shift, before.shape, strict=True))
+    overlap = slice(max(down, 0), height + min(down, 0)), slice(max(right, 0), width + min(right, 0))
+    unshifted = np.abs(after - before)[overlap]
+    shifted = np.abs(after - np.roll(before, (down, right), (0, 1)))[overlap]
+    # A toolbar stays where it is while the page under it scrolls, so only what changed is counted.
+    changed = unshifted > unshifted.mean() / 2
+    return bool(shifted[changed].sum() < _MAX_SHIFTED_RESIDUE * unshifted[changed].sum())

@@ -114,6 +114,11 @@ def test_damage_is_named(tmp_path, name, old, new, message):
     assert not isinstance(caught.value, NotATranscript)
 
 
+@pytest.mark.parametrize("line", ["2024-05-01 10:00:00.000", "2024.5.1 10:00:00,123", "01/05/2024 10:00:00.5"])
+def test_a_cameras_date_and_time_are_text(tmp_path, line):
+    assert read(tmp_path, "a.srt", srt(line)).text == line
+
+
 def test_a_name_that_may_be_speech_is_not_guessed(tmp_path):
     text = "WEBVTT\n\nintro\n00:01.000 --> 00:02.000\nHello\nending\n00:03.000 --> 00:04.000\nBye\n"
     with pytest.raises(TranscriptError, match="line 6: 'ending' may be speech"):

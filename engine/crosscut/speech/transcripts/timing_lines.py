@@ -15,6 +15,7 @@ _TIME_PARTS = re.compile(r"(-?)(?:(\d+):)?([0-5]?\d):([0-5]?\d)(?:[.,](\d+)|:(\d
 _CUE_SETTINGS = re.compile(r"(?:(?:[a-z]+|[xy][12]):\S+ ?)*", re.IGNORECASE)
 # Matches a line that starts like a timing line, or that has a full time followed by an arrow or by nothing.
 _DAMAGED_LINE = re.compile(r"\d:\d\d:\d\d[.,]\d+ ?(?:[-–—,>]+ ?\d+:|$)|^\d\d?:\d\d:\d\d[.,]")
+_DATE = re.compile(r"\d{4}[-/.]\d\d?[-/.]\d|\d\d?[-/.]\d\d?[-/.]\d{4}")  # cameras write the date and time as text
 _CLOCK = re.compile(r"\d:\d\d[:.,]\d")
 
 
@@ -39,7 +40,8 @@ def read_timing(line: str, number: int) -> Timing | None:
         if settings := _CUE_SETTINGS.match(text):
             text = text[settings.end() :]
         return Timing(_read_time(match[1], number), _read_time(match[2], number), text)
-    if ("-->" in line and _CLOCK.search(line)) or (line[0].isdigit() and _DAMAGED_LINE.search(line)):
+    starts_like_times = line[0].isdigit() and not _DATE.match(line) and _DAMAGED_LINE.search(line)
+    if starts_like_times or ("-->" in line and _CLOCK.search(line)):
         raise TranscriptError(f"line {number}: cannot read the times in {quoted(line)}")
     return None
 

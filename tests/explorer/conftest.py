@@ -7,7 +7,9 @@ from textual.events import Key
 from textual.geometry import Region
 from textual.keys import _character_to_key
 
+from crosscut_tui.colours import console_for
 from crosscut_tui.launch import Start, prepare
+from crosscut_tui.panes.pane import Pane
 from crosscut_tui.pictures import Picture
 
 
@@ -40,6 +42,52 @@ class User:
                 rows[y] = before + "▒" * region.width + rows[y][len(before) + region.width :]
         return "\n".join(row.rstrip() for row in rows)
 
+    @property
+    def panes(self):
+        return self.app.screen_stack[0]._panes
+
+    @property
+    def pictures(self):
+        """The pictures that are on screen, by region."""
+        widgets = self.app.screen.query(Picture)
+        return {picture.region: picture for picture in widgets if picture.region and picture.frame}
+
+    def region(self, id):
+        return self.app.screen.query_one(f"#{id}").region
+
+    def text(self, id):
+        """What one pane or bar shows, line by line."""
+        region = self.region(id)
+        return [line[region.x : region.right].rstrip() for line in self.screen.splitlines()[region.y : region.bottom]]
+
+    def highlighted(self, id):
+        """For each line of a pane, the words that are drawn as matches."""
+        colour = console_for(True).get_style("match").color
+        pane = self.app.screen.query_one(f"#{id}", Pane)
+        lines = map(pane.render_line, range(pane.size.height))
+        return [[part.text for part in line if part.style and part.style.color == colour] for line in lines]
+
+    async def resize(self, size):
+        await self.pilot.resize_terminal(*size)
+        await self.settle()
+
+    async def choose(self, name):
+        """Opens the what-if pane if need be, and moves to a control."""
+        if not self.panes.what_if_is_open:
+            await self.press("w")
+        groups = self.session.settings.groups(self.session.recipe)
+        names = [control.name for controls in groups.values() for control in controls]
+        rows = names.index(name) - names.index(self.panes.what_if.control.name)
+        await self.type("j" * rows if rows > 0 else "k" * -rows)
+        await self.until(lambda: self.panes.what_if.control.name == name)
+
+    async def set(self, **values):
+        """Types settings into the what-if pane."""
+        for name, value in values.items():
+            await self.choose(name)
+            await self.press("enter")
+            await self.answer(str(value))
+
     async def press(self, keys):
         await self.pilot.press(*keys.split())
         await self.settle()
@@ -58,8 +106,10 @@ class User:
         def quiet():
             return all(screen.background.idle for screen in self.app.screen_stack if hasattr(screen, "background"))
 
-        await self.until(quiet)
         await self.pilot.pause()
+        while not quiet():  # Laying out a result may start more work, such as drawing a picture.
+            await self.until(quiet)
+            await self.pilot.pause()
 
     async def until(self, holds, patience=120):
         async with asyncio.timeout(patience):

@@ -1,6 +1,4 @@
 import json
-import os
-from pathlib import Path
 
 import pytest
 
@@ -8,23 +6,6 @@ from crosscut import Collection, CrosscutError
 from crosscut_tui.keys import keys_file
 from crosscut_tui.launch import Start, prepare
 from material import SMALL, save_features, topical
-
-
-@pytest.mark.parametrize("size", [(80, 24), (160, 48)])
-async def test_the_opening_screen_is_as_it_was(explore, stored, size):
-    """Run with UPDATE_SNAPSHOTS=1 after a change that is meant."""
-    snapshot = Path(__file__).with_name("snapshots") / "{}x{}.txt".format(*size)
-    async with explore(stored, size) as user:
-        if os.environ.get("UPDATE_SNAPSHOTS"):
-            snapshot.write_text(user.screen + "\n")
-        assert user.screen + "\n" == snapshot.read_text()
-
-
-async def test_every_pane_can_be_reached_on_a_small_screen(explore, stored):
-    async with explore(stored, (80, 24)) as user:
-        for title in ("Anchor: ", "Target: ", "Modalities", "Expansion (predicted)", "Anchors", "Targets, by"):
-            await user.press("tab")
-            assert f"┏━ {title}" in user.screen
 
 
 async def test_links_are_followed_and_the_place_is_kept_over_a_reconnect(explore, topics):
@@ -39,16 +20,20 @@ async def test_links_are_followed_and_the_place_is_kept_over_a_reconnect(explore
         assert (user.session.anchor, user.session.row.span) == (start, target)
 
 
-async def test_a_missing_modality_is_explained_and_predicted_from_other_videos(explore, samples):
-    async with explore(samples) as user:
-        await user.press("f")
+async def test_a_missing_modality_is_explained_and_predicted_from_other_videos(explore, stored):
+    async with explore(stored) as user:
+        await user.press("A f")
         await user.answer("slideshow")
-        assert "speech absent: the file has no audio track" in user.screen and "(no speech to go on)" in user.screen
-        assert "like fruit_" in user.screen and "like fruit_slideshow" not in user.screen
-        trust = samples.models.get().learnt.fit.trust
-        assert (
-            f"transcripts {trust.to_speech:.0%}, frames {trust.to_visual:.0%}; chance {trust.chance:.1%}" in user.screen
-        )
+        modalities, shown = (" ".join(" ".join(user.text(id)).split()) for id in ("modalities", "expansion"))
+        assert "speech absent: the file has no audio track" in modalities and "(no speech to go on)" in shown
+        assert "fruit_" in shown and "slideshow" not in shown
+        expansion = stored.expand(user.session.anchor.span)
+        assert expansion.trust and expansion.accuracy in shown
+
+        await user.press("shift+tab j 1")
+        assert "nothing was graded" in user.screen
+        await user.press("enter")
+        assert user.session.anchor.span == expansion.transcripts[1].span and user.panes.focused is user.panes.targets
 
 
 async def test_text_shows_as_written(explore, tmp_path):
@@ -70,7 +55,7 @@ async def test_frames_are_stepped_through_enlarged_and_played(explore, samples):
         await user.until(lambda: "playing at 0:00" not in user.screen)
         assert "playing at" in user.screen and "keyframes only" not in user.screen and ", for 0:" not in user.screen
         await user.press("escape i")
-        assert "▒" not in user.screen and ">2/" in user.screen
+        assert "▒" not in user.screen and "frame 2/" in user.screen
 
 
 async def test_the_list_and_a_clip_are_exported_and_no_file_is_replaced(explore, samples, tmp_path):

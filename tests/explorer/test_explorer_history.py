@@ -66,7 +66,7 @@ async def test_a_rename_changes_what_the_list_shows_and_grades_follow(explore, s
         await user.press("escape")
         await answer_and_confirm(user, "N", "ice")
         await user.press("2")
-        assert ("ice", "first", 2) in grades(study) and ">ice" in user.screen
+        assert ("ice", "first", 2) in grades(study) and "Anchor: ice " in user.screen
         await answer_and_confirm(user, "J N", "[red] the [/x]")
         assert user.session.anchor == Anchor("a2", PORT, "[red] the [/x]", True)
         await user.press("H")

@@ -29,7 +29,8 @@ async def test_the_explorer_ranks_as_the_command_line_does_with_every_control(ex
     typed = {"searcher": "other", "videos": "!birds_coast", "folder": "sample_data", "longest": "40"}
     async with explore(samples) as user:
         await user.press("j + w")
-        for number, control in enumerate(WHAT_IF):
+        for number, control in enumerate(one for one in WHAT_IF if "anchor" in one.kinds):
+            await user.choose(control.name)
             before = user.session.recipe
             if control.name in typed:
                 await user.press("enter")
@@ -38,23 +39,29 @@ async def test_the_explorer_ranks_as_the_command_line_does_with_every_control(ex
                 await user.pilot.press("right")
             assert user.session.recipe != before, control.name
             await user.type(f"Sr{number}")
-            await user.pilot.press("enter", "j")
+            await user.pilot.press("enter")
             assert shown(user) == printed(cli, user, f"r{number}") != [], control.name
 
 
 async def test_a_change_shows_moves_and_measures_against_the_pinned_baseline(explore, topics):
     async with explore(topics) as user:
         before = user.targets
-        await user.press("1 " * 10 + "g w left left left j j " + "left " * 8)
+        await user.press("1 " * 10 + "g")
+        await user.set(**{name: int(name == "visual") for name in ["visual", *user.session.ranking.weights]})
         assert user.session.ranking.basis == "visual 1" and user.targets == [
             hit.span for hit in topics.link(user.session.anchor, 100, "visual").hits
         ]
         known = len(set(user.targets[:10]) & set(before[:10]))
         assert known < 10 and f"P@10 {known / 10:.2f}–1.00 (-{1 - known / 10:.2f}?)" in user.screen
-        assert user.screen.count("P@10") == 2 and "▲" in user.screen and "recipe default*" in user.screen
+        assert (
+            " ".join(user.text("top-bar")).count("P@10") == 2
+            and "▲" in user.screen
+            and "recipe default*" in user.screen
+        )
         await user.press("R")
         assert user.targets == before and "▲" not in user.screen
-        await user.press("right p")
+        await user.set(visual=5)
+        await user.press("p")
         assert user.targets != before and "▲" not in user.screen
 
 
@@ -69,7 +76,7 @@ async def test_feedback_is_no_judgment_and_the_ranking_says_that_it_used_it(expl
 async def test_recipes_are_compared_exported_imported_and_used(explore, topics, tmp_path):
     async with explore(topics) as user:
         await user.press("1 0 r j")
-        assert "in use" in user.screen and user.screen.count("P@10") == 2
+        assert "in use" in user.screen and user.screen.count("P@10") == 2 and "only here" in user.screen
         await user.press("x")
         await user.answer(str(file := tmp_path / "r.toml"))
         file.write_text(file.read_text().replace('"speech"', '"theirs"'))

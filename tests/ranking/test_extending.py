@@ -80,7 +80,8 @@ async def test_the_what_if_pane_offers_them(wordy):
     app = prepare(wordy, Start())
     async with app.run_test(size=(160, 48)) as pilot:
         await pilot.press("w")
-        names = [control.name for control in (*wordy.registry.weight_controls(), *wordy.registry.controls.values())]
+        groups = app.session.settings.groups(app.session.recipe)
+        names = [control.name for heading, controls in groups.items() for control in controls if heading != "Common"]
         await pilot.press(*"j" * names.index("word_count"), "right")
         await pilot.press(*"j" * (names.index("openings") - names.index("word_count")), "right")
         first = app.session.rows[0].hit

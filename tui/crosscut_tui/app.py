@@ -82,7 +82,7 @@ class Explorer(App[None], inherit_bindings=False):
 
     def _main_screen(self) -> MainScreen:
         assert self.session
-        return MainScreen(self.session, self._pictures, self._port, self._startup.place.training_seen, self._keys)
+        return MainScreen(self.session, self._pictures, self._port, self._startup.place, self._keys)
 
     async def _open_if_ready(self) -> None:
         if self.session:

@@ -1,6 +1,7 @@
 """Runs slow work in threads, so that it never delays a keypress."""
 
 import threading
+import time
 from collections.abc import Callable
 from typing import TypeVar
 
@@ -9,6 +10,7 @@ from textual.widget import Widget
 
 T = TypeVar("T")
 StillNeeded = Callable[[], bool]  # A job calls this to learn whether it should go on.
+_PAUSE_AFTER_KEY = 0.04  # seconds in which the answer to a key has the processor to itself
 
 
 class Background:
@@ -21,6 +23,7 @@ class Background:
         self._owner, self._on_error = owner, on_error
         self._latest: dict[str, object] = {}
         self._timers: dict[str, Timer] = {}
+        self._paused_until = 0.0
 
     @property
     def idle(self) -> bool:
@@ -28,6 +31,16 @@ class Background:
 
     def is_running(self, name: str) -> bool:
         return name in self._latest
+
+    def note_keypress(self) -> None:
+        """Makes long jobs pause at their next check, since Python's threads take turns with the one that paints."""
+        self._paused_until = time.monotonic() + _PAUSE_AFTER_KEY
+
+    def later(self, name: str, then: Callable[[], None], after: float) -> None:
+        """Calls `then` on the app's thread, once `after` seconds have passed with no newer job of this name."""
+        self.cancel(name)
+        self._latest[name] = token = object()
+        self._timers[name] = self._owner.set_timer(after, lambda: self._deliver(name, token, then))
 
     def start(
         self, name: str, work: Callable[[StillNeeded], T], then: Callable[[T], None], after: float = 0.01
@@ -40,24 +53,18 @@ class Background:
         self._latest[name] = token = object()
 
         def still_needed() -> bool:
+            while (pause := self._paused_until - time.monotonic()) > 0:
+                time.sleep(pause)
             return self._latest.get(name) is token
-
-        def deliver(result: Callable[[], None]) -> None:
-            if still_needed():
-                del self._latest[name]
-                try:
-                    result()
-                except Exception as error:
-                    self._on_error(error)
 
         def run() -> None:
             try:
                 value = work(still_needed)
             except Exception as error:
                 failure = error
-                self._owner.call_later(deliver, lambda: self._on_error(failure))
+                self._owner.call_later(self._deliver, name, token, lambda: self._on_error(failure))
             else:
-                self._owner.call_later(deliver, lambda: then(value))
+                self._owner.call_later(self._deliver, name, token, lambda: then(value))
 
         self._timers[name] = self._owner.set_timer(after, threading.Thread(target=run, daemon=True).start)
 
@@ -69,3 +76,11 @@ class Background:
     def cancel_all(self) -> None:
         for name in list(self._latest):
             self.cancel(name)
+
+    def _deliver(self, name: str, token: object, result: Callable[[], None]) -> None:
+        if self._latest.get(name) is token:
+            del self._latest[name]
+            try:
+                result()
+            except Exception as error:
+                self._on_error(error)

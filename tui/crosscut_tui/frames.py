@@ -1,22 +1,18 @@
 """What the screens that show a video have in common: its shots and its words."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from rich.text import Text
-from textual.app import ComposeResult
-from textual.containers import Horizontal, Vertical
 
 from crosscut import Span
 from crosscut.api.videos import Video
 from crosscut.base.strings import printable
 from crosscut.domain.spans import clock
 from crosscut.domain.transcripts import Word
-from crosscut_tui import pictures
-from crosscut_tui.lines import Line, Lines, cell
 from crosscut_tui.terminal.abilities import Pictures
 
-__all__ = ["Frame", "Frames", "Pictures", "Shot", "shots_in", "styled_words"]
+__all__ = ["Pictures", "Shot", "shots_in", "styled_words"]
 
 
 @dataclass(frozen=True, slots=True)
@@ -54,42 +50,3 @@ def styled_words(words: Sequence[Word], styles: Sequence[str]) -> Text:
             text.append(" ")
         text.append(written.lstrip(), style)
     return text
-
-
-@dataclass(frozen=True, slots=True)
-class Frame:
-    """`data` is an image file."""
-
-    data: bytes
-    caption: str
-
-
-class Frames(Vertical):
-    """Shows up to `slots` frames side by side. When pictures are off, only the captions are drawn."""
-
-    def __init__(self, slots: int, _: Pictures) -> None:
-        super().__init__()
-        self.slots, self._strip = slots, _Strip(slots)
-        self._pictures = [pictures.Picture() for _ in range(slots)]
-
-    def compose(self) -> ComposeResult:
-        yield Horizontal(*self._pictures, classes="sharp-row")
-        yield self._strip
-
-    def show(self, frames: Sequence[Frame], placeholder: str = "") -> None:
-        self._strip.frames, self._strip.placeholder = frames, placeholder
-        self._strip.redraw()
-        for slot, picture in enumerate(self._pictures):
-            picture.show(pictures.Frame.of_file(frames[slot].data) if slot < len(frames) else None)
-
-
-class _Strip(Lines):
-    def __init__(self, slots: int) -> None:
-        super().__init__(classes="captions")
-        self._slots = slots
-        self.frames: Sequence[Frame] = []
-        self.placeholder = ""
-
-    def draw(self, width: int, height: int) -> Iterator[Line]:
-        captions = (cell(frame.caption, (width + 1) // self._slots - 1, "dim") for frame in self.frames)
-        yield Text(" ").join(captions) if self.frames else cell(self.placeholder, width, "dim")

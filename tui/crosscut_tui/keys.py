@@ -102,6 +102,19 @@ def _textual_name(word: str) -> str:
 # Keys that several screens share.
 CLOSE = key("escape q", "close_screen", "Close", "close")
 DOWN, UP = key("j down", "down", "Move down", "move(1)"), key("k up", "up", "Move up", "move(-1)")
-PAGES = [key("pagedown", "page_down", "Ten down", "move(10)"), key("pageup", "page_up", "Ten up", "move(-10)")]
+PAGE = 10  # the rows by which the page keys move
+PAGES = [
+    key("pagedown", "page_down", "Ten down, or the grid's next page", f"move({PAGE})"),
+    key("pageup", "page_up", "Ten up, or the grid's page before", f"move(-{PAGE})"),
+]
 LEFT = key("h left", "left", "The frame before, or a lower setting", "step(-1)")
 RIGHT = key("l right", "right", "The next frame, or a higher setting", "step(1)")
+ENDS = [
+    key("g home", "top", "To the top", "move(-1000000000)"),
+    key("G end", "bottom", "To the bottom", "move(1000000000)"),
+]
+TABS = [
+    key("tab", "next_pane", "The next pane", "switch_pane(1)"),
+    key("shift+tab", "previous_pane", "The pane before", "switch_pane(-1)"),
+]
+ZOOM = spare_key("z Z", "zoom", "This pane on the whole screen, or back")

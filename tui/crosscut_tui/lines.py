@@ -10,6 +10,7 @@ from textual.widget import Widget
 
 from crosscut import CrosscutError
 from crosscut.base.strings import printable
+from crosscut_tui.colours import console_for
 
 Line = Text | Strip
 
@@ -35,12 +36,28 @@ def cell(text: object, width: int, style: str = "") -> Text:
     )
 
 
-def name_cell(name: str, width: int) -> Text:
+def name_cell(name: str, width: int, style: str = "") -> Text:
     """A name that is too long is cut in the middle, because names in one archive tend to differ at the end."""
     if cell_len(name) > width > 4:
         tail = name[-(width // 2) :]
-        return cell(name, max(width - cell_len(tail), 1)) + cell(tail, min(cell_len(tail), width - 1))
-    return cell(name, width)
+        name = cell(name, max(width - cell_len(tail), 1)).plain + cell(tail, min(cell_len(tail), width - 1)).plain
+    return cell(name, width, style)
+
+
+def fit(line: Text, width: int) -> Text:
+    """A copy of a styled line, padded or cut to a width."""
+    if width <= 0:
+        return Text()
+    fitted = Text.assemble(line)
+    fitted.truncate(width, overflow="ellipsis", pad=True)
+    return fitted
+
+
+def place(widget: Widget, region: Region | None) -> None:
+    """Puts a widget at a region of its parent, or hides it. Its style must have `position: absolute`."""
+    widget.display = bool(region)
+    if region:
+        widget.styles.offset, widget.styles.width, widget.styles.height = region.offset, region.width, region.height
 
 
 class Lines(Widget):
@@ -60,10 +77,12 @@ class Lines(Widget):
 
     def redraw(self) -> None:
         old, self._drawn = self._drawn, None
+        if not self.display:
+            return
         if old is None or not self.is_on_screen:
             self.refresh()
             return
-        strips, new = self._strips, self._lines()
+        strips, new = self._strips, self._current_lines()
         changed = [y for y in range(max(len(old), len(new))) if not _same_line(old[y : y + 1], new[y : y + 1])]
         self._strips = {y: strip for y, strip in strips.items() if y not in changed}
         if changed:
@@ -78,15 +97,16 @@ class Lines(Widget):
         return range(self._top, min(count, self._top + height))
 
     def render_line(self, y: int) -> Strip:
-        lines, width, style = self._lines(), self.size.width, self.rich_style
+        lines, width, style = self._current_lines(), self.size.width, self.rich_style
         if y not in self._strips:
             line = lines[y] if y < len(lines) else Text()
             if isinstance(line, Text):
-                line = Strip(list(Text.assemble(line).render(self.app.console))).apply_style(style)
+                console = console_for(self.app.current_theme.dark)
+                line = Strip(list(Text.assemble(line).render(console))).apply_style(style)
             self._strips[y] = line.adjust_cell_length(width, style)
         return self._strips[y]
 
-    def _lines(self) -> list[Line]:
+    def _current_lines(self) -> list[Line]:
         setting = (self.size, self.rich_style)
         if self._drawn is None or setting != self._drawn_for:
             try:
@@ -98,6 +118,6 @@ class Lines(Widget):
 
 
 def _same_line(old: Sequence[Line], new: Sequence[Line]) -> bool:
-    if old and new and isinstance(old[0], Text) and isinstance(new[0], Text):
+    if old and new and old[0] is not new[0] and isinstance(old[0], Text) and isinstance(new[0], Text):
         return old[0] == new[0] and old[0].style == new[0].style
     return bool(old and new) and old[0] is new[0]

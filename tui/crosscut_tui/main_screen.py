@@ -9,25 +9,32 @@ from textual import actions, events
 from textual.app import ComposeResult
 from textual.binding import BindingType
 
-from crosscut_tui.actions import history, judging, navigation, searching, tuning, viewing
+from crosscut_tui.actions import grid, history, judging, navigation, searching, tuning, viewing
 from crosscut_tui.frames import Pictures
 from crosscut_tui.keys import key
+from crosscut_tui.panes.hints import key_hints
 from crosscut_tui.panes.layout import PaneLayout
 from crosscut_tui.screens.base import BaseScreen
 from crosscut_tui.screens.help import help_screen
 from crosscut_tui.screens.history import KEYS as HISTORY_SCREEN_KEYS
+from crosscut_tui.screens.videos import KEYS as VIDEOS_SCREEN_KEYS
+from crosscut_tui.state.place import Place
 from crosscut_tui.state.session import Session
+from crosscut_tui.state.settings import COMMON
 from crosscut_tui.updaters.browser import BrowserFollower
+from crosscut_tui.updaters.evidence import EvidenceLoader
 from crosscut_tui.updaters.expansion import ExpansionLoader
 from crosscut_tui.updaters.history import HistoryWatcher
 from crosscut_tui.updaters.measures import MeasuresTracker
 from crosscut_tui.updaters.place import PlaceSaver
 from crosscut_tui.updaters.prefetch import ScorePrefetcher
 from crosscut_tui.updaters.search import SearchLoader
+from crosscut_tui.updaters.sweep import SweepLoader
 from crosscut_tui.updaters.training import TrainingWatcher
 
 _KEY_GROUPS = {
     "Judge": judging.KEYS,
+    "Grid": grid.KEYS,
     "Move": navigation.KEYS,
     "Search": searching.KEYS,
     "Rank": tuning.KEYS,
@@ -39,22 +46,11 @@ _GENERAL_KEYS = [
     key(": ctrl+p", "palette", "Run any command by name", "app.command_palette"),
     key("q ctrl+c", "quit", "Quit", "app.quit"),
 ]
-_COMMON_HINTS = {
-    "search": "search",
-    "next_pane": "panes",
-    "quit": "quit",
-    "back": "back",
-    "find": "filter",
-    "view": "view",
-    "browser": "browser",
-    "recipes": "recipes",
-    "history": "history",
-    "palette": "commands",
-}
+_INSIGHT_DELAY = 0.05  # seconds; longer than the gap between the repeats of a key that is held down
 
 
 class MainScreen(BaseScreen):
-    AUTO_FOCUS = "#targets"
+    AUTO_FOCUS = ""
     BINDINGS: ClassVar[list[BindingType]] = [
         *(
             replace(binding, action=f"delegate({group!r}, {binding.action!r})")
@@ -65,24 +61,29 @@ class MainScreen(BaseScreen):
     ]
 
     def __init__(
-        self, session: Session, pictures: Pictures, port: int, training_seen: str, keymap: Mapping[str, str]
+        self, session: Session, pictures: Pictures, port: int, place: Place, keymap: Mapping[str, str]
     ) -> None:
         super().__init__()
         self._session, self._keymap = session, keymap
-        self._panes = panes = PaneLayout(self, session, pictures)
+        self._panes = panes = PaneLayout(session, pictures, place.grid)
 
-        self._expansion = ExpansionLoader(session, self.background, panes.expansion)
-        self._search = SearchLoader(session, self, panes.targets)
+        self._expansion = ExpansionLoader(session, self, panes)
+        self._evidence = EvidenceLoader(session, self, panes)
+        self._sweep = SweepLoader(session, self.background, panes)
+        self._search = SearchLoader(session, self)
         self._prefetcher = ScorePrefetcher(session, self.background)
         self._measures = MeasuresTracker(session, self, panes.top_bar, panes.anchors)
-        self._training = TrainingWatcher(session, self, panes.bottom_bar, training_seen)
+        self._training = TrainingWatcher(session, self, panes.bottom_bar, place.training_seen)
         self._history = HistoryWatcher(session, self, panes.bottom_bar, self._measures)
         self._browser = BrowserFollower(session, port)
-        self._place = PlaceSaver(session, self, self._training)
+        self._place = PlaceSaver(session, self, panes, self._training)
+        self._labelled_for: object = None
 
         tuning_actions = tuning.TuningActions(session, self, panes, self._training, self._history)
+        judging_actions = judging.JudgingActions(session, self, panes, self._measures, self._search, self._history)
         self._actions = {
-            "Judge": judging.JudgingActions(session, self, panes, self._measures, self._search, self._history),
+            "Judge": judging_actions,
+            "Grid": grid.GridActions(session, self, panes, judging_actions, self._search),
             "Move": navigation.NavigationActions(session, self, panes, tuning_actions.type_control),
             "Search": searching.SearchActions(session, self, panes, self._measures),
             "Rank": tuning_actions,
@@ -99,14 +100,14 @@ class MainScreen(BaseScreen):
         self.set_interval(1, self._training.check)
         self.set_interval(1, self._history.poll)
         self._training.check()
-        self._panes.focus(self._panes.targets)
+        labels = {action: control for control, action in COMMON.items()}
+        self._panes.what_if.keys = {control: keys for keys, control in self.hints(labels)}
+        self._panes.anchors.segments_hint = self.hint_text({"all_segments": "lists all segments"})
+        self._panes.size = self.app.size
         self.update()
 
     def on_resize(self, event: events.Resize) -> None:
-        self._panes.fit(event.size)
-        self.update()
-
-    def on_descendant_focus(self) -> None:
+        self._panes.size = event.size
         self.update()
 
     def on_unmount(self) -> None:
@@ -123,10 +124,12 @@ class MainScreen(BaseScreen):
             await result
 
     async def action_help(self) -> None:
-        groups = _KEY_GROUPS | {"In the lists of people's work": HISTORY_SCREEN_KEYS, "General": _GENERAL_KEYS}
+        others = {"In the view of the videos": VIDEOS_SCREEN_KEYS, "In the lists of people's work": HISTORY_SCREEN_KEYS}
+        groups = _KEY_GROUPS | others | {"General": _GENERAL_KEYS}
         await self.app.push_screen(help_screen(groups, self._keymap))
 
     def before_action(self) -> None:
+        super().before_action()
         self._search.note_keypress()
         self._panes.bottom_bar.message = ""
 
@@ -140,23 +143,19 @@ class MainScreen(BaseScreen):
             return
         if self.is_active:  # A dialogue that is open over this screen counts on the cursor staying where it is.
             self._history.catch_up()
+        session, panes = self._session, self._panes
         self._expansion.update()
         self._search.update()
-        if self._panes.what_if_is_open:
+        if panes.what_if_is_open:
             self._prefetcher.update()
+        self._sweep.update()
         self._measures.update()
-        self._panes.top_bar.recipe_name = self._session.recipe_label()
-        self._panes.bottom_bar.hints = self._key_hints()
-        self._panes.update()
+        if self._labelled_for != (session.recipe, session.baseline, session.history_version):
+            self._labelled_for = session.recipe, session.baseline, session.history_version
+            panes.top_bar.recipe_name = session.recipe_label()
+        panes.bottom_bar.hints = self.hints(key_hints(session, panes))
+        panes.update()
+        self._evidence.update()
+        self.background.later("insight", panes.update_insight, after=_INSIGHT_DELAY)
         self._browser.update()
         self._place.update()
-
-    def _key_hints(self) -> list[tuple[str, str]]:
-        """The keys for the bottom bar, with the most useful first because a narrow screen drops the last."""
-        if self._panes.focused is self._panes.what_if:
-            hints = {"left right": "change", "open": "type", "pin": "pin", "save_recipe": "save", "close": "close"}
-        elif self._session.mode != "ranked":
-            hints = {"grade_0 grade_1 grade_2": "judge", "undo": "undo", "next_unjudged": "next", "close": "leave"}
-        else:
-            hints = {"grade_0 grade_1 grade_2": "judge", "undo": "undo", "open": "follow", "what_if": "what if"}
-        return self.hints({"help": "help"} | hints | _COMMON_HINTS)

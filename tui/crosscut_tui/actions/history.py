@@ -2,7 +2,7 @@
 
 from crosscut import CrosscutError
 from crosscut_tui.actions.guards import refuse_in_blind_pool
-from crosscut_tui.keys import key
+from crosscut_tui.keys import spare_key
 from crosscut_tui.panes.layout import PaneLayout
 from crosscut_tui.screens.base import BaseScreen
 from crosscut_tui.screens.editing import Editor
@@ -12,10 +12,10 @@ from crosscut_tui.state.session import Session
 from crosscut_tui.updaters.history import HistoryWatcher
 
 KEYS = [
-    key("H", "history", "People's work: list, delete, correct, undo"),
-    key("X", "delete_anchor", "Delete this anchor or topic"),
-    key("N", "rename_anchor", "Rename this anchor or topic"),
-    key("E", "correct_anchor", "Correct this anchor's span or topic's text"),
+    spare_key("H", "history", "People's work: list, delete, correct, undo"),
+    spare_key("X", "delete_anchor", "Delete this anchor or topic"),
+    spare_key("N", "rename_anchor", "Rename this anchor or topic"),
+    spare_key("E", "correct_anchor", "Correct this anchor's span or topic's text"),
 ]
 
 

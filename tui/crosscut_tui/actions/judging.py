@@ -1,6 +1,8 @@
 """Grades, notes, and the lists that are judged without a ranking."""
 
-from crosscut import CrosscutError
+from collections.abc import Sequence
+
+from crosscut import CrosscutError, Span
 from crosscut.domain.judging import GRADES, UNSURE, Judgment, Question
 from crosscut.evaluation.agreement import agreements
 from crosscut.evaluation.measures import DEPTH
@@ -26,7 +28,7 @@ KEYS = [
     key("c", "note", "Write a note on the target"),
     key("n", "next_unjudged", "The next target that you have not graded"),
     key("P", "pool", "Judge a pool, blind"),
-    key("D", "disputes", "Agreement, and where assessors differ"),
+    key("D", "disputes", "The next target on which assessors differ"),
     key("@", "assessor", "Judge under another name"),
 ]
 
@@ -45,38 +47,57 @@ class JudgingActions:
         self._measures, self._search, self._history = measures, search, history
 
     async def grade(self, grade: int) -> None:
-        if self._panes.focused is self._panes.what_if:  # A digit here was probably meant as a weight.
-            hint = self._screen.hint_text({"open": "types a value", "next_pane": "goes to the targets"})
-            self._bar.say(f"nothing was graded: {hint}")
-            return
-        if self._history.assessor_moved_to:
-            await self.assessor()
-            return
-        if self._search.has_just_reordered or self._history.has_just_moved_cursor:
-            self._bar.say("nothing was graded: the list has just changed")
+        if not await self.may_grade():
             return
         session, row = self._session, self._current_row()
         with self._history.writing():
-            self._remember(session.assessor.judge(session.anchor, row.span, grade))
+            step = session.assessor.judge(session.anchor, row.span, grade)
+        if self._is_new(step):
+            session.actions.graded(step.query, step.target)
         self._reload_grades()
         self._bar.say(f"{row.span}: {GRADES[grade]}")
-        if session.cursor < len(session.rows) - 1:
+        if self._panes.focused is self._panes.grid and session.mode != "disputes":
+            self._panes.grid.step(1)
+        elif session.mode == "disputes":
+            self._next_dispute()
+        elif session.cursor < len(session.rows) - 1:
             session.move_to(session.cursor + 1)
         elif session.mode == "blind":
             self.next_unjudged()
-        elif session.mode == "disputes" and session.anchor_index < len(session.anchors) - 1:
-            self._measures.update()
-            session.go_to(session.anchor_index + 1)
         else:
             self._bar.say(f"{row.span}: {GRADES[grade]}; that was the last target")
 
+    def grade_rest(self, page: Sequence[Span]) -> int:
+        """Grades as not relevant those targets that the assessor has not graded, all or none, and counts them."""
+        session = self._session
+        with self._history.writing():
+            session.reload_grades()  # The same assessor may have graded some in another terminal.
+            rest = [target for target in dict.fromkeys(page) if not session.grades.is_graded(target)]
+            steps = [session.assessor.judge(session.anchor, target, 0) for target in rest]
+        session.actions.finished_page(steps[0].query if steps else session.anchor.id, page, len(steps))
+        self._reload_grades()
+        return len(steps)
+
+    async def may_grade(self) -> bool:
+        """Whether a grade given now would go where the user means it to. If not, the user is told why."""
+        if self._panes.focused is self._panes.what_if:  # A digit here was probably meant as a weight.
+            hint = self._screen.hint_text({"open": "types a value", "next_pane": "goes to the targets"})
+            self._bar.say(f"nothing was graded: {hint}")
+        elif not self._panes.shows_target:
+            self._bar.say(f"nothing was graded: {self._screen.hint_text({'close': 'goes back to the targets'})}")
+        elif self._history.assessor_moved_to:
+            await self.assessor()
+        elif self._search.has_just_reordered or self._history.has_just_moved_cursor:
+            self._bar.say("nothing was graded: the list has just changed")
+        else:
+            return True
+        return False
+
     def undo(self) -> None:
-        if not self._take_back_change("undo"):
-            self._show_step(self._session.assessor.undo(), "undo")
+        self._take_back("undo")
 
     def redo(self) -> None:
-        if not self._take_back_change("redo"):
-            self._show_step(self._session.assessor.redo(), "redo")
+        self._take_back("redo")
 
     async def note(self) -> None:
         if self._history.assessor_moved_to:
@@ -91,25 +112,29 @@ class JudgingActions:
             if subject(session.anchor) != subject(anchor) or (was_stored and not self._is_stored(session.anchor)):
                 raise CrosscutError("the note was not saved, because its anchor has been deleted or corrected")
             with self._history.writing():
-                self._remember(session.assessor.note(session.anchor, row.span, text))
+                step = session.assessor.note(session.anchor, row.span, text)
+            if self._is_new(step):
+                session.actions.noted()
             session.reload_grades()
 
         await self._screen.ask(f"Your note on {row.span}", keep, own.note if own else "")
 
     def next_unjudged(self) -> None:
-        """In a ranking only the top ten count, since only they are measured."""
+        """In a ranked list only the top ten count, since only they are measured."""
         session, start = self._session, self._session.location
         first, after = session.anchor_index, session.cursor
+        is_measured = session.mode == "ranked" and self._panes.focused is not self._panes.grid
         for step in range(len(session.anchors) + 1):
             if step:
                 self._measures.update()
                 session.go_to((first + step) % len(session.anchors))
-            rows = session.rows[:DEPTH] if session.mode == "ranked" else session.rows
+            rows = session.rows[:DEPTH] if is_measured else session.rows
             waiting = [number for number, row in enumerate(rows) if not session.grades.is_graded(row.span)]
             if waiting:
                 session.move_to(next((number for number in waiting if number > after and not step), waiting[0]))
+                session.trail.jumped(start, session.location)
                 return
-        session.show(start.anchor, start.target)
+        session.show(start.anchor, start.target, depth=start.depth)
         self._bar.say("no target is left for you to grade")
 
     async def pool(self) -> None:
@@ -117,19 +142,28 @@ class JudgingActions:
             raise CrosscutError("there is no pool yet: `crosscut pool RECIPE...` makes one")
 
         def enter(name: str) -> None:
-            self._session.enter("blind", name)
+            with self._session.jumping():
+                self._session.enter("blind", name)
             self._panes.close_what_if()
 
         await self._screen.ask(f"Judge which pool? ({', '.join(names)})", enter, self._session.pool or names[0])
 
     def disputes(self) -> None:
+        """Goes to the first disagreement, and from there to each of the others."""
+        session = self._session
+        if session.mode == "disputes":
+            self._next_dispute()
+            return
+        refuse_in_blind_pool(session, self._screen)
         if not (pairs := agreements(self._session.collection.judgments())):
             raise CrosscutError("no two assessors have graded the same target")
         agreement = self._measures.update_agreement()
         if all(pair.agreed == pair.shared for pair in pairs):
             self._bar.say(f"no disagreements. {agreement}")
             return
-        self._session.enter("disputes")
+        with session.jumping():
+            session.enter("disputes")
+            session.go_to(0)
         self._panes.close_what_if()
 
     async def assessor(self) -> None:
@@ -153,16 +187,37 @@ class JudgingActions:
         else:
             await self._screen.ask("Judge as", switch_to, session.assessor.name)
 
-    def _remember(self, step: Judgment) -> None:
-        """Repeating a grade or a note stores no new step, and so leaves nothing to undo."""
-        if step.id and step != self._session.grades.own.get(step.target):
-            self._session.actions.judged()
+    def _next_dispute(self) -> None:
+        """After the last it goes round to the first, so that none is missed wherever the user began."""
+        session = self._session
+        if session.cursor < len(session.rows) - 1:
+            session.move_to(session.cursor + 1)
+            return
+        session.filter_anchors("")
+        if session.anchor_index < len(session.anchors) - 1:
+            session.step(1)
+        else:
+            session.step(-session.anchor_index)
+            self._bar.say("that was the last disagreement; this is the first")
 
-    def _take_back_change(self, verb: Verb) -> bool:
-        """Undoes or redoes a change of the history if that is the next action in turn, and says whether it was."""
+    def _is_new(self, step: Judgment) -> bool:
+        """Repeating a grade or a note stores no new step, and so leaves nothing to undo."""
+        return bool(step.id) and step != self._session.grades.own.get(step.target)
+
+    def _take_back(self, verb: Verb) -> None:
+        session, action = self._session, self._session.actions.next(verb)
+        if action.change is not None:
+            self._take_back_change(verb, action.change)
+            return
+        reverse = session.assessor.undo if verb == "undo" else session.assessor.redo
+        with session.collection.storage.user_data.database.transaction():
+            steps = [step for _ in range(action.steps) if (step := reverse())]
+        with session.jumping():
+            self._show_steps(steps, verb)
+
+    def _take_back_change(self, verb: Verb, id: int) -> None:
+        """Undoes or redoes a step of the history."""
         actions = self._session.actions
-        if (id := actions.next_change(verb)) is None:
-            return False
         refuse_in_blind_pool(self._session, self._screen)
         try:
             change = self._session.collection.history.undo(id)
@@ -175,7 +230,6 @@ class JudgingActions:
             self._session.assessor, self._history.assessor_moved_to = self._session.collection.assessor(name), None
             self._session.reload_grades()
         self._bar.say(f"done: {change.summary}")
-        return True
 
     def _is_stored(self, question: Question) -> bool:
         return self._session.collection.storage.user_data.questions.stored(question.id) is not None
@@ -191,13 +245,13 @@ class JudgingActions:
             self._session.filter_anchors("")  # The first grade has stored this search as a topic, so list it.
         self._measures.grades_changed()
 
-    def _show_step(self, step: Judgment | None, verb: Verb) -> None:
+    def _show_steps(self, steps: Sequence[Judgment], verb: Verb) -> None:
         """Moves the cursor to the target whose grade was undone or redone, so that the user sees the change."""
-        if step is None:
+        if not steps:
             self._session.actions.skip(verb)
             self._bar.say(f"there is nothing to {verb}")
             return
-        session, collection = self._session, self._session.collection
+        session, collection, step = self._session, self._session.collection, steps[-1]
         session.actions.done(verb)
         self._reload_grades()
         elsewhere = step.query != session.anchor.id
@@ -210,4 +264,5 @@ class JudgingActions:
             session.move_to(next((n for n, row in enumerate(session.rows) if row.span == step.target), session.cursor))
         now = "unjudged" if step.grade is None else GRADES.get(step.grade, str(step.grade))
         where = f" for {step.query}" if elsewhere else ""
-        self._bar.say(f"{verb}: {step.target} is {now}{where}")
+        what = f"{step.target} is {now}" if len(steps) == 1 else f"the {len(steps)} grades of a page"
+        self._bar.say(f"{verb}: {what}{where}")

@@ -33,18 +33,17 @@ class SearchActions:
                 self._screen.update()
 
         def typed(text: str) -> None:
-            self._screen.background.start("typing", lambda _: text, preview, after=0.08)
+            self._screen.background.later("typing", lambda: preview(text), after=0.08)
 
         def accept(text: str) -> None:
             self._screen.background.cancel("typing")
-            session.show(session.collection.queries.topic_for(text))
-            if start.anchor != session.anchor:
-                session.trail.append(start)
-            self._panes.focus(self._panes.targets)
+            with session.jumping(start):
+                session.show(session.collection.queries.topic_for(text))
+            self._panes.focus_targets()
 
         def cancel() -> None:
             self._screen.background.cancel("typing")
-            session.show(start.anchor, start.target)
+            session.show(start.anchor, start.target, depth=start.depth)
 
         text = start.anchor.text if isinstance(start.anchor, Topic) else ""
         await self._screen.app.push_screen(LivePrompt(_HELP, accept, text, typed, cancel))
@@ -59,7 +58,7 @@ class SearchActions:
         def save(id: str) -> None:
             with session.undoable():
                 saved = session.collection.save_topic(topic.text, id)
-            session.show(saved, session.location.target)
+            session.show(saved, session.location.target, depth=session.depth)
             session.filter_anchors("")
             self._measures.invalidate()
             self._bar.say(f"kept as the topic {session.anchor.id}")

@@ -2,10 +2,10 @@
 
 from dataclasses import replace
 
-from crosscut import CrosscutError
+from crosscut import CrosscutError, Recipe
 from crosscut.ranking.fitting import Fitted
 from crosscut_tui.actions.guards import require_ranking
-from crosscut_tui.keys import key
+from crosscut_tui.keys import key, spare_key
 from crosscut_tui.panes.layout import PaneLayout
 from crosscut_tui.screens.base import BaseScreen
 from crosscut_tui.screens.recipes import RecipesScreen
@@ -17,6 +17,13 @@ from crosscut_tui.updaters.training import TrainingWatcher
 
 KEYS = [
     key("w", "what_if", "What if: change weights and controls"),
+    spare_key("]", "next_group", "The next group of controls", "move_group(1)"),
+    spare_key("[", "previous_group", "The group of controls before", "move_group(-1)"),
+    spare_key("B", "shots", "Search by shots, or by segments", "switch('unit')"),
+    spare_key("I", "one_per_video", "One target from each video, or any number", "switch('per_video')"),
+    spare_key("M", "hide_modality", "Hide a modality: speech, pictures, neither", "switch('hide')"),
+    spare_key("O", "own_video", "Targets from the anchor's own video too", "switch('same_video')"),
+    spare_key("|", "compare", "The baseline's list beside this one"),
     key("p", "pin", "Pin this ranking as the baseline"),
     key("R", "reset", "Go back to the baseline's settings"),
     key(".", "rank_again", "Rank again, with whatever has arrived"),
@@ -49,9 +56,36 @@ class TuningActions:
         else:
             self._panes.open_what_if()
 
+    def move_group(self, direction: int) -> None:
+        require_ranking(self._session, self._screen)
+        self._panes.open_what_if()
+        self._panes.what_if.move_group(direction)
+
+    def switch(self, name: str) -> None:
+        """Turns a common control. One that takes a number goes between off and its first step."""
+        require_ranking(self._session, self._screen)
+        session, settings = self._session, self._session.settings
+        control = session.collection.registry.controls[name]
+        value = settings.value(session.recipe, control)
+        if session.kind not in control.kinds and value == settings.value(Recipe(), control):
+            raise CrosscutError(f"{control.description} This is {'a search' if session.is_search else 'a link'}.")
+        is_number_on = value and not isinstance(value, bool | str)
+        value = control.steps[0] if is_number_on else control.turned(value, 1)
+        session.rerank(settings.with_value(session.recipe, control, value))
+        if self._panes.what_if_is_open:
+            self._panes.what_if.choose(control)
+        self._bar.say(f"{control.label}: {control.shown(value)}")
+
+    def compare(self) -> None:
+        require_ranking(self._session, self._screen)
+        if self._session.recipe == self._session.baseline:
+            hint = self._screen.hint_text({"what_if": "changes it", "recipes": "lists other recipes"})
+            raise CrosscutError(f"this ranking is the baseline: {hint}")
+        self._panes.toggle_comparing()
+
     async def type_control(self) -> None:
-        session, control = self._session, self._panes.what_if.controls.control
-        value = self._panes.what_if.value(session.recipe, control.name)
+        session, control = self._session, self._panes.what_if.control
+        value = session.settings.value(session.recipe, control)
 
         def apply(typed: str) -> None:
             setting = [f"{control.name}={typed}"]
@@ -64,8 +98,7 @@ class TuningActions:
 
     def pin(self) -> None:
         require_ranking(self._session, self._screen)
-        self._session.baseline = self._session.recipe
-        self._session.baseline_targets = [row.span for row in self._session.rows]
+        self._session.pin()
         self._bar.say("pinned: moves and measures are now against this ranking")
 
     def reset(self) -> None:
@@ -83,7 +116,8 @@ class TuningActions:
             mark = None if session.marks.get(row.span) == liked else liked
             with self._history.writing():
                 session.assessor.mark(session.anchor, row.span, mark)
-            session.show(session.anchor, row.span, replace(session.recipe, feedback=session.recipe.feedback or 0.5))
+            recipe = replace(session.recipe, feedback=session.recipe.feedback or 0.5)
+            session.show(session.anchor, row.span, recipe, session.depth)
             said = {True: "more like", False: "less like", None: "no feedback from"}[mark]
             self._bar.say(f"{said} {row.span}; this is not a judgment")
 

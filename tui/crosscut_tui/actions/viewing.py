@@ -1,6 +1,7 @@
 """Seeing, hearing and exporting what is on screen."""
 
 import json
+from bisect import bisect_right
 from functools import partial
 
 from rich.text import Text
@@ -8,6 +9,7 @@ from rich.text import Text
 from crosscut import CrosscutError, Span, Topic
 from crosscut.formats.results import csv_text, hit_records, ranking_record
 from crosscut.outputs.saving import saving
+from crosscut_tui.frames import shots_in
 from crosscut_tui.keys import key
 from crosscut_tui.lines import plain
 from crosscut_tui.panes.detail import DetailPane
@@ -37,12 +39,18 @@ class ViewingActions:
         self._browser = browser
 
     async def view(self, playing: bool) -> None:
-        pane = self._detail_pane()
-        span, session = self._span_of(pane), self._session
-        shot = None if playing else pane.selected
-        viewer = ViewerScreen(session.collection, session.model.video(span.video), span, self._panes.pictures, shot)
-        if playing and session.row and (match := session.match(session.row)):
-            viewer.playhead = match.jump_in
+        session, panes = self._session, self._panes
+        if panes.focused is panes.expansion and (preview := panes.expansion.chosen):
+            span, jump_in = preview.span, preview.time
+            starts = [shot.start for shot in shots_in(session.model.video(span.video), span)]
+            shot = max(bisect_right(starts, jump_in) - 1, 0)
+        else:
+            pane = self._detail_pane()
+            span, shot = self._span_of(pane), pane.selected
+            match = session.match(pane.row) if pane.row else None
+            jump_in = match.jump_in if match else span.start
+        video = session.model.video(span.video)
+        viewer = ViewerScreen(session.collection, video, span, panes.pictures, None if playing else shot, jump_in)
         await self._screen.app.push_screen(viewer)
 
     async def attention(self) -> None:
@@ -64,11 +72,11 @@ class ViewingActions:
 
         def export(typed: str) -> None:
             path = new_file(typed)
-            if path.suffix.lower() == ".mp4" and (segment := pane.segment):
+            if path.suffix.lower() == ".mp4" and (row := pane.row):
                 self._bar.say(f"writing {path}…")
                 exchange = session.collection.exchange
                 self._screen.background.start(
-                    f"clip {path}", lambda _: exchange.export_clip(segment.span, path), self._report_written
+                    f"clip {path}", lambda _: exchange.export_clip(row.span, path), self._report_written
                 )
                 return
             if not session.ranking or path.suffix.lower() not in (".csv", ".json"):
@@ -87,7 +95,7 @@ class ViewingActions:
         await self._screen.ask("Export to (.csv or .json: the targets; .mp4: a clip)", export, "targets.csv")
 
     def pictures(self) -> None:
-        self._panes.toggle_pictures()
+        self._panes.shows_pictures = not self._panes.shows_pictures
 
     def theme(self) -> None:
         self._screen.app.theme = "textual-light" if self._screen.app.current_theme.dark else "textual-dark"
@@ -102,6 +110,6 @@ class ViewingActions:
         return self._panes.anchor_detail if on_anchor and self._session.segment else self._panes.target_detail
 
     def _span_of(self, pane: DetailPane) -> Span:
-        if not pane.segment:
+        if not pane.row:
             raise CrosscutError("there is no video on screen")
-        return pane.segment.span
+        return pane.row.span

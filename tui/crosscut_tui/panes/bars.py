@@ -6,51 +6,76 @@ from rich.text import Text
 
 from crosscut.base.strings import counted
 from crosscut.evaluation.measures import DEPTH, Measures, measure
-from crosscut_tui.lines import Line, Lines, cell, plain
+from crosscut_tui.lines import Line, Lines, cell, fit, plain
+from crosscut_tui.state.queues import position_in
 from crosscut_tui.state.scores import RecipeScores
 from crosscut_tui.state.session import Session
+
+_WIDE_MEASURES = 108  # the columns from which numbers are written in full
+_NARROW_MEASURES = 78
 
 
 class TopBar(Lines):
     """The collection and the recipe, then the measures for this anchor and for all judged anchors."""
 
     def __init__(self, session: Session) -> None:
-        super().__init__(id="top-bar")
+        super().__init__(id="top-bar", classes="bar")
         self._session = session
         self.scores: tuple[RecipeScores, RecipeScores] | None = None  # of the recipe and of the baseline
         self.progress: Mapping[str, tuple[int, int]] = {}  # by anchor: targets graded, and targets in all
         self.recipe_name = self.agreement = ""
 
     def draw(self, width: int, height: int) -> Iterator[Line]:
+        """With two lines, the names are beside the measures. With three, they are above them."""
         session, model = self._session, self._session.model
         what = {"ranked": f"recipe {self.recipe_name}", "blind": f"blind: {session.pool}", "disputes": "disagreements"}
-        right = plain(f" {what[session.mode]} · {session.assessor.name} ")
+        judging = Text.assemble(plain(f" {what[session.mode]}", "bold"), plain(f" · {session.assessor.name} ", "muted"))
         counts = counted(len(model.names), "video"), counted(len(model), "segment")
-        size = " · ".join([session.collection.folder.root.name, *counts])
-        yield Text.assemble(
-            (" crosscut ", "bold"), cell(size, max(width - 10 - right.cell_len, 0)), right, style="reverse"
+        collection = Text.assemble(
+            (" crosscut ", "logo"),
+            plain(f" {session.collection.folder.root.name}", "bold"),
+            (f" · {' · '.join(counts)}", "muted"),
         )
-        if session.mode != "ranked":
-            done, count = self.progress.get(session.anchor.id, (0, 0))
-            all_done, all_count = (sum(pair[side] for pair in self.progress.values()) for side in (0, 1))
-            yield Text(f" you have graded {done} of {count} for this anchor, and {all_done:,} of {all_count:,} in all")
-            yield cell(f" {self.agreement}" if session.mode == "disputes" else "", width)
+        if height > 2:
+            yield Text.assemble(fit(collection, width - judging.cell_len), judging)
+            yield from self._numbers(width)
             return
+        room = _WIDE_MEASURES if width >= _WIDE_MEASURES + 50 else _NARROW_MEASURES
+        for names, numbers in zip((collection, judging), self._numbers(room), strict=True):
+            yield Text.assemble(fit(names, width - room - 1), " ", numbers)
+
+    def _numbers(self, width: int) -> list[Text]:
+        session = self._session
+        if session.mode == "ranked":
+            return [self._this_anchor(width), self._all_anchors(width)]
+        done, count = self.progress.get(session.anchor.id, (0, 0))
+        all_done, all_count = (sum(pair[side] for pair in self.progress.values()) for side in (0, 1))
+        if session.mode == "blind":
+            graded = f" you have graded {done} of {count} for this anchor, and {all_done:,} of {all_count:,} in all"
+            return [Text(graded), Text(" ranks and other people's grades are hidden", "muted")]
+        number, count = position_in(session.queue, session.anchor.id, session.cursor)
+        position = f" disagreement {number:,} of {count:,}" if count else " no disagreement is left"
+        return [Text(position, "bold"), cell(f" {self.agreement}", width)]
+
+    def _this_anchor(self, width: int) -> Text:
+        session = self._session
         targets, judged = [row.span for row in session.rows[:DEPTH]], session.grades.merged
-        changed, kind = session.recipe != session.baseline, "topic" if session.is_search else "anchor"
-        if judged:
-            now = measure(targets, judged)
-            before = measure(session.baseline_targets, judged) if changed else None
-            yield measures_line(
-                f"this {kind}", now, before, f"{round(now.judged * len(targets))}/{len(targets)}", width
-            )
-        else:
-            yield Text(f" this {kind:<8}not judged yet (0/{len(targets)})", "dim")
-        if not self.scores:
-            yield Text(f" all {kind}s  …", "dim")
-        elif mean := self.scores[0].mean:
-            label = counted(len(self.scores[0].measures), kind)
-            yield measures_line(label, mean, self.scores[1].mean if changed else None, f"{mean.judged:.0%}", width)
+        label = f"this {'topic' if session.is_search else 'anchor'}"
+        if session.provisional:  # The list is not yet the named recipe's.
+            return Text(f" {label:<13}not measured until the full ranking is shown", "muted")
+        if not judged:
+            return Text(f" {label:<13}not judged yet (0/{len(targets)})", "muted")
+        now = measure(targets, judged)
+        before = measure(session.baseline_targets, judged) if session.recipe != session.baseline else None
+        return measures_line(label, now, before, f"{round(now.judged * len(targets))}/{len(targets)}", width)
+
+    def _all_anchors(self, width: int) -> Text:
+        session, kind = self._session, "topic" if self._session.is_search else "anchor"
+        if not (self.scores and (mean := self.scores[0].mean)):
+            why = "…" if not self.scores else "no targets" if self.scores[0].measures else "none is judged yet"
+            return Text(f" {f'all {kind}s':<13}{why}", "muted")
+        before = self.scores[1].mean if session.recipe != session.baseline else None
+        return measures_line(counted(len(self.scores[0].measures), kind), mean, before, f"{mean.judged:.0%}", width)
 
 
 def measures_line(label: str, now: Measures, before: Measures | None, judged: str, width: int) -> Text:
@@ -58,16 +83,16 @@ def measures_line(label: str, now: Measures, before: Measures | None, judged: st
 
     With unjudged targets, a precision is shown as a range: from none of them being relevant to all of them.
     """
-    line = Text(f" {label:<12}", "bold")
-    wide = width >= 110
+    line = Text.assemble((f" {label:<12}", "bold"))
+    wide = width >= _WIDE_MEASURES
 
     def number(value: float) -> str:
-        return f"{_rounded(value):.2f}".replace("0.", "0." if wide else ".")
+        return written(value, in_full=wide)
 
     for name, field, unjudged_share in (("P@5", "p5", now.open5), ("P@10", "p10", now.open10), ("nDCG", "ndcg", 0.0)):
         value = getattr(now, field)
         shown = number(value) + (f"–{number(value + unjudged_share)}" if unjudged_share else "")
-        part = Text.assemble((f" {name} ", "dim not bold"), (shown, "not bold"))
+        part = Text.assemble((f" {name} ", "muted"), shown)
         if before:
             change = round(_rounded(value) - _rounded(getattr(before, field)), 2) + 0.0
             # A change gets a question mark if the unjudged targets could account for it.
@@ -76,12 +101,18 @@ def measures_line(label: str, now: Measures, before: Measures | None, judged: st
             else:
                 could_add = unjudged_share if change < 0 else getattr(before, f"open{field[1:]}")
                 unsure = 0 < abs(change) <= round(could_add, 2)
-            style = "yellow" if unsure else "green" if change > 0 else "red" if change < 0 else "dim"
+            style = "warning" if unsure else "good" if change > 0 else "bad" if change < 0 else "muted"
             signed = ("+" if change >= 0 else "-") + number(abs(change)) + ("?" if unsure else "")
             part.append(f" ({signed})" if wide else f" {signed}", style)
         part.pad_right(max(0, 25 - part.cell_len) if wide else 0)
         line.append(part)
-    return line.append(" judged " if wide or not before else " ✓", "dim not bold").append(judged, "not bold")
+    return line.append(" judged " if wide or not before else " ✓", "muted").append(judged)
+
+
+def written(value: float, in_full: bool) -> str:
+    """A measure as `0.60`, or as `.60`."""
+    text = f"{_rounded(value):.2f}"
+    return text if in_full else text.removeprefix("0")
 
 
 def _rounded(value: float) -> float:
@@ -93,7 +124,7 @@ class BottomBar(Lines):
     """The latest message, or else the keys that matter most."""
 
     def __init__(self) -> None:
-        super().__init__(id="bottom-bar")
+        super().__init__(id="bottom-bar", classes="bar")
         self.message = ""  # shown alone until the next key
         self.notice = ""  # shown before the hints for as long as it applies
         self.hints: list[tuple[str, str]] = []
@@ -108,7 +139,7 @@ class BottomBar(Lines):
         line = plain(f" {self.notice} ", "reverse yellow") if self.notice else Text()
         line = Text.assemble(line)
         for keys, what in self.hints:
-            hint = Text.assemble((f" {keys}", "bold cyan"), f" {what} ")
+            hint = Text.assemble((f" {keys}", "key"), (f" {what} ", "muted"))
             if line.cell_len + hint.cell_len <= width:
                 line.append(hint)
         yield line

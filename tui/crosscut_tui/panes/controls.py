@@ -10,6 +10,14 @@ from crosscut_tui.lines import Line, Lines, cell
 from crosscut_tui.panes.pane import cursor_line
 
 _HELP_LINES = 3
+_LABEL_WIDTH = 16
+
+
+def control_line(control: Control, value: Any, usual: Any, width: int) -> Text:
+    """A control's label and its setting, with the `usual` one if that is different."""
+    shown = control.shown(value) + ("" if value == usual else f" (was {control.shown(usual)})")
+    style = "warning" if value != usual else "" if value else "muted"
+    return Text.assemble(cell(control.label, _LABEL_WIDTH), cell(shown, width - _LABEL_WIDTH, style))
 
 
 class ControlList(Lines):
@@ -19,7 +27,6 @@ class ControlList(Lines):
         super().__init__(classes="canvas")
         self._controls, self._value, self._usual = controls, value, usual
         self._cursor = 0
-        self.active = True
 
     @property
     def control(self) -> Control:
@@ -32,9 +39,7 @@ class ControlList(Lines):
     def draw(self, width: int, height: int) -> Iterator[Line]:
         for position in self.window(self._cursor, len(self._controls), max(height - _HELP_LINES - 1, 1)):
             control = self._controls[position]
-            value, usual = self._value(control.name), self._usual(control.name)
-            shown = control.shown(value) + ("" if value == usual else f" (was {control.shown(usual)})")
-            line = Text.assemble(cell(control.label, 16), cell(shown, width - 17, "" if value == usual else "yellow"))
-            yield cursor_line(line, position == self._cursor, self.active, width)
+            line = control_line(control, self._value(control.name), self._usual(control.name), width - 1)
+            yield cursor_line(line, position == self._cursor, True, width)
         yield Text()
         yield from self.wrapped([Text(self.control.help, "dim")], width)

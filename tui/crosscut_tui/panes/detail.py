@@ -1,191 +1,213 @@
-"""The frames and words of the anchor or the target, and why the target ranks where it does."""
+"""The picture and the words of the anchor or the target."""
 
-import re
 from collections.abc import Iterator
 
 from rich.text import Text
-from textual.app import ComposeResult
+from textual.geometry import Region
 
-from crosscut import CrosscutError, Span, Topic
-from crosscut.api.videos import Video
-from crosscut.domain.judging import GRADES
-from crosscut.domain.segments import Segment
-from crosscut.domain.spans import clock
-from crosscut.ranking.explaining import Explanation, explain
-from crosscut_tui.frames import Frame, Frames, Pictures, Shot, shots_in
-from crosscut_tui.lines import plain
-from crosscut_tui.panes.pane import Pane, Paragraphs
+from crosscut import Span, Topic
+from crosscut_tui.lines import Line, fit, plain
+from crosscut_tui.panes.excerpts import best_start, highlighted
+from crosscut_tui.panes.pane import Pane, PlacedFrame, indented, scrolled
+from crosscut_tui.panes.reasons import reasons, remarks
+from crosscut_tui.panes.tiles import COLUMNS_PER_ROW
+from crosscut_tui.pictures import Picture
+from crosscut_tui.state.evidence import Evidence
 from crosscut_tui.state.session import Session
-from crosscut_tui.state.targets import Row, grade_symbol
+from crosscut_tui.state.targets import Row
+
+_LINES_BELOW = 5  # the fewest lines under a picture: one for its caption, and the rest for words
+_COLUMNS_BESIDE = 36  # the fewest columns for words beside a picture
+_CHARACTERS = 20_000  # of a target's words; a span of a pool or an anchor can be hours long
+
+
+def picture_region(width: int, height: int) -> Region:
+    """Where a pane of this size has its picture. The words go beside it, unless that would make it much smaller."""
+    above = min(round((width - 2) / COLUMNS_PER_ROW), height - 1 - _LINES_BELOW)
+    beside = min(int((width - 3 - _COLUMNS_BESIDE) / COLUMNS_PER_ROW), height - 1)
+    if beside > 0.8 * above:
+        return Region(1, 1, max(round(beside * COLUMNS_PER_ROW), 0), max(beside, 0))
+    return Region(1, 1, max(width - 2, 0), max(above, 0))
 
 
 class DetailPane(Pane):
-    """The frames and words of one segment. `selected` is the position of the selected frame."""
+    """One row's frames and words. Until the user scrolls, it shows the words that matter most and the main reasons."""
 
-    def __init__(self, session: Session, id: str, pictures: Pictures) -> None:
-        super().__init__(session, id)
-        self._frames, self._text = Frames(2, pictures), Paragraphs()
-        self._shown: object = None
-        self._shots: list[Shot] = []
-        self.selected = 0
+    def __init__(self, session: Session, id: str) -> None:
+        super().__init__(session, id, [Picture(session.collection.videos)])
+        self._chosen_for: object = None
+        self._shot: int | None = None  # None until the user steps to another
+        self._scrolled: int | None = None
 
     @property
-    def segment(self) -> Segment | None:
-        return self.session.segment
+    def row(self) -> Row | None:
+        raise NotImplementedError
 
-    def compose(self) -> ComposeResult:
-        yield self._frames
-        yield self._text
+    @property
+    def evidence(self) -> Evidence | None:
+        return self.session.evidence.known(self.row) if self.row else None
 
-    def update(self) -> None:
-        segment, name = self.segment, str(self.id).capitalize()
-        shown = (segment, self.session.anchor, self.session.provisional)
-        changed, self._shown = shown != self._shown, shown
-        self.set_titles(f"{name}: {segment.span}" if segment else name, segment.origin if segment else "")
-        try:
-            if segment is None:
-                raise CrosscutError("")
-            video = self.session.model.video(segment.span.video)
-            paragraphs = list(self._paragraphs(segment, video))
-            if changed:
-                self._shots = shots_in(video, segment.span)
-                self.selected = self._first_shot()
-            self._show_frames(segment, video)
-            paragraphs += self._captions(segment)
-        except CrosscutError as error:
-            paragraphs, self._shots = [plain(error, "red")], []
-            self._frames.show([])
-        self._text.show(paragraphs, from_the_top=changed)
+    @property
+    def selected(self) -> int:
+        """The position of the shot on screen."""
+        self._forget_choices_for_another_row()
+        if self._shot is not None or not self.row:
+            return self._shot or 0
+        return self.session.evidence.of(self.row).first_shot
 
     def move(self, rows: int) -> None:
-        self._text.move(rows)
+        self._forget_choices_for_another_row()
+        self._scrolled = 0 if self._scrolled is None else self._scrolled + rows
 
     def step(self, direction: int) -> None:
-        self.selected = max(0, min(self.selected + direction, len(self._shots) - 1))
+        if self.row:
+            last = len(self.session.evidence.of(self.row).shots) - 1
+            self._shot = max(0, min(self.selected + direction, last))
 
-    def _first_shot(self) -> int:
-        return 0
+    def state(self) -> object:
+        session, row = self.session, self.row
+        known = self.evidence is not None
+        return session.revision, session.grades_version, row and row.span, known, self._shot, self._scrolled
 
-    def _captions(self, segment: Segment) -> Iterator[Text]:
-        """The captions of the selected frame."""
-        shot = self._shots[self.selected] if self._shots else segment.span
-        span = Span(segment.span.video, shot.start, max(shot.end, shot.start + 0.001))
-        for origin, text in dict.fromkeys(
-            (one.origin, one.text) for one in self.session.collection.models.captions.reader.of(span) if one.text
-        ):
-            yield Text.assemble(plain(f"caption, {origin}: ", "magenta"), plain(text, "italic"))
+    def update(self) -> None:
+        self._forget_choices_for_another_row()
+        name, row = str(self.id).capitalize(), self.row
+        self.set_titles(f"{name}: {row.span}" if row else name, row.segment.origin if row else "")
 
-    def _show_frames(self, segment: Segment, video: Video) -> None:
-        if not self._shots:
-            why = (
-                "only vectors were imported"
-                if segment.visual == "present"
-                else video.why_missing(segment.span, "visual")
-            )
-            self._frames.show([], f"(no pictures: {why})")
+    def frames(self) -> list[PlacedFrame]:
+        if not (region := self._picture_region()):
+            return []
+        return [PlacedFrame(region, self.evidence.frame(self.selected) if self.evidence else None)]
+
+    def body(self, width: int, height: int) -> Iterator[Line]:
+        if not self.row:
             return
-        first = max(0, min(self.selected, len(self._shots) - self._frames.slots))
-        shots = self._shots[first : first + self._frames.slots]
-        files = video.pictures([shot.picture for shot in shots])
-        captions = [
-            f"{'>' if number == self.selected else ''}{number + 1}/{len(self._shots)} {shot.times}"
-            for number, shot in enumerate(shots, first)
-        ]
-        self._frames.show(list(map(Frame, files, captions)))
+        picture = self._picture_region()
+        if picture.width and picture.right + _COLUMNS_BESIDE <= width:
+            yield from indented(self._text_lines(width - picture.right - 2, height), picture.right + 1)
+        else:
+            yield from [Text()] * picture.height
+            yield from indented(self._text_lines(width - 2, height - picture.height))
 
-    def _paragraphs(self, segment: Segment, video: Video) -> Iterator[Text]:
-        raise NotImplementedError
+    def remarks(self) -> list[Text]:
+        """What comes before the words."""
+        return []
+
+    def reasons(self) -> list[Text]:
+        """What comes after them."""
+        return []
+
+    def _forget_choices_for_another_row(self) -> None:
+        subject = self.session.anchor, self.row and self.row.span
+        if subject != self._chosen_for:
+            self._chosen_for, self._shot, self._scrolled = subject, None, None
+
+    def _picture_region(self) -> Region:
+        row, evidence = self.row, self.evidence
+        has_picture = bool(evidence.shots) if evidence else bool(row and row.segment.visual == "present")
+        return picture_region(*self.room) if has_picture and self.shows_pictures else Region()
+
+    def _text_lines(self, width: int, height: int) -> Iterator[Text]:
+        assert self.row
+        evidence = self.evidence or Evidence()
+        if evidence.problem:
+            yield from self.wrapped([plain(evidence.problem, "bad")], width)
+            return
+        yield fit(self._caption(evidence), width)
+        words = highlighted(self.row.segment.text[:_CHARACTERS], evidence.terms)
+        if evidence.no_speech:
+            words = plain(f"({evidence.no_speech})", "muted")
+        before, middle, after = self.remarks(), self.wrapped([words], width), [*self.reasons(), *self._extras(evidence)]
+        everything = [*self.wrapped(before, width), *middle, *self.wrapped(after, width)]
+        if self._scrolled is not None or len(everything) < height:
+            self._scrolled, lines = scrolled(everything, self._scrolled, width, height - 1)
+            yield from lines
+            return
+        before = [fit(line, width) for line in before[: (height - 1) // 2]]
+        after = self.wrapped(after, width) if height > 9 else [fit(line, width) for line in after]
+        after = after[: max((height - 1 - len(before)) // 3, height - 1 - len(before) - len(middle))]
+        yield from before
+        yield from self._best_lines(middle, evidence, width, height - 1 - len(before) - len(after))
+        yield from after
+
+    def _best_lines(self, lines: list[Text], evidence: Evidence, width: int, count: int) -> list[Text]:
+        """`count` of the wrapped words, starting where they match."""
+        plain_lines = [line.plain.rstrip() + " " for line in lines]
+        text = "".join(plain_lines)
+        offset = text.find(evidence.passage) if evidence.passage else -1
+        if offset < 0:
+            offset = best_start(text, evidence.terms, width * max(count - 1, 1))
+        first = 0
+        while first < len(lines) - count and offset >= len(plain_lines[first]):
+            offset -= len(plain_lines[first])
+            first += 1
+        return scrolled(lines, first, width, count)[1]
+
+    def _caption(self, evidence: Evidence) -> Text:
+        if not evidence.shots:
+            return plain(f"({evidence.no_pictures})" if evidence.no_pictures else "", "muted")
+        selected = self.selected
+        caption = Text.assemble(
+            (f"frame {selected + 1}/{len(evidence.shots)} ", "muted"), (evidence.shots[selected].times, "time")
+        )
+        return caption.append(" · the frame that matched" if selected == evidence.matched_shot else "", "muted")
+
+    def _extras(self, evidence: Evidence) -> Iterator[Text]:
+        """What was written about the span, and was not said in it."""
+        assert self.row
+        if evidence.translation:
+            language, text = evidence.translation
+            yield Text.assemble(
+                plain(f"translation ({language}), not what was said: ", "warning"), plain(text, "italic")
+            )
+        shot = evidence.shots[self.selected] if evidence.shots else self.row.span
+        span = Span(self.row.span.video, shot.start, max(shot.end, shot.start + 0.001))
+        for origin, text in dict.fromkeys(
+            (one.origin, one.text) for one in evidence.captions if one.span.overlap(span)
+        ):
+            yield Text.assemble(plain(f"caption, {origin}: ", "name"), plain(text, "italic"))
 
 
 class AnchorPane(DetailPane):
-    def update(self) -> None:
-        session = self.session
-        self.set_class(session.is_search, "search")
-        if not isinstance(session.anchor, Topic):
-            super().update()
-            return
-        saved = session.anchor in session.collection.queries.topics()
-        self.set_titles(f"Topic {session.anchor.id}" if saved else "Search")
-        notes = [plain(note, "yellow") for note in (session.ranking.notes if session.ranking else ())]
-        self._shown = None
-        self._frames.show([])
-        self._text.show([plain(session.anchor.text, "bold"), *notes])
+    def __init__(self, session: Session) -> None:
+        super().__init__(session, "anchor")
 
-    def _paragraphs(self, segment: Segment, video: Video) -> Iterator[Text]:
+    @property
+    def row(self) -> Row | None:
+        return Row(self.session.segment) if self.session.segment else None
+
+    def update(self) -> None:
+        super().update()
+        if isinstance(topic := self.session.anchor, Topic):
+            is_saved = self.session.collection.storage.user_data.questions.stored(topic.id)
+            self.set_titles(f"Topic {topic.id}" if is_saved else "Search")
+
+    def body(self, width: int, height: int) -> Iterator[Line]:
+        session = self.session
+        if not isinstance(session.anchor, Topic):
+            yield from super().body(width, height)
+            return
+        notes = [plain(note, "warning") for note in (session.ranking.notes if session.ranking else ())]
+        lines = self.wrapped([plain(session.anchor.text, "bold"), *notes], width - 2)
+        self._scrolled, lines = scrolled(lines, self._scrolled, width - 2, height)
+        yield from indented(lines)
+
+    def remarks(self) -> list[Text]:
         if self.session.ranking and self.session.recipe.hide != "nothing":
-            yield Text(f"Its {self.session.recipe.hide} modality is hidden from the ranking.", "yellow")
-        yield from transcript_paragraphs(segment, video)
+            return [Text(f"Its {self.session.recipe.hide} modality is hidden from the ranking.", "warning")]
+        return []
 
 
 class TargetPane(DetailPane):
-    _explanation = Explanation((), None)
+    def __init__(self, session: Session) -> None:
+        super().__init__(session, "target")
 
     @property
-    def segment(self) -> Segment | None:
-        return self.session.row.segment if self.session.row else None
+    def row(self) -> Row | None:
+        return self.session.row
 
-    def _first_shot(self) -> int:
-        """The shot to select at first: the one that is most like the anchor or the query."""
-        row, pair = self.session.row, self._explanation.frames
-        match = self.session.match(row) if row else None
-        position = match.keyframe if match else pair.target if pair else None
-        if not row or position is None:
-            return 0
-        closest = self.session.model.video(row.span.video).keyframes[position].picture
-        return next(number for number, shot in enumerate(self._shots) if shot.picture == closest)
+    def remarks(self) -> list[Text]:
+        return list(remarks(self.session, self.row)) if self.row else []
 
-    def _paragraphs(self, segment: Segment, video: Video) -> Iterator[Text]:
-        session, row = self.session, self.session.row
-        assert row
-        match = session.match(row)
-        self._explanation = Explanation(match.keywords if match else (), None)
-        if row.hit and session.segment:
-            self._explanation = explain(session.model, session.segment, segment)
-        if (own := session.grades.own.get(row.span)) and own.note:
-            yield Text.assemble(("your note: ", "yellow"), plain(own.note))
-        for other in session.grades.others(row.span) if session.mode != "blind" else ():
-            grade = GRADES.get(other.grade or 0, grade_symbol(other.grade)) if other.grade is not None else "no grade"
-            yield Text.assemble(plain(f"{other.assessor}: ", "yellow"), plain(f"{grade}. {other.note}"))
-        why, words = list(self._explanation_lines(row, video)), list(transcript_paragraphs(segment, video))
-        for word in self._explanation.words if segment.text else ():
-            words[0].highlight_regex(rf"(?i)\b{re.escape(word)}\b", "underline")
-        # Where there is little room, judging needs the words more than the reasons.
-        yield from words + why if self.screen.has_class("compact") else why + words
-
-    def _explanation_lines(self, row: Row, video: Video) -> Iterator[Text]:
-        if not row.hit:
-            return
-        shares = ", ".join(f"{channel} {share:+z.3f}" for channel, share in row.hit.shares.items())
-        yield Text.assemble(("score: ", "cyan"), shares)
-        line = Text()
-        if match := self.session.match(row):
-            line.append(f"jump in at {clock(match.jump_in)}", "cyan")
-            line.append("" if match.frame is None else f"; the frame at {clock(match.frame)}")
-            yield line.append(plain(f"; “{match.words}”" if match.words else ""))
-            return
-        if (pair := self._explanation.frames) and (anchor := self.session.segment):
-            ours = self.session.model.video(anchor.span.video).keyframes[pair.anchor]
-            times = (
-                max(ours.start, anchor.span.start),
-                max(video.keyframes[pair.target].start, row.span.start),
-            )
-            line.append("closest frames: ", "cyan").append(
-                f"{clock(times[0])} ↔ {clock(times[1])} ({pair.similarity:.2f})  "
-            )
-        if self._explanation.words:
-            line.append("both say: ", "cyan").append(plain(", ".join(self._explanation.words[:5])))
-        if line:
-            yield line
-
-
-def transcript_paragraphs(segment: Segment, video: Video) -> Iterator[Text]:
-    if segment.text:
-        yield plain(segment.text)
-    elif segment.speech == "present":
-        yield Text("(no text was imported for exactly this span)", "dim")
-    else:
-        yield plain(f"(no speech: {video.why_missing(segment.span, 'speech')})", "dim")
-    if translation := video.translation_of(segment.span):
-        yield Text.assemble(
-            plain(f"translation ({translation[0]}), not what was said: ", "yellow"), plain(translation[1], "italic")
-        )
+    def reasons(self) -> list[Text]:
+        return list(reasons(self.session, self.row, self.evidence)) if self.row else []

@@ -1,92 +1,141 @@
-"""The panes of the main screen: where they are, which are visible and which has the focus."""
+"""The panes of the main screen: which are visible, and which has the focus."""
 
 from textual.app import ComposeResult
-from textual.containers import Horizontal, Vertical
 from textual.geometry import Size
-from textual.screen import Screen
 
 from crosscut_tui.frames import Pictures
+from crosscut_tui.lines import Lines, place
 from crosscut_tui.panes.anchors import AnchorsPane
+from crosscut_tui.panes.arrangement import Situation, arrange
 from crosscut_tui.panes.bars import BottomBar, TopBar
 from crosscut_tui.panes.detail import AnchorPane, TargetPane
 from crosscut_tui.panes.expansion import ExpansionPane
+from crosscut_tui.panes.grid import GridPane
 from crosscut_tui.panes.modalities import ModalitiesPane
 from crosscut_tui.panes.pane import Pane
+from crosscut_tui.panes.strips import AnchorStrip, ExpansionStrip, ModalitiesStrip
+from crosscut_tui.panes.sweep import SweepPane
 from crosscut_tui.panes.targets import TargetsPane
 from crosscut_tui.panes.what_if import WhatIfPane
 from crosscut_tui.state.session import Session
 
-_ALL_PANES_FIT = Size(120, 38)
-
 
 class PaneLayout:
-    """It shows and hides panes by setting CSS classes on the screen; explorer.tcss has their rules."""
+    """It keeps the focus itself and places the panes in code, since restyling a screen would take longer than a key."""
 
-    def __init__(self, screen: Screen[None], session: Session, pictures: Pictures) -> None:
-        self._screen, self._pictures = screen, pictures
+    def __init__(self, session: Session, pictures: Pictures, grid: bool) -> None:
+        self._session, self._pictures = session, pictures
         self.top_bar = TopBar(session)
         self.bottom_bar = BottomBar()
         self.anchors = AnchorsPane(session)
         self.targets = TargetsPane(session)
+        self.grid = GridPane(session)
         self.what_if = WhatIfPane(session)
-        self.anchor_detail = AnchorPane(session, "anchor", pictures)
-        self.target_detail = TargetPane(session, "target", pictures)
+        self.sweep = SweepPane(session, self.what_if)
+        self.anchor_detail = AnchorPane(session)
+        self.target_detail = TargetPane(session)
         self.modalities = ModalitiesPane(session)
-        self.expansion = ExpansionPane(session, pictures)
-        screen.set_class(pictures == "none", "text-only")
+        self.expansion = ExpansionPane(session)
+        self._anchor_strip = AnchorStrip(session)
+        self._insight_strips = ModalitiesStrip(session), ExpansionStrip(self.expansion)
+        self._main_panes: list[Pane] = [
+            *(self.anchors, self.targets, self.grid, self.what_if, self.sweep),
+            *(self.anchor_detail, self.target_detail),
+        ]
+        self.size = Size(0, 0)
+        self.grid_is_open, self.what_if_is_open, self.zoomed = grid, False, False
+        self.shows_pictures = pictures != "none"
+        self.focused: Pane = self.target_list
+        self._comparing: bool | None = None  # None leaves it to the width and the what-if pane
+        self._situation: Situation | None = None
 
     def compose(self) -> ComposeResult:
-        yield self.top_bar
-        with Horizontal(id="body"):
-            yield self.what_if
-            with Vertical():
-                yield Horizontal(self.anchors, self.targets, id="lists")
-                yield Horizontal(self.anchor_detail, self.target_detail, id="details")
-                yield Horizontal(self.modalities, self.expansion, id="insight")
-        yield self.bottom_bar
+        yield from (self.top_bar, self._anchor_strip, *self._main_panes, self.modalities, self.expansion)
+        yield from (*self._insight_strips, self.bottom_bar)
 
     @property
-    def focused(self) -> Pane:
-        return self._screen.focused if isinstance(self._screen.focused, Pane) else self.targets
+    def target_list(self) -> Pane:
+        """The pane in which targets are chosen: the list or the grid."""
+        return self.grid if self.grid_is_open else self.targets
 
     @property
     def tab_order(self) -> list[Pane]:
-        left = self.what_if if self.what_if_is_open else self.anchors
-        return [self.targets, self.anchor_detail, self.target_detail, self.modalities, self.expansion, left]
-
-    @property
-    def what_if_is_open(self) -> bool:
-        return self._screen.has_class("tuning")
+        last = self.what_if if self.what_if_is_open else self.anchors
+        return [self.target_list, self.anchor_detail, self.target_detail, self.modalities, self.expansion, last]
 
     @property
     def pictures(self) -> Pictures:
         """How pictures are drawn at the moment, since a key turns them on and off."""
-        if self._screen.has_class("text-only"):
+        if not self.shows_pictures:
             return "none"
         return "blocks" if self._pictures == "none" else self._pictures
 
-    def focus(self, pane: Pane) -> None:
-        """On a small screen, this also brings the pane into view in place of the other lower panes."""
-        for lower in (self.modalities, self.expansion):
-            self._screen.set_class(pane is lower, f"on-{lower.id}")
-        self._screen.set_focus(pane, scroll_visible=False)
+    @property
+    def comparing(self) -> bool:
+        """Whether the baseline's list is shown beside the targets."""
+        session = self._session
+        if session.mode != "ranked" or session.recipe == session.baseline:
+            return False
+        return self.what_if_is_open and self.size.width >= 110 if self._comparing is None else self._comparing
+
+    @property
+    def shows_target(self) -> bool:
+        """False while another pane is zoomed, or has a cursor of its own on some other span."""
+        if self.zoomed:
+            return self.focused in (self.target_list, self.target_detail)
+        return self.focused is not self.expansion
+
+    def toggle_comparing(self) -> None:
+        self._comparing = not self.comparing
+        if self._comparing and self.focused is self.grid:
+            self.grid_is_open, self.focused = False, self.targets
+
+    def focus_targets(self) -> None:
+        self.focused = self.target_list
 
     def open_what_if(self) -> None:
-        self._screen.add_class("tuning")
-        self.focus(self.what_if)
+        self.what_if_is_open, self.focused = True, self.what_if
 
     def close_what_if(self) -> None:
-        self._screen.remove_class("tuning")
-        self.focus(self.targets)
-
-    def toggle_pictures(self) -> None:
-        self._screen.toggle_class("text-only")
-
-    def fit(self, size: Size) -> None:
-        self._screen.set_class(size.width < _ALL_PANES_FIT.width or size.height < _ALL_PANES_FIT.height, "compact")
+        self.what_if_is_open, self._comparing = False, None
+        self.focus_targets()
 
     def update(self) -> None:
-        for pane in self.tab_order:
-            pane.update()
-        self.top_bar.redraw()
-        self.bottom_bar.redraw()
+        """Draws what a key must be answered with at once."""
+        self._arrange()
+        for pane in self._main_panes:
+            pane.sync()
+        if self.focused in (self.modalities, self.expansion):
+            self.focused.sync()
+        for lines in (self.top_bar, self._anchor_strip, self.bottom_bar):
+            lines.redraw()
+
+    def update_insight(self) -> None:
+        """Draws Modalities and Expansion, which can wait until the keys pause."""
+        self.modalities.sync()
+        self.expansion.sync()
+        for strip in self._insight_strips:
+            strip.redraw()
+
+    def _arrange(self) -> None:
+        session = self._session
+        situation = Situation(
+            self.size,
+            str(self.focused.id),
+            self.zoomed,
+            session.is_search,
+            self.what_if_is_open,
+            self.comparing,
+            self.shows_pictures and len(session.model.keyframes) > 0,
+        )
+        if situation == self._situation:
+            return
+        self._situation, self.targets.comparing = situation, situation.comparing
+        regions = arrange(situation)
+        for pane in (*self._main_panes, self.modalities, self.expansion):
+            pane.active, pane.shows_pictures = pane is self.focused, situation.pictures
+            pane.place(regions.get(str(pane.id)))
+        others: list[Lines] = [self.top_bar, self._anchor_strip, *self._insight_strips, self.bottom_bar]
+        for lines in others:
+            place(lines, regions.get(str(lines.id)))
+        self.update_insight()

@@ -1,95 +1,125 @@
-"""The ranked targets."""
+"""The ranked targets, alone or beside the baseline's."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
-from rich.cells import cell_len
 from rich.text import Text
-from textual.app import ComposeResult
 
-from crosscut.domain.spans import clock
-from crosscut.evaluation.grades import grade_of
-from crosscut_tui.lines import Line, cell, name_cell, plain
-from crosscut_tui.panes.pane import STATE_MARKS, Canvas, Pane, cursor_line
+from crosscut_tui.lines import Line, fit, plain
+from crosscut_tui.panes.pane import Pane, cursor_line, heading, indented
+from crosscut_tui.panes.rows import Columns, found_only_by, ranks_of
+from crosscut_tui.state.evidence import Evidence
 from crosscut_tui.state.session import Session
 from crosscut_tui.state.targets import Row
 
-_GRADE_STYLES = {None: "dim", 0: "red", 1: "green", 2: "bold green", -1: "yellow"}
 _TITLES = {"blind": "Targets, in no order", "disputes": "Targets on which assessors differ"}
+_AHEAD = 3  # rows beyond those in view whose evidence is found before the cursor gets there
+
+
+def list_titles(session: Session) -> tuple[str, str]:
+    """The title of the targets, and what their reader should know."""
+    if not session.ranking:
+        return _TITLES[session.mode], ""
+    notes = session.waiting_for if session.provisional else "; ".join(session.ranking.notes)
+    return f"Targets, by {session.ranking.basis}", notes
+
+
+def why_no_targets(session: Session) -> Text:
+    if session.mode != "ranked":
+        reason = "nothing is left in this list"
+    elif session.is_search and not session.provisional:
+        reason = "nothing matches"
+    else:
+        reason = list_titles(session)[1] or "the recipe's filters leave none"
+    return plain(f"No targets: {reason}.")
+
+
+class _List:
+    """The lines of one list. Each is made once, so that a move of the cursor costs two lines."""
+
+    def __init__(self, rows: Sequence[Row], columns: Columns, width: int) -> None:
+        self._rows, self._columns, self._width = rows, columns, width
+        self._lines: dict[int, tuple[Evidence | None, Text, Text]] = {}
+
+    def line(self, position: int, session: Session, has_cursor: bool, focused: bool) -> Text:
+        if position >= len(self._rows):
+            return Text(" " * self._width)
+        row = self._rows[position]
+        evidence = session.evidence.known(row)
+        if position not in self._lines or self._lines[position][0] is not evidence:
+            line = self._columns.line(row, evidence)
+            self._lines[position] = evidence, line, cursor_line(line, False, False, self._width)
+        _, line, without_cursor = self._lines[position]
+        return cursor_line(line, True, focused, self._width) if has_cursor else without_cursor
 
 
 class TargetsPane(Pane):
     def __init__(self, session: Session) -> None:
         super().__init__(session, "targets")
-        self._lines = Canvas(self._draw)
-        self.waiting_for = ""  # what a provisional ranking waits for
+        self.comparing = False
+        self._lists: list[_List] = []
+        self._lists_made_for: object = None
 
-    def compose(self) -> ComposeResult:
-        yield self._lines
+    def wanted_rows(self) -> list[Row]:
+        """Those in view and just beyond."""
+        session = self.session
+        shown = self.window(session.cursor, len(session.rows), self.room.height - 1)
+        return session.rows[max(shown.start - _AHEAD, 0) : shown.stop + _AHEAD]
+
+    def state(self) -> object:
+        session = self.session
+        return self._contents(), session.cursor, len(session.evidence), session.waiting_for
 
     def update(self) -> None:
-        if ranking := self.session.ranking:
-            self.set_titles(f"Targets, by {ranking.basis}", self._subtitle())
-        else:
-            self.set_titles(_TITLES[self.session.mode])
-        self._lines.redraw()
+        self.set_titles(*list_titles(self.session))
 
     def move(self, rows: int) -> None:
         self.session.move_to(self.session.cursor + rows)
 
-    def _subtitle(self) -> str:
-        return (
-            self.waiting_for
-            if self.session.provisional
-            else "; ".join(self.session.ranking.notes if self.session.ranking else ())
-        )
-
-    def _draw(self, width: int, height: int) -> Iterator[Line]:
-        session, rows = self.session, self.session.rows
-        if not rows:
-            if session.mode != "ranked":
-                reason = "nothing is left in this list"
-            elif session.is_search and not session.provisional:
-                reason = "nothing matches"
-            else:
-                reason = self._subtitle() or "the recipe's filters leave none"
-            yield from self._lines.wrapped([plain(f"No targets: {reason}.")], width)
-            return
-        times = max(len(row.span.times) for row in rows)
-        video = max(5, min(max(cell_len(row.span.video) for row in rows), 28, width - times - 27))
-        ranked = "  #   Δ  score " if session.ranking else ""
-        yield Text(f" {ranked} ✓   S V {'video':<{video}} {'time':<{times}} says", "dim")
-        for position in self._lines.window(session.cursor, len(rows), height - 1):
-            row = rows[position]
-            line = Text.assemble(
-                self._rank_columns(row),
-                self._grade_column(row),
-                f"{STATE_MARKS[row.segment.speech]} {STATE_MARKS[row.segment.visual]} ",
-                name_cell(row.span.video, video),
-                f" {row.span.times:<{times}} ",
-            )
-            words = row.segment.text[:400] or "(no speech)"
-            if match := session.match(row):
-                words = f"▸{clock(match.jump_in)} {match.words if match.is_spoken else '(the frame)'}"
-            said = cell(words, max(width - 1 - line.cell_len, 0))
-            said.stylize("" if row.segment.text else "dim")
-            yield cursor_line(line + said, position == session.cursor, self.has_focus, width)
-
-    def _rank_columns(self, row: Row) -> Text:
-        if not row.hit:
-            return Text()
-        ranks = {span: rank for rank, span in enumerate(self.session.baseline_targets, 1)}
-        before = grade_of(row.span, ranks)  # Like a grade, a rank is inherited from a nearly equal span.
-        rise = before.value - row.hit.rank if before else 0
-        move = ("new", "cyan") if not before else (f"▲{rise}", "green") if rise > 0 else (f"▼{-rise}", "yellow")
-        moved = (f"{move[0]:>3}", move[1]) if rise or not before else "   "
-        return Text.assemble(f"{row.hit.rank:>3} ", moved, f" {row.hit.score:>6.3f} ")
-
-    def _grade_column(self, row: Row) -> Text:
+    def draw(self, width: int, height: int) -> Iterator[Line]:
         session = self.session
-        label, grade = session.grades.label(row.span, session.mode == "blind")
-        own = session.grades.own.get(row.span)
-        mark = {True: "+", False: "-", None: ""}[session.marks.get(row.span) if row.hit else None]
-        extras = mark + ("*" if own and own.note else "")
-        return Text(
-            f"{label if len(label) > 1 else f' {label}'}{extras}".ljust(5), _GRADE_STYLES.get(grade, "bold green")
+        if (self._contents(), width) != self._lists_made_for:
+            self._lists_made_for, self._lists = (self._contents(), width), self._make_lists(width)
+        yield self._compared_headings(width) if self.comparing else heading(*self.titles, self.active, width)
+        count = max(len(session.rows), len(session.baseline_rows) if self.comparing else 0)
+        if not count:
+            yield from indented(self.wrapped([why_no_targets(session)], width - 1))
+        for position in self.window(session.cursor, count, height - 1):
+            line = self._lists[0].line(position, session, position == session.cursor, self.active)
+            if self.comparing:
+                line = Text.assemble(line, " ", self._lists[1].line(position, session, False, False))
+            yield line
+
+    def _contents(self) -> object:
+        session = self.session
+        return session.revision, session.grades_version, self.comparing
+
+    def _make_lists(self, width: int) -> list[_List]:
+        session, ours, theirs = self.session, self.session.rows, self.session.baseline_rows
+        has_moved = session.ranking and [row.span for row in ours] != session.baseline_targets
+        before = ranks_of(theirs) if has_moved else None
+        if not self.comparing:
+            return [_List(ours, Columns(session, ours, width - 1, before), width)]
+        left, right = _halves(width)
+        return [
+            _List(ours, Columns(session, ours, left - 1, before, found_only_by(ours, theirs)), left),
+            _List(theirs, Columns(session, theirs, right - 1, None, found_only_by(theirs, ours)), right),
+        ]
+
+    def _compared_headings(self, width: int) -> Text:
+        session, (left, right) = self.session, _halves(width)
+        ours, theirs = session.rows, session.baseline_rows
+        counts = [len(found_only_by(ours, theirs)), len(found_only_by(theirs, ours))]
+        only = [f"◆ {count} only here" if count else "" for count in counts]
+        if not any(counts):
+            only = ["", "the same top ten"]
+        if session.provisional:
+            only = [session.waiting_for, ""]
+        return Text.assemble(
+            heading(fit(plain(self.titles[0]), left - len(only[0]) - 8).plain.rstrip(), only[0], self.active, left),
+            " ",
+            heading(f"Baseline: {session.baseline.name}", only[1], False, right),
         )
+
+
+def _halves(width: int) -> tuple[int, int]:
+    return width // 2 + 2, width - width // 2 - 3

@@ -12,10 +12,11 @@ from textual.binding import BindingType
 
 from crosscut.base.vectors import Vectors
 from crosscut.domain.captions import Attention, Caption
-from crosscut_tui.frames import Frame, Frames, Pictures
+from crosscut_tui.frames import Pictures
 from crosscut_tui.keys import CLOSE, DOWN, LEFT, RIGHT, UP
 from crosscut_tui.lines import Line, cell, plain
 from crosscut_tui.panes.pane import Canvas
+from crosscut_tui.pictures import Frame, Picture
 from crosscut_tui.screens.base import BaseScreen
 
 _DARKEST = 0.15
@@ -26,12 +27,12 @@ class AttentionScreen(BaseScreen):
 
     def __init__(self, captions: Sequence[tuple[Caption, Attention]], pictures: Pictures) -> None:
         super().__init__()
-        self._captions, self._frames, self._text = captions, Frames(1, pictures), Canvas(self._draw)
+        self._captions, self._picture, self._text = captions, Picture(), Canvas(self._draw)
         self._caption = self._word = 0
-        self.set_class(pictures == "none", "text-only")
+        self._picture.display = pictures != "none"
 
     def compose(self) -> ComposeResult:
-        yield self._frames
+        yield self._picture
         yield self._text
 
     def on_mount(self) -> None:
@@ -45,7 +46,7 @@ class AttentionScreen(BaseScreen):
 
     def update(self) -> None:
         attention = self._captions[self._caption][1]
-        self._frames.show([Frame(highlighted(attention.picture, attention.weights[self._word]), "")])
+        self._picture.show(Frame.of_file(highlighted(attention.picture, attention.weights[self._word])))
         self._text.redraw()
 
     def _draw(self, width: int, height: int) -> Iterator[Line]:

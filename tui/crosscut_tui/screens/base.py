@@ -8,19 +8,21 @@ from textual.screen import Screen
 from crosscut import CrosscutError
 from crosscut.base.strings import printable
 from crosscut_tui.background import Background
-from crosscut_tui.keys import key_label
+from crosscut_tui.keys import NO_KEY, key_label
 
 
 class BaseScreen(Screen[None], inherit_bindings=False):
     def __init__(self) -> None:
         super().__init__()
         self.background = Background(self, self.show_error)
+        self._key_labels: dict[str | None, str] = {}
 
     def on_unmount(self) -> None:
         self.background.cancel_all()
 
     def before_action(self) -> None:
         """Called before every action."""
+        self.background.note_keypress()
 
     def update(self) -> None:
         """Called after every action."""
@@ -36,7 +38,10 @@ class BaseScreen(Screen[None], inherit_bindings=False):
 
     def hints(self, labels: Mapping[str, str]) -> list[tuple[str, str]]:
         """Pairs of keys and labels. `labels` maps one or more ids of actions, separated by spaces, to a label."""
-        keys = {binding.id: key_label(binding.key) for binding in reversed(self.own_bindings())}
+        if not self._key_labels:  # Listing the bindings is slow, and they never change.
+            bound = [binding for binding in self.own_bindings() if not binding.key.startswith(NO_KEY)]
+            self._key_labels = {binding.id: key_label(binding.key) for binding in reversed(bound)}
+        keys = self._key_labels
         return [
             (" ".join(keys[id] for id in ids.split()), what)
             for ids, what in labels.items()

@@ -10,10 +10,13 @@ from crosscut_tui.lines import plain
 from crosscut_tui.screens.text import TextScreen
 
 _LEGEND = [
-    "✓  your grade, (1) other people's, ~1 inherited from nearly the same span,",
+    "1  your grade, (1) other people's, ~1 inherited from nearly the same span,",
     "   · unjudged, ? unsure, * has a note, + and - feedback marks",
-    "Δ  places gained or lost against the baseline",
-    "S V  speech and pictures: ● present, ○ absent, × failed",
+    "▲3 ▼1 new  places gained or lost against the baseline",
+    "◆  in the top ten of only one of the two lists",
+    "▸0:42  when the words after it are said; ▣0:42 when the frame is shown",
+    "○  a target with no pictures; × one whose pictures could not be read",
+    "S· ·V  an anchor with only speech, or only pictures",
     "P@5 0.60–0.80  from none of the unjudged targets relevant to all of them",
     "-0.20?  a change that unjudged targets could account for",
 ]
@@ -33,4 +36,4 @@ def _key_line(binding: Binding, keymap: Mapping[str, str]) -> Text:
     """An action's keys, what it does, and its name in keys.toml."""
     id = binding.id or ""
     keys = " ".join(map(key_label, keymap.get(id, binding.key).split(",")))
-    return Text.assemble((f"{keys:<13} ", "bold cyan"), f"{binding.description:<44} ", (id, "dim"))
+    return Text.assemble((f"{keys:<13} ", "key"), f"{binding.description:<44} ", (id, "dim"))

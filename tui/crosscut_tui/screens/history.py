@@ -10,7 +10,7 @@ from textual.binding import BindingType
 
 from crosscut import CrosscutError
 from crosscut_tui.frames import Pictures
-from crosscut_tui.keys import CLOSE, DOWN, PAGES, UP, key
+from crosscut_tui.keys import CLOSE, DOWN, PAGES, UP, spare_key
 from crosscut_tui.lines import Line, cell, name_cell, plain
 from crosscut_tui.panes.pane import Canvas, cursor_line
 from crosscut_tui.screens.base import BaseScreen
@@ -20,14 +20,14 @@ from crosscut_tui.state.inventory import CHANGES, TABS, VideoEntry, entries
 from crosscut_tui.state.session import Session
 
 KEYS = [
-    key("l right tab", "next_list", "The next list", "switch_list(1)"),
-    key("h left shift+tab", "previous_list", "The list before", "switch_list(-1)"),
-    key("d", "delete_item", "Delete it, or withdraw the import"),
-    key("r", "rename_item", "Rename it"),
-    key("c", "correct_item", "Replace it with a corrected version"),
-    key("m", "move_grades", "Move its grades to another assessor"),
-    key("u", "undo_change", "Undo the selected or the latest change"),
-    key("f", "filter_items", "Filter the list"),
+    spare_key("l right tab", "next_list", "The next list", "switch_list(1)"),
+    spare_key("h left shift+tab", "previous_list", "The list before", "switch_list(-1)"),
+    spare_key("d", "delete_item", "Delete it, or withdraw the import"),
+    spare_key("r", "rename_item", "Rename it"),
+    spare_key("c", "correct_item", "Replace it with a corrected version"),
+    spare_key("m", "move_grades", "Move its grades to another assessor"),
+    spare_key("u", "undo_change", "Undo the selected or the latest change"),
+    spare_key("f", "filter_items", "Filter the list"),
 ]
 _DESCRIPTION_LINES = 3
 _HINTS = {

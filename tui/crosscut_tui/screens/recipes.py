@@ -15,13 +15,15 @@ from crosscut.formats.recipes import recipe_summary, recipe_toml
 from crosscut.outputs.saving import saving
 from crosscut_tui.background import StillNeeded
 from crosscut_tui.keys import CLOSE, DOWN, UP, key
-from crosscut_tui.lines import Line, cell, plain
+from crosscut_tui.lines import Line, cell, fit, plain
 from crosscut_tui.panes.bars import measures_line
-from crosscut_tui.panes.pane import Canvas, cursor_line
+from crosscut_tui.panes.pane import Canvas, cursor_line, heading
+from crosscut_tui.panes.rows import Columns, found_only_by
 from crosscut_tui.paths import new_file, typed_path
 from crosscut_tui.screens.base import BaseScreen
 from crosscut_tui.state.scores import RecipeScores, score_recipe
 from crosscut_tui.state.session import Session
+from crosscut_tui.state.targets import Row, rows_of
 
 
 class RecipesScreen(BaseScreen):
@@ -121,17 +123,18 @@ class RecipesScreen(BaseScreen):
         kind = "judged topic" if session.is_search else "judged anchor"
         judged = counted(len(self._scores[None].measures), kind) if None in self._scores else f"{kind}s"
         yield plain(f" above: over {judged}. Below: {session.label}", "dim")
-        half = width // 2
-        yield Text.assemble(cell(" in use", half, "bold"), cell(f" {name}", half, "bold"))
-        columns = (self._column(recipe, half) for recipe in (session.recipe, self._recipe))
+        half, used, other = width // 2, self._top_rows(session.recipe), self._top_rows(self._recipe)
+        columns = [self._column("in use", used, other, half), self._column(name, other, used, half)]
         yield from (Text.assemble(*pair) for pair in zip_longest(*columns, fillvalue=Text(" " * half)))
 
-    def _column(self, recipe: Recipe, width: int) -> list[Text]:
+    def _top_rows(self, recipe: Recipe) -> list[Row]:
+        """A search's preview is not the recipe's list, and so gives none."""
         session = self._session
         ranking = session.collection.link(session.anchor, DEPTH, recipe, session.assessor.name, wait=False)
-        hits = () if ranking.provisional else ranking.hits
-        grades = (session.grades.label(hit.span, False)[0] for hit in hits)
-        return [
-            Text.assemble(cell(f"{hit.rank:>3} {grade:^3} {hit.span}  {hit.segment.text[:200]}", width - 1), " ")
-            for hit, grade in zip(hits, grades, strict=True)
-        ]
+        return [] if ranking.provisional else rows_of(ranking)
+
+    def _column(self, name: str, rows: list[Row], others: list[Row], width: int) -> list[Text]:
+        only = found_only_by(rows, others) if others else set()
+        columns = Columns(self._session, rows, width - 1, only=only)
+        title = heading(name, f"◆ {len(only)} only here" if only else "", False, width - 1)
+        return [fit(line, width) for line in (title, *(columns.line(row, None) for row in rows))]

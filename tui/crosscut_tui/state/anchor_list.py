@@ -8,7 +8,6 @@ from crosscut import Anchor, Span, Topic
 from crosscut.api.models import IndexedModel
 from crosscut.base.vectors import Mask
 from crosscut.domain.judging import Question
-from crosscut.text.tokens import keywords
 
 
 class AnchorList:
@@ -17,7 +16,7 @@ class AnchorList:
     def __init__(
         self, model: IndexedModel, listed: Sequence[Question], with_segments: bool, anchor_filter: str = ""
     ) -> None:
-        self._model = model
+        self._model, self.has_segments = model, with_segments
         rows = model.rows_by_name if with_segments else np.zeros(0, np.intp)
         anchors = [one for one in listed if isinstance(one, Anchor)]
         on_segments = {one: row for one in anchors if with_segments and (row := self._row_of(one.span)) >= 0}
@@ -52,9 +51,10 @@ class AnchorList:
         return -1 if row is None else row
 
     def _segments_saying(self, word: str) -> Mask:
-        mask = np.full(len(self._model), bool(terms := keywords(word)))
-        for term in terms:
-            mask &= np.isin(np.arange(len(mask)), self._model.postings(term)[0])
+        text = self._model.text
+        mask = np.full(len(self._model), bool(keywords := text.keywords(word)))
+        for keyword in keywords:
+            mask &= np.isin(np.arange(len(mask)), text.postings(keyword)[0])
         return mask
 
     def _matches(self, anchor: Question, word: str) -> bool:
@@ -62,5 +62,6 @@ class AnchorList:
             return word in f"{anchor.id} {anchor.text}".casefold()
         if word in f"{anchor.id} {anchor.name} {anchor.span.video}".casefold():
             return True
-        said = keywords(self._model.video(anchor.span.video).describe(anchor.span).text)
-        return bool(terms := keywords(word)) and set(terms) <= set(said)
+        text, said = self._model.text, self._model.describe(anchor.span).text
+        keywords = set(text.keywords(word))
+        return bool(keywords) and keywords <= text.found_in(said, anchor.span.video, list(keywords)).keys()

@@ -37,7 +37,11 @@ class ChangesSince:
         """Those whose anchor was deleted are left out."""
         if not self._changes:
             return list(old)
-        return [Location(anchor, one.target) for one in old if (anchor := self.question(one.anchor))]
+        return [
+            replace(one, anchor=anchor, pool=self.new_name("pool", one.pool))
+            for one in old
+            if (anchor := self.question(one.anchor))
+        ]
 
     def recipe(self, old: Recipe) -> Recipe:
         return replace(old, name=self.new_name("recipe", old.name))

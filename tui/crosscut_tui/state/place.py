@@ -7,14 +7,19 @@ from crosscut import Anchor, CrosscutError, Recipe, Span, Topic
 from crosscut.base import serial
 
 Mode = Literal["ranked", "blind", "disputes"]
+TARGETS = 100  # how many a ranking lists, until the grid asks for more
 
 
 @dataclass(frozen=True, slots=True)
 class Location:
-    """An anchor, and the target under the cursor."""
+    """An anchor, the target under the cursor, and the list that they are in."""
 
     anchor: Anchor | Topic
     target: Span | None
+    mode: Mode = "ranked"
+    pool: str = ""
+    depth: int = TARGETS
+    reading: Span | None = None  # the place in the view of the videos, if that was open
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,6 +37,7 @@ class Place:
     theme: str = "textual-dark"
     training_seen: str = ""
     history_version: int = 0  # the latest step of the history that the other fields take into account
+    grid: bool = False
 
     @classmethod
     def from_json(cls, text: str | None) -> "Place":

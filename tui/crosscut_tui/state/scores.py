@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 
 from crosscut import Collection, Recipe, Span, Topic
+from crosscut.domain.judging import Question
 from crosscut.evaluation.grades import QueryGrades
 from crosscut.evaluation.measures import DEPTH, Measures, mean_of, measure
 
@@ -30,12 +31,16 @@ class RecipeScores:
         return mean_of(self.measures.values()) if has_targets else None
 
 
+def judged_of_kind(collection: Collection, topics: bool) -> dict[Question, QueryGrades]:
+    return {one: grades for one, grades in collection.study.judged().items() if isinstance(one, Topic) == topics}
+
+
 def score_recipe(
     collection: Collection, recipe: Recipe, assessor: str, topics: bool, still_needed: Callable[[], bool]
 ) -> RecipeScores:
     """Measures the judged topics, or else the judged anchors. Once it is not needed, it returns a partial result."""
     scores = RecipeScores(recipe)
-    judged = {one: grades for one, grades in collection.study.judged().items() if isinstance(one, Topic) == topics}
+    judged = judged_of_kind(collection, topics)
     for (anchor, grades), ranking in zip(
         judged.items(), collection.links(judged, DEPTH, recipe, assessor), strict=True
     ):

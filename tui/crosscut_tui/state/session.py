@@ -1,6 +1,5 @@
 """What the main screen shows: the anchor, the recipe and the targets. A change that fails leaves them as they were."""
 
-from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import replace
@@ -8,24 +7,26 @@ from dataclasses import replace
 from crosscut import Anchor, Collection, CrosscutError, Recipe, Span, Topic
 from crosscut.api.assessor import Assessor
 from crosscut.api.models import IndexedModel
-from crosscut.api.study import shuffled
 from crosscut.domain.controls import Kind
 from crosscut.domain.hits import Match, Ranking
 from crosscut.domain.judging import Question
 from crosscut.domain.segments import Segment
-from crosscut.evaluation.agreement import disagreements
 from crosscut_tui.state.action_order import ActionOrder
 from crosscut_tui.state.anchor_list import AnchorList
 from crosscut_tui.state.changes import ChangesSince, question_like
-from crosscut_tui.state.place import Location, Mode, Place
-from crosscut_tui.state.targets import Grades, Row
+from crosscut_tui.state.evidence import EvidenceBook
+from crosscut_tui.state.place import TARGETS, Location, Mode, Place
+from crosscut_tui.state.queues import Queue, queue_for
+from crosscut_tui.state.rankings import RecentRankings
+from crosscut_tui.state.settings import Settings
+from crosscut_tui.state.targets import Grades, Row, rows_of
+from crosscut_tui.state.trail import Trail
 
-TARGETS = 100
-_LONGEST_TRAIL = 100  # how many followed links are remembered between visits
+_DEEPEST = 1000  # the most targets that the grid pages through, which is the length of a TRECVID run
 
 
 class Session:
-    """`anchor` is a topic during a search. `trail` holds the locations from which links were followed.
+    """`anchor` is a topic during a search.
 
     In the mode `ranked` the rows are a ranking. In the other modes they come from `queue`, which lists for each
     anchor's id the targets of a pool, or those on which assessors disagree.
@@ -36,10 +37,14 @@ class Session:
     model: IndexedModel  # the model that the rows came from
     rows: list[Row]
     ranking: Ranking | None
-    baseline_targets: list[Span]
+    baseline_rows: list[Row]
+    evidence: EvidenceBook
     grades: Grades
     marks: dict[Span, bool]
-    provisional: bool  # whether the ranking or its baseline uses keywords alone until the encoders have loaded
+    provisional: (
+        bool  # whether the ranking or its baseline is a preview, made without the models that are still loading
+    )
+    sought: Span | None  # the target on which the cursor should be, if the preview lacks it
 
     def __init__(self, collection: Collection, assessor: Assessor, place: Place) -> None:
         self.collection, self.assessor = collection, assessor
@@ -49,10 +54,14 @@ class Session:
         self.recipe, self.baseline = (self._usable_recipe(recipe) for recipe in (place.recipe, place.baseline))
         self.mode: Mode = "ranked"
         self.pool, self.anchor_filter, self.all_segments = "", "", place.all_segments
-        self.queue: dict[str, list[Span]] = {}
-        self.trail, self.cursor, self.anchor_index = list(place.trail), 0, 0
+        self.queue: Queue = {}
+        self.trail, self.cursor, self.anchor_index, self.depth = Trail(place.trail), 0, 0, TARGETS
+        self.waiting_for = ""  # what a provisional ranking waits for
+        self.revision = 0  # rises whenever the rows or the baseline's are replaced
+        self.grades_version = 0  # rises whenever any anchor's grades may have changed
         self.model = collection.models.get(self.recipe.model)
-        self._baseline_key: object = None
+        self._rankings = RecentRankings(collection)
+        self._had_no_anchors = False
         self.anchors = self._anchor_list("")
         self._show_with_any_recipe(self.anchors[0])
         with suppress(CrosscutError):
@@ -60,7 +69,7 @@ class Session:
             self.filter_anchors(place.wanted)
         if place.stop and (self.mode == "ranked" or place.stop.anchor.id in self.queue):
             with suppress(CrosscutError):
-                self.show(place.stop.anchor, place.stop.target)
+                self.show(place.stop.anchor, place.stop.target, depth=place.stop.depth)
 
     @property
     def row(self) -> Row | None:
@@ -68,7 +77,11 @@ class Session:
 
     @property
     def location(self) -> Location:
-        return Location(self.anchor, self.row.span if self.row else None)
+        return Location(self.anchor, self.row.span if self.row else None, self.mode, self.pool, self.depth)
+
+    @property
+    def baseline_targets(self) -> list[Span]:
+        return [row.span for row in self.baseline_rows]
 
     @property
     def is_search(self) -> bool:
@@ -91,42 +104,43 @@ class Session:
     def kind(self) -> Kind:
         return "search" if self.is_search else "anchor"
 
-    def weights(self, recipe: Recipe) -> dict[str, float]:
-        """The channels' weights that a recipe comes to, for the kind of query on screen."""
-        return self.collection.registry.weights(recipe, self.kind, self.collection.models.get(recipe.model))
+    @property
+    def settings(self) -> Settings:
+        return Settings(self.collection, self.kind)
 
     def match(self, row: Row) -> Match | None:
         """The words and frame by which a row matches the search. None if this is not a search."""
-        if not (isinstance(self.anchor, Topic) and self.ranking and row.hit):
-            return None
-        if row.span not in self._matches:
-            self._matches[row.span] = self._ranker.match(self.anchor.text, self.recipe, row.hit, self.marks)
-        return self._matches[row.span]
+        return self.evidence.of(row).match if self.is_search else None
 
     def place(self) -> Place:
         where = (self.mode, self.pool, self.anchor_filter, self.all_segments)
-        trail = tuple(self.trail[-_LONGEST_TRAIL:])
+        trail = tuple(self.trail.locations)
         return Place(self.location, trail, self.recipe, self.baseline, *where, history_version=self.history_version)
 
-    def show(self, anchor: Question, target: Span | None = None, recipe: Recipe | None = None) -> None:
+    def show(
+        self, anchor: Question, target: Span | None = None, recipe: Recipe | None = None, depth: int = TARGETS
+    ) -> None:
         """Lists an anchor's targets, with the cursor on `target` if it is among them."""
         recipe = recipe or self.recipe
-        ranker, ranking, before = self.collection.models.ranker(recipe.model), None, None
-        model = ranker.model
+        model, ranking, before = self.collection.models.get(recipe.model), None, None
         if self.mode == "ranked":
-            ranking = self.collection.link(anchor, TARGETS, recipe, self.assessor.name, wait=False)
-            rows = [Row(hit.segment, hit) for hit in ranking.hits]
-            before = ranking if recipe == self.baseline else self._baseline_ranking(anchor)
+            ranking = before = self._rankings.fresh(anchor, depth, recipe, self.assessor)
+            if recipe != self.baseline:
+                self.baseline = self._usable_recipe(self.baseline)
+                before = self._rankings.remembered(anchor, depth, self.baseline, self.assessor)
+            rows = rows_of(ranking)
         else:
             rows = [Row(model.describe(span)) for span in self.queue.get(anchor.id, ())]
         segment = model.describe(anchor.span) if isinstance(anchor, Anchor) else None
         marks = self.assessor.marks(anchor)
         grades = Grades(self.collection.judgments(anchor.id), self.assessor.name)
+        self.evidence = EvidenceBook(self.collection, anchor, segment, recipe, marks)
 
         self.anchor, self.segment, self.recipe, self.marks, self.grades = anchor, segment, recipe, marks, grades
-        self._ranker, self.ranking, self.rows, self._matches = ranker, ranking, rows, dict[Span, Match]()
-        self.baseline_targets = [hit.span for hit in before.hits] if before else []
+        self.ranking, self.rows, self.depth, self.revision = ranking, rows, depth, self.revision + 1
+        self.baseline_rows = rows if before is ranking else rows_of(before)
         self.provisional = any(one and one.provisional for one in (ranking, before))
+        self.sought = target if self.provisional else None
         self.cursor = next((number for number, row in enumerate(rows) if row.span == target), 0)
         if model is not self.model:
             self.model = model
@@ -135,26 +149,58 @@ class Session:
 
     def rerank(self, recipe: Recipe | None = None) -> None:
         """Ranks again. The cursor stays at the same rank, so that the list does not scroll."""
-        cursor = self.cursor
-        self.show(self.anchor, None, recipe)
+        cursor, evidence, model, before = self.cursor, self.evidence, self.model, self.recipe
+        self.show(self.anchor, None, recipe, self.depth)
         self.move_to(cursor)
+        if not self.is_search and self.model is model and self.recipe != before:
+            self.evidence = evidence  # What an anchor and a target have in common is the same under any recipe.
+
+    def pin(self) -> None:
+        """Makes the ranking on screen the baseline."""
+        self.baseline, self.baseline_rows, self.revision = self.recipe, self.rows, self.revision + 1
+
+    def deepen(self) -> None:
+        """Lists more targets, if there are any and if those that are listed would keep their places."""
+        if self.provisional or not self.ranking or not self.depth == len(self.rows) < _DEEPEST:
+            return
+        deeper = self._rankings.fresh(self.anchor, self.depth + TARGETS, self.recipe, self.assessor)
+        if [hit.span for hit in deeper.hits[: self.depth]] == [row.span for row in self.rows]:
+            evidence = self.evidence
+            self.show(self.anchor, self.location.target, depth=self.depth + TARGETS)
+            self.evidence = evidence
 
     def move_to(self, cursor: int) -> None:
-        self.cursor = max(0, min(cursor, len(self.rows) - 1))
+        self.cursor, self.sought = max(0, min(cursor, len(self.rows) - 1)), None
 
     def go_to(self, position: int) -> None:
         if len(self.anchors):
             self.show(self.anchors[max(0, min(position, len(self.anchors) - 1))])
 
-    def follow(self) -> None:
-        if self.row:
-            here = self.location
-            self.show(self.collection.queries.anchor_at(self.row.span))
-            self.trail.append(here)
+    def step(self, anchors: int) -> None:
+        """Goes up or down the list of anchors."""
+        origin = self.location
+        self.go_to(self.anchor_index + anchors)
+        self.trail.stepped(origin, self.location)
 
-    def go_back(self) -> None:
+    @contextmanager
+    def jumping(self, origin: Location | None = None) -> Iterator[None]:
+        """Lets the back key return to `origin`, which is the present location by default, if the block leaves it."""
+        origin = origin or self.location
+        yield
+        self.trail.jumped(origin, self.location)
+
+    def follow(self, span: Span, origin: Location | None = None) -> None:
+        """Makes a span the anchor."""
+        with self.jumping(origin):
+            self.show(self.collection.queries.anchor_at(span))
+
+    def go_back(self) -> Location:
         location = self.trail.pop()
-        self.show(location.anchor, location.target)
+        if (location.mode, location.pool) != (self.mode, self.pool):
+            self.enter(location.mode, location.pool)
+        if self.mode == "ranked" or location.anchor.id in self.queue:
+            self.show(location.anchor, location.target, depth=location.depth)
+        return location
 
     @contextmanager
     def undoable(self) -> Iterator[None]:
@@ -168,6 +214,7 @@ class Session:
             self.actions.changed(id)
 
     def reload_grades(self) -> None:
+        self.grades_version += 1
         self.grades = Grades(self.collection.judgments(self.anchor.id), self.assessor.name)
 
     def filter_anchors(self, anchor_filter: str) -> None:
@@ -182,7 +229,7 @@ class Session:
 
     def enter(self, mode: Mode, pool: str = "") -> None:
         """Switches to rankings, to a blind pool or to the disagreements."""
-        queue = self._queue_for(mode, pool)
+        queue = queue_for(self.collection, mode, pool, self.assessor.name)
         if mode != "ranked" and not queue:
             raise CrosscutError("assessors disagree about nothing" if mode == "disputes" else "the pool is empty")
         self.mode, self.pool, self.anchor_filter, self.queue = mode, pool, "", queue
@@ -196,11 +243,13 @@ class Session:
         """
         was_listed = self._is_listed(self.anchor)
         anchor, target = changes.question(self.anchor), self.location.target
-        self.trail = changes.locations(self.trail)
+        self.trail = Trail(changes.locations(self.trail.locations))
         self.recipe, self.baseline = changes.recipe(self.recipe), changes.recipe(self.baseline)
-        self.pool, self._baseline_key = changes.new_name("pool", self.pool), None
+        self.pool = changes.new_name("pool", self.pool)
+        self.grades_version += 1
+        self._rankings.forget()
         pool_is_gone = self.mode == "blind" and self.pool not in self.collection.storage.user_data.pools.names()
-        self.queue = {} if pool_is_gone else self._queue_for(self.mode, self.pool)
+        self.queue = {} if pool_is_gone else queue_for(self.collection, self.mode, self.pool, self.assessor.name)
         self.anchors = self._anchor_list(self.anchor_filter)
         if self.anchor_filter and not (len(self.anchors) and (not anchor or self._is_listed(anchor))):
             self.anchor_filter, self.anchors = "", self._anchor_list("")
@@ -222,26 +271,11 @@ class Session:
     def _show_with_any_recipe(self, anchor: Question, target: Span | None = None) -> None:
         """Uses the default recipe if the chosen one cannot rank, as happens when its captions are withdrawn."""
         try:
-            self.show(anchor, target)
+            self.show(anchor, target, depth=self.depth)
         except CrosscutError:
             self.collection.link(anchor, 1, wait=False)  # If this fails too, the recipe is not the cause.
             self.recipe = self.baseline = Recipe()
             self.show(anchor, target)
-
-    def _queue_for(self, mode: Mode, pool: str) -> dict[str, list[Span]]:
-        """By anchor's id, the targets to judge. Those in videos that the collection lacks are left out."""
-        queue: dict[str, list[Span]] = defaultdict(list)
-        if mode == "blind":
-            targets = self.collection.study.pool(pool).targets
-            queue |= {id: shuffled(spans, id, self.assessor.name) for id, spans in targets.items()}
-        elif mode == "disputes":
-            for dispute in disagreements(self.collection.judgments()):
-                queue[dispute.query].append(dispute.target)
-        usable = [question for question in self.collection.queries.all() if question.id in queue]
-        kept = {
-            anchor.id: [span for span in queue[anchor.id] if self.collection.videos.holds(span)] for anchor in usable
-        }
-        return {id: spans for id, spans in kept.items() if spans}
 
     def _find_anchor_index(self) -> None:
         if not (self.anchor_index < len(self.anchors) and self.anchors[self.anchor_index].id == self.anchor.id):
@@ -254,18 +288,12 @@ class Session:
             return AnchorList(
                 self.model, [anchor for anchor in stored if anchor.id in self.queue], False, anchor_filter
             )
-        segments = self.all_segments or not any(isinstance(one, Anchor) and one.made for one in stored)
+        has_anchors = any(isinstance(one, Anchor) and one.made for one in stored)
+        if has_anchors and self._had_no_anchors:  # The first anchor must not push the segments out of the list.
+            self.all_segments = True
+        self._had_no_anchors = not has_anchors
         stored.sort(key=lambda one: isinstance(one, Anchor) and not one.made)
-        return AnchorList(self.model, stored, segments, anchor_filter)
-
-    def _baseline_ranking(self, anchor: Question) -> Ranking:
-        self.baseline = self._usable_recipe(self.baseline)
-        marks = self.assessor.marks(anchor) if self.baseline.feedback else None
-        key = (anchor, self.baseline, self.collection.models.get(self.baseline.model), marks)
-        if key != self._baseline_key:
-            self._baseline = self.collection.link(anchor, TARGETS, self.baseline, self.assessor.name, wait=False)
-            self._baseline_key = None if self._baseline.provisional else key
-        return self._baseline
+        return AnchorList(self.model, stored, self.all_segments or not has_anchors, anchor_filter)
 
     def _usable_recipe(self, recipe: Recipe) -> Recipe:
         """A recipe from an earlier visit may need a model or captions that have since been deleted."""

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from crosscut import Span
-from crosscut.domain.hits import Hit
+from crosscut.domain.hits import Hit, Ranking
 from crosscut.domain.judging import UNSURE, Judgment
 from crosscut.domain.segments import Segment
 from crosscut.evaluation.grades import QueryGrades, grade_of, merged_grades
@@ -21,6 +21,10 @@ class Row:
     @property
     def span(self) -> Span:
         return self.segment.span
+
+
+def rows_of(ranking: Ranking | None) -> list[Row]:
+    return [Row(hit.segment, hit) for hit in ranking.hits] if ranking else []
 
 
 @dataclass(frozen=True)

@@ -15,6 +15,7 @@ class MeasuresTracker:
     def __init__(self, session: Session, screen: BaseScreen, bar: TopBar, anchors: AnchorsPane) -> None:
         self._session, self._screen, self._bar, self._anchors = session, screen, bar, anchors
         self._computed_for: object = None
+        self._list_measured_for: object = None
 
     def invalidate(self) -> None:
         """Makes the next `update` compute every anchor's numbers again."""
@@ -23,14 +24,19 @@ class MeasuresTracker:
     def grades_changed(self) -> None:
         if self._session.mode == "disputes":
             self.update_agreement()
-        elif self._session.mode == "ranked" and not self._bar.scores:
-            self.invalidate()  # The computation under way began before this change.
+        elif self._session.mode == "ranked" and (not self._bar.scores or self._session.provisional):
+            # The computation under way began before this change, or the list on screen is only a preview.
+            self.invalidate()
 
     def update(self) -> None:
         session = self._session
         setting = (session.mode, session.pool, session.recipe, session.baseline, session.model, session.is_search)
         stale = (setting, session.assessor.name) != self._computed_for
         self._computed_for = setting, session.assessor.name
+        on_screen = (session.revision, session.grades_version, self._bar.scores is None)
+        if not stale and on_screen == self._list_measured_for:
+            return
+        self._list_measured_for = on_screen
         if session.mode != "ranked":
             self._update_progress(stale)
         elif stale:
@@ -73,8 +79,8 @@ class MeasuresTracker:
             return current, score_recipe(collection, baseline, assessor, topics, still_needed)
 
         def show(scores: tuple[RecipeScores, RecipeScores]) -> None:
-            self._bar.scores = scores
+            self._bar.scores, self._anchors.counts = scores, scores[0].counts
             self._screen.update()
 
-        self._bar.scores = self._anchors.counts = None
+        self._bar.scores = self._anchors.counts = self._list_measured_for = None
         self._screen.background.start("scores", score, show, after=0.2)

@@ -4,7 +4,6 @@ import time
 
 from crosscut import CrosscutError
 from crosscut_tui.background import StillNeeded
-from crosscut_tui.panes.targets import TargetsPane
 from crosscut_tui.screens.base import BaseScreen
 from crosscut_tui.state.session import Session
 
@@ -14,10 +13,10 @@ REACTION_SECONDS = 0.4  # how long it takes to notice that a list has changed
 class SearchLoader:
     """The full ranking replaces the first one by itself only if the user has pressed no key meanwhile."""
 
-    def __init__(self, session: Session, screen: BaseScreen, pane: TargetsPane) -> None:
-        self._session, self._screen, self._pane = session, screen, pane
+    def __init__(self, session: Session, screen: BaseScreen) -> None:
+        self._session, self._screen = session, screen
         self._loading: object = None
-        self._key_was_pressed = False
+        self._key_was_pressed = self._is_ready = False
         self._reordered_at = 0.0
 
     @property
@@ -28,14 +27,20 @@ class SearchLoader:
     def note_keypress(self) -> None:
         self._key_was_pressed = True
 
+    def show_when_ready(self) -> None:
+        """Takes the keys so far as no reason to keep a preview."""
+        self._key_was_pressed = False
+        if self._session.provisional and self._is_ready:
+            self._show_full_ranking()
+
     def update(self) -> None:
         session = self._session
         topic, recipes, assessor = session.anchor, (session.recipe, session.baseline), session.assessor.name
         needed = (topic, recipes, session.model, session.marks) if session.provisional else None
         if needed == self._loading:
             return
-        self._loading, self._key_was_pressed = needed, False
-        self._pane.waiting_for = "the models are loading…"
+        self._loading, self._key_was_pressed, self._is_ready = needed, False, False
+        session.waiting_for = "the models are loading…"
 
         def load(_: StillNeeded) -> CrosscutError | None:
             try:
@@ -52,11 +57,19 @@ class SearchLoader:
 
     def _finish(self, error: CrosscutError | None) -> None:
         if error:
-            self._pane.waiting_for = str(error)
+            self._session.waiting_for = str(error)
             self._screen.show_error(error)
         else:
-            self._pane.waiting_for = f"the full ranking is ready: {self._screen.hint_text({'rank_again': 'shows it'})}"
+            hint = self._screen.hint_text({"rank_again": "shows it"})
+            self._session.waiting_for, self._is_ready = f"the full ranking is ready: {hint}", True
             if not self._key_was_pressed:
-                self._session.rerank()
-                self._reordered_at = time.monotonic()
+                self._show_full_ranking()
         self._screen.update()
+
+    def _show_full_ranking(self) -> None:
+        session = self._session
+        if session.sought:
+            session.show(session.anchor, session.sought, depth=session.depth)
+        else:
+            session.rerank()
+        self._reordered_at = time.monotonic()

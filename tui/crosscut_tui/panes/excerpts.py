@@ -1,0 +1,90 @@
+"""Chooses the part of a target's words to show, and highlights those that matched."""
+
+import re
+from collections.abc import Sequence
+
+from rich.text import Text
+
+from crosscut.base.strings import printable
+from crosscut.domain.spans import clock
+from crosscut_tui.lines import fit, plain
+from crosscut_tui.state.evidence import Evidence
+from crosscut_tui.state.targets import Row
+
+_LEAD = 0.25  # the most of a line that goes to the words before the first highlight
+
+
+def occurrences(text: str, terms: Sequence[str]) -> list[tuple[int, int, int]]:
+    """Where each term stands in the text: its start, its end and its position in `terms`, in the text's order."""
+    found = []
+    for position, term in enumerate(terms):
+        # A script such as Japanese has no spaces, so its terms may stand inside longer runs of letters.
+        is_spaced = max(term) < "\u0e00"
+        pattern = rf"(?<!\w){re.escape(term)}(?!\w)" if is_spaced else re.escape(term)
+        flags = re.IGNORECASE if term.islower() else re.NOFLAG  # "US" must not mark "us".
+        found += [(*match.span(), position) for match in re.finditer(pattern, text, flags)]
+    return sorted(found)
+
+
+def highlighted(text: str, terms: Sequence[str]) -> Text:
+    line = plain(text)
+    for start, end, _ in occurrences(line.plain, terms):
+        line.stylize("match", start, end)
+    return line
+
+
+def best_start(text: str, terms: Sequence[str], width: int) -> int:
+    """The start of the word from which `width` characters hold the most terms. Earlier terms count for more."""
+    found = occurrences(text, terms)
+    if not found or len(text) <= width:
+        return 0
+
+    def worth(start: int) -> float:
+        inside = {position for first, last, position in found if start <= first and last <= start + width - 2}
+        return sum(1 / (2 + position) for position in inside)
+
+    def word_before(offset: int) -> int:
+        earliest = min(offset - int(width * _LEAD), len(text) - width + 2)
+        if earliest <= 0:
+            return 0
+        space = text.find(" ", earliest, offset)
+        return space + 1 if space >= 0 else offset
+
+    return max([0, *(word_before(first) for first, _, _ in found)], key=worth)
+
+
+def excerpt(text: str, terms: Sequence[str], width: int) -> Text:
+    start = best_start(text, terms, width)
+    return fit(highlighted(("…" if start else "") + text[start : start + 2 * width], terms), width)
+
+
+def matched_words(row: Row, evidence: Evidence | None, width: int) -> Text:
+    """One line of what a target says. In a search, ▸ gives the time of the words after it, and ▣ that of the frame."""
+    if not (evidence and evidence.match):
+        if not row.segment.text:
+            return fit(Text("(no speech)", "muted"), width)
+        text = row.segment.text
+        if evidence and (start := text.find(evidence.passage)) > 0:
+            return fit(highlighted("…" + text[start : start + 2 * width], evidence.terms), width)
+        return excerpt(text, evidence.terms if evidence else (), width)
+    line = Text()
+    if not (evidence.match.is_spoken and evidence.quote):
+        line.append(f"{'▸' if evidence.match.is_spoken else '▣'}{clock(evidence.match.jump_in)} ", "accent")
+    if evidence.quote:
+        line.append(_timed_quote(evidence, width - line.cell_len))
+    elif not evidence.match.is_spoken:
+        line.append("(by its picture)", "muted")
+    return fit(line, width)
+
+
+def _timed_quote(evidence: Evidence, width: int) -> Text:
+    """A quote that is too long starts at a later word, and then has that word's time."""
+    words = evidence.quote
+    texts = [printable(word.text) for word in words]
+    start, first = best_start("".join(texts), evidence.terms, width - len(clock(words[-1].start)) - 3), 0
+    while start >= len(texts[first]):
+        start -= len(texts[first])
+        first += 1
+    cut = "…" if first or texts[first][:start].strip() else ""
+    text = cut + "".join(texts[first:])[start:].lstrip()
+    return Text.assemble((f"▸{clock(words[first].start)} ", "accent"), highlighted(text[: 2 * width], evidence.terms))

@@ -1,0 +1,161 @@
+"""The way into a collection that one does not know: each video's contact sheet and transcript."""
+
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass
+from typing import ClassVar
+
+from textual import events
+from textual.app import ComposeResult
+from textual.binding import BindingType
+from textual.geometry import Region
+
+from crosscut import Span
+from crosscut_tui.frames import Pictures
+from crosscut_tui.keys import CLOSE, DOWN, ENDS, LEFT, PAGES, RIGHT, TABS, UP, ZOOM, key, spare_key
+from crosscut_tui.lines import place
+from crosscut_tui.panes.bars import BottomBar
+from crosscut_tui.panes.pane import Pane
+from crosscut_tui.panes.reading import ContactSheet, Transcript, VideoList
+from crosscut_tui.screens.base import BaseScreen
+from crosscut_tui.screens.viewer import ViewerScreen
+from crosscut_tui.state.reading import Contents, Reading, read_contents
+from crosscut_tui.state.session import Session
+
+KEYS = [
+    key("enter", "open", "Show the links of the segment here"),
+    key("a", "make_anchor", "Make an anchor by marking in and out"),
+    key("J", "next_anchor", "The next video", "shift_video(1)"),
+    key("K", "previous_anchor", "The video before", "shift_video(-1)"),
+    key("f", "find", "Filter the videos by name"),
+    key("v", "view", "Enlarge the frame to the whole screen", "view(False)"),
+    key("space", "play", "Play from here, with the words", "view(True)"),
+]
+_HINTS = {
+    "open": "links",
+    "down up": "move",
+    "left right": "frames",
+    "next_anchor previous_anchor": "videos",
+    "play": "play",
+    "close_screen": "close",
+    "make_anchor": "anchor",
+    "next_pane": "panes",
+    "zoom": "zoom",
+    "find": "filter",
+}
+_PLAYED = 60.0  # seconds that are played from the cursor
+
+
+@dataclass(frozen=True, slots=True)
+class Exits:
+    """What the main screen does with a choice. Each gets a segment, and the moment in it to come back to."""
+
+    follow: Callable[[Span, Span], None]
+    mark: Callable[[Span, Span, Callable[[], None]], Awaitable[None]]  # It calls its last argument when it is done.
+
+
+class VideosScreen(BaseScreen):
+    BINDINGS: ClassVar[list[BindingType]] = [
+        *(*KEYS, CLOSE, DOWN, UP, *PAGES, *ENDS, LEFT, RIGHT, *TABS, ZOOM),
+        key("backspace", "back", "Go back", "close"),
+        spare_key("V", "videos", "Close", "close"),
+    ]
+
+    def __init__(self, session: Session, pictures: Pictures, start: Span | None, exits: Exits, resume: bool) -> None:
+        """With `resume`, the cursor starts in the transcript rather than in the list."""
+        super().__init__()
+        self._session, self._pictures, self._exits = session, pictures, exits
+        self.reading = reading = Reading(session.model, start)
+        self._list, self._transcript = VideoList(session, reading), Transcript(session, reading)
+        self._sheet, self._bar = ContactSheet(session, reading), BottomBar()
+        self._focused: Pane = self._transcript if resume else self._list
+        self._zoomed = self._finished = False
+        self._has_sheet = pictures != "none"
+        self._loading = ""  # the video that was last asked for
+
+    def compose(self) -> ComposeResult:
+        yield from (self._list, self._sheet, self._transcript, self._bar)
+
+    def on_mount(self) -> None:
+        self.update()
+
+    def on_resize(self, event: events.Resize) -> None:
+        self.update()
+
+    def action_move(self, rows: int) -> None:
+        self._focused.move(rows)
+
+    def action_step(self, direction: int) -> None:
+        self._sheet.step(direction)
+
+    def action_shift_video(self, direction: int) -> None:
+        self.reading.move_video(direction)
+
+    def action_switch_pane(self, direction: int) -> None:
+        order = [self._list, self._transcript, *([self._sheet] if self._has_sheet else [])]
+        self._focused = order[(order.index(self._focused) + direction) % len(order)]
+
+    def action_zoom(self) -> None:
+        self._zoomed = not self._zoomed
+
+    async def action_find(self) -> None:
+        await self.ask("Videos whose name has", self.reading.filter_names, self.reading.name_filter)
+
+    async def action_open(self) -> None:
+        if self._focused is self._list:
+            self._focused = self._transcript
+            return
+        self._exits.follow(self.reading.segment, self._moment())
+        await self.action_close()
+
+    async def action_make_anchor(self) -> None:
+        await self._exits.mark(self.reading.segment, self._moment(), self._finish)
+
+    async def action_view(self, playing: bool) -> None:
+        reading = self.reading
+        video = reading.model.video(reading.name)
+        start = min(reading.time, video.entry.duration - 0.001)
+        span = Span(reading.name, start, min(start + _PLAYED, video.entry.duration))
+        await self.app.push_screen(
+            ViewerScreen(self._session.collection, video, span, self._pictures, None if playing else 0)
+        )
+
+    def update(self) -> None:
+        if self._finished and self.is_active:
+            self.app.pop_screen()
+            return
+        reading = self.reading
+        if not reading.contents and not (self._loading == reading.name and self.background.is_running("contents")):
+            self._loading = name = reading.name
+            self.background.start("contents", lambda _: read_contents(reading.model, name), self._show, after=0.04)
+        body, bar = self.app.size.region.split_horizontal(-1)
+        regions = self._arrange(body)
+        for pane in (self._list, self._sheet, self._transcript):
+            pane.active = pane is self._focused
+            pane.place(regions.get(pane))
+            pane.sync()
+        place(self._bar, bar)
+        self._bar.hints = self.hints(_HINTS | ({"open": "read"} if self._focused is self._list else {}))
+        self._bar.redraw()
+
+    def _show(self, contents: Contents) -> None:
+        self.reading.contents = contents
+        self._has_sheet = self._pictures != "none" and bool(contents.shots)
+        if self._focused is self._sheet and not self._has_sheet:
+            self._focused = self._transcript
+        self.update()
+
+    def _finish(self) -> None:
+        self._finished = True
+
+    def _moment(self) -> Span:
+        return Span(self.reading.name, self.reading.time, self.reading.time + 0.001)
+
+    def _arrange(self, body: Region) -> dict[Pane, Region]:
+        if self._zoomed:
+            return {self._focused: body}
+        videos, rest = body.split_vertical(min(max(32, body.width // 4), body.width * 3 // 10))
+        rest = rest.split_vertical(1)[1]
+        if not self._has_sheet:
+            return {self._list: videos, self._transcript: rest}
+        sheet, transcript = rest.split_horizontal((rest.height * 2 + 2) // 3)
+        return {self._list: videos, self._sheet: sheet, self._transcript: transcript}

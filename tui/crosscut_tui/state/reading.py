@@ -1,0 +1,91 @@
+"""What the view of the videos shows: one video, and a moment in it."""
+
+from bisect import bisect_right
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+
+import numpy as np
+
+from crosscut import CrosscutError, Span
+from crosscut.api.models import IndexedModel
+from crosscut.api.videos import Video
+from crosscut.text.sentences import sentence_starts
+from crosscut_tui.frames import Shot, shots_in
+
+
+@dataclass(frozen=True, slots=True)
+class Sentence:
+    start: float
+    text: str
+
+
+@dataclass(frozen=True, slots=True)
+class Contents:
+    """A whole video. One in which nothing is said has an empty sentence for each segment, to move by."""
+
+    video: Video
+    shots: Sequence[Shot]
+    sentences: Sequence[Sentence]
+
+
+def read_contents(model: IndexedModel, name: str) -> Contents:
+    video = model.video(name)
+    whole = Span(name, 0, video.entry.duration)
+    words = video.words_in(whole)
+    sentences = [
+        Sentence(words[first].start, "".join(word.text for word in words[first:last]).strip())
+        for first, last in pairwise([*sentence_starts(words), len(words)])
+    ]
+    silent = [Sentence(float(start), "") for start in model.table["start"][model.rows_of(name)]]
+    return Contents(video, shots_in(video, whole), sorted(sentences, key=lambda one: one.start) or silent)
+
+
+class Reading:
+    """`contents` is None until the video has been read."""
+
+    def __init__(self, model: IndexedModel, start: Span | None) -> None:
+        self.model, self.names, self.name_filter = model, sorted(model.names), ""
+        self.position, self.time = 0, 0.0
+        self.contents: Contents | None = None
+        if start and start.video in model:
+            self.position, self.time = self.names.index(start.video), start.start
+
+    @property
+    def name(self) -> str:
+        return self.names[self.position]
+
+    @property
+    def sentence(self) -> int:
+        """The position of the sentence that is being said, or else of the one before."""
+        sentences = self.contents.sentences if self.contents else ()
+        return max(bisect_right(sentences, self.time, key=lambda one: one.start) - 1, 0)
+
+    @property
+    def segment(self) -> Span:
+        """Of the segments that hold the moment, the one that starts latest."""
+        rows = self.model.rows_of(self.name)
+        starts, ends = self.model.table["start"][rows], self.model.table["end"][rows]
+        time = round(self.time, 3)
+        holding = np.flatnonzero((starts <= time) & (time < ends))
+        return self.model.span(rows.start + int(holding[-1] if len(holding) else np.abs(starts - time).argmin()))
+
+    def move_video(self, count: int) -> None:
+        position = max(0, min(self.position + count, len(self.names) - 1))
+        if position != self.position:
+            self.position, self.time, self.contents = position, 0.0, None
+
+    def move_sentence(self, count: int) -> None:
+        if self.contents:
+            sentences = self.contents.sentences
+            self.time = sentences[max(0, min(self.sentence + count, len(sentences) - 1))].start
+
+    def filter_names(self, name_filter: str) -> None:
+        words, current = name_filter.casefold().split(), self.name
+        if not (names := sorted(name for name in self.model.names if all(word in name.casefold() for word in words))):
+            raise CrosscutError(f"no video has {name_filter!r} in its name")
+        self.names, self.name_filter = names, name_filter
+        if current in names:
+            self.position = names.index(current)
+        else:
+            self.position, self.time, self.contents = 0, 0.0, None

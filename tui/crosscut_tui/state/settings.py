@@ -1,0 +1,67 @@
+"""A recipe's weights and controls as one list of settings, in groups."""
+
+from dataclasses import replace
+from typing import Any
+
+from crosscut import Collection, Recipe
+from crosscut.domain.controls import Control, Kind
+from crosscut.domain.recipe import DEFAULT_RECIPE
+from crosscut.ranking.filters import FILTERS
+
+# The controls that have a key of their own, which works whether or not the what-if pane is open. Each has the id of
+# that key's action.
+COMMON = {"unit": "shots", "per_video": "one_per_video", "hide": "hide_modality", "same_video": "own_video"}
+
+
+class Settings:
+    """Reads and changes recipes for one kind of query, since the usual weights differ between links and searches."""
+
+    def __init__(self, collection: Collection, kind: Kind) -> None:
+        self._collection, self._registry, self._kind = collection, collection.registry, kind
+
+    def groups(self, recipe: Recipe) -> dict[str, list[Control]]:
+        """By heading. A control that does not apply to this kind of query is listed only if the recipe changes it."""
+        registry = self._registry
+        rerankers = [control for reranker in registry.rerankers for control in reranker.controls]
+        filters = [control for one in FILTERS for control in one.controls]
+        groups = {
+            "Common": [registry.controls[name] for name in COMMON],
+            "Weights": registry.weight_controls(),
+            "Scores": [control for control in registry.controls.values() if control.in_pools],
+            "Rerankers": rerankers,
+            "Targets": [control for control in registry.controls.values() if not control.in_pools],
+            "Filters": filters,
+        }
+        # "Scores" and "Targets" take whatever belongs to no other group.
+        placed = {*COMMON, *(control.name for control in (*rerankers, *filters))}
+        for heading in ("Scores", "Targets"):
+            groups[heading] = [control for control in groups[heading] if control.name not in placed]
+        for heading, controls in groups.items():
+            groups[heading] = [control for control in controls if self._is_listed(recipe, control)]
+        return {heading: controls for heading, controls in groups.items() if controls}
+
+    def value(self, recipe: Recipe, control: Control) -> Any:
+        if control.name in self._registry.channels:
+            return self._weights(recipe).get(control.name, 0)
+        return recipe.value(control)
+
+    def with_value(self, recipe: Recipe, control: Control, value: Any) -> Recipe:
+        if control.name not in self._registry.channels:
+            return recipe.with_value(control, value)
+        changed = self._weights(recipe) | {control.name: value}
+        weights = {name: weight for name, weight in changed.items() if weight}
+        usual = self._weights(replace(recipe, weights=None))
+        return replace(recipe, weights=None if weights == usual else weights)
+
+    def turned(self, recipe: Recipe, control: Control, direction: int) -> Recipe:
+        return self.with_value(recipe, control, control.turned(self.value(recipe, control), direction))
+
+    def _is_listed(self, recipe: Recipe, control: Control) -> bool:
+        if self._kind in control.kinds:
+            return True
+        if control.name in self._registry.channels:
+            return bool((recipe.weights or {}).get(control.name))
+        return bool(recipe.value(control) != DEFAULT_RECIPE.value(control))
+
+    def _weights(self, recipe: Recipe) -> dict[str, float]:
+        return self._registry.weights(recipe, self._kind, self._collection.models.get(recipe.model))

@@ -73,7 +73,7 @@ class Corpus:
     def store(self, collection: Collection, work: Path) -> None:
         """The vectors are placeholders, since only keywords are searched."""
         names, count = np.char.add("v", self.videos.astype(str)), len(self.texts)
-        vectors = {"speech": self.random.normal(size=(count, 2)), "visual": np.zeros((count, 1))}
+        vectors = {"speech": np.random.default_rng(1).normal(size=(count, 2)), "visual": np.zeros((count, 1))}
         np.savez(work / "f.npz", video=names, start=self.starts, end=self.starts + SECONDS, text=self.texts, **vectors)
         collection.import_features(work / "f.npz")
         length = SECONDS // SHOTS_PER_SEGMENT
@@ -96,12 +96,13 @@ class Baseline:
 def measure_queries(collection: Collection, corpus: Corpus, baseline: Baseline) -> None:
     model = collection.models.get()
     path = model.path / model.record.shards[0]
-    size = sum(file.stat().st_size for file in path.glob("text-*")) / 2**20
+    size = sum(file.stat().st_size for file in path.glob("text-*.safetensors")) / 2**20
     row("index, size", size, sum(map(len, corpus.texts)) / 2**20, "MB", "the text")
     row("index, open", 1000 * cpu(open_text_index, path)[0], median_ms(baseline.search, ["warm"] * 5), "ms", "a query")
 
     def best_rows(query: str) -> None:
-        best_first(Bm25(model.text, model.text.keywords(query)).of_rows(), 10)
+        scores = Bm25(model.text, model.text.keywords(query)).of_rows()
+        best_first(scores[np.flatnonzero(scores > 0)], 10)
 
     def search(query: str) -> None:
         collection.search(query, 10, KEYWORDS)
@@ -129,14 +130,16 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("transcripts", type=Path, help="a folder of .vtt files, whose words are used")
     parser.add_argument("--segments", type=int, default=300_000, help="a multiple of 200")
+    parser.add_argument("--keep", type=Path, metavar="DIR", help="keeps the collection there for the next run")
     options = parser.parse_args()
     corpus = Corpus(options.transcripts, options.segments)
     heading()
     ours, (theirs, baseline) = cpu(corpus.index, options.segments)[0], cpu(Baseline, corpus.texts)
     row("index, build", ours, theirs, "s", "bm25s with a stemmer, which keeps no positions or times")
     row("index, build", ours, cpu(corpus.index, options.segments // 10)[0], "s", "the same on a tenth")
-    with tempfile.TemporaryDirectory() as work, Collection(Path(work, "collection")) as collection:
-        corpus.store(collection, Path(work))
+    with tempfile.TemporaryDirectory() as work, Collection(options.keep or Path(work, "collection")) as collection:
+        if not collection.folder.is_collection():
+            corpus.store(collection, Path(work))
         measure_queries(collection, corpus, baseline)
 
 

@@ -28,16 +28,28 @@ class _Edge(NamedTuple):
 
 def find_phrase(text: TimedText, phrase: str, word_forms: bool = False) -> Occurrences:
     """Returns every occurrence of a phrase, each once. With `word_forms`, "ice melts" also finds "ice melted"."""
+    found = []
+    for shard, graphs in zip(text.shards, _graphs(text, phrase, word_forms), strict=True):
+        found.append(_each_once(_together([_paths(shard.index, edges) for edges in graphs])))
+    return Occurrences(text, found)
+
+
+def has_other_forms(text: TimedText, phrase: str) -> bool:
+    """Tells whether `word_forms` makes any difference to a phrase. That is quick, since no position is read."""
+    exact, loose = (
+        [len(edge.terms) for graphs in _graphs(text, phrase, word_forms) for edges in graphs for edge in edges]
+        for word_forms in (False, True)
+    )
+    return exact != loose
+
+
+def _graphs(text: TimedText, phrase: str, word_forms: bool) -> Iterator[list[list[_Edge]]]:
+    """Yields, for each shard, the phrase's edges in each of its vocabularies."""
     tokens = query_tokens(phrase)
     runs = {language: _runs(tokens, language) for language in {one.language for _, one in text.vocabularies()}}
-    found = []
     for shard in text.shards:
-        parts = []
-        for vocabulary in shard.vocabularies if tokens else ():
-            edges = _edges(text, shard, vocabulary, tokens, runs[vocabulary.language], word_forms)
-            parts.append(_paths(shard.index, [edge for edge in edges if len(edge.terms)], len(tokens)))
-        found.append(_each_once(_together(parts)))
-    return Occurrences(text, found)
+        vocabularies = shard.vocabularies if tokens else ()
+        yield [list(_edges(text, shard, one, tokens, runs[one.language], word_forms)) for one in vocabularies]
 
 
 def _runs(tokens: Sequence[Token], language: str) -> list[Run]:
@@ -67,8 +79,10 @@ def _edges(
         yield _Edge(first, last, terms)
 
 
-def _paths(index: TextIndex, edges: Sequence[_Edge], length: int) -> Found:
-    """Returns the stretches of the text that spell a path from node 0 to node `length`."""
+def _paths(index: TextIndex, edges: Sequence[_Edge]) -> Found:
+    """Returns the stretches of the text that spell a path from the first node to the last."""
+    length = max(edge.last for edge in edges)
+    edges = [edge for edge in edges if len(edge.terms)]
     instances = np.zeros(length, np.int64)
     for edge in edges:
         instances[edge.first : edge.last] += index.count(edge.terms)

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from crosscut.base.strings import counted, printable
-from crosscut.index.phrases import find_phrase
+from crosscut.index.phrases import find_phrase, has_other_forms
 from crosscut.index.timed_text import Keyword, TimedText
 from crosscut.text.words import is_stop_word, is_unspaced, spelling
 
@@ -47,10 +47,10 @@ def spelling_notes(text: TimedText, keywords: Sequence[Keyword], always: bool = 
 
 def looser_notes(text: TimedText, phrase: str, word_forms: bool = False) -> Iterator[str]:
     """Says what a looser query would find, for a phrase that is not said. With `word_forms`, those have been tried."""
-    keywords = list(dict.fromkeys(text.keywords(phrase)))
+    keywords = list(dict.fromkeys(text.keywords(phrase, stop_words=False)))
     if not all(map(text.frequency, keywords)):
         yield from spelling_notes(text, keywords, always=True)
-    elif not word_forms and (found := find_phrase(text, phrase, word_forms=True)):
+    elif not word_forms and has_other_forms(text, phrase) and (found := find_phrase(text, phrase, word_forms=True)):
         times = "once" if len(found) == 1 else counted(len(found), "time")
         example = next(found.mentions()).text
         yield printable(f'"{phrase}" is never said, but with other word forms it is said {times}, as in "{example}"')
@@ -63,6 +63,8 @@ def looser_notes(text: TimedText, phrase: str, word_forms: bool = False) -> Iter
         else:
             where = "no segment has all its keywords, though each of them is said"
         yield printable(f'"{phrase}" is never said: {where}')
+    else:
+        yield printable(f'"{phrase}" is never said')
 
 
 def _quoted(word: str) -> str:

@@ -19,13 +19,20 @@ def coverage_notes(model: IndexedModel, catalog: Catalog, words_only: bool = Fal
 
     `words_only` leaves out the notes on encoders, for a query that uses none.
     """
-    files = catalog.unanalysed()
-    waiting = [name for name in catalog.names() if name not in model and name not in model.hidden]
-    yield from _note("not searched, since they failed", [file.path.name for file in files if file.error])
-    yield from _note("not searched yet", [*(file.path.name for file in files if not file.error), *waiting])
+    version = catalog, catalog.database.version
+    yield from model.cache.get("what is not in the model", version, lambda: _left_out(model, catalog))
     yield from model.cache.get("what cannot be searched", (), lambda: _gaps(model))
     if not words_only:
         yield from _missing_encoders(model)
+
+
+def _left_out(model: IndexedModel, catalog: Catalog) -> list[str]:
+    files = catalog.unanalysed()
+    waiting = [name for name in catalog.names() if name not in model and name not in model.hidden]
+    return [
+        *_note("not searched, since they failed", [file.path.name for file in files if file.error]),
+        *_note("not searched yet", [*(file.path.name for file in files if not file.error), *waiting]),
+    ]
 
 
 def _gaps(model: IndexedModel) -> list[str]:

@@ -8,7 +8,7 @@ docs/format.md lists the arrays.
 """
 
 import json
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -18,6 +18,8 @@ from crosscut.base.ranges import Integers, expanded
 from crosscut.base.vectors import Mask, Rows
 from crosscut.store.text_index.arrays import Arrays, Strings
 from crosscut.store.text_index.windows import Places
+
+_FEW = 16
 
 
 @dataclass(frozen=True)
@@ -29,6 +31,16 @@ class Vocabulary:
     is_cased: bool
     terms: range
     stems: range
+
+
+def _is_among(values: Integers, wanted: Sequence[int]) -> Mask:
+    """Gives the same as `np.isin`, which is several times slower for the few values that are usual here."""
+    if len(wanted) > _FEW:
+        return np.isin(values, wanted)
+    among = np.zeros(len(values), bool)
+    for one in wanted:
+        among |= values == one
+    return among
 
 
 class TextIndex:
@@ -52,7 +64,7 @@ class TextIndex:
     def terms_with_stems(self, vocabulary: Vocabulary, stems: Iterable[str]) -> Rows:
         own = self.arrays["term_stems"][vocabulary.terms.start : vocabulary.terms.stop]
         numbers = [number for stem in stems for number in self.stems.equal_to(stem, vocabulary.stems)]
-        return vocabulary.terms.start + np.flatnonzero(np.isin(own, numbers))
+        return vocabulary.terms.start + np.flatnonzero(_is_among(own, numbers))
 
     def postings(self, stem: int) -> tuple[NDArray[np.int32], NDArray[np.uint16]]:
         """The rows that have a stem, in order, and how often each has it."""
@@ -74,8 +86,7 @@ class TextIndex:
 
     def are_terms(self, positions: Integers, terms: Rows) -> Mask:
         """Tells whether the token at each position is one of these terms."""
-        found = self.arrays["token_terms"].take(self.arrays["tokens"].take(positions))
-        return np.asarray(found == terms[0]) if len(terms) == 1 else np.isin(found, terms)
+        return _is_among(self.arrays["token_terms"].take(self.arrays["tokens"].take(positions)), terms.tolist())
 
     def tracks_at(self, positions: Integers) -> Rows:
         return np.searchsorted(self.arrays["track_offsets"], positions, "right") - 1

@@ -13,7 +13,7 @@ from crosscut.index import text_upgrade
 from crosscut.store.folder import Folder
 from crosscut.store.text_index import files
 from crosscut.store.text_index.building import VideoText, build_text_index
-from crosscut.store.text_index.tracks import Track
+from crosscut.store.text_index.tracks import Track, tracks_of
 from crosscut.text.tokens import STOP_WORDS, terms
 from material import save_features, stored_files, topical
 
@@ -107,3 +107,17 @@ def test_changing_one_video_indexes_only_that_video(topics, tmp_path):
     assert topics.models.get().text_indexes[-1].text(0, 99).split() == ["walruses", "dive"]
     assert [span.video for span, _ in hits(topics, "walrus")] == ["t0_00000"]
     assert "t0_00000" not in {hit.span.video for hit in topics.search('"glacier ice"', 300, "keywords").hits}
+
+
+def test_another_source_joins_the_index_and_is_kept_apart_from_speech(topics, tmp_path, monkeypatch):
+    def with_a_sign(video):
+        return [*tracks_of(video), Track.of_rows("screen", "de", [(3, 6)], ["Gletscher und glacier"])]
+
+    monkeypatch.setattr("crosscut.store.shard.tracks_of", with_a_sign)
+    monkeypatch.setattr("crosscut.ranking.mentions.SOURCES", ("said", "screen"))
+    changed = topical(videos=1) | {"text": np.array(["a glacier", "", "the glacier"])}
+    topics.import_features(save_features(tmp_path / "one.npz", changed))
+    found = [(one.start, one.source) for one in topics.mentions("glacier", videos="t0_00000")]
+    assert found == [(0, "said"), (3, "screen"), (40, "said")] and not hits(topics, "Gletscher")
+    screen = topics.models.get().timed_text("screen")
+    assert screen.frequency(screen.keywords("Gletschern")[0]) == 1

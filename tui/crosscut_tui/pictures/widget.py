@@ -68,11 +68,13 @@ class Picture(Widget):
         """Returns at once, and the picture follows. With no frame, the placeholder is shown."""
         if (frame, placeholder) == (self.frame, self._placeholder):
             return
+        is_next_moment = self._is_next_moment(frame)
         self.frame, self._placeholder = frame, placeholder
         now = time.monotonic()
         gap, self._shown_at = now - self._shown_at, now
-        self._load(max(1.5 * gap, 2 * _AFTER_TEXT) if gap < _KEY_REPEAT else _AFTER_TEXT)
-        if self.drawing and not self._stale_timer:
+        self._load(max(1.5 * gap, 2 * _AFTER_TEXT) if gap < _KEY_REPEAT else _AFTER_TEXT, is_next_moment)
+        is_other_shot = frame and frame.video and not frame.is_final and not is_next_moment
+        if is_other_shot and self.drawing and not self._stale_timer:
             self._stale_timer = self.set_timer(_STALE_SECONDS, lambda: self._set_drawing(None))
 
     @property
@@ -146,26 +148,37 @@ class Picture(Widget):
             return Region()
         return Region(spare_width // 2, spare_height // 2, *drawing.size)
 
+    def _is_next_moment(self, frame: Frame | None) -> bool:
+        """Whether what is on screen is as close to a frame as its keyframe is, as after a small step or a pause."""
+        if not (frame and frame.time is not None and self.frame and self.drawing and self._reads_video):
+            return False
+        return not self._stale_timer and (self.frame.video is None or self.frame.identity == frame.identity)
+
     def _manner(self) -> Manner:
         if not self._driver:
             return Manner("blocks", Abilities(true_colour=self.app.console.color_system == "truecolor"))
         painter = self._driver.painter
         return Manner(painter.abilities.method(painter.wanted), painter.abilities, painter.link.is_slow)
 
-    def _load(self, after: float) -> None:
+    def _load(self, after: float, is_next_moment: bool = False) -> None:
         if not self._background:
             return
-        frame, manner = self.frame, self._manner()
-        wanted = (frame, self._placeholder, self.size, manner.method, manner.abilities)
+        wanted = (self.frame, self._placeholder, self.size, replace(self._manner(), is_slow=False))
         if wanted == self._loaded_for:
             return
         self._loaded_for = wanted
-        if not frame or not self.size:
+        if not self.frame or not self.size:
             self._background.cancel(self._job)
-            self._set_text("" if frame else self._placeholder, "")
+            self._set_text("" if self.frame else self._placeholder, "")
             self._set_drawing(None)
-            return
+        elif is_next_moment:
+            self._set_text("", "")
+            self._load_original(self.frame, otherwise=partial(self._load_stored, self.frame, _AFTER_TEXT))
+        else:
+            self._set_text("", "")
+            self._load_stored(self.frame, after)
 
+    def _load_stored(self, frame: Frame, after: float) -> None:
         def loaded(result: Drawing | str) -> None:
             self._set_drawing(result if isinstance(result, Drawing) else None)
             if isinstance(result, str):
@@ -173,22 +186,21 @@ class Picture(Widget):
             elif frame.video and self._reads_video and not frame.is_final:
                 self._set_text("", "keyframe")
                 self._load_original(frame)
-            else:
-                self._set_text("", "")
 
-        self._set_text("", "")
-        self._start(lambda _: frame.image(), manner, loaded, after)
+        self._start(lambda _: frame.image(), self._manner(), loaded, after)
 
-    def _load_original(self, frame: Frame) -> None:
+    def _load_original(self, frame: Frame, otherwise: Callable[[], None] | None = None) -> None:
         originals, video, moment = self._originals, frame.video, frame.moment
         assert originals and video
 
         def loaded(result: Drawing | str) -> None:
-            if isinstance(result, str):
-                self._set_text("", f"keyframe only: {result}")
-            else:
+            if isinstance(result, Drawing):
                 self._set_text("", f"from the video, at {video.clock(moment)}")
                 self._set_drawing(result)
+            elif otherwise:
+                otherwise()
+            else:
+                self._set_text("", f"keyframe only: {result}")
 
         read = partial(originals.read, video.entry.name, moment)
         self._start(read, replace(self._manner(), keeps_detail=True), loaded, _REST_SECONDS)

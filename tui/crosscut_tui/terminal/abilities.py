@@ -40,7 +40,8 @@ class Abilities:
         true_colour = environment.get("COLORTERM", "").lower() in ("truecolor", "24bit")
         if not multiplexed and _TRUE_COLOUR_NAMES.search(f"{term} {environment.get('LC_TERMINAL', '')}"):
             true_colour = True
-        return cls(true_colour=true_colour, claims_256_colours="256" in term, multiplexed=multiplexed)
+        has_256_colours = "256" in term or "TMUX" in environment
+        return cls(true_colour=true_colour, claims_256_colours=has_256_colours, multiplexed=multiplexed)
 
     def questions(self) -> str:
         """A multiplexer is not asked about kitty graphics, since it would take the question for a window's title."""

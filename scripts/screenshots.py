@@ -19,6 +19,8 @@ from textual.pilot import Pilot
 
 from crosscut import Collection
 from crosscut_tui.launch import Start, prepare
+from crosscut_tui.pictures import Picture
+from crosscut_tui.pictures.blocks import SHAPES
 
 IMAGES = Path(__file__).resolve().parents[1] / "docs" / "images"
 VIDEOS = ("vehicles_city", "music_brass", "birds_coast", "fruit_citrus")
@@ -32,7 +34,8 @@ async def press(pilot: Pilot[None], keys: str) -> None:
     await pilot.pause()
 
 
-def save(pilot: Pilot[None], name: str) -> None:
+def save(pilot: Pilot[None], name: str, graphics: bool = True) -> None:
+    """With `graphics`, pictures look as they do in a terminal that has kitty graphics or sixels."""
     app = pilot.app
     fonts = {bold: ImageFont.truetype(f"DejaVuSansMono{'-Bold' * bold}.ttf", 15) for bold in (False, True)}
     image = Image.new("RGB", (app.size.width * WIDTH, app.size.height * HEIGHT))
@@ -46,11 +49,16 @@ def save(pilot: Pilot[None], name: str) -> None:
             for character in text:
                 right = x + WIDTH * cell_len(character)
                 draw.rectangle((x, y, right, y + HEIGHT - 1), paper)
-                if character == "▀":
-                    draw.rectangle((x, y, right, y + HEIGHT // 2 - 1), ink)
+                if character in SHAPES:
+                    image.paste(ink, (x, y), Image.fromarray(SHAPES[character]).resize((WIDTH, HEIGHT)))
                 else:
                     draw.text((x, y), character, ink, fonts[bool(style.bold)])
                 x = right
+    for picture in app.screen.query(Picture) if graphics else ():
+        if placement := picture.placement():
+            drawing, region = placement
+            scaled = drawing.image.resize((region.width * WIDTH, region.height * HEIGHT), Image.Resampling.BILINEAR)
+            image.paste(scaled, (region.x * WIDTH, region.y * HEIGHT))
     image.save(IMAGES / f"{name}.png", optimize=True)
 
 
@@ -60,6 +68,14 @@ async def grade_the_top_ten(pilot: Pilot[None], video: str) -> None:
     for row in session.rows[:10]:
         await pilot.press("1" if row.span.video.split("_")[0] == session.anchor.span.video.split("_")[0] else "0")
     await press(pilot, "g")
+
+
+async def show_photographs(collection: Collection) -> None:
+    """The README's picture, and the same screen in blocks for docs/pictures.md."""
+    async with prepare(collection, Start(assessor="demo")).run_test(size=(160, 48)) as pilot:
+        await grade_the_top_ten(pilot, "space_launch")
+        save(pilot, "photographs")
+        save(pilot, "photographs-blocks", graphics=False)
 
 
 async def investigate(collection: Collection) -> None:
@@ -85,5 +101,6 @@ async def investigate(collection: Collection) -> None:
 if __name__ == "__main__":
     os.environ["COLORTERM"] = "truecolor"
     IMAGES.mkdir(exist_ok=True)
-    with tempfile.TemporaryDirectory() as folder:
-        asyncio.run(investigate(Collection(shutil.copytree(sys.argv[1], Path(folder, "crosscut-demo")))))
+    for session in (show_photographs, investigate):
+        with tempfile.TemporaryDirectory() as folder:
+            asyncio.run(session(Collection(shutil.copytree(sys.argv[1], Path(folder, "crosscut-demo")))))

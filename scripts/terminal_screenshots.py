@@ -48,6 +48,9 @@ ROUND_TRIPS = {
     "prompt": ("c", "Escape"),
     "palette": ("colon", "Escape"),
     "enlarged": ("v", "Escape"),
+    "zoom": ("z", "z"),
+    "grid": ("numbersign", "numbersign"),
+    "videos": ("V", "Escape"),
     "marker": ("a l l l", "Escape"),
     "pictures-off": ("i", "i"),
 }

@@ -59,7 +59,8 @@ class Editor:
         if not isinstance(question, Anchor):
             return Prompt(f"The corrected text of the topic {name}", partial(self._correction, name), question.text)
         video = self._session.model.video(question.span.video)
-        return MarkerScreen(video, question.span, pictures, "corrected anchor", partial(self._correction, name))
+        accept, collection = partial(self._correction, name), self._session.collection
+        return MarkerScreen(video, question.span, pictures, "corrected anchor", accept, collection=collection)
 
     def move_grades(self, kind: str, name: str) -> BaseScreen:
         """Moves all of an assessor's grades, or those that one assessor has for an anchor, a topic or an import."""

@@ -49,12 +49,11 @@ class MarkerScreen(BaseScreen):
         heading: str,
         accept: Accept,
         *,
-        collection: Collection | None = None,
+        collection: Collection,
         at: float | None = None,
     ) -> None:
         """`span` is marked at first. The cursor starts on the word at `at`, or else at the span's start."""
         super().__init__()
-        collection = collection or self.app.collection  # type: ignore[attr-defined]
         self._collection, self._video, self._pictures = collection, video, pictures
         self._heading, self._accept, self._finished = heading, accept, False
         self.marking = Marking(video, span, at)

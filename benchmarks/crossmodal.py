@@ -24,7 +24,7 @@ from crosscut.base.vectors import chunks, unit
 from crosscut.domain.settings import SIGLIP
 from crosscut.models.encoders.loading import load_description_encoder
 from crosscut.models.fusion.translation_accuracy import accuracy_of
-from crosscut.text.tokens import keywords
+from crosscut.text.tokens import STOP_WORDS, terms
 
 Data = dict[str, Any]
 Scores = Iterator[tuple[str, tuple[float, ...]]]
@@ -151,6 +151,12 @@ def finds_its_twin(collection: Collection, words: Data, pictures: Data, recipe: 
         return 100 * statistics.fmean(found)
 
     return recall(words, pictures, "pictures_*"), recall(pictures, words, "words_*")
+
+
+def keywords(text: str) -> list[str]:
+    """The words that are not stop words, as they are written. "dog's" counts as "dog"."""
+    words = [term for term in terms(text) if term not in STOP_WORDS]
+    return [part for word in words for part in word.split("'") if len(part) > 1 or part == word]
 
 
 def words(sentences: Data, seed: int, options: argparse.Namespace) -> Scores:

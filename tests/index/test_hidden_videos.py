@@ -28,7 +28,10 @@ def test_the_other_videos_keep_their_words_frames_and_scores(stored, gone):
             *((segment.span.video, segment) for segment in stored.segments()),
             *((hit.span.video, hit.segment, pytest.approx(hit.score, abs=1e-5)) for hit in links),
             *((shots.span(row).video, shots.id(row), frames[row]) for row in range(len(shots))),
-            *((model.span(row).video, model.span(row)) for row in model.postings("the")[0]),
+            *(
+                (model.span(row).video, model.span(row))
+                for row in model.text.postings(model.text.keywords("the")[0]).rows
+            ),
             *((name, model.entry(name)) for name in model.names),
         ]
 

@@ -15,7 +15,6 @@ from crosscut.speech.timing import timed_words
 from crosscut.speech.vad import detect_speech
 from crosscut.speech.whisper import HeardWord, Hypothesis
 from crosscut.speech.windows import windows
-from crosscut.text.tokens import keywords
 from material import narration
 
 
@@ -104,7 +103,3 @@ def test_a_translation_is_one_only_when_both_languages_are_clear():
     assert is_translation("fr", {"en": 0.98, "fr": 0.01})
     assert not is_translation("fr", {"en": 0.5, "de": 0.4})
     assert not is_translation("hr", {"sr": 0.98}) and not is_translation(None, {"en": 1})
-
-
-def test_keywords_in_several_scripts():
-    assert keywords("The Café’s 氷河期 isn't हिन्दी_2") == ["café", "氷河", "河期", "हिन्दी", "2"]

@@ -24,3 +24,8 @@ def test_any_text_is_indexed_whole_and_can_be_a_query(text, language):
     index = build_text_index([VideoText([track], [(0, 9999)])])
     assert index.text(0, len(tokens) + 2) == kept and bool(index.lengths("said")[0]) == bool(tokens)
     assert bool(query_words(text, [language])) == bool(tokens)
+
+
+def test_keywords_in_several_scripts():
+    found = query_words("The Café’s 氷河期 isn't हिन्दी_2", ["en"])
+    assert [word.text for word in found] == ["Café’s", "氷河", "河期", "हिन्दी", "2"]

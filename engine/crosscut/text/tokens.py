@@ -41,21 +41,9 @@ def terms(text: str) -> list[str]:
     return found
 
 
-def keywords(text: str) -> list[str]:
-    """Return the terms that are not stop words, with their accents kept."""
-    return [part for term in terms(text) if term not in STOP_WORDS for part in _split_at_apostrophe(term)]
-
-
 def folded(text: str) -> str:
     """Return the text in lower case and without accents."""
     if text.isascii():
         return text.lower()
     unaccented = _ACCENTS.sub("", unicodedata.normalize("NFKD", text).casefold())
     return unicodedata.normalize("NFC", unaccented).translate(_ASCII_LETTERS)
-
-
-def _split_at_apostrophe(term: str) -> list[str]:
-    """Split a term such as "dog's" or "l'été", which holds a word that people will search for on its own."""
-    if "'" not in term:
-        return [term]
-    return [part for part in term.split("'") if len(part) > 1]

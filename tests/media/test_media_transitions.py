@@ -66,6 +66,10 @@ def test_a_flash_or_a_dropout_is_no_cut_and_no_keyframe_but_hides_no_cut(watch, 
     assert all(is_one_of(picture, (FIRST, SECOND)) for picture in pictures)
 
 
+def test_a_flash_in_the_first_frame_is_no_shot(watch):
+    assert watch([(0.1, FIRST * 3.0 + 150), (2, FIRST)])[1] == ()
+
+
 def test_a_light_that_comes_on_is_no_cut(watch):
     assert watch([(2, FIRST * 0.5), (2, FIRST)])[1] == ()
 
@@ -77,6 +81,10 @@ def test_cuts_are_found_in_the_dark_and_between_bars(watch, area, brightness):
     visible[area] = brightness
     pans = [(0.1, np.roll(picture, 2 * step, axis=1) * visible) for picture in (FIRST, SECOND) for step in range(15)]
     assert watch(pans)[1] == approx([1.5], abs=0.15)
+
+
+def test_a_slow_pan_over_plain_areas_is_no_dissolve(watch):
+    assert watch([(0.1, np.roll(SECOND, 2 * step, axis=1)) for step in range(40)])[1] == ()
 
 
 def with_pointer(picture, step):

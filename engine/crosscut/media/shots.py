@@ -44,6 +44,7 @@ class KeyframeSelector(Generic[_T]):
         self._waiting: deque[tuple[Sample, _T | None]] = deque()
         self._last_kept = -math.inf
         self._newest: _T | None = None
+        self._first_start = 0.0
         self._span_start = 0.0
         self._end = 0.0
         self._blank = False
@@ -59,7 +60,7 @@ class KeyframeSelector(Generic[_T]):
         """
         sample = Sample(start, end, downscaled)
         if self._newest is None:
-            self._span_start, self._blank = start, sample.is_blank
+            self._first_start, self._span_start, self._blank = start, start, sample.is_blank
         self._newest = frame
         if is_kept := not sample.is_blank and end - self._last_kept > _CANDIDATE_SPACING:
             self._last_kept = start
@@ -83,7 +84,8 @@ class KeyframeSelector(Generic[_T]):
         start, end = sample.start, sample.end
         earliest = self.shot_changes[-1] + MIN_SHOT_SECONDS if self.shot_changes else -math.inf
         blank = sample.is_blank and not sample.is_disturbed
-        cut = self._detector.begins_shot(sample) and start > earliest + _EPSILON and not blank
+        is_long_enough = start > max(earliest, self._first_start + MIN_SHOT_SECONDS) + _EPSILON
+        cut = self._detector.begins_shot(sample) and is_long_enough and not blank
         selected = []
         if cut or (blank != self._blank and end > earliest):
             start = max(start, earliest)

@@ -7,14 +7,23 @@ from statistics import median_low
 
 import numpy as np
 
-from crosscut.media.transitions.samples import Mask, Sample, edge_correlation, picture_area, picture_change
+from crosscut.media.transitions.samples import (
+    Mask,
+    Sample,
+    correlation,
+    edges_between_bars,
+    edges_of,
+    picture_area,
+    picture_change,
+)
 
 _THRESHOLD = 0.35  # of `picture_change`
 _MOTION_FACTOR = 2.3  # the threshold rises by this times the nearby motion, so that a pan is not a run of cuts
 _MOTION_SECONDS = 0.2  # a change after a frame that was held longer than this counts as proportionally less motion
 _MOTION_ACROSS_FLASH = 1.4
 _SAME_PICTURE = 0.65  # edges that correlate this well are those of one picture
-_MAX_SHIFTED_RESIDUE = 0.45
+_MAX_SHIFTED_RESIDUE = 0.45  # the share of the difference that may be left once a shift is undone
+_MIN_SHIFTED_CORRELATION = 0.35
 _VISIBLE_CHANGE = 12  # levels of luma
 
 
@@ -40,14 +49,14 @@ class Step:
 
 
 def is_cut(earlier: Sequence[Step], step: Step, later: Sequence[Step]) -> bool:
-    # Medians are used so that one cut does not hide the next.
+    # Medians are used so that one cut does not hide the next. The busier side counts more, since a pan may just begin.
     calmer, busier = sorted(median_low([one.motion for one in side] or [0.0]) for side in (earlier, later))
     motion = 0.75 * busier + 0.25 * calmer
     if step.after.start > step.before.end:  # things went on moving during a flash
         motion *= _MOTION_ACROSS_FLASH
     if step.change <= _THRESHOLD + _MOTION_FACTOR * motion:
         return False
-    is_relit = edge_correlation(step.before, step.after) >= _SAME_PICTURE
+    is_relit = correlation(*edges_between_bars(step.before, step.after)) >= _SAME_PICTURE
     return not (is_relit or is_shifted(step))
 
 
@@ -63,8 +72,12 @@ def is_shifted(step: Step) -> bool:
     shift = np.unravel_index(peaks.argmax(), peaks.shape)
     down, right = (int((by + size // 2) % size - size // 2) for by, size in zip(shift, before.shape, strict=True))
     overlap = slice(max(down, 0), height + min(down, 0)), slice(max(right, 0), width + min(right, 0))
-    unshifted = np.abs(after - before)[overlap]
-    shifted = np.abs(after - np.roll(before, (down, right), (0, 1)))[overlap]
+    moved, before, after = np.roll(before, (down, right), (0, 1))[overlap], before[overlap], after[overlap]
     # A toolbar stays where it is while the page under it scrolls, so only what changed is counted.
+    unshifted = np.abs(after - before)
     changed = unshifted > unshifted.mean() / 2
-    return bool(shifted[changed].sum() < _MAX_SHIFTED_RESIDUE * unshifted[changed].sum())
+    if np.abs(after - moved)[changed].sum() >= _MAX_SHIFTED_RESIDUE * unshifted[changed].sum():
+        return False
+    # Large areas of two unrelated pictures can be brought to overlap, but their edges cannot.
+    inside = changed[:-1, :-1]
+    return correlation(edges_of(moved)[:, inside], edges_of(after)[:, inside]) >= _MIN_SHIFTED_CORRELATION

@@ -11,8 +11,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from crosscut.media.transitions.cuts import Step
-from crosscut.media.transitions.samples import Levels, Sample, edge_products, picture_change
+from crosscut.media.transitions.cuts import Step, is_shifted
+from crosscut.media.transitions.samples import Levels, Sample, edges_between_bars, energy, picture_change
 from crosscut.media.transitions.slides import is_new_slide
 
 MAX_SECONDS = 4.0  # the longest stretch that is examined
@@ -56,37 +56,41 @@ class DissolveFinder:
             stretch = recent[-2 * half - 1 :]
             if len(stretch) <= 2 * half or sample.start - stretch[0].end > MAX_SECONDS:
                 break
-            if _has_weak_edges(stretch[0], stretch[half], sample) and (dissolve := _dissolve_in(stretch)):
+            if dissolve := _dissolve_in(stretch):
                 found.append(dissolve)
         return found
 
 
-def _energy(levels: Levels) -> float:
-    return float(np.vdot(levels, levels))
-
-
-def _has_weak_edges(first: Sample, middle: Sample, last: Sample) -> bool:
-    """Return whether the edges of `middle` are as weak as those of an even mix of the other two would be."""
-    if middle.is_disturbed or any(end.is_disturbed and not end.is_blank for end in (first, last)):
-        return False
-    at_ends = first.edge_energy + last.edge_energy
-    difference = at_ends - 2 * float(np.vdot(first.edges, last.edges))
+def _are_weakened(first: Levels, middle: Levels, last: Levels) -> bool:
+    """Return whether the edges `middle` are as weak as those of an even mix of the other two would be."""
+    at_ends = energy(first) + energy(last)
+    difference = at_ends - 2 * float(np.vdot(first, last))
     if difference <= _MIN_EDGE_CHANGE * at_ends:
         return False
-    return _MIN_WEAKENING <= (at_ends / 2 - middle.edge_energy) / (difference / 4) <= _MAX_WEAKENING
+    return _MIN_WEAKENING <= (at_ends / 2 - energy(middle)) / (difference / 4) <= _MAX_WEAKENING
 
 
 def _dissolve_in(stretch: Sequence[Sample]) -> Dissolve | None:
+    """The cheapest tests come first, since nearly all stretches fail them."""
     first, middle, last = stretch[0], stretch[len(stretch) // 2], stretch[-1]
-    distance = _energy(last.coarse - first.coarse)
+    if middle.is_disturbed or any(end.is_disturbed and not end.is_blank for end in (first, last)):
+        return None
+    if not _are_weakened(first.edges, middle.edges, last.edges):
+        return None
+    distance = energy(last.coarse - first.coarse)
     if distance < _MIN_DISTANCE * first.coarse.size:
         return None
-    residue = _energy(middle.coarse - (first.coarse + last.coarse) / 2) / distance
+    residue = energy(middle.coarse - (first.coarse + last.coarse) / 2) / distance
     if residue > _MAX_RESIDUE:
         return None
-    first_energy, last_energy, shared = edge_products(first, last)
+    old, between, new = edges_between_bars(first, middle, last)
+    if not _are_weakened(old, between, new):  # the edges of bars follow the picture's brightness, and can mislead
+        return None
+    first_energy, last_energy, shared = energy(old), energy(new), float(np.vdot(old, new))
     are_unlike = 2 * shared < _MAX_LIKENESS * (first_energy + last_energy) and picture_change(first, last) > _MIN_CHANGE
     if not (are_unlike or residue < _STILL_RESIDUE) or not (extent := _extent(stretch)):
+        return None
+    if is_shifted(Step(first, middle)) or is_shifted(Step(middle, last)):  # a pan over plain areas gives both signs
         return None
     start, end = extent
     # Slides have much in common, so it is enough that part of the first is gone, unless it has only become dimmer.
@@ -99,7 +103,7 @@ def _dissolve_in(stretch: Sequence[Sample]) -> Dissolve | None:
 def _extent(stretch: Sequence[Sample]) -> tuple[float, float] | None:
     """Return when the first picture gives way to the last, or None if that is not gradual."""
     moved = np.stack([sample.coarse.ravel() for sample in stretch]) - stretch[0].coarse.ravel()
-    distance, middle = _energy(moved[-1]), len(stretch) // 2
+    distance, middle = energy(moved[-1]), len(stretch) // 2
     shares = moved @ moved[-1] / distance  # of the last picture, in each frame
     if np.square(np.diff(moved, axis=0)).sum(axis=1).max() > _MAX_STEP * distance or not 0.3 < shares[middle] < 0.7:
         return None

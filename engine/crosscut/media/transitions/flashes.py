@@ -6,7 +6,7 @@ from crosscut.media.transitions.samples import Sample, colour_distance
 
 _MAX_SECONDS = 0.45
 _MIN_JUMP = 20.0  # in the mean luma
-_MIN_DISTANCE = 6.0
+_MIN_DISTANCE = 6.0  # of `colour_distance`, below which a frame is no disturbance
 _MAX_RETURN = 0.35  # the distance across a glitch, as a share of the distance into it
 
 
@@ -20,7 +20,7 @@ class FlashFilter:
     def add(self, sample: Sample) -> list[Sample]:
         self._waiting.append(sample)
         released = []
-        while self._waiting and sample.end - self._waiting[0].start > _MAX_SECONDS + (sample.end - sample.start):
+        while self._waiting and sample.start - self._waiting[0].start > _MAX_SECONDS:
             released += self._release()
         return released
 

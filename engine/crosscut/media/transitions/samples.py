@@ -21,7 +21,7 @@ _MIN_PICTURE_SHARE = 0.15  # a smaller lit area is something on a black backgrou
 class Sample:
     """A frame that is shown from `start` to `end`, at three sizes.
 
-    `luma` is the largest and shows text. `edges` has the fine structure, whatever the brightness. `coarse` has the
+    `luma` is the largest and shows text. `half` is half as wide, and `edges` has its structure. `coarse` has the
     colours, and is so small that movement changes it little. `is_disturbed` marks a flash or a dropout.
     """
 
@@ -36,7 +36,6 @@ class Sample:
         half = _shrunk(planes, _HALF_WIDTH)
         self.half: Levels = half[0]
         self.edges = edges_of(self.half)
-        self.edge_energy = float(np.vdot(self.edges, self.edges))
         self.coarse = _shrunk(half, _COARSE_WIDTH)
         self.brightness = float(self.coarse[0].mean())
 
@@ -71,17 +70,18 @@ def _lit_range(counts: NDArray[np.intp]) -> slice:
     return slice(first + 1 if first else 0, last if last < len(counts) - 1 else None)
 
 
-def edge_products(one: Sample, other: Sample) -> tuple[float, float, float]:
-    """Return the energy of each sample's edges, and their dot product. Black bars are left out."""
-    area = picture_area([one.half, other.half])
-    first, second = edges_of(one.half[area]), edges_of(other.half[area])
-    return float(np.vdot(first, first)), float(np.vdot(second, second)), float(np.vdot(first, second))
+def edges_between_bars(*samples: Sample) -> list[Levels]:
+    area = picture_area([sample.half for sample in samples])
+    return [edges_of(sample.half[area]) for sample in samples]
 
 
-def edge_correlation(one: Sample, other: Sample) -> float:
-    """Return about 1 for the same picture in any light, and about 0 for unrelated pictures."""
-    first, second, product = edge_products(one, other)
-    return float(product / np.sqrt(first * second + 1))
+def energy(levels: Levels) -> float:
+    return float(np.vdot(levels, levels))
+
+
+def correlation(edges: Levels, others: Levels) -> float:
+    """Return about 1 for the edges of one picture in any light, and about 0 for those of unrelated pictures."""
+    return float(np.vdot(edges, others) / np.sqrt(energy(edges) * energy(others) + 1))
 
 
 def colour_distance(one: Sample, other: Sample) -> float:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from crosscut.media.transitions.cuts import Step, is_shifted
-from crosscut.media.transitions.samples import Levels, Mask, edges_of, picture_area
+from crosscut.media.transitions.samples import Levels, Mask, correlation, edges_of, picture_area
 
 _STILL_SECONDS = 0.35  # for which the text must stand still, before the change and after it
 _MAX_MOVING_SHARE = 0.2  # of the frame, which leaves room for a speaker in a corner, a pointer or a ticker
@@ -43,7 +43,7 @@ def is_new_slide(earlier: Sequence[Step], step: Step, later: Sequence[Step]) -> 
     needed = max(_MIN_REPLACED_SHARE * np.count_nonzero(written), _MIN_PIXELS)
     if not moving.any() and _is_even_exchange(step):
         needed = min(needed, _ENOUGH_PIXELS)  # a photograph on the slide has much ink, and none of it changes
-    return (
+    return bool(
         np.count_nonzero(replaced) >= needed
         and np.count_nonzero(replaced.any(axis=0)) >= _MIN_COLUMNS
         and _is_on_plain_background(step.before.luma)
@@ -67,7 +67,7 @@ def _is_other_text(step: Step, still: Mask) -> bool:
     """Text that shakes, or is highlighted, keeps its strokes where they were."""
     where = (_widened(step.changed_pixels) & still)[:-1, :-1]
     before, after = (edges_of(sample.luma)[0][where] for sample in (step.before, step.after))
-    return bool(abs(before @ after) <= _MAX_CORRELATION * np.sqrt((before @ before) * (after @ after)))
+    return abs(correlation(before, after)) <= _MAX_CORRELATION
 
 
 def _ink(luma: Levels) -> Mask:

@@ -71,7 +71,7 @@ def test_judgments_and_a_run_score_the_same_inside_and_outside(cli, topics, tmp_
     recipe, run = cli("compare", "default", "run.txt", "--json")["contenders"]
     assert recipe["mean"] == run["mean"] and recipe["mean"]["p10"] == pytest.approx(0.2)
     record = json.loads((tmp_path / "run.txt.json").read_text())
-    assert (record["seed"], record["recipe"]["weights"]) == (0, topics.models.get().learnt.weights)
+    assert (record["seed"], record["recipe"]["weights"]) == (0, topics.models.get().learnt.weights | {"keywords": 1})
 
     for style, cell in (("csv", '"default"'), ("markdown", "| default |"), ("latex", "default & ")):
         assert cell in cli("compare", "default", "speech", "--format", style).out

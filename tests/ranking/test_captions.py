@@ -71,7 +71,7 @@ def boosts(scores, cosines, eligible, recipe):
     scorer = SimpleNamespace(scope=SimpleNamespace(recipe=recipe), similarities=lambda _: Similarities.of(cosines))
     rows, added = np.flatnonzero(eligible), np.zeros_like(scores)
     rows = rows[best_first(scores[rows], CaptionBoost().depth(recipe, len(rows)))]
-    added[rows] = CaptionBoost().rerank(Top(rows, scores[rows], eligible, scorer, []))
+    added[rows] = CaptionBoost().rerank(Top(rows, scores[rows], {}, eligible, scorer, []))
     return added
 
 

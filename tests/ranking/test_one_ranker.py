@@ -14,11 +14,11 @@ pytestmark = pytest.mark.usefixtures("load_each_encoder_once")
 
 @pytest.mark.parametrize("text", ["why lemons are acidic", "a bird -> the sea", '"citric acid" juice'])
 def test_a_topics_pool_gets_the_scores_of_searching_the_collection(samples, text):
-    topic = samples.save_topic(text)
-    expected = {hit.span: hit.score for hit in samples.link(topic, 9).hits[::2]}
+    topic, recipe = samples.save_topic(text), Recipe(cross_encoder="off")  # a reranker works on the pool's own top
+    expected = {hit.span: hit.score for hit in samples.link(topic, 9, recipe).hits[::2]}
     for span in expected:
         samples.assessor("first").judge(topic, span, 1)
-    reranked = next(samples.study.reranked([topic], Recipe(), 100)).hits
+    reranked = next(samples.study.reranked([topic], recipe, 100)).hits
     assert {hit.span: hit.score for hit in reranked} == pytest.approx(expected, abs=1e-5) and expected
 
 

@@ -78,6 +78,7 @@ def test_a_scan_takes_over_when_the_candidates_run_out(topics):
 def test_many_copies_of_one_segment_do_not_break_the_index(tmp_path):
     arrays = topical(videos=150, each=2)
     arrays["speech"][:280], arrays["visual"][:280] = arrays["speech"][0], arrays["visual"][0]
+    arrays["text"][:280] = arrays["text"][0]
     ranking = ranker_with(imported(tmp_path, arrays), 20).rank(ANCHOR, Recipe(), 50)
     assert [hit.score for hit in ranking.hits] == pytest.approx([1] * 50, abs=1e-5)
 
@@ -195,6 +196,7 @@ def test_diversity_picks_targets_that_are_less_alike_and_scores_still_fall(topic
 def test_collapsing_keeps_one_of_a_repeated_title_sequence(tmp_path):
     arrays = topical(videos=30)
     arrays["speech"][::3], arrays["visual"][::3] = arrays["speech"][0], arrays["visual"][0]
+    arrays["text"][::3] = arrays["text"][0]
     collection = imported(tmp_path, arrays)
     titles = [sum(s.start == 0 for s in spans(collection.link(ANCHOR, 20, Recipe(collapse=c)))) for c in (False, True)]
     assert titles == [20, 1]
@@ -242,7 +244,7 @@ def test_the_best_frame_is_the_closest_of_a_targets_keyframes(stored):
 def test_one_video_links_within_itself_and_says_so(tmp_path):
     ranking = imported(tmp_path, topical(videos=1, each=9)).link(ANCHOR)
     assert len(ranking.hits) >= 4 and not any(ANCHOR.overlap(span) for span in spans(ranking))
-    assert ranking.basis == "speech 1 + visual 1"
+    assert ranking.basis == "speech 1 + visual 1 + keywords 1"
     assert "only one video" in ranking.notes[0] and "the anchor's own" in ranking.notes[1]
 
 
@@ -251,7 +253,8 @@ def test_with_no_paired_segment_each_modality_links_to_its_own_kind(tmp_path):
     arrays["visual"][::2], arrays["speech"][1::2] = 0, 0
     collection = imported(tmp_path, arrays)
     ranking = collection.link(ANCHOR, 3)
-    assert ranking.basis == "speech 1" and ranking.notes == ("no BiDNN: no segment has both speech and pictures",)
+    assert ranking.basis == "speech 1 + keywords 1"
+    assert ranking.notes == ("no BiDNN: no segment has both speech and pictures",)
     assert {(topic_of(hit.span), hit.segment.speech) for hit in ranking.hits} == {("t0", "present")}
     assert collection.expand(ANCHOR).unavailable == "no segment has both speech and pictures"
 
@@ -264,13 +267,14 @@ def test_expansion_predicts_the_topics_words_from_other_videos(topics):
 
 
 def test_adding_videos_keeps_the_model_and_every_score_until_it_is_outgrown(topics, tmp_path):
-    before, recorder = topics.link(ANCHOR, 50), Recorder()
+    learnt = Recipe(weights=topics.models.get().learnt.weights)  # not keywords, whose idf follows the collection
+    before, recorder = topics.link(ANCHOR, 50, learnt), Recorder()
     writer = Collection(topics.folder.root, progress=recorder)
     writer.import_features(save_features(tmp_path / "few.npz", topical(videos=6, first=100, seed=1)))
     assert not any("training" in stage for stage in recorder.stages) and len(topics.models.get().record.shards) == 2
     after = ranker_with(topics, 28).rank(ANCHOR, Recipe(), 60)
     assert after.indexed and "t0_00102" in {span.video for span in spans(after)}
-    scores = {hit.span: hit.score for hit in after.hits}
+    scores = {hit.span: hit.score for hit in topics.link(ANCHOR, 60, learnt).hits}
     assert [scores[hit.span] for hit in before.hits[:20]] == pytest.approx(
         [h.score for h in before.hits[:20]], abs=2e-6
     )

@@ -34,7 +34,7 @@ def features(
     collection = options.open_with_progress(folder, device)
     encoders = {"text_encoder": text_encoder, "visual_encoder": visual_encoder}
     if collection.import_features(file, shared=shared, restore=restore, seed=seed, epochs=epochs, **encoders):
-        say(describe_model(collection.models.get()))
+        say(describe_model(collection))
 
 
 @app.command()

@@ -109,5 +109,5 @@ def summarise(collection: "Collection", report: "IngestReport") -> int:
     counts = {state: len(names) for state, names in states.items()} | {"failed": len(report.failed)}
     say(", ".join(f"{count:,} {state}" for state, count in counts.items() if count) or "nothing to do")
     if collection.models.manifest().models:
-        say(describe_model(collection.models.get()))
+        say(describe_model(collection))
     return 1 if report.failed else 0

@@ -126,10 +126,17 @@ def _print_rankings(linked: Linked, matched: FindMatches | None) -> None:
             print()
         print(printable(f"{anchor.span}, by {ranking.basis}"))
         rows = (
-            (hit.rank, f"{hit.score:.3f}", hit.span.video, hit.span.times, hit.segment.text or "(no speech)")
+            (
+                hit.rank,
+                f"{hit.score:.3f}",
+                hit.strength,
+                hit.span.video,
+                hit.span.times,
+                hit.segment.text or "(no speech)",
+            )
             for hit in ranking.hits
         )
-        print_table(["#", "score", "video", "time", "says"], rows)
+        print_table(["#", "score", "match", "video", "time", "says"], rows)
         if matched:
             print_matches(ranking, matched)
 

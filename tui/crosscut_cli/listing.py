@@ -49,7 +49,7 @@ def status(folder: options.Folder = options.DATA, as_json: options.Json = False)
         print()
         print_table(["video", "sound and transcripts"], sources)
     for name in manifest.models:
-        say(f"model {name}: {describe_model(collection.models.get(name))}")
+        say(f"model {name}: {describe_model(collection, name)}")
     for name, count in Counter(made_by.name for made_by in recognisers.values()).items():
         say(f"recognised by {printable(name)}: {counted(count, 'video')}")
     for needed in weights:

@@ -109,7 +109,8 @@ def search(
                 print()
             print(printable(answer.topic.text + (f", by {answer.ranking.basis}" if answer.ranking.weights else "")))
             print_table(
-                ["#", "score", "video", "time", "jump in", "says"], (_row(answer, h) for h in answer.ranking.hits)
+                ["#", "score", "match", "video", "time", "jump in", "says"],
+                (_row(answer, h) for h in answer.ranking.hits),
             )
 
 
@@ -149,19 +150,17 @@ def _answers(
 
 def _row(answer: Answer, hit: "Hit") -> list[object]:
     match = answer.match(hit)
-    if match.is_spoken:
-        found = match.words
-    elif match.frame is not None:
-        found = f"(the frame at {clock(match.jump_in)})"
-    else:
-        found = ""
+    found = match.words
+    if not match.is_spoken and match.frame is not None:
+        found = f"(the frame at {clock(match.jump_in)}) {found}".rstrip()
     return [
         hit.rank,
         f"{hit.score:.3f}",
+        hit.strength,
         hit.id or hit.span.video,
         hit.span.times,
         clock(match.jump_in),
-        found or hit.segment.text,
+        found,
     ]
 
 

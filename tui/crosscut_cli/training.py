@@ -5,11 +5,13 @@ from typing import TYPE_CHECKING, Annotated, Literal
 import typer
 
 from crosscut.base.strings import counted
+from crosscut.domain.recipe import DEFAULT_RECIPE
+from crosscut.domain.settings import DEFAULT_MODEL
 from crosscut_cli import options
 from crosscut_cli.output import say
 
 if TYPE_CHECKING:
-    from crosscut.api.models import IndexedModel
+    from crosscut import Collection
 
 app = typer.Typer()
 
@@ -97,14 +99,15 @@ def train(
         centre=centre,
         seed=seed,
     )
-    say(describe_model(collection.models.get(model)))
+    say(describe_model(collection, model))
     if as_json:
         print('{"done": true}')
 
 
-def describe_model(model: "IndexedModel") -> str:
-    learnt = model.learnt
-    weights = " + ".join(f"{channel} {weight:g}" for channel, weight in learnt.weights.items()) or "nothing"
+def describe_model(collection: "Collection", name: str = DEFAULT_MODEL) -> str:
+    model = collection.models.get(name)
+    learnt, usual = model.learnt, collection.registry.weights(DEFAULT_RECIPE, "anchor", model)
+    weights = " + ".join(f"{channel} {weight:g}" for channel, weight in usual.items()) or "nothing"
     size = f"{counted(len(model.names), 'video')}, {counted(len(model), 'segment')}, ranked by {weights}"
     if not learnt.fit:
         return f"{size}; no BiDNN, because {learnt.untrained_because}"

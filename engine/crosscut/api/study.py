@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from crosscut.base import serial
+from crosscut.base.downloads import revisions_at_hand
 from crosscut.base.errors import CrosscutError
 from crosscut.base.strings import counted
 from crosscut.base.wording import listed
@@ -16,6 +17,7 @@ from crosscut.domain.hits import Ranking
 from crosscut.domain.judging import Anchor, Question, Topic, asked_by
 from crosscut.domain.recipe import Recipe, require_name
 from crosscut.domain.spans import Span
+from crosscut.domain.versions import MadeBy
 from crosscut.evaluation import comparison
 from crosscut.evaluation.grades import QueryGrades, grade_of, merged_grades
 from crosscut.evaluation.measures import DEPTH, Measures, measure
@@ -25,6 +27,7 @@ from crosscut.pipeline.freshness import caption_encoder
 from crosscut.ranking.filters import FILTER_NAMES_NOTHING
 from crosscut.ranking.fitting import Fitted, fit_recipe
 from crosscut.ranking.ranker import LEFT_OUT_OF_POOL, Ranker
+from crosscut.ranking.rerankers.cross_encoder import CrossEncoder, encoder_of
 
 if TYPE_CHECKING:
     from crosscut.api.collection import Collection
@@ -182,6 +185,7 @@ class Study:
             "recogniser": None if len(recognisers) > 1 else next(iter(recognisers), manifest.recogniser),
             "recognisers": [asdict(made_by) | {"videos": sorted(videos)} for made_by, videos in recognised.items()],
             "caption_encoder": caption_encoder(self.collection.folder),
+            "cross_encoder": _cross_encoder(self.collection, recipe, kind),
             "model": learnt,
             "searcher": manifest.searchers.get(recipe.searcher) if "w2vv" in (recipe.weights or ()) else None,
         }
@@ -266,3 +270,11 @@ class Study:
 def shuffled(spans: Iterable[Span], anchor: str, assessor: str) -> list[Span]:
     """An order that says nothing of any ranking, and is the same each time for one assessor."""
     return sorted(spans, key=lambda span: hashlib.sha256(serial.dump([assessor, anchor, span])).digest())
+
+
+def _cross_encoder(collection: "Collection", recipe: Recipe, kind: Kind) -> MadeBy | None:
+    """The cross-encoder that a recipe would use. Nothing is stored of its scores, so its revision is the cached one."""
+    if not any(isinstance(one, CrossEncoder) for one in collection.registry.rerankers_of(recipe, kind)):
+        return None
+    name = encoder_of(collection.models.get(recipe.model)).name
+    return MadeBy(name, next(iter(revisions_at_hand(name)), None))

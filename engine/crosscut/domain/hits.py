@@ -2,7 +2,9 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Literal
 
+from crosscut.domain.quotes import Quote
 from crosscut.domain.recipe import Recipe
 from crosscut.domain.segments import Segment
 from crosscut.domain.spans import Span
@@ -10,13 +12,17 @@ from crosscut.domain.spans import Span
 
 @dataclass(frozen=True, slots=True)
 class Hit:
-    """One ranked target. `shares` is what each channel added to the score. Only a shot has an `id`."""
+    """One ranked target. `shares` is what each channel added to the score. Only a shot has an `id`.
+
+    A `weak` hit is not close to the query, even if nothing in the collection is closer.
+    """
 
     segment: Segment
     rank: int
     score: float
     shares: dict[str, float]
     id: str | None = None
+    strength: Literal["strong", "weak"] = "weak"
 
     @property
     def span(self) -> Span:
@@ -50,13 +56,18 @@ class Ranking:
 class Match:
     """Where in a hit a search was found. `by` is "phrase", or else the channel that added most to the score.
 
-    `words` were said in the hit. `keyframe` is a position among its video's keyframes, and `frame` is its time.
+    `quote` is what is being said at `jump_in`, if anything. `keyframe` is a position among the video's keyframes, and
+    `frame` is its time.
     """
 
     jump_in: float
     by: str
     is_spoken: bool
-    words: str = ""
+    quote: Quote | None = None
     keywords: tuple[str, ...] = ()
     keyframe: int | None = None
     frame: float | None = None
+
+    @property
+    def words(self) -> str:
+        return self.quote.text if self.quote else ""

@@ -47,6 +47,8 @@ class Recipe:
     needs: Literal["any", "speech", "visual", "both"] = "any"
     unit: Literal["segments", "shots"] = "segments"
     searcher: str = "w2vv"
+    cross_encoder: Literal["auto", "on", "off"] = "auto"
+    cross_encoder_depth: int = 10
     boost: float = 0.0
     boost_depth: int = 0
     caption_depth: int = 0
@@ -81,7 +83,7 @@ def coefficients(weights: Mapping[str, float], spreads: Mapping[str, float]) -> 
 
 
 FIELDS = frozenset(one.name for one in fields(Recipe))
-_RANGES = {"context": 1, "feedback": 2, "diversity": 1, "boost": 10} | dict.fromkeys(
+_RANGES = {"context": 1, "feedback": 2, "diversity": 1, "boost": 10, "cross_encoder_depth": 1000} | dict.fromkeys(
     ("per_video", "shortest", "longest", "boost_depth", "caption_depth"), math.inf
 )
 
@@ -98,6 +100,7 @@ BUILT_IN = {
         Recipe("bidnn", weights={"bidnn": 1}, smooth=False),
         Recipe("bidnn-speech", weights={"bidnn_speech": 1}),
         Recipe("bidnn-visual", weights={"bidnn_visual": 1}),
+        Recipe("crossmodal", weights={"crossmodal": 1}),
         Recipe("keywords", weights={"keywords": 1}),
         Recipe("paper", model="paper", weights={"bidnn": 1}, missing="double", smooth=False),
         Recipe("w2vv", weights={"w2vv": 1}),

@@ -25,12 +25,14 @@ class Segment:
 class EncoderKeys:
     """Names the stored vectors of a model's two encoders.
 
-    `shared` names those of speech in the pictures' own space, and is empty if the model has none.
+    `shared` names those of speech in the pictures' own space, and `passages` those of each segment's words as a whole.
+    Either is empty if the model has none.
     """
 
     text: str
     visual: str
     shared: str = field(default="", kw_only=True)
+    passages: str = field(default="", kw_only=True)
 
 
 @dataclass(frozen=True, slots=True)

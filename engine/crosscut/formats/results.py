@@ -49,7 +49,7 @@ def hit_records(question: Question, ranking: Ranking, match: FindMatch = None) -
         question_fields = {"anchor": question.id} | span
     else:
         question_fields = {"topic": question.id, "query": question.text}
-    return [question_fields | _hit_record(hit, match) for hit in ranking.hits]
+    return [question_fields | _flat(_hit_record(hit, match)) for hit in ranking.hits]
 
 
 def _hit_record(hit: Hit, match: FindMatch) -> Record:
@@ -59,7 +59,16 @@ def _hit_record(hit: Hit, match: FindMatch) -> Record:
     if match:
         found = match(hit)
         record |= {"jump_in": found.jump_in, "by": found.by, "frame": found.frame, "words": found.words}
-    return record
+        record["quote"] = found.quote and asdict(found.quote)
+    return record | {"strength": hit.strength}
+
+
+def _flat(record: Record) -> Record:
+    """The quotation's text is in `words` already, so only its times need columns."""
+    if "quote" not in record:
+        return record
+    times = quote if isinstance(quote := record.pop("quote"), dict) else {}
+    return record | {"quote_start": times.get("start"), "quote_end": times.get("end")}
 
 
 def csv_text(records: Sequence[Mapping[str, object]]) -> str:

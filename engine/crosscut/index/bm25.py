@@ -7,7 +7,7 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import ArrayLike
 
-from crosscut.base.vectors import Vectors
+from crosscut.base.vectors import Rows, Vectors
 from crosscut.index.timed_text import Keyword, TimedText
 
 _K1, _B = 1.2, 0.75
@@ -50,6 +50,14 @@ class Bm25:
             for keyword, found in whole.found_in(text, video, self.idf).items():
                 scores[number] += self.idf[keyword] / self.own_score * len(found) / (len(found) + damping)
         return scores
+
+    def coverage(self, rows: Rows) -> Vectors:
+        """Returns the share of the keywords, by idf, that each of these rows has."""
+        shares = np.zeros(len(rows), np.float32)
+        for keyword, weight in self.idf.items():
+            if len(having := self._text.postings(keyword).rows):
+                shares += weight * (having.take(np.searchsorted(having, rows), mode="clip") == rows)
+        return shares / np.float32(sum(self.idf.values()) or 1)
 
     def of_one_mention(self, keywords: Sequence[Keyword]) -> float:
         """Returns the score of a row of the mean length that has each of these keywords once."""

@@ -24,14 +24,14 @@ from crosscut.index.timed_text import TimedText
 from crosscut.models.fusion.space import Embedded, Space
 from crosscut.store.folder import Folder
 from crosscut.store.manifest import ModelRecord
-from crosscut.store.shard import Shard, mapped
-from crosscut.store.text_index.files import text_index_name
+from crosscut.store.shard import OPTIONAL_MATRICES, Shard, mapped
 from crosscut.store.text_index.reading import TextIndex
 from crosscut.store.videos.opening import open_video
 from crosscut.store.videos.video import Video
 
 SPACE_FILE = "space.safetensors"
 REFERENCE_FILE = "reference.npy"
+SUBJECTS_FILE = "subjects.safetensors"
 WORDS_FILE = "words.safetensors"
 INDEX_PREFIX = "index-"
 _ALL = slice(None)
@@ -58,9 +58,7 @@ class IndexedModel(Table):
         self._opened = lru_cache(64)(lambda name: open_video(folder, self.whole.entry(name)))
         self.scan: Callable[[Vectors, Vectors], Vectors] = np.matmul  # a GPU can take its place
         self.progress = Progress()  # hears of an index that has to be built before it can be read
-        has_text_index = {name: f"{name}/{text_index_name()}" in record.checksums for name in record.shards}
-        is_aligned = self.space.alignment is not None
-        self._join([Shard.open(self.path / name, has_text_index[name], is_aligned) for name in record.shards])
+        self._join([Shard.open(self.path / name, record.checksums) for name in record.shards])
 
     def over(self, shard: Shard) -> "IndexedModel":
         """This model with other segments in place of its own. `whole` still leads here."""
@@ -195,8 +193,8 @@ class IndexedModel(Table):
 
     def embedded(self, rows: Rows) -> Embedded:
         speech, visual, fused, smoothed = (self.take(name, rows) for name in ("speech", "visual", "fused", "smoothed"))
-        said, terms = self.take("said", rows), self.take("picture_terms", rows)
-        return Embedded(speech, visual, fused, smoothed, self.has_speech[rows], self.has_visual[rows], said, terms)
+        optional = {name: self.take(name, rows) for name in OPTIONAL_MATRICES}
+        return Embedded(speech, visual, fused, smoothed, self.has_speech[rows], self.has_visual[rows], **optional)
 
     def dot(self, matrix: str, vector: Vectors, rows: Rows | None = None, columns: slice = _ALL) -> Vectors:
         """With `rows` None, a scan of them all."""

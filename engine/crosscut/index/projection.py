@@ -74,6 +74,7 @@ def _joined(model: IndexedModel, vectors: Embedded, as_anchors: bool = False) ->
         "speech": vectors.speech * vectors.has_speech[:, None],
         "visual": vectors.visual * vectors.has_visual[:, None],
         "bidnn": vectors.smoothed if model.space.smoother else vectors.fused,
+        "subject": vectors.subject,
     }
     if "crossmodal" in scale and as_anchors:  # the score is the mean over the ways that the anchor allows
         ways = np.maximum(present(vectors.said).astype(np.float32) + vectors.has_visual, 1)

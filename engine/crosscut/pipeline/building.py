@@ -2,11 +2,11 @@
 
 from bisect import bisect_left
 from collections.abc import Container, Iterator, Sequence
-from dataclasses import replace
+from dataclasses import asdict, replace
 from pathlib import Path
 
 import numpy as np
-from safetensors.numpy import save
+from safetensors.numpy import load, save
 
 from crosscut.base.errors import DamagedError
 from crosscut.base.strings import counted
@@ -14,18 +14,19 @@ from crosscut.base.vectors import Vectors, present, stack
 from crosscut.domain.analysis import VideoEntry
 from crosscut.domain.settings import DEFAULT_MODEL, ModelSettings
 from crosscut.index.ann import AnnBuilder, rows_in_graph, write_recent
-from crosscut.index.model import INDEX_PREFIX, REFERENCE_FILE, SPACE_FILE, IndexedModel
+from crosscut.index.model import INDEX_PREFIX, REFERENCE_FILE, SPACE_FILE, SUBJECTS_FILE, IndexedModel
 from crosscut.index.text_upgrade import upgraded_text_index
 from crosscut.models.encoders.names import ENGLISH, MULTILINGUAL
 from crosscut.models.fusion.aligned_bidnn import AlignedBidnn
 from crosscut.models.fusion.fit import why_untrainable
 from crosscut.models.fusion.space import Embedded, Pooled, Space
+from crosscut.models.subjects import Subjects
 from crosscut.pipeline.cleaning import collect_garbage
 from crosscut.pipeline.encoding import text_encoder_for
 from crosscut.pipeline.model_encoders import Encoders
 from crosscut.pipeline.purging import purge
 from crosscut.pipeline.session import WriteSession
-from crosscut.pipeline.training import learn
+from crosscut.pipeline.training import learn, talks_of
 from crosscut.store.folder import new_id
 from crosscut.store.manifest import FileChecksum, ModelRecord
 from crosscut.store.shard import SegmentedVideo, row_video_hashes, write_shard
@@ -142,6 +143,8 @@ class _Builder:
         files = {**encoders.files, SPACE_FILE: save(trained.space.arrays())}
         if trained.space.smoother:
             files[REFERENCE_FILE] = array_bytes(trained.space.smoother.reference)
+        if trained.subjects:
+            files[SUBJECTS_FILE] = save(asdict(trained.subjects))
         path = self._session.folder.models / record_folder
         for name, data in files.items():
             with self._session.folder.publishing(path / name) as draft:
@@ -186,7 +189,11 @@ class _Builder:
         pooled = self._pooled(videos, Encoders.of(self._session, old))
         if not _suits(old, pooled):
             return None
-        embedded = old.space.embed(*old.space.centred(pooled), row_video_hashes(videos))
+        centred = old.space.centred(pooled)
+        embedded = old.space.embed(*centred, row_video_hashes(videos))
+        if SUBJECTS_FILE in old.record.checksums:
+            subjects = Subjects(**load(old.checked(SUBJECTS_FILE).read_bytes()))
+            embedded = replace(embedded, subject=subjects.embed(talks_of(videos), centred.speech))
         record = self._with_shard(_with_shards(old.record, old.record.shards[:kept]), videos, old.space, embedded)
         return self._indexed(record, in_graph if kept else 0)
 

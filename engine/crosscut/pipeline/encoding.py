@@ -12,9 +12,10 @@ from crosscut.base.progress import Progress
 from crosscut.base.vectors import Vectors
 from crosscut.domain.analysis import VideoEntry
 from crosscut.domain.segments import EncoderKeys
+from crosscut.domain.settings import Cutting
 from crosscut.models.encoders.names import ENGLISH, MULTILINGUAL
 from crosscut.models.encoders.picture_files import encode_files
-from crosscut.models.encoders.protocols import PictureEncoder, TextEncoder
+from crosscut.models.encoders.protocols import PassageEncoder, PictureEncoder, TextEncoder
 from crosscut.pipeline.session import WriteSession
 from crosscut.store.folder import Folder
 from crosscut.store.stages import Stages, array_bytes
@@ -51,6 +52,28 @@ def encode_speech(
         video = IngestedVideo(session.folder, entry)
         starts, texts = sentences_of(video)
         video.stages.put(name, starts, [("vectors.npy", array_bytes(encoder.encode(texts)))])
+        done += entry.words
+
+
+def encode_passages(
+    session: WriteSession,
+    entries: Sequence[VideoEntry],
+    keys: EncoderKeys,
+    cutting: Cutting,
+    load: Callable[[], PassageEncoder],
+) -> None:
+    """A segment's words are encoded together, which keeps more of their meaning than the mean of its sentences."""
+    if not (lacking := lacking_vectors(session.folder, entries, keys, "passages")):
+        return
+    encoder, done = load(), 0
+    session.progress.begin("encoding passages", sum(entry.words for entry, _ in lacking))
+    for entry, name in lacking:
+        session.progress.advance_to(done, entry.name)
+        video = IngestedVideo(session.folder, entry)
+        spoken = [segment for segment in map(video.describe, video.cut(cutting)) if segment.text]
+        vectors = encoder.encode_whole([one.text for one in spoken] or [""])[: len(spoken)]
+        times = [(one.span.start, one.span.end) for one in spoken]
+        video.stages.put(name, times, [("vectors.npy", array_bytes(vectors))])
         done += entry.words
 
 

@@ -2,22 +2,23 @@
 
 import hashlib
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import astuple, dataclass, replace
 from functools import cache, partial
+from typing import cast
 
 from crosscut.base.devices import release_gpu_memory
 from crosscut.base.errors import CrosscutError
 from crosscut.domain.analysis import MODALITIES, Modality, VideoEntry
 from crosscut.domain.segments import EncoderKeys, VersionedKeys
-from crosscut.domain.settings import DEFAULT_MODEL, ModelSettings
+from crosscut.domain.settings import DEFAULT_MODEL, Cutting, ModelSettings
 from crosscut.domain.versions import VERSIONS, MadeBy
 from crosscut.index.model import WORDS_FILE, IndexedModel
 from crosscut.models.encoders.learnt import learn_encoder, learnt_encoder
 from crosscut.models.encoders.loading import load_description_encoder, load_picture_encoder, load_text_encoder
-from crosscut.models.encoders.names import LEARNT, concept_parts, network_name
-from crosscut.models.encoders.protocols import PictureEncoder, TextEncoder
+from crosscut.models.encoders.names import LEARNT, concept_parts, is_sentence_encoder, network_name
+from crosscut.models.encoders.protocols import PassageEncoder, PictureEncoder, TextEncoder
 from crosscut.models.encoders.revisions import Sample, is_pretrained, present_revision, require_matching_revision
-from crosscut.pipeline.encoding import encode_concepts, encode_pictures, encode_speech, sentences_of
+from crosscut.pipeline.encoding import encode_concepts, encode_passages, encode_pictures, encode_speech, sentences_of
 from crosscut.pipeline.session import WriteSession
 from crosscut.pipeline.shared_speech import can_share_space, encode_shared_speech
 from crosscut.store.manifest import TrainingRecord
@@ -58,6 +59,7 @@ class Encoders:
     """`files` holds what was learnt from the collection.
 
     `shared_key` names the vectors that the picture encoder's text tower gives to speech, or is empty if there are none.
+    `passages` says how the speech is cut into passages that are encoded whole, if it is.
     """
 
     session: WriteSession
@@ -66,13 +68,16 @@ class Encoders:
     files: Mapping[str, bytes]
     shared_key: str
     shared_version: int
+    passages: Cutting | None
 
     @classmethod
     def learnt_from(cls, session: WriteSession, settings: ModelSettings, entries: Sequence[VideoEntry]) -> "Encoders":
         text, visual = (pinned_encoder(session, settings, modality) for modality in MODALITIES)
         version = shared_version(session, settings)
         shared_key = visual.shared_key(version) if version and can_share_space(settings, entries) else ""
-        encoders, files, seed = cls(session, text, visual, {}, shared_key, version), {}, settings.training.seed
+        reads_whole = is_sentence_encoder(text.made_by.name) and not any(entry.imported for entry in entries)
+        encoders = cls(session, text, visual, {}, shared_key, version, settings.cutting if reads_whole else None)
+        files, seed = {}, settings.training.seed
         if settings.text_encoder in LEARNT:
             session.progress.begin("learning from the words")
             texts = [text for entry in entries for text in sentences_of(IngestedVideo(session.folder, entry))[1]]
@@ -90,7 +95,9 @@ class Encoders:
             name: model.checked(name).read_bytes() for name in (WORDS_FILE, _CONCEPTS) if name in model.record.checksums
         }
         text, visual = (PinnedEncoder.of(model.learnt, modality) for modality in MODALITIES)
-        return cls(session, text, visual, files, model.learnt.shared_key, model.learnt.shared_version)
+        learnt = model.learnt
+        passages = learnt.settings.cutting if learnt.passages_key else None
+        return cls(session, text, visual, files, learnt.shared_key, learnt.shared_version, passages)
 
     @property
     def keys(self) -> VersionedKeys:
@@ -106,12 +113,13 @@ class Encoders:
             visual.made_by,
             self.shared_version,
             shared=self.shared_key,
+            passages=f"{key(text, WORDS_FILE)} {astuple(self.passages)}" if self.passages else "",
         )
 
     def encode(self, entries: Sequence[VideoEntry]) -> None:
         """Stores the vectors that these videos lack. An encoder is checked and loaded only if some are lacking."""
         session, keys = self.session, self.keys
-        encode_speech(session, entries, keys, self._text_encoder)
+        self._encode_speech(entries)
         release_gpu_memory()
         self._encode_pictures(entries)
         encode_shared_speech(session, entries, keys, self._text_tower)
@@ -119,6 +127,12 @@ class Encoders:
         if concepts := concept_parts(self.visual.made_by.name):
             encoder = cache(lambda: learnt_encoder(concepts[0], self.files[_CONCEPTS]))
             encode_concepts(session, entries, keys, lambda entry: encoder().encode(self._concepts(entry)))
+
+    def _encode_speech(self, entries: Sequence[VideoEntry]) -> None:
+        load = cache(self._text_encoder)
+        encode_speech(self.session, entries, self.keys, load)
+        if self.passages:
+            encode_passages(self.session, entries, self.keys, self.passages, cast(Callable[[], PassageEncoder], load))
 
     def _text_encoder(self) -> TextEncoder:
         name, revision = self.text.network, self._revision(self.text, "speech")

@@ -12,6 +12,7 @@ from crosscut.models.fusion.aligning import Segments
 from crosscut.models.fusion.learning import learn_space
 from crosscut.models.fusion.smoothing import Smoother
 from crosscut.models.fusion.space import Embedded, Pooled, Space
+from crosscut.models.subjects import Subjects, Talk
 from crosscut.pipeline.session import WriteSession
 from crosscut.store.manifest import TrainingRecord
 from crosscut.store.shard import SegmentedVideo, row_video_hashes
@@ -23,6 +24,8 @@ _HALF_TRUSTED = 300  # pairs at which the BiDNN gets half its full weight; fewer
 # Where two segments share no modality, the BiDNN knows only their broad subjects, and must not drown the particulars.
 _CROSSMODAL_LEAD = 1.5
 _MOST_CROSSMODAL = 4.0
+_SUBJECT = 4.0
+_SUBJECT_BESIDE_PICTURES = 2.0  # where most speech has pictures, which speech must not outvote
 
 
 @dataclass(frozen=True)
@@ -30,6 +33,7 @@ class TrainingResult:
     space: Space
     embedded: Embedded
     learnt: TrainingRecord
+    subjects: Subjects | None
 
 
 def learn(
@@ -58,6 +62,11 @@ def learn(
         weights["bidnn"] = max(0.5, round(2 * _FULL_WEIGHT * pairs / (pairs + _HALF_TRUSTED)) / 2)
     if space.alignment:
         weights["crossmodal"] = min(weights.get("bidnn", 0.5) + _CROSSMODAL_LEAD, _MOST_CROSSMODAL)
+    # Imported rows are ranked as they were given, since their times may say nothing of what is near what.
+    subjects = Subjects.learn(talks_of(videos), speech, settings.training.seed) if keys.passages else None
+    if subjects:
+        embedded = replace(embedded, subject=subjects.embed(talks_of(videos), speech))
+        weights["subject"] = _SUBJECT_BESIDE_PICTURES if pairs > present(speech).sum() / 2 else _SUBJECT
     spreads = _spreads(embedded, settings.training.seed)
     if space.alignment:  # the channel is usually the mean of two ways, which varies less than either
         spreads["crossmodal"] = round(space.alignment.spread * 0.5**0.5, 4)
@@ -77,8 +86,13 @@ def learn(
         visual_version=keys.visual_made_by.version,
         shared_key=keys.shared,
         shared_version=keys.shared_version,
+        passages_key=keys.passages,
     )
-    return TrainingResult(space, embedded, learnt)
+    return TrainingResult(space, embedded, learnt, subjects)
+
+
+def talks_of(videos: Sequence[SegmentedVideo]) -> list[Talk]:
+    return [(video.entry.language, video.segments) for video in videos]
 
 
 def _spreads(embedded: Embedded, seed: int) -> dict[str, float]:
@@ -95,4 +109,5 @@ def _spreads(embedded: Embedded, seed: int) -> dict[str, float]:
         "speech": spread(embedded.speech, embedded.has_speech),
         "visual": spread(embedded.visual, embedded.has_visual),
         "bidnn": fused,
+        "subject": spread(embedded.subject, embedded.has_speech),
     }

@@ -43,6 +43,8 @@ def fit_recipe(ranker: Ranker, recipe: Recipe, judged: Mapping[Question, QueryGr
     kind: Kind = "search" if any(isinstance(question, Topic) for question in judged) else "anchor"
     noun, registry = "topic" if kind == "search" else "anchor", ranker.registry
     registry.check(recipe)
+    for reranker in registry.rerankers:
+        recipe = reranker.for_fitting(recipe) if kind in reranker.controls[0].kinds else recipe
     weights = registry.weights(recipe, kind, ranker.model) or registry.usual_weights(kind, ranker.model)
     names = [
         name

@@ -1,37 +1,56 @@
-"""Finds where in a hit a search was found: the time to jump in at, and the frame and the words."""
+"""Finds where in a hit a search was found: the time to jump in at, the frame, and the words with their own times."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 
 import numpy as np
 
-from crosscut.base.vectors import earliest_best
+from crosscut.base.vectors import Vectors, earliest_best
 from crosscut.domain.hits import Hit, Match
-from crosscut.domain.transcripts import Word
+from crosscut.domain.quotes import Quote
+from crosscut.domain.spans import Span
+from crosscut.index.bm25 import Bm25
+from crosscut.index.model import IndexedModel
 from crosscut.ranking.channels.base import Channel
 from crosscut.ranking.queries.quoted import occurrences
 from crosscut.ranking.queries.search import SearchQuery
 from crosscut.store.videos.video import Video
 
-_Quotation = tuple[float | None, Sequence[Word]]  # when the words that matched begin, and the words to show
+_AROUND = 6  # words quoted on each side of a phrase
+_KEYWORDS_AGAINST_MEANING = 0.7  # BM25's share against the cosine, in choosing a hit's sentence
 
 
 def match_in(query: SearchQuery, hit: Hit, channels: Mapping[str, Channel]) -> Match:
-    """It jumps in at a quoted phrase, or else at what the channel with the greatest share found."""
-    video, step, text = query.model.video(hit.span.video), query.steps[0], hit.segment.text
-    said = query.model.text.found_in(text, hit.span.video, query.keywords)
+    """It jumps in at a quoted phrase, or else at the sentence or the frame, whichever modality added more."""
+    video, span = query.model.video(hit.span.video), hit.span
+    said = query.model.text.found_in(hit.segment.text, span.video, query.keywords)
     keywords = tuple(dict.fromkeys(word for words in said.values() for word in words))
-    if step.phrases:
-        by, is_spoken = "phrase", True
-        said_at, words = _phrase(query, hit, step.phrases[0])
-    else:
-        by = max(hit.shares, key=lambda name: (name in channels and hit.shares[name] != 0, hit.shares[name]))
-        is_spoken = by in channels and channels[by].modality == "speech"
-        said_at, words = _best_words(query, video, hit, keywords)
     keyframe = _best_frame(query, video, hit)
-    shown_at = None if keyframe is None else max(video.keyframes[keyframe].start, hit.span.start)
-    moment = said_at if is_spoken else shown_at
-    jump_in = round(hit.span.start if moment is None else max(moment, hit.span.start), 3)
-    return Match(jump_in, by, is_spoken, "".join(word.text for word in words).strip(), keywords, keyframe, shown_at)
+    shown_at = None if keyframe is None else max(video.keyframes[keyframe].start, span.start)
+    if phrases := query.steps[0].phrases:
+        by, is_spoken = "phrase", True
+        moment, quote = _phrase(query.model, span, phrases[0])
+    else:
+        by = _leading_channel(hit, channels)
+        is_spoken = by in channels and channels[by].modality == "speech"
+        quote = _best_sentence(query, video, hit) if is_spoken else None
+        moment = quote.start if quote else None if is_spoken else shown_at
+    jump_in = round(span.start if moment is None else max(moment, span.start), 3)
+    if not is_spoken:
+        quote = next((one for one in _sentences(query.model, video, span)[0] if one.start <= jump_in < one.end), None)
+    return Match(jump_in, by, is_spoken, quote, keywords, keyframe, shown_at)
+
+
+def _leading_channel(hit: Hit, channels: Mapping[str, Channel]) -> str:
+    """The channel that added most, of the modality that added most. Speech divides its part between two channels."""
+    shares = {channels[name]: share for name, share in hit.shares.items() if name in channels and share}
+
+    def part_of_its_modality(channel: Channel) -> float:
+        alike = (one for one in shares if one is channel or (channel.modality and one.modality == channel.modality))
+        return sum(shares[one] for one in alike)
+
+    if not shares:
+        return next(iter(hit.shares))
+    return max(shares, key=lambda channel: (part_of_its_modality(channel), shares[channel])).name
 
 
 def _best_frame(query: SearchQuery, video: Video, hit: Hit) -> int | None:
@@ -42,25 +61,33 @@ def _best_frame(query: SearchQuery, video: Video, hit: Hit) -> int | None:
     return shown[earliest_best(vectors[shown] @ vector)]
 
 
-def _phrase(query: SearchQuery, hit: Hit, phrase: str) -> _Quotation:
-    if not (found := occurrences(query.model, phrase).in_span(hit.span)):
-        return None, ()
-    return found.start, [Word(found.start, found.end, found.before + found.text + found.after)]
+def _phrase(model: IndexedModel, span: Span, phrase: str) -> tuple[float | None, Quote | None]:
+    """When the phrase itself begins, and the phrase among the words around it."""
+    alone, among = (occurrences(model, phrase).in_span(span, around) for around in (0, _AROUND))
+    return (alone.start, Quote(among.text, among.start, among.end)) if alone and among else (None, None)
 
 
-def _best_words(query: SearchQuery, video: Video, hit: Hit, keywords: tuple[str, ...]) -> _Quotation:
-    """The stretch of speech with the most keywords, and of those the nearest in meaning."""
-    vector = query.speech_vector(query.steps[0]) if "speech" in hit.shares else None
-    if vector is None and not keywords:
-        return None, ()
+def _best_sentence(query: SearchQuery, video: Video, hit: Hit) -> Quote | None:
+    quotes, vectors = _sentences(query.model, video, hit.span)
+    if not quotes:
+        return None
+    bm25 = Bm25(query.model.text, query.keywords)
+    scores = np.float32(_KEYWORDS_AGAINST_MEANING) * bm25.of_texts([one.text for one in quotes], hit.span.video)
+    if vectors is not None and "speech" in hit.shares and (wanted := query.speech_vector(query.steps[0])) is not None:
+        scores += vectors @ wanted
+    return quotes[earliest_best(scores)]
 
-    def keywords_in(words: Sequence[Word]) -> int:
-        return len(query.model.text.found_in("".join(word.text for word in words), hit.span.video, query.keywords))
 
-    words: Sequence[Word] = video.words_in(hit.span)
-    if stretches := video.sentences_in(hit.span, query.model.keys):
-        counts = [keywords_in(stretch.words) for stretch in stretches]
-        fullest = [stretch for stretch, count in zip(stretches, counts, strict=True) if count == max(counts)]
-        nearest = 0 if vector is None else earliest_best(np.stack([one.vector for one in fullest]) @ vector)
-        words = fullest[nearest].words
-    return (words[0].start if words else None), words
+def _sentences(model: IndexedModel, video: Video, span: Span) -> tuple[list[Quote], Vectors | None]:
+    """A span's sentences and their vectors. Imported rows have neither, so the rows that it overlaps stand in."""
+    if sentences := video.sentences_in(span, model.keys):
+        return [Quote.of(one.words) for one in sentences], np.stack([one.vector for one in sentences])
+    if not video.entry.imported:
+        return [], None
+    if (row := model.row_at(span)) is not None:
+        rows = [row]
+    else:
+        own = model.rows_of(span.video)
+        times = model.table[own]
+        rows = (own.start + np.flatnonzero((times["start"] < span.end) & (times["end"] > span.start))).tolist()
+    return [Quote(one.text, one.span.start, one.span.end) for one in model.segments(rows) if one.text], None

@@ -1,6 +1,7 @@
 """A model whose rows are given spans, so that a judged pool can be ranked as a collection is."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 from itertools import groupby
 
 import numpy as np
@@ -8,6 +9,7 @@ import numpy as np
 from crosscut.base.vectors import stack
 from crosscut.domain.spans import Span
 from crosscut.index.model import IndexedModel
+from crosscut.ranking.vectors import subject_vectors
 from crosscut.store.shard import SegmentedVideo, Shard, row_video_hashes
 
 
@@ -26,6 +28,8 @@ def pool_model(model: IndexedModel, spans: Iterable[Span]) -> IndexedModel | Non
         return None
     speech, visual, shared = (np.concatenate(side) for side in zip(*pooled, strict=True))
     embedded = model.space.embed(speech, visual, shared, row_video_hashes(videos))
+    subjects = subject_vectors(model, [segment.span for video in videos for segment in video.segments])
+    embedded = replace(embedded, subject=subjects * embedded.has_speech[:, None])
     return model.over(Shard.in_memory(videos, embedded, stack([visual[:0], *frames])))
 
 

@@ -7,7 +7,6 @@ and select targets that do not overlap.
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import chain
 
 import numpy as np
 
@@ -33,6 +32,7 @@ from crosscut.ranking.rerankers.base import Top
 from crosscut.ranking.scope import Scope, Sources
 from crosscut.ranking.scoring import Scorer, Shares, summed
 from crosscut.ranking.selection import Batch, best_batches, select
+from crosscut.ranking.strength import NOTHING_CLOSE, are_strong
 from crosscut.store.user_data.archiving import shot_reference
 
 Asked = Span | str  # an anchor's span, or the text of a search
@@ -49,6 +49,10 @@ class Scored:
     scorer: Scorer
     shares: Shares
     eligible: Mask
+
+    def batches(self, size: int) -> Iterator[Batch]:
+        for batch in best_batches(self.shares, self.eligible, size):
+            yield replace(batch, strong=are_strong(self.scorer, batch.rows))
 
 
 class Ranker:
@@ -88,6 +92,8 @@ class Ranker:
         hits = select(scope.table, applied, self._batches(scored), k)
         if not (scorer.weights or scorer.provisional):
             notes.insert(0, f"no channel with a weight applies to this {'anchor' if query.anchor else 'query'}")
+        if hits and not scorer.provisional and all(hit.strength == "weak" for hit in hits):
+            notes.append(NOTHING_CLOSE)
         if query.marks:
             notes.append(f"uses {counted(len(query.marks), 'feedback mark')}")
         notes = query.with_own_notes(scope, notes, bool(hits))
@@ -151,12 +157,12 @@ class Ranker:
         scope, shares = scorer.scope, scorer.shares()
         found = scorer.found if among is None else scorer.found & among
         eligible = filtered(scope, scorer.query.eligible(scope, found, notes), notes)
-        for reranker in self.registry.rerankers:
-            if not (shares and eligible.any() and reranker.is_on(scope.recipe)):
-                continue
+        rerankers = self.registry.rerankers_of(scope.recipe, scorer.query.kind) if shares and eligible.any() else []
+        for reranker in rerankers:
             rows, scores = np.flatnonzero(eligible), summed(shares)
             rows = rows[best_first(scores[rows], reranker.depth(scope.recipe, len(rows)))]
-            if (added := reranker.rerank(Top(rows, scores[rows], eligible, scorer, notes))) is not None:
+            own_shares = {name: values[rows] for name, values in shares.items()}
+            if (added := reranker.rerank(Top(rows, scores[rows], own_shares, eligible, scorer, notes))) is not None:
                 shares[reranker.name] = np.zeros(len(scores), np.float32)
                 shares[reranker.name][rows] = np.nan_to_num(added)
         return Scored(scorer, shares, eligible)
@@ -171,8 +177,6 @@ class Ranker:
             scope = Scope(model, model, recipe, self.sources)
             in_pool = np.array([model.span(row) in wanted for row in range(len(model))])
             scored = self._scored(self._scorer(query, scope), notes, in_pool)
-            rows = np.flatnonzero(scored.eligible)
-            scored.eligible[rows] = query.confirmed(scope, rows)
             kept = int(scored.eligible.sum())
         if kept < len(wanted):
             notes.append(LEFT_OUT_OF_POOL)
@@ -183,18 +187,17 @@ class Ranker:
         if not scored.shares:
             return
         if scope.rows is None:
-            batches = best_batches(scored.shares, scored.eligible, query.first_batch)
+            yield from scored.batches(query.first_batch)
         else:
-            proposed = next(best_batches(scored.shares, scored.eligible, len(scope.rows)))
-            batches = chain([replace(proposed, rows=scope.rows[proposed.rows])], self._unproposed(query, scope))
-        for batch in batches:
-            yield batch[query.confirmed(scope, batch.rows)]
+            for proposed in scored.batches(len(scope.rows)):
+                yield replace(proposed, rows=scope.rows[proposed.rows])
+            yield from self._unproposed(query, scope)
 
     def _unproposed(self, query: Query, scope: Scope) -> Iterator[Batch]:
         """The rest of the collection, which is scanned only if the index's candidates run out."""
         rest = self._scored(self._scorer(query, replace(scope, rows=None)), [])
         rest.eligible[scope.rows] = False
-        yield from best_batches(rest.shares, rest.eligible, query.first_batch)
+        yield from rest.batches(query.first_batch)
 
     def _from_index(self, query: Query, scope: Scope, notes: list[str]) -> Scorer | None:
         """A scorer of the index's candidates, if every part of the recipe allows the index and it is worth using."""
@@ -204,17 +207,19 @@ class Ranker:
         count = self._candidates + own.stop - own.start  # the anchor's own video is likely to come first
         weights = registry.weights(recipe, query.kind, self.model)
         allowed = (
-            weights == self.model.learnt.weights  # the index was built for these
+            weights == registry.usual_weights(query.kind, self.model)  # the index was built for these
             and all(registry.channels[name].indexed for name in weights)
             and all(control.allows_index(recipe.value(control)) for control in registry.changed_controls(recipe))
-            and not any(reranker.is_on(recipe) for reranker in registry.rerankers)  # they see the best of all rows
+            and not registry.rerankers_of(recipe, query.kind)  # they see the best of all rows
         )
         if not allowed or len(self.model) <= _SCAN_UP_TO * count:
             return None
         if isinstance(self._index, DamagedError):
             notes.append(f"scanned every segment, because {self._index}")
             return None
-        scorer = self._scorer(query, replace(scope, rows=self._index.nearest(query.vectors, count)))
+        proposed = [registry.channels[name].proposes(query, scope, count // 2) for name in weights]
+        rows = np.unique(np.concatenate([self._index.nearest(query.vectors, count), *proposed]))
+        scorer = self._scorer(query, replace(scope, rows=rows))
         return scorer if (scorer.found & ~query.in_own_video(scorer.scope)).any() else None
 
     @cached_property

@@ -64,13 +64,18 @@ class Registry:
     def usual_weights(self, kind: Kind, model: IndexedModel) -> dict[str, float]:
         """The weights of a recipe that gives none."""
         if kind == "anchor":
-            return model.learnt.weights
+            declared = {name: channel.link_weight for name, channel in self.channels.items() if channel.link_weight}
+            return (declared if model.has_speech.any() else {}) | model.learnt.weights
         return {name: channel.search_weight for name, channel in self.channels.items() if channel.search_weight}
 
     def weights(self, recipe: Recipe, kind: Kind, model: IndexedModel) -> dict[str, float]:
         """The weights above 0 that a recipe comes to, in the order of the table."""
         weights = self.usual_weights(kind, model) if recipe.weights is None else recipe.weights
         return {name: weights[name] for name in self.channels if weights.get(name)}
+
+    def rerankers_of(self, recipe: Recipe, kind: Kind) -> list[Reranker]:
+        """The rerankers that a recipe uses for this kind of query."""
+        return [one for one in self.rerankers if kind in one.controls[0].kinds and one.is_on(recipe)]
 
     def changed_controls(self, recipe: Recipe) -> list[Control]:
         return [control for control in self.controls.values() if recipe.value(control) != DEFAULT_RECIPE.value(control)]

@@ -62,7 +62,7 @@ class Similarities:
 
     `applicable` has the rows that the channel can compare with the query, and `values` is 0 for the others.
     `found` has the rows that can be targets on this channel's evidence alone, which is usually all of those.
-    Later, a found row is `eligible` if the query and the filters allow it, and `confirmed` by the query's slow checks.
+    Later, a found row is `eligible` if the query and the filters allow it.
     """
 
     values: Vectors

@@ -1,6 +1,7 @@
 """The one exact score that a recipe gives each row: a weighted mean of its channels' similarities."""
 
-from collections.abc import Mapping
+from collections.abc import Hashable, Mapping
+from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
@@ -31,7 +32,17 @@ class Scorer:
             if not channel.is_hidden(query, scope.recipe) and (similarities := self.similarities(channel)):
                 self.channels[channel] = similarities
         self.weights = {channel.name: wanted[channel] for channel in self.channels}
-        self.spreads = {channel.name: channel.spread(query, scope) for channel in self.channels}
+        self.spreads = {channel.name: self._spread(channel) for channel in self.channels}
+
+    @property
+    def deviation_in_score(self) -> float:
+        """What one standard deviation adds to a score, in a channel of weight 1."""
+        return 1 / sum(weight / self.spreads[name] for name, weight in self.weights.items())
+
+    def may_wait(self) -> bool:
+        """Asked before slow work. If the answer is no, the ranking is marked as provisional."""
+        self.provisional |= not self._wait
+        return self._wait
 
     def similarities(self, channel: Channel) -> Similarities | None:
         """Those of any channel, with a weight or without. None if it does not apply, or is not ready yet."""
@@ -40,12 +51,8 @@ class Scorer:
             return None
         if scope.rows is not None:
             return self._compute(channel)
-        settings = [getattr(scope.recipe, name, scope.recipe.extra.get(name)) for name in channel.depends_on]
-        settings += [scope.recipe.value(control) for control in channel.controls]
-        name, version = (channel.name, *settings), channel.version(scope.recipe, scope.sources)
-        scans = query.scans(scope.table)
-        if not (self._wait or scans.has(name, version) or channel.is_quick(query, scope)):
-            self.provisional = True
+        (name, version), scans = self._cache_key(channel), query.scans(scope.table)
+        if not (scans.has(name, version) or channel.is_quick(query, scope) or self.may_wait()):
             return None
         return scans.get(name, version, lambda: self._compute(channel))
 
@@ -63,6 +70,28 @@ class Scorer:
             values = _in_context(self.scope.table, similarities, self.scope.recipe.context)
             shares[channel.name] = np.float32(factors[channel.name]) * values
         return shares
+
+    def _spread(self, channel: Channel) -> float:
+        """A standardised channel's is measured for this query over all the segments, whatever rows are in scope."""
+        query, model = self.query, self.query.model
+        least = channel.spread(query, self.scope)
+        if query.kind not in channel.standardised:
+            return least
+
+        def measure() -> float:
+            segments = Scorer(query, replace(self.scope, model=model, table=model, rows=None), {}).similarities(channel)
+            spoken = model.has_speech | (model.text.lengths > 0)
+            return float(segments.values.std(where=spoken)) if segments and spoken.any() else 0.0
+
+        name, version = self._cache_key(channel)
+        return max(least, query.scans(model).get(("spread", name), version, measure))
+
+    def _cache_key(self, channel: Channel) -> tuple[Hashable, Hashable]:
+        """The channel with the settings that it depends on, and the version of its data."""
+        recipe = self.scope.recipe
+        settings = [getattr(recipe, name, recipe.extra.get(name)) for name in channel.depends_on]
+        settings += [recipe.value(control) for control in channel.controls]
+        return (channel.name, *settings), channel.version(recipe, self.scope.sources)
 
     def _compute(self, channel: Channel) -> Similarities | None:
         if isinstance(self.query, AnchorQuery):

@@ -20,19 +20,23 @@ _DUPLICATE = 0.9  # the cosine from which `collapse` takes two targets for copie
 
 @dataclass(frozen=True)
 class Batch:
-    """Some of a table's rows, with the shares of their scores."""
+    """Some of a table's rows, with the shares of their scores and, if that is known, which of them are strong."""
 
     rows: Rows
     shares: Shares
-
-    def __getitem__(self, chosen: Rows | Mask) -> "Batch":
-        return Batch(self.rows[chosen], {name: values[chosen] for name, values in self.shares.items()})
+    strong: Mask | None = None
 
 
 class _Pick(NamedTuple):
     row: int
     score: float
     shares: dict[str, float]
+    batch: Batch
+    position: int
+
+    @property
+    def is_strong(self) -> bool:
+        return self.batch.strong is not None and bool(self.batch.strong[self.position])
 
 
 def best_batches(shares: Shares, eligible: Mask, size: int) -> Iterator[Batch]:
@@ -50,7 +54,7 @@ def select(table: Table, recipe: Recipe, batches: Iterable[Batch], k: int) -> li
     picks = list(islice(pick(table, recipe, batches), min(k, len(table))))
     segments = table.segments([one.row for one in picks])
     return [
-        Hit(segment, rank, one.score, one.shares, table.id(one.row))
+        Hit(segment, rank, one.score, one.shares, table.id(one.row), "strong" if one.is_strong else "weak")
         for rank, (one, segment) in enumerate(zip(picks, segments, strict=True), 1)
     ]
 
@@ -63,13 +67,14 @@ def _by_score(table: Table, recipe: Recipe, batches: Iterable[Batch]) -> Iterato
         times, scores = table.table[batch.rows], np.round(summed(batch.shares).astype(float), 6)
         columns = (batch.rows, table.videos[batch.rows], times["start"], times["end"], scores, *batch.shares.values())
         for part in chunks(len(scores), 128):
-            for row, video, start, end, score, *shares in zip(*(one[part].tolist() for one in columns), strict=True):
+            values = zip(*(one[part].tolist() for one in columns), strict=True)
+            for position, (row, video, start, end, score, *shares) in enumerate(values, part.start):
                 own = taken[video]
                 if own and (len(own) >= most or (table.suppress_overlaps and _overlaps(own, start, end))):
                     continue
                 own.append((start, end))
                 lowest = min(lowest, score)
-                yield _Pick(row, lowest, dict(zip(batch.shares, shares, strict=True)))
+                yield _Pick(row, lowest, dict(zip(batch.shares, shares, strict=True)), batch, position)
 
 
 def _overlaps(taken: list[tuple[float, float]], start: float, end: float) -> bool:
@@ -91,7 +96,7 @@ def _by_marginal_relevance(table: Table, recipe: Recipe, batches: Iterable[Batch
             lowest = round(min(lowest, score - recipe.diversity * float(remaining.redundancy[best])), 6)
             if recipe.diversity:
                 shares["diversity"] = lowest - score
-            yield _Pick(row, lowest, shares)
+            yield _Pick(row, lowest, shares, batch, best)
             picked.append(row)
             per_video[table.videos[row]] += 1
             remaining.after_picking(row, per_video[table.videos[row]])

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from crosscut.base.vectors import Rows, Vectors, present
+from crosscut.base.vectors import Rows, Vectors, present, unit
 from crosscut.domain.spans import Span
 from crosscut.index.model import IndexedModel
 from crosscut.index.table import Table
@@ -34,12 +34,34 @@ def shared_vectors(model: IndexedModel, spans: Sequence[Span]) -> Vectors:
     return model.space.centre_shared(model.video(spans[0].video).pool_shared(spans, model.keys))
 
 
+def subject_vectors(model: IndexedModel, spans: Sequence[Span]) -> Vectors:
+    """A span that is not a segment takes the subjects of the segments that it overlaps. Width 0 if there are none."""
+    found = np.zeros((len(spans), model.take("subject", np.arange(0)).shape[1]), np.float32)
+    for number, span in enumerate(spans if found.size else ()):
+        own = model.rows_of(span.video)
+        rows = np.arange(own.start, own.stop) if (row := model.row_at(span)) is None else np.array([row])
+        seconds = np.minimum(model.table["end"][rows], span.end) - np.maximum(model.table["start"][rows], span.start)
+        found[number] = seconds[seconds > 0] @ model.take("subject", rows[seconds > 0])
+    return unit(found)
+
+
+def all_vectors(model: IndexedModel, span: Span) -> list[Vectors]:
+    """A span's speech, its pictures, its speech in their space, and its subject."""
+    speech, visual = span_vectors(model, span)
+    return [speech, visual, shared_vectors(model, [span]), subject_vectors(model, [span]) * speech.any()]
+
+
 def feedback_vectors(model: IndexedModel, marks: Mapping[Span, bool]) -> list[tuple[Vectors, Vectors]]:
-    """For speech, pictures and speech in their space: what to move the query towards, and what to move it away from."""
-    liked = np.array(list(marks.values()))
-    each = ((*span_vectors(model, target), shared_vectors(model, [target])) for target in marks)
+    """For speech, pictures, speech in their space and the subject: what to move the query towards, and away from."""
+    each = (all_vectors(model, target) for target in marks)
     marked = map(np.concatenate, zip(*each, strict=True))
-    return [(mean_vector(vectors[liked]), _DISLIKE * mean_vector(vectors[~liked])) for vectors in marked]
+    return [feedback_directions(vectors, marks) for vectors in marked]
+
+
+def feedback_directions(marked: Vectors, marks: Mapping[Span, bool]) -> tuple[Vectors, Vectors]:
+    """From one row for each mark: the mean of the liked ones, and a share of the mean of the disliked ones."""
+    liked = np.array(list(marks.values()))
+    return mean_vector(marked[liked]), _DISLIKE * mean_vector(marked[~liked])
 
 
 def mean_vector(vectors: Vectors) -> Vectors:

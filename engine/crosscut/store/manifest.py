@@ -76,10 +76,11 @@ class TrainingRecord:
     visual_version: int = 1
     shared_key: str = ""
     shared_version: int = 0
+    passages_key: str = ""
 
     @property
     def keys(self) -> EncoderKeys:
-        return EncoderKeys(self.text_key, self.visual_key, shared=self.shared_key)
+        return EncoderKeys(self.text_key, self.visual_key, shared=self.shared_key, passages=self.passages_key)
 
     def made_by(self, modality: Modality) -> MadeBy:
         if modality == "speech":

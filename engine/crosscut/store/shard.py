@@ -2,7 +2,7 @@
 
 import json
 import sqlite3
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Container, Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -22,14 +22,14 @@ from crosscut.models.fusion.space import Embedded
 from crosscut.store.database import Database
 from crosscut.store.folder import Folder
 from crosscut.store.text_index.building import VideoText, build_text_index
-from crosscut.store.text_index.files import open_text_index, write_text_index
+from crosscut.store.text_index.files import open_text_index, text_index_name, write_text_index
 from crosscut.store.text_index.reading import TextIndex
 from crosscut.store.text_index.tracks import Track, tracks_of
 from crosscut.store.videos.video import Video
 
 DATABASE = "segments.sqlite"
 MATRICES = ("speech", "visual", "fused", "smoothed", "frames")
-ALIGNED_MATRICES = ("said", "picture_terms")  # only a model with an alignment has their files
+OPTIONAL_MATRICES = ("said", "picture_terms", "subject")  # they have files only in a model that uses them
 TABLES = ("table", "keyframes", "shots")
 TABLE = np.dtype(
     [
@@ -110,7 +110,7 @@ def _publishing_database(folder: Folder, shard: Path) -> Iterator[sqlite3.Connec
 
 
 def _matrices(embedded: Embedded) -> dict[str, Vectors]:
-    names = (*MATRICES, *ALIGNED_MATRICES) if embedded.said.shape[1] else MATRICES
+    names = (*MATRICES, *(name for name in OPTIONAL_MATRICES if getattr(embedded, name).shape[1]))
     return {name: getattr(embedded, name) for name in names if name != "frames"}
 
 
@@ -169,14 +169,17 @@ class Shard:
     ) -> None:
         self.text_index = text_index
         self._select, self.table, self.tables = select, tables["table"], tables
-        self.matrices = dict.fromkeys(ALIGNED_MATRICES, np.zeros((len(self.table), 0), np.float32)) | matrices
+        self.matrices = dict.fromkeys(OPTIONAL_MATRICES, np.zeros((len(self.table), 0), np.float32)) | matrices
         self.names: list[str] = [name for (name,) in select("SELECT name FROM videos ORDER BY number")]
 
     @classmethod
-    def open(cls, path: Path, has_text_index: bool = False, is_aligned: bool = False) -> "Shard":
-        tables, matrices = ({name: mapped(path / f"{name}.npy") for name in names} for names in (TABLES, MATRICES))
-        if is_aligned:
-            matrices |= {name: mapped(path / f"{name}.npy") for name in ALIGNED_MATRICES}
+    def open(cls, path: Path, published: Container[str]) -> "Shard":
+        """`published` has the model's files, by their paths inside its folder."""
+        optional = [name for name in OPTIONAL_MATRICES if f"{path.name}/{name}.npy" in published]
+        tables, matrices = (
+            {name: mapped(path / f"{name}.npy") for name in names} for names in (TABLES, (*MATRICES, *optional))
+        )
+        has_text_index = f"{path.name}/{text_index_name()}" in published
         # The file is mapped now, since a writer may delete it before it is needed.
         index = open_text_index(path) if has_text_index else None
         return cls(Database(path / DATABASE).rows, tables, matrices, (lambda: index) if index else None)

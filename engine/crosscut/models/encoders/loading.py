@@ -4,6 +4,7 @@ import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from PIL import Image, ImageOps
 
@@ -15,6 +16,9 @@ from crosscut.base.strings import printable
 from crosscut.models.encoders.names import CLASSIFIER, WORD_VECTORS, backbone
 from crosscut.models.encoders.protocols import PictureEncoder, TextEncoder
 from crosscut.models.encoders.word2vec import WordVectors
+
+if TYPE_CHECKING:
+    from crosscut.models.encoders.cross_encoder import CrossEncoder
 
 
 def load_text_encoder(
@@ -29,13 +33,23 @@ def load_text_encoder(
     return SentenceEncoder(name, folder, device, for_queries)
 
 
-def load_description_encoder(name: str, progress: Progress, revision: str | None = None) -> TextEncoder:
+def load_description_encoder(
+    name: str, progress: Progress, revision: str | None = None, device: str = "cpu"
+) -> TextEncoder:
     """The text side of a picture encoder that has one."""
     folder = fetch_model(name, progress, revision)
     progress.begin("loading the picture encoder's text side")
     from crosscut.models.encoders.siglip import SiglipText
 
-    return SiglipText(name, folder)
+    return SiglipText(name, folder, device)
+
+
+def load_cross_encoder(name: str, progress: Progress) -> "CrossEncoder":
+    folder = fetch_model(name, progress)
+    progress.begin("loading the cross-encoder")
+    from crosscut.models.encoders.cross_encoder import CrossEncoder
+
+    return CrossEncoder(name, folder)
 
 
 def check_picture(path: Path) -> None:

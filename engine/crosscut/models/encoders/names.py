@@ -12,6 +12,8 @@ from crosscut.speech.language import written_language
 
 ENGLISH = "sentence-transformers/all-MiniLM-L6-v2"
 MULTILINGUAL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+ENGLISH_CROSS_ENCODER = "cross-encoder/ms-marco-MiniLM-L6-v2"
+MULTILINGUAL_CROSS_ENCODER = "cross-encoder/mmarco-mMiniLMv2-L12-H384-v1"
 LEARNT = ("word2vec", "pv-dm", "pv-dbow")
 WORD_VECTORS = "vectors:"
 CLASSIFIER = "classifier:"
@@ -29,6 +31,19 @@ def backbone(name: str) -> tuple[str, str | None] | None:
 
 def reads_text(visual_encoder: str) -> bool:
     return bool(visual_encoder) and not (backbone(visual_encoder) or concept_parts(visual_encoder))
+
+
+def is_sentence_encoder(text_encoder: str) -> bool:
+    """Whether it is a pretrained network that reads a whole text, and not a table of word vectors."""
+    return bool(text_encoder) and text_encoder not in LEARNT and not text_encoder.startswith(WORD_VECTORS)
+
+
+def cross_encoder_for(text_encoder: str, languages: Sequence[str]) -> str:
+    """The English one is several times quicker. A collection that is mostly English has the English text encoder."""
+    is_english = text_encoder != MULTILINGUAL and (
+        list(languages) == ["en"] or (text_encoder == ENGLISH and "en" in languages)
+    )
+    return ENGLISH_CROSS_ENCODER if is_english else MULTILINGUAL_CROSS_ENCODER
 
 
 def source_of(name: str) -> str | None:

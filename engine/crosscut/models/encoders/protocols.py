@@ -15,3 +15,7 @@ class TextEncoder(Protocol):
 
 class PictureEncoder(Protocol):
     def encode(self, pictures: Sequence["Image"]) -> Vectors: ...
+
+
+class PassageEncoder(Protocol):
+    def encode_whole(self, texts: Sequence[str]) -> Vectors: ...

@@ -20,11 +20,12 @@ class EncoderId:
     """Names an encoder. It holds only strings, since it is sent to another process as JSON.
 
     `text` encodes queries and `document` stored text, with the same model. `shown` is a picture encoder's text tower.
+    `cross` is a cross-encoder: it is given a query and then passages, and returns a number for each passage.
     `file` holds weights that were learnt from the collection. For vectors that were stored without a `revision`,
     `samples` has some of them, as JSON, and only weights that give the same are loaded.
     """
 
-    kind: Literal["text", "document", "shown", "picture", "w2vv"]
+    kind: Literal["text", "document", "shown", "picture", "w2vv", "cross"]
     name: str
     file: str = ""
     revision: str | None = None
@@ -60,6 +61,8 @@ class QueryEncoders:
             from crosscut.models.w2vv.network import W2VV
 
             return W2VV.load(Path(encoder_id.file)).encode
+        if encoder_id.kind == "cross":
+            return loading.load_cross_encoder(encoder_id.name, self._progress).logits
         name, revision = encoder_id.name, encoder_id.revision
         if samples := serial.load(list[Sample], encoder_id.samples):
             revision = require_matching_revision(name, samples, self._progress)

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Sequence
+from functools import partial
 from itertools import pairwise
 from pathlib import Path
 from typing import Any
@@ -21,6 +22,7 @@ from crosscut.base.vectors import Vectors, unit
 from crosscut.models.encoders.batching import Batcher
 
 _PIECE = 128  # tokens; the shortest input that any of the usual models was trained on
+_LONGEST_PASSAGE = 512
 _MARGIN = 8  # tokens, since a piece of text can have a few more on its own than it had in the whole
 _PROMPT_NAMES = {"query": ("query",), "document": ("document", "passage", "corpus")}
 
@@ -41,12 +43,16 @@ class SentenceEncoder:
         self._prompt = next(filter(None, map(model.prompts.get, prompt_names)), None)
         self._batched = Batcher(device, 32, 16 * 2**20)
 
-    def encode(self, texts: Sequence[str]) -> Vectors:
+    def encode(self, texts: Sequence[str], piece: int = _PIECE) -> Vectors:
         order = np.argsort([len(text) for text in texts], kind="stable")  # so that a batch has little padding
-        return self._batched(self._encode, [texts[row] for row in order])[np.argsort(order)]
+        return self._batched(partial(self._encode, piece), [texts[row] for row in order])[np.argsort(order)]
 
-    def _encode(self, texts: Sequence[str]) -> Vectors:
-        features, owners = self._pieces(list(texts))
+    def encode_whole(self, texts: Sequence[str]) -> Vectors:
+        """For passages, which are split only if they are longer than the model takes."""
+        return self.encode(texts, _LONGEST_PASSAGE)
+
+    def _encode(self, piece: int, texts: Sequence[str]) -> Vectors:
+        features, owners = self._pieces(list(texts), piece)
         mask = features.get("attention_mask")
         lengths = np.ones(len(owners)) if mask is None else mask.sum(1).numpy()
         outputs = self._model(batch_to_device(features, self._device), task=self._task)
@@ -55,24 +61,24 @@ class SentenceEncoder:
         np.add.at(sums, owners, vectors * lengths[:, None].astype(np.float32))
         return unit(sums)
 
-    def _pieces(self, texts: list[str]) -> tuple[dict[str, Any], list[int]]:
+    def _pieces(self, texts: list[str], piece: int) -> tuple[dict[str, Any], list[int]]:
         """The network's input, and the position of the text that each of its rows belongs to."""
         model = self._model
         if self._prompt or "message" in model.modalities or not isinstance(model[0], Transformer):
             # Each piece needs the prompt or the template, so the text is split before they are added.
-            pieces = [(owner, piece) for owner, text in enumerate(texts) for piece in self._split(text)]
-            features = model.preprocess([piece for _, piece in pieces], prompt=self._prompt, task=self._task)
+            pieces = [(owner, part) for owner, text in enumerate(texts) for part in self._split(text, piece)]
+            features = model.preprocess([part for _, part in pieces], prompt=self._prompt, task=self._task)
             return features, [owner for owner, _ in pieces]
-        overflowing = {"max_length": min(_PIECE, model.max_seq_length), "return_overflowing_tokens": True}
+        overflowing = {"max_length": min(piece, model.max_seq_length), "return_overflowing_tokens": True}
         features = model.preprocess(texts, task=self._task, processing_kwargs={"text": overflowing})
         return features, features.pop("overflow_to_sample_mapping").tolist()
 
-    def _split(self, text: str) -> list[str]:
+    def _split(self, text: str, piece: int) -> list[str]:
         model = self._model
         if not isinstance(model.tokenizer, PreTrainedTokenizerBase):  # Static embeddings take any length.
             return [text]
         added = model.preprocess([""], prompt=self._prompt, task=self._task)["input_ids"].shape[-1]
-        room = min(_PIECE, model.max_seq_length - added - _MARGIN)
+        room = min(piece, model.max_seq_length - added - _MARGIN)
         if room < 1:
             raise CrosscutError("the sentence encoder's prompt leaves no room for any text")
         tokens = model.tokenizer(text, add_special_tokens=False, return_offsets_mapping=True, verbose=False)

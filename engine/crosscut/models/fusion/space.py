@@ -33,6 +33,7 @@ class Embedded:
     first. It and `smoothed` have width 0 if the model has none.
 
     `said` and `picture_terms` are those of `Alignment`, and are not of unit length. They have width 0 without one.
+    `subject` comes from `Subjects`, since it needs the segments' words and times. It has width 0 until it is given.
     """
 
     speech: Vectors
@@ -43,6 +44,7 @@ class Embedded:
     has_visual: Mask
     said: Vectors
     picture_terms: Vectors
+    subject: Vectors
 
     @property
     def shown(self) -> Vectors:
@@ -108,7 +110,8 @@ class Space:
         alignment needs `shared` too.
         """
         nothing = np.zeros((len(speech), 0), np.float32)
-        embedded = Embedded(speech, visual, nothing, nothing, present(speech), present(visual), nothing, nothing)
+        has_speech, has_visual = present(speech), present(visual)
+        embedded = Embedded(speech, visual, nothing, nothing, has_speech, has_visual, nothing, nothing, nothing)
         if self.alignment and owners is not None and shared is not None:
             embedded = _with_alignment(embedded, self.alignment, shared, owners)
         if isinstance(self.network, AlignedBidnn):

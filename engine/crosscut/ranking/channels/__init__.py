@@ -7,6 +7,7 @@ from crosscut.ranking.channels.concatenation import Concatenation
 from crosscut.ranking.channels.crossmodal import Crossmodal
 from crosscut.ranking.channels.keywords import Keywords
 from crosscut.ranking.channels.modalities import Speech, Visual
+from crosscut.ranking.channels.subject import Subject
 from crosscut.ranking.channels.w2vv import W2vv
 
 CHANNELS: list[Channel] = [
@@ -18,6 +19,7 @@ CHANNELS: list[Channel] = [
     Crossmodal(),
     Concatenation(),
     Keywords(),
+    Subject(),
     Captions(),
     W2vv(),
 ]

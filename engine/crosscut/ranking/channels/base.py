@@ -2,7 +2,9 @@
 
 from collections.abc import Callable, Hashable, Sequence
 
-from crosscut.base.vectors import Vectors
+import numpy as np
+
+from crosscut.base.vectors import Rows, Vectors
 from crosscut.domain.analysis import Modality
 from crosscut.domain.controls import BOTH_KINDS, Control, Kind
 from crosscut.domain.recipe import USUAL_SPREAD, Recipe
@@ -12,6 +14,9 @@ from crosscut.ranking.queries.base import Query
 from crosscut.ranking.queries.search import SearchQuery
 from crosscut.ranking.queries.sequences import sequence_scores
 from crosscut.ranking.scope import Scope, Similarities, Sources
+
+_STRONG_SPREADS = 3
+_MOST_CHANCE = 0.15  # a greater spread comes from related rows, as in a small collection, and not from chance
 
 
 class Channel:
@@ -24,10 +29,12 @@ class Channel:
     modality: Modality | None = None  # the `hide` control switches it off with this side of the query
     controls: Sequence[Control] = ()  # its own; the what-if pane and `--set` offer them
     depends_on: Sequence[str] = ()  # the names of any other controls that change its similarities
-    indexed = False  # whether the vector index holds it
+    indexed = False  # whether the vector index holds it, or it `proposes` candidates of its own
     always_fitted = False  # whether fitting tries it even if the recipe gives it no weight
-    search_weight = 0.0  # in a search whose recipe has no weights. An anchor's usual weights come from training.
+    search_weight = 0.0  # in a search whose recipe has no weights
+    link_weight = 0.0  # the same for an anchor, unless training has given the channel a weight
     search_spread = USUAL_SPREAD
+    standardised: Sequence[Kind] = ()  # these queries measure its spread on the spoken segments; `spread` is the least
 
     def for_anchor(self, query: AnchorQuery, scope: Scope) -> Similarities | None:
         """None if the anchor has nothing that this channel can compare. The channel is then left out."""
@@ -35,6 +42,10 @@ class Channel:
 
     def for_search(self, query: SearchQuery, scope: Scope) -> Similarities | None:
         return None
+
+    def proposes(self, query: AnchorQuery, scope: Scope, count: int) -> Rows:
+        """Up to `count` rows to score beside the vector index's candidates, if that index does not hold the channel."""
+        return np.zeros(0, np.intp)
 
     def version(self, recipe: Recipe, sources: Sources) -> Hashable:
         """A value that changes with any data that the channel reads besides the model.
@@ -48,6 +59,10 @@ class Channel:
         if isinstance(query, SearchQuery):
             return self.search_spread
         return query.model.learnt.spreads.get(self.name, USUAL_SPREAD)
+
+    def evidence(self, query: Query, scope: Scope, similarities: Vectors, rows: Rows) -> Vectors:
+        """How close these rows of the scope are, on a scale on which 1 makes a hit strong in any collection."""
+        return similarities / (_STRONG_SPREADS * min(self.spread(query, scope), _MOST_CHANCE))
 
     def is_hidden(self, query: Query, recipe: Recipe) -> bool:
         return recipe.hide == self.modality

@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from crosscut.base.vectors import Mask, Vectors
+from crosscut.base.vectors import Mask, Rows, Vectors, best_first
+from crosscut.domain.controls import BOTH_KINDS
 from crosscut.index.bm25 import Bm25
 from crosscut.ranking.channels.base import Channel
 from crosscut.ranking.queries.anchor import AnchorQuery
@@ -11,7 +12,11 @@ from crosscut.ranking.queries.quoted import rows_cutting, rows_saying
 from crosscut.ranking.queries.search import SearchQuery
 from crosscut.ranking.queries.sequences import sequence_scores
 from crosscut.ranking.scope import Scope, Similarities
+from crosscut.ranking.vectors import feedback_directions
 from crosscut.text.query_syntax import Step
+
+_LINK_SPREAD = 0.05
+_STRONG_LINK = 0.3
 
 
 class Keywords(Channel):
@@ -19,15 +24,25 @@ class Keywords(Channel):
     help = "The weight of shared words, by BM25."
     modality = "speech"
     always_fitted = True
-    search_weight = 1.0
-    search_spread = 0.15
+    indexed = True
+    search_weight = link_weight = 1.0
+    search_spread = 0.1
+    standardised = BOTH_KINDS
 
     def for_anchor(self, query: AnchorQuery, scope: Scope) -> Similarities | None:
-        text = scope.model.text
-        if not (keywords := text.keywords(query.text, stop_words=False)):
+        if (scores := _anchor_scores(query, scope)) is None:
             return None
-        scores = Bm25(text, keywords).of_rows()
-        return Similarities.where(scores > 0, scores)
+        values = scope.of(scores)
+        return Similarities(values, values != 0, values > 0)
+
+    def proposes(self, query: AnchorQuery, scope: Scope, count: int) -> Rows:
+        if (scores := _anchor_scores(query, scope)) is None or self.is_hidden(query, scope.recipe):
+            return super().proposes(query, scope, count)
+        having = np.flatnonzero(scores > 0)
+        return having[best_first(scores[having], count)]
+
+    def spread(self, query: Query, scope: Scope) -> float:
+        return _LINK_SPREAD if isinstance(query, AnchorQuery) else self.search_spread
 
     def for_search(self, query: SearchQuery, scope: Scope) -> Similarities | None:
         steps = [_step_scores(scope, step) for step in query.steps]
@@ -43,8 +58,35 @@ class Keywords(Channel):
         similarities = Similarities.of(chained)
         return Similarities(similarities.values, similarities.applicable, found)
 
+    def evidence(self, query: Query, scope: Scope, similarities: Vectors, rows: Rows) -> Vectors:
+        """In a search, the square of the share of the keywords that a row has. So all of them are enough."""
+        if not isinstance(query, SearchQuery):
+            return similarities / np.float32(_STRONG_LINK)
+        bm25 = Bm25(scope.model.text, query.keywords)
+        if scope.table is scope.model:
+            return bm25.coverage(rows) ** 2
+        return np.nan_to_num(scope.table.from_segments(bm25.coverage(np.arange(len(scope.model))))[rows]) ** 2
+
     def is_quick(self, query: Query, scope: Scope) -> bool:
         return True
+
+
+def _anchor_scores(query: AnchorQuery, scope: Scope) -> Vectors | None:
+    """The score of every row, whichever are in scope. Feedback adds or subtracts the marked targets' words."""
+    model, feedback = scope.model, np.float32(scope.recipe.feedback)
+
+    def of_text(text: str) -> Vectors:
+        return Bm25(model.text, model.text.keywords(text, stop_words=False)).of_rows()
+
+    def score() -> Vectors | None:
+        scores = of_text(query.text)
+        if query.marks:
+            marked = np.stack([of_text(query.model.describe(target).text) for target in query.marks])
+            towards, away = feedback_directions(marked, query.marks)
+            scores = (scores + feedback * (towards - away)) / (1 + feedback * towards.any())
+        return scores if (scores > 0).any() else None
+
+    return query.scans(model).get("BM25", (), score) if query.text or query.marks else None
 
 
 def _step_scores(scope: Scope, step: Step) -> tuple[Vectors, Mask] | None:

@@ -6,6 +6,7 @@ import numpy as np
 
 from crosscut.base.vectors import (
     Mask,
+    Rows,
     Vectors,
     distances_from,
     range_max,
@@ -14,12 +15,18 @@ from crosscut.base.vectors import (
 from crosscut.domain.analysis import Modality
 from crosscut.domain.recipe import Recipe
 from crosscut.index.model import IndexedModel
+from crosscut.models.encoders.names import is_sentence_encoder
 from crosscut.ranking.channels.base import Channel
 from crosscut.ranking.queries.anchor import AnchorQuery
 from crosscut.ranking.queries.base import Query
 from crosscut.ranking.queries.search import TEXT_SPREADS, SearchQuery
 from crosscut.ranking.queries.sequences import frame_sequence_scores, sequence_scores
 from crosscut.ranking.scope import Scope, Similarities
+
+# The cosines that make a search's hit strong by themselves. docs/results.md says how well they divide.
+_STRONG_SENTENCE = 0.57  # of a query with speech, counted from that of unrelated sentences
+_STRONG_DESCRIPTION = 0.095  # of a query with a frame, less half of the mean frame's
+_STRONG_PICTURE = 0.3  # of a picture with a frame, above the mean frame's
 
 
 class _ModalityChannel(Channel):
@@ -51,10 +58,27 @@ class Speech(_ModalityChannel):
     name = label = "speech"
     help = "The weight of what is said."
     modality = "speech"
-    search_spread = TEXT_SPREADS["speech"]
+    standardised = ("search",)
 
     def for_search(self, query: SearchQuery, scope: Scope) -> Similarities | None:
         return self._by_segment(scope, [query.speech_vector(step) for step in query.steps])
+
+    def spread(self, query: Query, scope: Scope) -> float:
+        """Some encoders put all texts close together, and their cosines vary that much less."""
+        if not isinstance(query, SearchQuery):
+            return super().spread(query, scope)
+        centre = query.model.space.speech_centre
+        return TEXT_SPREADS["speech"] * float(np.sqrt(1 - centre @ centre))
+
+    def evidence(self, query: Query, scope: Scope, similarities: Vectors, rows: Rows) -> Vectors:
+        if not isinstance(query, SearchQuery):
+            return super().evidence(query, scope, similarities, rows)
+        vector = query.speech_vector(query.steps[0])
+        if vector is None or not is_sentence_encoder(query.model.learnt.made_by("speech").name):
+            return np.zeros_like(similarities)  # the cosines of mean word vectors are high for any text
+        unrelated = query.unrelated_cosine()
+        cosines = _raw_cosines(similarities, vector, query.model.space.speech_centre)
+        return (cosines - np.float32(unrelated)) / np.float32((1 - unrelated) * _STRONG_SENTENCE)
 
 
 class Visual(_ModalityChannel):
@@ -73,6 +97,15 @@ class Visual(_ModalityChannel):
             return None
         pool = range_mean if scope.recipe.frames == "mean" else range_max
         return Similarities.of(pool(by_frame, *scope.table.frame_ranges))
+
+    def evidence(self, query: Query, scope: Scope, similarities: Vectors, rows: Rows) -> Vectors:
+        if not isinstance(query, SearchQuery) or (vector := query.visual_vector(query.steps[0])) is None:
+            return super().evidence(query, scope, similarities, rows)
+        if any(part.picture for part in query.steps[0].parts):
+            return similarities / np.float32(np.linalg.norm(vector) * _STRONG_PICTURE)
+        # Some queries are near every picture, but in footage of one kind a right frame is not far above the mean.
+        cosines = _raw_cosines(similarities, vector, query.model.space.visual_centre / np.float32(2))
+        return cosines / _STRONG_DESCRIPTION
 
     def _cosines(self, query: AnchorQuery, scope: Scope) -> Vectors:
         with_mean_frame = super()._cosines(query, scope)
@@ -95,6 +128,12 @@ def applicable_rows(query: AnchorQuery, scope: Scope, modality: Modality, transl
     if modality == "speech":
         return scope.of(model.has_speech) if own.has_speech[0] else None
     return scope.of(model.has_visual) if own.has_visual[0] else None
+
+
+def _raw_cosines(above_mean: Vectors, vector: Vectors, centre: Vectors) -> Vectors:
+    """Adds the product with `centre` again, which `_above_mean` took away."""
+    cosines: Vectors = (above_mean + vector @ centre) / np.linalg.norm(vector)
+    return cosines
 
 
 def _above_mean(model: IndexedModel, matrix: str, vector: Vectors | None) -> Vectors | None:

@@ -1,5 +1,7 @@
 """A span of video as a query."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from crosscut.base.vectors import Mask, unit
@@ -12,7 +14,7 @@ from crosscut.models.fusion.space import Embedded
 from crosscut.ranking.crossmodal_notes import language_notes, why_unaligned
 from crosscut.ranking.queries.base import Marks, Query
 from crosscut.ranking.scope import Scope
-from crosscut.ranking.vectors import feedback_vectors, mean_vector, real_vectors, shared_vectors, span_vectors
+from crosscut.ranking.vectors import all_vectors, feedback_vectors, mean_vector, real_vectors, shared_vectors
 
 
 class AnchorQuery(Query):
@@ -62,21 +64,21 @@ def _embedded(model: IndexedModel, span: Span, recipe: Recipe, marks: Marks) -> 
     is_plain = not (marks or recipe.context or recipe.hide != "nothing")
     if is_plain and (row := model.row_at(span)) is not None:
         return model.embedded(np.array([row]))
-    modalities = [*span_vectors(model, span), shared_vectors(model, [span])]
+    modalities = all_vectors(model, span)
     if recipe.context:
         own = model.rows_of(span.video)
         rows = np.arange(own.start, own.stop)
         shared = shared_vectors(model, [model.span(row) for row in rows.tolist()])
-        for side, video in enumerate((*real_vectors(model, rows), shared)):
+        for side, video in enumerate((*real_vectors(model, rows), shared, model.take("subject", rows))):
             modalities[side] = unit((1 - recipe.context) * modalities[side] + recipe.context * mean_vector(video))
     if marks:
         for side, (towards, away) in enumerate(feedback_vectors(model, marks)):
             wanted = modalities[side] + recipe.feedback * towards
             if wanted.any():  # with nothing to move towards, moving away would only give the opposite of a dislike
                 modalities[side] = unit(wanted - recipe.feedback * away)
-    speech, visual, shared = modalities
+    speech, visual, shared, subject = modalities
     if recipe.hide == "speech":
-        speech, shared = np.zeros_like(speech), np.zeros_like(shared)
+        speech, shared, subject = map(np.zeros_like, (speech, shared, subject))
     elif recipe.hide == "visual":
         visual = np.zeros_like(visual)
-    return model.space.embed(speech, visual, shared, video_hashes([span.video]))
+    return replace(model.space.embed(speech, visual, shared, video_hashes([span.video])), subject=subject)

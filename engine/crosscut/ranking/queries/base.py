@@ -5,10 +5,8 @@ from collections.abc import Mapping
 from typing import ClassVar
 from weakref import WeakKeyDictionary
 
-import numpy as np
-
 from crosscut.base.cache import Cache
-from crosscut.base.vectors import Mask, Rows
+from crosscut.base.vectors import Mask
 from crosscut.domain.controls import Kind
 from crosscut.domain.segments import Segment
 from crosscut.domain.spans import Span
@@ -37,10 +35,6 @@ class Query(ABC):
     @abstractmethod
     def eligible(self, scope: Scope, found: Mask, notes: list[str]) -> Mask:
         """Of the rows that some channel found, those that the query allows as targets."""
-
-    def confirmed(self, scope: Scope, rows: Rows) -> Mask:
-        """A last check of eligible rows, for conditions that cost too much to test on every row."""
-        return np.ones(len(rows), bool)
 
     @abstractmethod
     def with_own_notes(self, scope: Scope, notes: list[str], has_hits: bool) -> list[str]:

@@ -26,6 +26,16 @@ from crosscut.text.query_syntax import Step, parse
 # spread is small.
 TEXT_SPREADS: dict[Modality, float] = {"speech": 0.1, "visual": 0.025}
 _SIDES: dict[Modality, int] = {"speech": 0, "visual": 1}
+_UNRELATED = (
+    "The committee will publish its budget in March.",
+    "Stir the onions until they soften.",
+    "He scored twice in the second half.",
+    "Those cells divide every twenty minutes.",
+    "Please mind the gap as you leave the train.",
+    "Her first novel was set in a lighthouse.",
+    "Restart the server after you change the port.",
+    "We had a lot of rain that winter.",
+)
 
 
 class SearchQuery(Query):
@@ -45,6 +55,21 @@ class SearchQuery(Query):
     def keywords(self) -> list[Keyword]:
         """The keywords that the first step asks for."""
         return [keyword for text in self.steps[0].wanted_texts() for keyword in self.model.text.keywords(text)]
+
+    @property
+    def plain_text(self) -> str | None:
+        """The query's words, unless it has steps, pictures or parts with weights of their own."""
+        (step, *later), texts = self.steps, self.steps[0].wanted_texts()
+        return texts[0] if not later and len(step.parts) == len(texts) == 1 else None
+
+    def unrelated_cosine(self) -> float:
+        """The cosine that the sentence encoder gives to sentences that have nothing in common."""
+
+        def measure() -> float:
+            vectors = self._encoders.vectors(query_encoder(self.model, "text"), _UNRELATED)
+            return float((vectors @ vectors.T)[np.triu_indices(len(vectors), 1)].mean())
+
+        return self.model.cache.get("unrelated cosine", (), measure)
 
     def text_vector(self, step: Step, encoder: EncoderId) -> Vectors | None:
         """The weighted sum of the vectors of the step's texts, or None if it has only pictures."""
@@ -79,7 +104,10 @@ class SearchQuery(Query):
     def with_own_notes(self, scope: Scope, notes: list[str], has_hits: bool) -> list[str]:
         if not has_hits and any(step.phrases for step in self.steps):
             notes = ["words in quotes must be said: without the quotes, pictures count too", *notes]
-        return [*self._unsaid_notes, *notes, *coverage_notes(self.model, scope.sources.catalog())]
+        uses_words = scope.recipe.weights is None or scope.recipe.weights.get("keywords") or not has_hits
+        unsaid = self._unsaid_notes if uses_words else []
+        notes = [*notes, *unsaid] if has_hits else [*unsaid, *notes]
+        return [*notes, *coverage_notes(self.model, scope.sources.catalog())]
 
     @cached_property
     def _unsaid_notes(self) -> list[str]:

@@ -2,7 +2,9 @@
 
 from crosscut.ranking.rerankers.base import Reranker
 from crosscut.ranking.rerankers.caption_boost import CaptionBoost
+from crosscut.ranking.rerankers.cross_encoder import CrossEncoder
 
 RERANKERS: list[Reranker] = [
+    CrossEncoder(),
     CaptionBoost(),
 ]

@@ -8,18 +8,19 @@ from crosscut.base.vectors import Mask, Rows, Vectors
 from crosscut.domain.controls import Control
 from crosscut.domain.recipe import Recipe
 from crosscut.ranking.channels.base import Channel
-from crosscut.ranking.scoring import Scorer
+from crosscut.ranking.scoring import Scorer, Shares
 
 
 @dataclass(frozen=True)
 class Top:
-    """The best `rows` of `scorer.scope.table` so far, best first, with their `scores`.
+    """The best `rows` of `scorer.scope.table` so far, best first, with their `scores` and the `shares` of those.
 
     `eligible` has every row that they were chosen from. A reranker may add to `notes`, which the user will read.
     """
 
     rows: Rows
     scores: Vectors
+    shares: Shares
     eligible: Mask
     scorer: Scorer
     notes: list[str]
@@ -42,3 +43,7 @@ class Reranker(ABC):
 
     def is_on(self, recipe: Recipe) -> bool:
         return bool(recipe.value(self.controls[0]))
+
+    def for_fitting(self, recipe: Recipe) -> Recipe:
+        """The same recipe, in a form in which other weights would not switch this reranker on."""
+        return recipe

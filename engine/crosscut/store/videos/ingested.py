@@ -9,6 +9,7 @@ import numpy as np
 
 from crosscut.base.vectors import Rows, Vectors, unit
 from crosscut.domain.analysis import Coverage, Modality, State, Voice, Words
+from crosscut.domain.intervals import Interval
 from crosscut.domain.media import Feed, Keyframe, Keyframes
 from crosscut.domain.segments import EncoderKeys, Segment, Sentence
 from crosscut.domain.settings import Cutting
@@ -16,6 +17,7 @@ from crosscut.domain.spans import Span, clock
 from crosscut.domain.transcripts import Word
 from crosscut.speech.intervals import merged, total, within
 from crosscut.store.stages import stage_name
+from crosscut.store.videos.passages import Passages
 from crosscut.store.videos.video import Video
 from crosscut.text.cutting import cut
 from crosscut.text.sentences import sentence_starts
@@ -48,6 +50,10 @@ class IngestedVideo(Video):
 
     @cached_property
     def _sentences(self) -> dict[str, tuple[list[int], Vectors]]:
+        return {}
+
+    @cached_property
+    def _read_passages(self) -> dict[str, Passages]:
         return {}
 
     @cached_property
@@ -118,6 +124,8 @@ class IngestedVideo(Video):
         stages = {}
         if self.entry.words:
             stages["speech"] = stage_name("speech", self.entry.stages["words"], keys.text)
+        if self.entry.words and keys.passages:
+            stages["passages"] = stage_name("passages", self.entry.stages["words"], keys.passages)
         if self.entry.words and keys.shared:
             stages["shared"] = stage_name("shared", self.entry.stages["words"], keys.shared)
         if self.entry.pictures:
@@ -136,12 +144,20 @@ class IngestedVideo(Video):
             self._sentences[name] = self.stages.result(name, list[int]), self.stages.array(name).astype(np.float32)
         return self._sentences[name] if name else None
 
+    def _passages(self, name: str) -> Passages:
+        if name not in self._read_passages:
+            times = np.reshape(self.stages.result(name, list[Interval]), (-1, 2))
+            self._read_passages[name] = Passages(times, self.stages.array(name))
+        return self._read_passages[name]
+
     def pool(self, spans: Sequence[Span], keys: EncoderKeys) -> tuple[Vectors, Vectors]:
         speech = visual = np.zeros((len(spans), 0), np.float32)
         if encoded := self._sentence_vectors(keys):
             starts, vectors = np.array(encoded[0]), encoded[1]
             sentences = (np.searchsorted(starts, self._positions(span), "right") - 1 for span in spans)
             speech = np.stack([vectors[one_for_each_word].sum(axis=0) for one_for_each_word in sentences])
+            if name := self.vector_stages(keys).get("passages"):
+                speech = self._passages(name).vectors_of(spans, unit(speech))
         if (frames := self.keyframe_vectors(keys)) is not None:
             visual = np.stack([self._weighted_by_time(frames, span) for span in spans])
         return unit(speech), unit(visual)

@@ -157,8 +157,9 @@ def links(data: Path, open_set: Callable[..., Collection], every: int) -> None:
         return precision((hit.span for hit in one.hits) for one in collection.links(anchors, 100, recipe))
 
     texts, asked = [one.text for one in segments], [collection.describe(anchor).text for anchor in anchors]
+    random = np.random.default_rng(0)
     rows = {
-        "random": by_scores(np.random.default_rng(0).random((len(anchors), len(segments)))),
+        "random": [np.mean([by_scores(random.random((len(anchors), len(segments)))) for _ in range(20)])],
         "bm25s, stemmed": by_scores(bm25_scores(texts, asked, stemmed=True)),
         "Crosscut, `keywords`": by_recipe("keywords"),
         "Crosscut, `speech`": by_recipe("speech"),

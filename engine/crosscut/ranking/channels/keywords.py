@@ -33,7 +33,7 @@ class Keywords(Channel):
         if (scores := _anchor_scores(query, scope)) is None:
             return None
         values = scope.of(scores)
-        return Similarities(values, values != 0, values > 0)
+        return Similarities(values, scope.of(scope.table.has_speech) | (values != 0), values > 0)
 
     def proposes(self, query: AnchorQuery, scope: Scope, count: int) -> Rows:
         if (scores := _anchor_scores(query, scope)) is None or self.is_hidden(query, scope.recipe):
@@ -51,7 +51,7 @@ class Keywords(Channel):
         # A word that is subtracted, or that belongs to a later step, changes a hit's score but makes no hit.
         values, found = steps[0] or (np.zeros(len(scope), np.float32), np.zeros(len(scope), bool))
         if len(steps) == 1:
-            return Similarities(values, found | (values != 0), found)
+            return Similarities(values, scope.table.has_speech | found | (values != 0), found)
         with_gaps = [step and np.where(step[1] | (step[0] != 0), step[0], np.float32("nan")) for step in steps]
         chained = sequence_scores(with_gaps, scope.table)
         assert chained is not None

@@ -87,7 +87,7 @@ def test_a_speaker_on_each_track_is_heard_and_played(misleading):
 
 def test_speech_over_music_is_kept(misleading):
     assert time_of(misleading, "speech-over-music", "open a web ?page")[0] == approx(15.2, abs=0.3)
-    assert misleading.videos.get("speech-over-music").words[-1].end > 18
+    assert misleading.videos.get("speech-over-music").words[-1].end > 20
 
 
 def test_no_word_is_lost_before_a_long_silence(misleading):

@@ -57,3 +57,16 @@ def test_a_phrase_is_found_across_a_cut(real):
     match = real.match(f'"{phrase}"', ranking, ranking.hits[0])
     assert ranking.hits[0].span.video == mention.video == "climate_RASCC"
     assert phrase in match.words and match.jump_in == mention.start == pytest.approx(68.3, abs=1)
+
+
+@pytest.mark.parametrize(
+    ("video", "phrase", "edge", "time"),
+    [
+        ("climate_HCCIG", "climate change can exacerbate", "start", 5.0),  # after music that passes for speech
+        ("climate_WICC", "it's not too late", "start", 132.4),  # after a long pause
+        ("climate_WICC", "ice caps", "end", 41.75),  # its last "s" follows a short silence
+    ],
+)
+def test_words_are_timed_well_enough_to_cut_on(real, video, phrase, edge, time):
+    (mention,) = real.mentions(f'"{phrase}"')
+    assert (mention.video, getattr(mention, edge)) == (video, pytest.approx(time, abs=0.15))

@@ -21,7 +21,6 @@ from crosscut.domain.versions import MadeBy
 from crosscut.pipeline.freshness import Outdated, Weights, outdated_results, recogniser_of, weights_in_use
 from crosscut.pipeline.status import VideoStatus, video_statuses
 from crosscut.store.user_data.identities import plain_name
-from crosscut.store.videos.ingested import IngestedVideo
 from crosscut.store.videos.video import Video
 
 __all__ = ["Source", "Video", "Videos"]
@@ -112,8 +111,7 @@ class Videos:
             raise CrosscutError(f"{span.video} was imported as {source}, and has no file to play")
         if not (path := self._storage.catalog.unchanged_path(span.video)):
             raise CrosscutError(f"the file of {span.video} is offline or has changed: run `crosscut relink`")
-        feeds = video.feeds if isinstance(video, IngestedVideo) else ()
-        return Source(path, feeds[0].track if feeds else None, feeds)
+        return Source(path, video.feeds[0].track if video.feeds else None, video.feeds)
 
     def preview_frames(self, span: Span, interval: float) -> list[tuple[float, bytes]]:
         """Small pictures of a span from its video's file, about `interval` seconds apart, with their times."""

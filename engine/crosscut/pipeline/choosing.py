@@ -46,7 +46,8 @@ def choose_by_listening(
     path: Path, sidecars: Sidecars, decoder: Decoder, recogniser_name: str | None, progress: Progress
 ) -> Sources:
     """Choose as an ingest would. Only a few samples are recognised, so the CPU is used."""
-    from crosscut.pipeline.analysis.analyser import Analyser, AnalysisTools, Reuse
+    from crosscut.pipeline.analysis.analyser import Analyser
+    from crosscut.pipeline.analysis.stage_runner import AnalysisTools, Reuse
     from crosscut.speech.recogniser import CPU_RECOGNISER, Recogniser
     from crosscut.store.folder import Folder
     from crosscut.store.stages import Stages

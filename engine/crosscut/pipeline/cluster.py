@@ -22,7 +22,8 @@ from crosscut.domain.segments import EncoderKeys
 from crosscut.domain.versions import VERSIONS, MadeBy
 from crosscut.media.decoder import Decoder
 from crosscut.models.encoders.loading import load_description_encoder, load_picture_encoder
-from crosscut.pipeline.analysis.analyser import Analysed, AnalysisTools, Report
+from crosscut.pipeline.analysis.analyser import Analysed
+from crosscut.pipeline.analysis.stage_runner import AnalysisTools, Report
 from crosscut.pipeline.device_pool import DevicePool, WorkerLostError
 from crosscut.pipeline.encoding import encode_pictures
 from crosscut.pipeline.executors import Job

@@ -11,8 +11,9 @@ from crosscut.base.devices import DeviceError, cores, try_gpus
 from crosscut.base.errors import CrosscutError, MediaError
 from crosscut.base.progress import Progress
 from crosscut.media.decoder import Decoder
-from crosscut.pipeline.analysis.analyser import Analysed, Analyser, AnalysisTools, Report, Reuse
+from crosscut.pipeline.analysis.analyser import Analysed, Analyser
 from crosscut.pipeline.analysis.sidecars import Sidecars
+from crosscut.pipeline.analysis.stage_runner import AnalysisTools, Report, Reuse
 from crosscut.pipeline.device_pool import DevicePool
 from crosscut.pipeline.session import WriteSession
 from crosscut.speech.recogniser import CPU_RECOGNISER, GPU_RECOGNISER, Recogniser

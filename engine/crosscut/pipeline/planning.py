@@ -11,7 +11,9 @@ from crosscut.base.errors import MediaError
 from crosscut.base.strings import counted, printable
 from crosscut.domain.media import Probe
 from crosscut.media.decoder import Decoder
-from crosscut.pipeline.analysis.analyser import AnalysisTools, NotStored, Reuse, StoredAnalyser, wanted_track
+from crosscut.pipeline.analysis.analyser import StoredAnalyser
+from crosscut.pipeline.analysis.listener import wanted_track
+from crosscut.pipeline.analysis.stage_runner import AnalysisTools, NotStored, Reuse
 from crosscut.pipeline.discovery import Discovery
 from crosscut.pipeline.executors import Job
 from crosscut.pipeline.identifying import has_grown, identified, new_by_size

@@ -9,8 +9,9 @@ from tempfile import TemporaryDirectory
 from crosscut.base.errors import CrosscutError, DamagedError, MediaError
 from crosscut.domain.analysis import VideoEntry
 from crosscut.domain.media import Keyframe
-from crosscut.pipeline.analysis.analyser import Analyser, AnalysisTools, Reuse
+from crosscut.pipeline.analysis.analyser import Analyser
 from crosscut.pipeline.analysis.same_recording import SAME_LENGTH, Recording, same_recording
+from crosscut.pipeline.analysis.stage_runner import AnalysisTools, Reuse
 from crosscut.pipeline.session import WriteSession
 from crosscut.store.catalog import Listing, SeenFile
 from crosscut.store.folder import Folder

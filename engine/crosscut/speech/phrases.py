@@ -12,10 +12,10 @@ _SENTENCE_END = re.compile(r"[.?!。？！؟।]\W*$")
 _LONG_PAUSE = 1.0  # seconds; it ends a phrase even inside a sentence
 _LOWEST_LOG_PROBABILITY = -1.0
 _LOWEST_WORD_PROBABILITY = 0.4  # the mean over a phrase
-_DOUBTED_SPEECH = 0.6  # when Whisper thinks it this likely that nobody speaks...
-_SURE_LOG_PROBABILITY = -0.5  # ...it must be this sure of the words
+_SURE_LOG_PROBABILITY = -0.5  # Whisper must be this sure of words where it doubts that anybody speaks
 _SURE_WORD_PROBABILITY = 0.65
-_SURE_WORDS = 3  # Whisper's inventions over music are mostly shorter: "Thank you.", "Bye."
+_SURE_WORDS = 3  # Whisper's inventions over music are mostly shorter: "Thank you.", "Bye."...
+_UNSURE_WORDS = 7  # ...and hardly ever as long as this: "Thank you very much for watching."
 _MIN_SECONDS_PER_WORD = 0.06
 _LOOP = re.compile(r"(.{4,80}?)\1{3,}")
 _MAX_LOOPED_LETTERS = 24
@@ -64,22 +64,19 @@ def is_credible(phrase: Phrase) -> bool:
     looped = sum(len(match[0]) for match in _LOOP.finditer(_letters(phrase.text)))
     # People do repeat a sentence, but only Whisper repeats it until it runs out of tokens.
     runs_on = hypothesis.cut_off and _letters(phrase.text) * 3 in _letters(hypothesis.text)
-    doubted = hypothesis.no_speech_probability > _DOUBTED_SPEECH
+    lowest = _LOWEST_LOG_PROBABILITY if hypothesis.hears_speech else _SURE_LOG_PROBABILITY
     return (
         looped < _MAX_LOOPED_LETTERS
         and not runs_on
-        and hypothesis.log_probability >= (_SURE_LOG_PROBABILITY if doubted else _LOWEST_LOG_PROBABILITY)
+        and hypothesis.log_probability >= lowest
         and phrase.probability >= _LOWEST_WORD_PROBABILITY
     )
 
 
 def is_sure(phrase: Phrase) -> bool:
     """The stricter test for a credible phrase where there may be no speech at all."""
-    return (
-        len(phrase.words) >= _SURE_WORDS
-        and phrase.probability >= _SURE_WORD_PROBABILITY
-        and phrase.hypothesis.no_speech_probability <= _DOUBTED_SPEECH
-    )
+    needed_words = _SURE_WORDS if phrase.probability >= _SURE_WORD_PROBABILITY else _UNSURE_WORDS
+    return phrase.hypothesis.hears_speech and len(phrase.words) >= needed_words
 
 
 def _letters(text: str) -> str:

@@ -17,7 +17,7 @@ from crosscut.speech.language_changes import speech_by_language
 from crosscut.speech.transcriber import Transcriber
 from crosscut.speech.whisper import Whisper
 from crosscut.speech.whisper_files import converted_whisper
-from crosscut.speech.windows import windows
+from crosscut.speech.windows import PADDING, split_at_lulls, windows
 from crosscut.speech.word_times import with_soft_edges
 
 CPU_RECOGNISER = "openai/whisper-base"
@@ -83,7 +83,8 @@ class Recogniser:
         """How likely each language is to be the spoken one, from the fullest windows."""
         if not (model := self._model).is_multilingual:
             return {"en": 1.0}
-        fullest = sorted(windows(with_soft_edges(audio, speech), audio.seconds), key=lambda window: -window.seconds)
+        speech = split_at_lulls(audio, with_soft_edges(audio, speech, PADDING))  # as `recognise` will have it
+        fullest = sorted(windows(speech, audio.seconds), key=lambda window: -window.seconds)
         votes: Counter[str] = Counter()
         for window in fullest[:_LANGUAGE_SAMPLES]:
             with gpu_errors(self._device()):
@@ -106,7 +107,7 @@ class Recogniser:
 
         With `follow`, `language` is only the main one, and each stretch is recognised in its own.
         """
-        model, speech = self._model, with_soft_edges(audio, speech)
+        model, speech = self._model, with_soft_edges(audio, speech, PADDING)
         with gpu_errors(self._device()):
             stretches = {language: list(speech)}
             if follow and model.is_multilingual:

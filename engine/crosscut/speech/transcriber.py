@@ -12,7 +12,7 @@ from crosscut.speech.loudness import Samples
 from crosscut.speech.phrases import Phrase, ends_sentence, is_credible, is_sure, phrases_of
 from crosscut.speech.whisper import Hypothesis, Whisper
 from crosscut.speech.windows import Window, split_at_lulls, windows
-from crosscut.speech.word_times import fitted
+from crosscut.speech.word_times import fitted, with_soft_edges
 
 _BEAMS = 5
 _RETRIES = 2  # a script with many tokens to a word can fill Whisper's limit twice in one window
@@ -43,6 +43,7 @@ class Transcriber:
         self, whisper: Whisper, audio: Audio, speech: Sequence[Interval], masked: Sequence[Interval] = ()
     ) -> None:
         self._whisper, self._audio, self._speech, self._masked = whisper, audio, speech, masked
+        self._audible = with_soft_edges(audio, speech)
 
     def transcribe(
         self, stretches: Mapping[str, Sequence[Interval]], main: str, on_progress: Callable[[float], None]
@@ -103,7 +104,7 @@ class Transcriber:
     def _phrases(self, window: Window, hypothesis: Hypothesis) -> Iterator[Phrase]:
         """Yield the phrases that were really said, at their times in the video."""
         words = []
-        for word in fitted(hypothesis.words, window.to_window_time(self._speech), window.to_window_time(self._masked)):
+        for word in fitted(hypothesis.words, window.to_window_time(self._audible), window.to_window_time(self._masked)):
             start, end = window.to_video_time(word.start, word.end)
             words.append(replace(word, start=start, end=end))
         for phrase in phrases_of(words, hypothesis):

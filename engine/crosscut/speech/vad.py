@@ -8,23 +8,21 @@ from crosscut.domain.intervals import Interval
 from crosscut.domain.media import SAMPLE_RATE
 from crosscut.speech.audio import Audio
 from crosscut.speech.intervals import between, merged, total, within
-from crosscut.speech.loudness import Samples, decibels, levelled, levelling_gain, normalised
+from crosscut.speech.loudness import Samples, decibels, levelled, levelling_gain, normalised, without_tones
 
 _BLOCK_SECONDS = 120  # how much audio is read at a time
 _CONTEXT_SECONDS = 4  # Silero is recurrent, so each block is preceded by this much of the one before
 _MIN_SILENCE = 0.15  # seconds; speech on both sides of a shorter gap is merged
 _MIN_SPEECH = 0.2  # seconds; anything shorter is dropped
-_THRESHOLD = 0.5  # Silero's probability at which speech starts
 
 _QUIET_GAIN = 2.0  # speech is quiet if levelling raises it by this factor
 _MIN_QUIET_SPEECH = 0.4  # seconds; shorter sounds that only levelling brings out are breaths and clicks
 
 _MIN_MASKED_GAP = 0.8  # seconds without detected speech, below which Whisper hears the gap in any case
 _MASKING_DECIBELS = 10  # music can hide speech if it is no more than this far below the speech nearby
-_MASKED_THRESHOLD = 0.35
-_MASKED_MARGIN = 1.0  # seconds; under music Silero hears only the loudest syllables of a sentence
-_TONE_FFT = 1024
-_TONE_FRAMES = 21  # about 0.7 s; a note holds its pitch for this long, and a voice does not
+_AUDIBLE = -50  # decibels; it stands for the level of speech where there is none nearby
+_MIN_HINT = 0.6  # seconds; with its notes suppressed, music itself often passes for speech for less than this
+_MASKED_MARGIN = 1.5  # seconds; under music Silero hears only the loudest syllables of a sentence
 
 
 def detect_speech(audio: Audio, on_progress: Callable[[float], None]) -> list[Interval]:
@@ -58,15 +56,17 @@ def detect_masked_speech(audio: Audio, speech: Sequence[Interval]) -> list[Inter
     for block_start in range(0, int(audio.seconds) + 1, _BLOCK_SECONDS):
         block_end = min(block_start + _BLOCK_SECONDS, audio.seconds)
         heard = within(speech, block_start, block_end)
-        speech_level = np.median([_level(audio, *span) for span in heard]) if heard else -60
+        speech_level = np.median([_level(audio, *span) for span in heard]) if heard else _AUDIBLE
         for start, end in between(speech, block_start, block_end):
             if end - start < _MIN_MASKED_GAP or _level(audio, start, end) < speech_level - _MASKING_DECIBELS:
                 continue
             read_start = max(0.0, start - _MASKED_MARGIN)
-            samples = levelled(_without_tones(audio.read(read_start, end + _MASKED_MARGIN)))
-            hints = [(read_start + a, read_start + b) for a, b in _silero(samples, _MASKED_THRESHOLD)]
-            hints = [hint for hint in within(hints, start, end) if total([hint]) >= 2 * _MIN_SPEECH]
-            masked += within(merged((a - _MASKED_MARGIN, b + _MASKED_MARGIN) for a, b in hints), start, end)
+            samples = levelled(without_tones(audio.read(read_start, end + _MASKED_MARGIN)))
+            hints = [(read_start + a, read_start + b) for a, b in _silero(samples)]
+            hints = [hint for hint in within(hints, start, end) if total([hint]) >= _MIN_HINT]
+            near_hints = merged((a - _MASKED_MARGIN, b + _MASKED_MARGIN) for a, b in hints)
+            clear = [gap for gap in between(near_hints, start, end) if total([gap]) >= _MIN_MASKED_GAP]
+            masked += between(clear, start, end)
     return merged(masked)
 
 
@@ -83,25 +83,14 @@ def _detect(
     return [(start, end) for start, end in merged(spans, _MIN_SILENCE) if end - start >= _MIN_SPEECH]
 
 
-def _silero(samples: Samples, threshold: float = _THRESHOLD) -> list[Interval]:
+def _silero(samples: Samples) -> list[Interval]:
     from faster_whisper.vad import VadOptions, get_speech_timestamps
 
-    options = VadOptions(threshold=threshold, min_silence_duration_ms=round(_MIN_SILENCE * 1000), speech_pad_ms=0)
+    options = VadOptions(min_silence_duration_ms=round(_MIN_SILENCE * 1000), speech_pad_ms=0)
     return [(one["start"] / SAMPLE_RATE, one["end"] / SAMPLE_RATE) for one in get_speech_timestamps(samples, options)]
 
 
 def _level(audio: Audio, start: float, end: float) -> float:
-    return float(np.median(decibels(audio.read(start, max(end, start + _MIN_SPEECH))), axis=0)) if end > start else -100
-
-
-def _without_tones(samples: Samples) -> Samples:
-    """Suppress sustained notes: at each frequency, take away what stays level over time."""
-    from scipy.ndimage import median_filter
-    from scipy.signal import istft, stft
-
-    _, _, spectrum = stft(samples, nperseg=_TONE_FFT)
-    amplitude = np.abs(spectrum)
-    # The rows are filtered as one long row, since SciPy is many times faster in one dimension.
-    sustained = median_filter(amplitude.ravel(), _TONE_FRAMES).reshape(amplitude.shape)
-    kept = np.clip(1 - 1.2 * sustained / (amplitude + 1e-9), 0.05, 1)
-    return np.asarray(istft(spectrum * kept, nperseg=_TONE_FFT)[1][: len(samples)], np.float32)
+    """Return the median power in decibels. An interval that is too short to hold a sample counts as silent."""
+    levels = decibels(audio.read(start, end))
+    return float(np.median(levels)) if len(levels) else -np.inf

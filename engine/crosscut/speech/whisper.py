@@ -10,7 +10,9 @@ from crosscut.domain.media import SAMPLE_RATE
 from crosscut.speech.loudness import Samples
 
 _WHISPER_CODES = {"jv": "jw"}
+_DOUBTED_SPEECH = 0.6
 _UNHEARD_TAIL = 0.7  # seconds after the last timestamp, in which another word could fit
+_SPOKEN_SIGNS = frozenset("%&+=")  # each stands for a word, and takes as long to say
 _OPENING_MARKS = "\"'“‘«„¿¡([{-—♪*「『（"
 
 
@@ -36,6 +38,10 @@ class Hypothesis:
     @property
     def text(self) -> str:
         return "".join(word.text for word in self.words).strip()
+
+    @property
+    def hears_speech(self) -> bool:
+        return self.no_speech_probability <= _DOUBTED_SPEECH
 
 
 class Whisper:
@@ -127,7 +133,7 @@ def _with_punctuation(pieces: list[dict[str, Any]]) -> list[HeardWord]:
     opening = ""
     for piece in pieces:
         text = piece["word"]
-        if any(map(str.isalnum, text)):
+        if any(map(str.isalnum, text)) or text.strip() in _SPOKEN_SIGNS:
             start, end, probability = (float(piece[key]) for key in ("start", "end", "probability"))
             words.append(HeardWord(start, end, opening + text, probability))
             opening = ""

@@ -30,8 +30,11 @@ _SILENT_FRAMES = 7  # a silence inside a word, such as that before the "s" of "c
 _MIN_PAUSE = 0.1  # seconds that are always left between two intervals
 
 
-def with_soft_edges(audio: Audio, speech: Sequence[Interval]) -> list[Interval]:
-    """Extend each interval over the soft sounds that the detector misses, such as a first "a" or a last "s"."""
+def with_soft_edges(audio: Audio, speech: Sequence[Interval], ignored: float = 0.0) -> list[Interval]:
+    """Extend each interval over the soft sounds that the detector misses, such as a first "a" or a last "s".
+
+    Sounds that last no more than `ignored` seconds are left out.
+    """
     extended: list[Interval] = []
     for position, (start, end) in enumerate(speech):
         earliest = extended[-1][1] + _MIN_PAUSE if extended else 0.0
@@ -40,9 +43,11 @@ def with_soft_edges(audio: Audio, speech: Sequence[Interval]) -> list[Interval]:
         before = audio.read(max(0.0, start - _EDGE_CONTEXT), start)[::-1]
         lead = _sound_beyond(audio.read(start, start + inside), before)
         tail = _sound_beyond(audio.read(end - inside, end), audio.read(end, end + _EDGE_CONTEXT))
-        extended.append(
-            (start - lead if start - lead >= earliest else start, end + tail if end + tail <= latest else end)
-        )
+        if ignored < lead <= start - earliest:
+            start -= lead
+        if ignored < tail <= latest - end:
+            end += tail
+        extended.append((start, end))
     return extended
 
 

@@ -19,7 +19,6 @@ from crosscut.pipeline.analysis.sidecars import Sidecars
 from crosscut.pipeline.analysis.stage_runner import (
     AnalysisTools,
     FileProgress,
-    NotStored,
     Report,
     Reuse,
     StageRunner,
@@ -28,8 +27,6 @@ from crosscut.pipeline.analysis.stage_runner import (
 from crosscut.pipeline.analysis.word_stages import WordStages
 from crosscut.store.catalog import Choices, SeenFile
 from crosscut.store.stages import Stages
-
-__all__ = ["Analysed", "Analyser", "AnalysisTools", "NotStored", "Report", "Reuse", "StoredAnalyser", "wanted_track"]
 
 R = TypeVar("R", Keyframes, Voice)
 

@@ -99,6 +99,8 @@ def _same_sound(old: Recording, new: Recording, end: float) -> bool:
         return sound_alike(old.spectrum[: int(min(end / STEP, len(old.spectrum)))], new.spectrum)
     # Format 1 did not look for quiet speech, so the spans that have some cannot be compared.
     unsure = merged(span for span in new.voice.speech if touching(new.voice.quiet, *span))
+    if 2 * len(unsure) > len(new.voice.speech):
+        return False
     before, now = (
         np.array([span for span in one.speech if span[1] < end and not touching(unsure, *span)])
         for one in (old.voice, new.voice)

@@ -14,13 +14,14 @@ from crosscut.speech.intervals import intersection, merged, total
 Exclusion = Literal["no speech", "the same speech again", "another language", "other speech at the same time"]
 
 _AS_MUCH_SPEECH = 0.5  # the preferred sound is kept if it has this share of the fullest one's speech
-_MIN_SPEECH = 1.0  # seconds that a further track or channel must add
+MIN_SPEECH = 1.0  # seconds that a further track or channel must add
 _MAX_CROSSTALK = 0.4  # speakers who take turns overlap for less than this share of their speech
 
 _STRETCH = 10  # rows of a spectrum that are compared at a time
 _MAX_STRETCHES = 100
 _MAX_DELAY = 5  # rows by which a copy may run early or late
-_SAME_SOUND = 0.45  # one voice correlates above 0.7 even across a hall, and different speech below 0.2
+_SAME_SOUND = 0.35  # the correlation of one voice, even across a hall, is well above this
+_MAX_UNLIKE_SHARE = 0.25  # two language versions share their interviews, and may differ only in the narration
 _NEARER = 3.0  # a voice has its own microphone where it is this many times louder than on the others
 _AUDIBLE = 0.2  # the share of the usual level of speech, below which a difference may be only in the background
 _SMOOTHED_ROWS = 5
@@ -88,7 +89,7 @@ def _gather(
         joined = [other for group in related for other in group]
         # Mixed with a copy that runs late, everything would be heard twice.
         is_in_step = all(abs(rows) <= 1 for rows in delays.values())
-        if total(candidate.speech) < _MIN_SPEECH:
+        if total(candidate.speech) < MIN_SPEECH:
             choice.excluded[candidate] = "no speech"
         elif any(_are_other_languages(candidate, other) for other in choice.heard):
             choice.excluded[candidate] = "another language"
@@ -129,7 +130,7 @@ def _delay(one: Candidate, other: Candidate) -> int | None:
 
     ours = changes(one.spectrum, 0)
     correlations = {
-        delay: float(np.median((ours * changes(other.spectrum, delay)).sum(axis=1)))
+        delay: float(np.quantile((ours * changes(other.spectrum, delay)).sum(axis=1), _MAX_UNLIKE_SHARE))
         for delay in range(-_MAX_DELAY, _MAX_DELAY + 1)
     }
     best = max(correlations, key=correlations.__getitem__)
@@ -144,7 +145,7 @@ def _has_own_speaker(candidate: Candidate, others: Sequence[Candidate]) -> bool:
         level = _relative_level(other)[: len(ours)]
         theirs[: len(level)] = np.maximum(theirs[: len(level)], level)
     own = candidate.speaking & (ours > _AUDIBLE) & (ours > _NEARER * theirs)
-    return bool(own.sum() * STEP >= _MIN_SPEECH)
+    return bool(own.sum() * STEP >= MIN_SPEECH)
 
 
 def _relative_level(candidate: Candidate) -> np.ndarray:

@@ -12,7 +12,7 @@ from crosscut.base.strings import printable
 from crosscut.domain.analysis import Voice, VoicePart
 from crosscut.domain.intervals import Interval
 from crosscut.domain.media import DecodeResult, Feed, Track
-from crosscut.pipeline.analysis.sound_choice import Candidate, Choice, choose, speech_of
+from crosscut.pipeline.analysis.sound_choice import MIN_SPEECH, Candidate, Choice, choose, speech_of
 from crosscut.pipeline.analysis.spectrum import Spectrum, combined_spectrum, spectrum_of
 from crosscut.speech.audio import Audio
 from crosscut.speech.intervals import merged, total, without
@@ -29,7 +29,7 @@ _CENTRE = 3  # the channel of surround sound that carries the dialogue
 _COMPARED_SECONDS = 100
 _ALIKE = 0.6  # the correlation of two channels that carry one voice
 _MOSTLY = 0.8
-_MORE_SPEECH = 1.1  # channels replace their track's mix if they reveal this many times its speech
+_MORE_SPEECH = 0.1  # channels replace their track's mix if they reveal this share more speech
 _CONFLICTS = ("another language", "other speech at the same time")
 _ROLES = {"commentary": "a commentary", "description": "an audio description", "effects": "music and effects"}
 
@@ -124,7 +124,8 @@ class VoiceSearch:
             candidates.sort(key=lambda channel: channel.number != _CENTRE)
         choice = choose(candidates)
         is_divided = len(choice.groups) > 1 or any(why in _CONFLICTS for why in choice.excluded.values())
-        return choice if is_divided or total(speech_of(choice.heard)) > _MORE_SPEECH * total(whole.speech) else None
+        revealed = total(speech_of(choice.heard)) - total(whole.speech)
+        return choice if is_divided or revealed > max(MIN_SPEECH, _MORE_SPEECH * total(whole.speech)) else None
 
 
 def _sound_alike(channels: Sequence[Audio], speech: Sequence[Interval]) -> bool:

@@ -6,7 +6,7 @@ from functools import cached_property
 
 from crosscut.base.vectors import Vectors
 from crosscut.domain.analysis import Modality, VideoEntry
-from crosscut.domain.media import Keyframe, Probe
+from crosscut.domain.media import Feed, Keyframe, Probe
 from crosscut.domain.segments import EncoderKeys, Segment, Sentence
 from crosscut.domain.settings import Cutting
 from crosscut.domain.spans import Span, clock
@@ -78,9 +78,9 @@ class Video(ABC):
         return f"{clock(time)} ({self.timecode.after(time)})" if self.timecode else clock(time)
 
     @property
-    def audio_track(self) -> int | None:
-        """The one that the words came from."""
-        return None
+    def feeds(self) -> tuple[Feed, ...]:
+        """The audio tracks and channels that the words came from."""
+        return ()
 
     @property
     def keyframes(self) -> Sequence[Keyframe]:

@@ -125,6 +125,10 @@ def test_every_shot_with_a_keyword_is_found_even_inside_an_imported_row(collecti
         for query in ("walruses", '"walrus dives"'):
             hits = collection.search(query, 9999, Recipe(weights={"keywords": 1}, unit="shots")).hits
             assert {hit.id for hit in hits} == {f"shotfilm_{number}" for number in range(1, 3201)}
+        ranking = collection.search("walruses", 5, Recipe(weights={"keywords": 1}, unit="shots"))
+        match = collection.match("walruses", ranking, ranking.hits[4])
+        assert (match.quote.text, match.quote.start, match.quote.end) == ("a walrus dives", 0, 10)
+        assert match.keywords == ("walrus",)
 
 
 def test_shots_are_described_as_their_videos_describe_them_without_opening_those(stored, topics, monkeypatch):

@@ -224,11 +224,6 @@ class IndexedModel(Table):
         visible = self._visible_videos.mask
         return np.split(np.where(visible, np.cumsum(visible) - 1, -1), self._first_videos[1:-1])
 
-    def postings(self, word: str) -> tuple[Rows, Vectors]:
-        """The rows that say a word in any of its forms, and how often each does."""
-        keywords = self.text.keywords(word)
-        return self.text.postings(keywords[0]) if keywords else (np.zeros(0, np.intp), np.zeros(0, np.float32))
-
     @cached_property
     def rows_by_name(self) -> Rows:
         """Every row, by video name and then by time, however the shards came about."""

@@ -31,7 +31,7 @@ from crosscut.store.folder import new_id
 from crosscut.store.manifest import FileChecksum, ModelRecord
 from crosscut.store.shard import SegmentedVideo, row_video_hashes, write_shard
 from crosscut.store.stages import array_bytes
-from crosscut.store.text_index.files import added_checksum, forget_added_checksum, text_index_name
+from crosscut.store.text_index.files import added_checksum, text_index_name
 from crosscut.store.videos.opening import open_video
 
 _OUTGROWN = 1.5  # a model is trained again at this many times the size that it was trained on
@@ -206,7 +206,6 @@ class _Builder:
                 upgraded_text_index(folder, model, number)
                 if checksum := added_checksum(model.path / name):
                     record = replace(record, checksums=record.checksums | {f"{name}/{text_index_name()}": checksum})
-                    forget_added_checksum(model.path / name)
         return model if record is model.record else IndexedModel(folder, record)
 
     def _outgrown(self, old: IndexedModel, cut: Sequence[SegmentedVideo]) -> bool:

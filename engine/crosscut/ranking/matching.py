@@ -22,8 +22,6 @@ _KEYWORDS_AGAINST_MEANING = 0.7  # BM25's share against the cosine, in choosing 
 def match_in(query: SearchQuery, hit: Hit, channels: Mapping[str, Channel]) -> Match:
     """It jumps in at a quoted phrase, or else at the sentence or the frame, whichever modality added more."""
     video, span = query.model.video(hit.span.video), hit.span
-    said = query.model.text.found_in(hit.segment.text, span.video, query.keywords)
-    keywords = tuple(dict.fromkeys(word for words in said.values() for word in words))
     keyframe = _best_frame(query, video, hit)
     shown_at = None if keyframe is None else max(video.keyframes[keyframe].start, span.start)
     if phrases := query.steps[0].phrases:
@@ -37,6 +35,9 @@ def match_in(query: SearchQuery, hit: Hit, channels: Mapping[str, Channel]) -> M
     jump_in = round(span.start if moment is None else max(moment, span.start), 3)
     if not is_spoken:
         quote = next((one for one in _sentences(query.model, video, span)[0] if one.start <= jump_in < one.end), None)
+    # The quotation can lie partly outside the hit, as a phrase does that runs past a cut.
+    said = query.model.text.found_in(f"{hit.segment.text} | {quote.text if quote else ''}", span.video, query.keywords)
+    keywords = tuple(dict.fromkeys(word for words in said.values() for word in words))
     return Match(jump_in, by, is_spoken, quote, keywords, keyframe, shown_at)
 
 

@@ -8,7 +8,7 @@ from crosscut.index.bm25 import Bm25
 from crosscut.ranking.channels.base import Channel
 from crosscut.ranking.queries.anchor import AnchorQuery
 from crosscut.ranking.queries.base import Query
-from crosscut.ranking.queries.quoted import rows_cutting, rows_saying
+from crosscut.ranking.queries.quoted import occurrences, rows_cutting, rows_saying
 from crosscut.ranking.queries.search import SearchQuery
 from crosscut.ranking.queries.sequences import sequence_scores
 from crosscut.ranking.scope import Scope, Similarities
@@ -45,6 +45,8 @@ class Keywords(Channel):
         return _LINK_SPREAD if isinstance(query, AnchorQuery) else self.search_spread
 
     def for_search(self, query: SearchQuery, scope: Scope) -> Similarities | None:
+        if not all(occurrences(scope.model, phrase) for phrase in query.steps[0].phrases):
+            return Similarities.where(np.zeros(len(scope), bool), np.zeros(len(scope), np.float32))
         steps = [_step_scores(scope, step) for step in query.steps]
         if not any(steps):
             return None

@@ -1,7 +1,7 @@
 """Stores a shard's index of timed text, under a name that says which tokeniser and stemmers made it.
 
 A writer publishes the file with its shard. A shard from an earlier version lacks it, and the first reader adds it.
-Readers cannot change the manifest, so such a file has its checksum beside it until a writer records it.
+Readers cannot change the manifest, so such a file has its checksum beside it. The next writer records that too.
 """
 
 from pathlib import Path
@@ -55,11 +55,6 @@ def added_checksum(shard: Path) -> FileChecksum | None:
     except (OSError, ValueError, CrosscutError):
         return None
     return checksum
-
-
-def forget_added_checksum(shard: Path) -> None:
-    """Deletes the checksum beside the index, for a writer that puts it in the manifest."""
-    _checksum_file(shard / text_index_name()).unlink(missing_ok=True)
 
 
 def _checksum_file(path: Path) -> Path:

@@ -27,14 +27,14 @@ class Scene:
         self.method, self.writes = method, []
         self.painter = Painter(self.writes.append, SIZE, method, ABILITIES)
         self.painter.holders.append(self)
-        self.drawing = None
+        self.drawing, self.reloads = None, 0
         self.fill(PLACE, PICTURE_CELL)
 
     def placement(self):
         return self.drawing and (self.drawing, PLACE)
 
     def reload(self):
-        pass
+        self.reloads += 1
 
     def show(self, seed):
         pixels = np.random.default_rng(seed).integers(0, 256, (90, 160, 3), np.uint8)
@@ -133,6 +133,16 @@ def test_a_slow_link_is_told_from_a_distant_one(speed, delay, is_slow):
         link.sent(size, start)
         link.received(start + delay + size / speed)
     assert link.is_slow == is_slow and (link.window < 10_000) == is_slow
+
+
+def test_pictures_are_made_again_when_a_link_proves_faster_than_it_seemed():
+    scene = Scene("sixel")
+    for start, (size, seconds) in enumerate([(20, 0.001), (20_000, 0.9), (20_000, 0.002)]):
+        assert scene.reloads == 0
+        scene.painter.link.sent(size, start)
+        scene.painter.link.received(start + seconds)
+        scene.painter.go_on()
+    assert scene.reloads == 1
 
 
 def test_a_lost_receipt_does_not_freeze_the_screen():

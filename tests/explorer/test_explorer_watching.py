@@ -67,3 +67,12 @@ async def test_the_marker_moves_by_word_and_plays_what_is_marked(explore, stored
         await user.press("space")
         assert user.app.screen._span == Span("fruit_citrus", words[1].start, words[4].end)
         assert user.screen.rstrip().endswith("grow on evergreen trees,")
+
+
+async def test_a_picture_shows_behind_a_dialog_but_not_through_another_screen(explore, stored):
+    async with explore(stored) as user:
+        picture = next(one for one in user.app.screen.query(Picture) if one.placement())
+        await user.press("c")
+        assert picture.placement()
+        await user.press("escape v")
+        assert not picture.placement()

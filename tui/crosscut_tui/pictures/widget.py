@@ -87,7 +87,7 @@ class Picture(Widget):
         self._load(_AFTER_TEXT)
 
     def placement(self) -> tuple[Drawing, Region] | None:
-        if not self.drawing or not self.is_attached or not self.screen.is_current:
+        if not self.drawing or not self.is_attached or not self._is_in_view:
             return None
         region = self._picture_region(self.drawing)
         return (self.drawing, region.translate(self.content_region.offset)) if region else None
@@ -133,6 +133,16 @@ class Picture(Widget):
         )
 
     @property
+    def _is_in_view(self) -> bool:
+        """Whether every screen above this widget's lets it show through, as a dialog does."""
+        for screen in reversed(self.app.screen_stack):
+            if screen is self.screen:
+                return True
+            if screen.styles.background.a == 1:
+                break
+        return False
+
+    @property
     def _reads_video(self) -> bool:
         is_enlarged = self.size.area >= _ENLARGED * self.app.size.area
         return self._originals is not None and self.size.height > 1 and (self._exact or is_enlarged)
@@ -158,12 +168,13 @@ class Picture(Widget):
         if not self._driver:
             return Manner("blocks", Abilities(true_colour=self.app.console.color_system == "truecolor"))
         painter = self._driver.painter
-        return Manner(painter.abilities.method(painter.wanted), painter.abilities, painter.link.is_slow)
+        method = painter.abilities.method(painter.wanted)
+        return Manner(method, painter.abilities, painter.link.is_slow and method in ("kitty", "sixel"))
 
     def _load(self, after: float, is_next_moment: bool = False) -> None:
         if not self._background:
             return
-        wanted = (self.frame, self._placeholder, self.size, replace(self._manner(), is_slow=False))
+        wanted = (self.frame, self._placeholder, self.size, self._manner())
         if wanted == self._loaded_for:
             return
         self._loaded_for = wanted

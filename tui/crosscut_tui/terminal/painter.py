@@ -60,13 +60,12 @@ class Painter:
         self._write = write
         self._placed: dict[Holder, _Placed] = {}
         self._commands: list[str] = []
-        self._is_behind = False
+        self._is_behind = self._was_slow = False
 
     def set_abilities(self, abilities: Abilities) -> None:
         if abilities != self.abilities:
             self.abilities = abilities
-            for holder in self.holders:
-                holder.reload()
+            self._reload_pictures()
         if self.cells.colours != _text_colours(abilities):
             self.cells.colours = _text_colours(abilities)
             self.cells.repaint(self.cells.size.region)
@@ -82,6 +81,9 @@ class Painter:
 
     def go_on(self) -> None:
         """Call this when the link may have more room. Screens that there was no room for are never sent."""
+        was_slow, self._was_slow = self._was_slow, self.link.is_slow
+        if was_slow and not self._was_slow:  # A terminal that is still starting looks like a slow link.
+            self._reload_pictures()
         room = self.link.room(time.monotonic())
         if self._is_behind and room > -self.link.window:
             self._is_behind = False
@@ -108,6 +110,10 @@ class Painter:
         self.send("".join(self._commands))
         self._commands.clear()
         self.cells.resize(size)
+
+    def _reload_pictures(self) -> None:
+        for holder in self.holders:
+            holder.reload()
 
     def _text(self) -> str:
         """Returns the text that changed, and queues the pictures that must be sent because of it."""

@@ -12,7 +12,6 @@ from rich.segment import Segment
 from rich.style import Style
 from textual.geometry import Region, Size
 from textual.strip import Strip
-from textual.timer import Timer
 from textual.widget import Widget
 
 from crosscut import CrosscutError
@@ -26,7 +25,8 @@ from crosscut_tui.terminal.abilities import Abilities
 from crosscut_tui.terminal.cells import PICTURE_CELL
 from crosscut_tui.terminal.driver import PaintingDriver
 
-_AFTER_TEXT = 0.02  # seconds; the text that a key changed is painted by then
+_SOON = 0.005  # seconds
+_AFTER_LAST_KEY = 0.04  # the least that a key which is held down must have rested
 _KEY_REPEAT = 0.1  # Frames that follow each other faster than this come from a key that is held down.
 _STALE_SECONDS = 0.2  # how long the last picture may stay beside the next one's words
 _REST_SECONDS = 0.15  # how long a keyframe is shown before its video is opened
@@ -58,11 +58,10 @@ class Picture(Widget):
         self._originals, self._exact = Originals(videos) if videos else None, exact
         self._placeholder = self._message = self._source = ""
         self._job, self._shown_at = f"picture {hash(self)}", 0.0
-        self._stale_timer: Timer | None = None
+        self._wipe_job = f"wipe {self._job}"
         self._driver: PaintingDriver | None = None
         self._background: Background | None = None
         self._loaded_for: object = None
-        self._text_state: object = None
 
     def show(self, frame: Frame | None, placeholder: str = "") -> None:
         """Returns at once, and the picture follows. With no frame, the placeholder is shown."""
@@ -71,11 +70,12 @@ class Picture(Widget):
         is_next_moment = self._is_next_moment(frame)
         self.frame, self._placeholder = frame, placeholder
         now = time.monotonic()
-        gap, self._shown_at = now - self._shown_at, now
-        self._load(max(1.5 * gap, 2 * _AFTER_TEXT) if gap < _KEY_REPEAT else _AFTER_TEXT, is_next_moment)
-        is_other_shot = frame and frame.video and not frame.is_final and not is_next_moment
-        if is_other_shot and self.drawing and not self._stale_timer:
-            self._stale_timer = self.set_timer(_STALE_SECONDS, lambda: self._set_drawing(None))
+        gap = now - self._shown_at
+        if frame:
+            self._shown_at = now
+        self._load(max(1.5 * gap, _AFTER_LAST_KEY) if gap < _KEY_REPEAT else _SOON, is_next_moment)
+        if not frame or (frame.video and not frame.is_final and not is_next_moment):
+            self._wipe_soon()
 
     @property
     def is_busy(self) -> bool:
@@ -84,7 +84,7 @@ class Picture(Widget):
         return is_loading or (self._driver is not None and self._driver.painter.is_sending(self))
 
     def reload(self) -> None:
-        self._load(_AFTER_TEXT)
+        self._load(_SOON)
 
     def placement(self) -> tuple[Drawing, Region] | None:
         if not self.drawing or not self.is_attached or not self._is_in_view:
@@ -101,6 +101,7 @@ class Picture(Widget):
     def on_unmount(self) -> None:
         if self._background:
             self._background.cancel(self._job)
+            self._background.cancel(self._wipe_job)
         if self._driver:
             self._driver.painter.holders.remove(self)
         if self._originals:
@@ -114,11 +115,12 @@ class Picture(Widget):
         self.reload()
 
     def render_line(self, y: int) -> Strip:
-        (width, height), style = self.size, self.rich_style
-        if self._message or not self.frame:
-            return self._centred(self._message if y == (height - 1) // 2 else "")
+        width, height = self.size
+        if self._message and y == (height - 1) // 2:
+            return self._centred(self._message)
         if y >= self._room.height:
             return self._centred(self._source)
+        style = self.visual_style.rich_style
         if self._driver:
             return Strip([Segment(PICTURE_CELL * width, style)], width)
         if not self.drawing or y not in (region := self._picture_region(self.drawing)).line_range:
@@ -162,7 +164,7 @@ class Picture(Widget):
         """Whether what is on screen is as close to a frame as its keyframe is, as after a small step or a pause."""
         if not (frame and frame.time is not None and self.frame and self.drawing and self._reads_video):
             return False
-        return not self._stale_timer and (self.frame.video is None or self.frame.identity == frame.identity)
+        return not self._is_stale and (self.frame.video is None or self.frame.identity == frame.identity)
 
     def _manner(self) -> Manner:
         if not self._driver:
@@ -181,10 +183,11 @@ class Picture(Widget):
         if not self.frame or not self.size:
             self._background.cancel(self._job)
             self._set_text("" if self.frame else self._placeholder, "")
-            self._set_drawing(None)
+            if self._message or not self.size:
+                self._set_drawing(None)
         elif is_next_moment:
             self._set_text("", "")
-            self._load_original(self.frame, otherwise=partial(self._load_stored, self.frame, _AFTER_TEXT))
+            self._load_original(self.frame, otherwise=partial(self._load_stored, self.frame, _SOON))
         else:
             self._set_text("", "")
             self._load_stored(self.frame, after)
@@ -227,6 +230,8 @@ class Picture(Widget):
         room, is_grey = self._room, self.app.no_color
 
         def work(still_needed: StillNeeded) -> Drawing | str:
+            if not still_needed():  # This also waits until the text that a key changed has been painted.
+                return ""
             try:
                 image = read(still_needed)
             except (CrosscutError, OSError) as error:
@@ -240,18 +245,26 @@ class Picture(Widget):
         self._background.start(self._job, work, then, after)
 
     def _set_text(self, message: str, source: str) -> None:
-        state = (message, source, self.frame is None)
-        if state != self._text_state:
-            self._text_state, self._message, self._source = state, message, source
+        if (message, source) != (self._message, self._source):
+            self._message, self._source = message, source
             self.refresh()
 
     def _set_drawing(self, drawing: Drawing | None) -> None:
-        if self._stale_timer:
-            self._stale_timer.stop()
-        self._stale_timer, old, self.drawing = None, self.drawing, drawing
+        assert self._background
+        self._background.cancel(self._wipe_job)
+        old, self.drawing = self.drawing, drawing
         if drawing is old:
             return
         if self._driver:
             self._driver.paint()
         else:
             self.refresh()
+
+    def _wipe_soon(self) -> None:
+        """The old picture stays for a moment, so that the next one replaces it without a flicker."""
+        if self._background and self.drawing and not self._is_stale:
+            self._background.later(self._wipe_job, lambda: self._set_drawing(None), _STALE_SECONDS)
+
+    @property
+    def _is_stale(self) -> bool:
+        return self._background is not None and self._background.is_running(self._wipe_job)

@@ -75,6 +75,9 @@ class Cells:
         parts = []
         for y in region.line_range:
             cells = self._wanted.get(y, [])[region.x : region.right]
+            if len(cells) == region.width and cells[0][0] == PICTURE_CELL and cells.count(cells[0]) == len(cells):
+                parts.append(Region(region.x, y, region.width, 1))  # the usual case, which is quick to tell
+                continue
             text = "".join([character[:1] or " " for character, _ in cells])
             parts += [
                 Region(region.x + run.start(), y, len(run[0]), 1) for run in re.finditer(PICTURE_CELL + "+", text)

@@ -50,6 +50,7 @@ ROUND_TRIPS = {
     "enlarged": ("v", "Escape"),
     "zoom": ("z", "z"),
     "grid": ("numbersign", "numbersign"),
+    "grid-zoomed": ("numbersign z", "z numbersign"),
     "videos": ("V", "Escape"),
     "marker": ("a l l l", "Escape"),
     "pictures-off": ("i", "i"),

@@ -15,7 +15,7 @@ from crosscut.domain.segments import Segment
 from crosscut.domain.spans import clock
 from crosscut.domain.transcript_choice import source_lines
 from crosscut_tui.lines import Line, cell, plain
-from crosscut_tui.panes.pane import Canvas, Pane
+from crosscut_tui.panes.pane import Canvas, Pane, scrolled
 from crosscut_tui.state.session import Session
 
 _LABEL_WIDTH = 8
@@ -47,8 +47,9 @@ class ModalitiesPane(Pane):
         shown = [session.segment, session.row.segment if session.row else None]
         for name in dict.fromkeys(segment.span.video for segment in shown if segment):
             lines += self._lines.wrapped(_sources(session.model.video(name).entry), width)
-        self._scrolled = max(0, min(self._scrolled, len(lines) - height))
-        yield from lines[self._scrolled :]
+        offset, visible = scrolled(lines, self._scrolled, width, height)
+        self._scrolled = offset or 0
+        yield from visible
 
     def _video_lines(self, role: str, segment: Segment, width: int) -> Iterator[Text]:
         video = self.session.model.video(segment.span.video)
@@ -65,7 +66,7 @@ class ModalitiesPane(Pane):
 
 def _sources(entry: VideoEntry) -> list[Text]:
     """Which sound and transcript were chosen and why, and what became of the others."""
-    lines = [plain(line) for line in source_lines(entry.audio, entry.transcripts)]
+    lines = [plain(line) for line in (*source_lines(entry.audio, entry.transcripts), *entry.passed_over)]
     return [plain(f"words of {entry.name}", "bold"), *lines] if lines else []
 
 

@@ -75,7 +75,7 @@ def judge(
     """Judge a transcript whose times are as `start` makes them.
 
     Also returns the times at which more samples would test the verdict. There are none if all these samples agree
-    with the transcript as it is.
+    closely with the transcript as it is.
     """
     cues = index.cues
     heard = [heard_tokens(sample) for sample in samples]
@@ -101,7 +101,8 @@ def judge(
         return Verdict(finding, start, agreement, is_loose=finding == "unsure"), to_verify
     retiming = fitted(agreeing_matches := [one.match for one in agreeing if one.match], start, cues, speech)
     verdict = Verdict("agrees", retiming, agreement, share_outside_cues(agreeing_matches, retiming) > _LOOSE)
-    return verdict, [] if len(agreeing) == len(samples) and retiming == start else to_verify
+    is_certain = len(agreeing) == len(samples) and retiming == start and (agreement or 0) >= _VERBATIM
+    return verdict, [] if is_certain else to_verify
 
 
 def _compare(

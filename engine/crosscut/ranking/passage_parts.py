@@ -6,12 +6,13 @@ import numpy as np
 
 from crosscut.base.vectors import Rows, Vectors
 from crosscut.domain.quotes import Quote
+from crosscut.domain.segments import Sentence
 from crosscut.domain.spans import Span
 from crosscut.index.model import IndexedModel
 from crosscut.models.fusion.alignment import shown
 from crosscut.models.fusion.smoothing import video_hashes
 
-_FEWEST_WORDS = 4  # with fewer, a piece of a sentence at the edge of a span is quoted only if there is no other
+_LONGEST_SENTENCE = 30.0  # seconds; speech without a pause is cut into sentences that are shorter than this
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,8 +32,7 @@ def sentences_of(model: IndexedModel, span: Span) -> tuple[list[Quote], Vectors]
         rows = rows[model.take("said", rows).any(axis=1)]
         quotes = [Quote(one.text, one.span.start, one.span.end) for one in model.segments(rows.tolist())]
         return quotes, model.take("said", rows)
-    sentences = video.shared_sentences(span, model.keys)
-    sentences = [one for one in sentences if len(one.words) >= _FEWEST_WORDS] or sentences
+    sentences = _whole_sentences(model, span)
     shared = np.array([one.vector for one in sentences], np.float32).reshape(-1, len(model.space.visual_centre))
     # The sentence encoder reads whole passages, so a sentence is translated from its shared vector alone.
     no_speech = np.zeros((len(shared), len(model.space.speech_centre)), np.float32)
@@ -61,6 +61,15 @@ def as_shown(model: IndexedModel, video: str, visual: Vectors) -> Vectors:
     """Returns a video's centred frame vectors in the form that multiplies those of `sentences_of`."""
     assert model.space.alignment
     return shown(visual, model.space.alignment.picture_terms(visual, video_hashes([video] * len(visual))))
+
+
+def _whole_sentences(model: IndexedModel, span: Span) -> list[Sentence]:
+    """Returns those that lie mostly in the span or, if none does, any that has a word in it."""
+    video = model.video(span.video)
+    around = Span(span.video, max(span.start - _LONGEST_SENTENCE, 0), span.end + _LONGEST_SENTENCE)
+    inside, sentences = set(video.words_in(span)), video.shared_sentences(around, model.keys)
+    mostly = [one for one in sentences if 2 * len(inside.intersection(one.words)) > len(one.words)]
+    return mostly or [one for one in sentences if inside.intersection(one.words)]
 
 
 def _imported_rows(model: IndexedModel, span: Span) -> Rows:

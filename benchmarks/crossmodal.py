@@ -133,7 +133,7 @@ def linking(sentences: Data, seed: int, options: argparse.Namespace) -> Scores:
             yield f"default, with {PAPERS_NETWORK}", finds_its_twin(collection, words, pictures, Recipe())
         yield from untrained(whole, held_out)
         with collection_of(joined(whole, words, pictures)) as collection:
-            weights = collection.models.get().learnt.weights
+            weights = collection.registry.usual_weights("anchor", collection.models.get())
             for name, recipe in (
                 ("default, without `crossmodal`", Recipe(weights=weights | {"crossmodal": 0})),
                 ("default", Recipe()),

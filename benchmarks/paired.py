@@ -66,11 +66,12 @@ def default(data: Data, seed: int, options: argparse.Namespace) -> Scores:
         yield "the paper's network", run.precision("bidnn")
         yield "default recipe, with the paper's network", run.precision("default")
     with trial(data, seed) as run:
-        weights = run.collection.models.get().learnt.weights
+        weights = run.collection.registry.usual_weights("anchor", run.collection.models.get())
         yield "`crossmodal`", run.precision("crossmodal")
         yield "BiDNN", run.precision("bidnn")
         yield "... smoothed", run.precision("bidnn", smooth=True)
         yield "default recipe, without `crossmodal`", run.precision("default", weights=weights | {"crossmodal": 0})
+        yield "default recipe, without `keywords`", run.precision("default", weights=weights | {"keywords": 0})
         yield "default recipe", run.precision("default")
 
 

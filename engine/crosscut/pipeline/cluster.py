@@ -226,7 +226,7 @@ class Worker:
                 if result.entry.words and result.entry.pictures:
                     for key, load_tower in self._text_towers.items():
                         video, keys = IngestedVideo(folder, result.entry), EncoderKeys("", "", shared=key)
-                        store_shared_speech(video, keys, load_tower(), Progress())
+                        store_shared_speech(video, keys, load_tower(devices[0]), Progress())
             except MediaError as error:
                 return error
             except DeviceError as error:

@@ -146,7 +146,7 @@ class Encoders:
         revision = revision_for_more_vectors(
             session, made_by, "shared", partial(samples_of, session, self.visual, "visual")
         )
-        return load_description_encoder(made_by.name, session.progress, revision)
+        return load_description_encoder(made_by.name, session.progress, revision, session.device)
 
     def _encode_pictures(self, entries: Sequence[VideoEntry]) -> None:
         session, keys = self.session, EncoderKeys("", self.visual.network_key)

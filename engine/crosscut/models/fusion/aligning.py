@@ -16,7 +16,8 @@ from crosscut.models.fusion.smoothing import VideoHashes
 from crosscut.models.fusion.spectrum import Spectrum
 from crosscut.models.fusion.translation_accuracy import TranslationAccuracy, accuracy_of, pooled
 
-_SHRINKAGE = 4.0  # only directions with several times the mean variance are scaled down much
+_LEAST_SHRINKAGE = 4.0  # only directions with several times the mean variance are scaled down much
+_MOST_SHRINKAGE = 256.0
 _GAINS = (0.1, 0.2, 0.35, 0.5)  # the shares of the score that trials give to the BiDNN
 _FOLDS = 5
 _FEWEST_MEASURED = 20  # held-out segments; on fewer, no gain can be told from luck
@@ -75,7 +76,11 @@ class _Learner:
             order[mask[order]][:_SAMPLE] for mask in (has_words, has_pictures, has_words & has_pictures)
         )
         visual = Spectrum.of(segments.visual[self._pictures])
-        self._whitenings = Spectrum.of(segments.shared[self._words]).whitening(_SHRINKAGE), visual.whitening(_SHRINKAGE)
+        shared, width = Spectrum.of(segments.shared[self._words]), segments.visual.shape[1]
+        self._whitenings = (
+            shared.whitening(_shrinkage(len(self._words), width)),
+            visual.whitening(_shrinkage(len(self._pictures), width)),
+        )
         self.central = None
         if len(pairs) >= FEWEST_PAIRS:
             self.central = CentralLayers.learn(self._inputs(pairs), segments.visual[pairs], visual)
@@ -107,6 +112,11 @@ class _Learner:
 
     def _inputs(self, rows: Rows) -> Vectors:
         return speech_input(self._segments.speech[rows], self._segments.shared[rows])
+
+
+def _shrinkage(rows: int, dimensions: int) -> float:
+    """A small collection is whitened less, because its main directions are its subjects, which links must keep."""
+    return float(np.clip((dimensions / max(rows, 1)) ** 2 / 3, _LEAST_SHRINKAGE, _MOST_SHRINKAGE))
 
 
 @dataclass(frozen=True)

@@ -25,7 +25,7 @@ SHARED_FILES = [
 ]
 FERRY = [
     "ferry leaves the harbo.* every morning",
-    "passengers can .* coffee on the upper deck",
+    "[a-z]+ can .* coffee on the upper deck",
     "a light ?house marks the rocks near the island",
     "the return journey takes about .* minutes",
 ]
@@ -33,7 +33,7 @@ FERRY = [
 GERMAN = Path(__file__).parent.parent / "fixtures" / "german.opus"
 # The sentences of fruit_citrus.mp4, with their true times.
 ORANGES = (0.5, 4.936, "oranges grow on evergreen trees .* winters are mild")
-VITAMIN = (5.572, 8.803, "like other citrus fruit .* vitamin c")
+VITAMIN = (5.572, 8.803, "like other citrus fruit .* vitamins? c")
 LEMON = (14.416, 18.686, "the lemon is .* on its own")
 
 

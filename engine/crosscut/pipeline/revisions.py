@@ -42,7 +42,7 @@ class Revisions:
         """When in doubt it is not. A copy under way can have its full size already, with zeros at the end."""
         with suppress(DamagedError):
             old = _stored(self._session, listing.entry)
-            with self._decoded(file, listing.choices.audio_track) as new:
+            with self._decoded(file, _track_to_compare(listing, old)) as new:
                 unfinished = same_size and bool(listing.entry.problems)
                 return old.is_recognisable and self._agree(file, listing, old, new, unfinished)
         return False
@@ -51,7 +51,7 @@ class Revisions:
         """For bytes that were once taken for this video: whether they lack something of its present analysis."""
         with suppress(DamagedError):
             old = _stored(self._session, listing.entry)
-            with self._decoded(file, listing.choices.audio_track) as new:
+            with self._decoded(file, _track_to_compare(listing, old)) as new:
                 return new.duration <= old.duration + SAME_LENGTH and not self._agree(file, listing, old, new)
         return False
 
@@ -93,6 +93,13 @@ class Revisions:
 
 def _has_earlier_keyframes(entry: VideoEntry) -> bool:
     return "keyframes" in entry.stages and entry.maker_of("keyframes").is_outdated("keyframes")
+
+
+def _track_to_compare(listing: Listing, old: Recording) -> int | None:
+    """Format 1 chose among tracks by other rules, so the new file is heard on the track that was chosen then."""
+    if old.voice and not old.voice.feeds:
+        return old.voice.track
+    return listing.choices.audio_track
 
 
 def _stored(session: WriteSession, entry: VideoEntry) -> Recording:

@@ -44,7 +44,10 @@ class Listener:
             search = VoiceSearch(
                 self._decode_track, self._workspace, self._progress.reporter("finding speech", 0.2, 0.25)
             )
-            voice, spectrum = search.run(self._probe.audio, wanted)
+            # A probe that format 1 stored has no roles and no counts of channels.
+            is_complete = all(track.channels for track in self._probe.audio)
+            probe = self._probe if is_complete else self._decoder.probe(self._path)
+            voice, spectrum = search.run(probe.audio, wanted)
             spectra.append(spectrum)
             return voice
 

@@ -8,6 +8,7 @@ if one does not. It works on a copy of the collection. On Debian it needs:
 
 import argparse
 import os
+import shlex
 import shutil
 import subprocess
 import sys
@@ -20,26 +21,14 @@ from pathlib import Path
 import numpy as np
 from PIL import Image, ImageChops, ImageGrab
 
-XTERM = [
-    "xterm",
-    "-fa",
-    "DejaVu Sans Mono",
-    "-fs",
-    "12",
-    "-bg",
-    "black",
-    "-tn",
-    "xterm-256color",
-    "-geometry",
-    "120x38",
-]
+XTERM = shlex.split("xterm -fa 'DejaVu Sans Mono' -fs 12 -bg black -tn xterm-256color -geometry 120x38")
 KITTY_OPTIONS = ["font_size=12", "remember_window_size=no", "initial_window_width=120c", "initial_window_height=38c"]
 KITTY = ["kitty", "--config", "NONE", *(f"--override={option}" for option in KITTY_OPTIONS)]
 TERMINALS = {
     "xterm-sixel": [*XTERM, "-ti", "vt340", "-e"],
     "kitty": KITTY,
     "xterm-blocks": [*XTERM, "-e"],
-    "kitty-tmux": [*KITTY, "tmux", "-u", "-f", "/dev/null", "-S", "{folder}/tmux", "new-session"],
+    "kitty-tmux": [*KITTY, "tmux", "-u", "-f", "/dev/null", "-S", "{folder}/tmux", "set", "status", "off", ";", "new"],
 }
 # The keys that lead to a screen, and those that lead back, as xdotool names them.
 ROUND_TRIPS = {
@@ -138,7 +127,7 @@ def main() -> None:
     parser.add_argument("out", type=Path, help="the folder for the screenshots")
     parser.add_argument("--terminals", nargs="+", choices=TERMINALS, default=list(TERMINALS))
     parser.add_argument("--trips", nargs="*", choices=trips, default=trips)
-    parser.add_argument("--patience", type=float, default=3, help="seconds without a change that end a step")
+    parser.add_argument("--patience", type=float, default=4, help="seconds without a change that end a step")
     options = parser.parse_args()
     options.out.mkdir(parents=True, exist_ok=True)
     results = []

@@ -2,6 +2,7 @@
 
 import re
 import time
+from unittest.mock import Mock
 
 import numpy as np
 import pytest
@@ -27,18 +28,15 @@ class Scene:
         self.method, self.writes = method, []
         self.painter = Painter(self.writes.append, SIZE, method, ABILITIES)
         self.painter.holders.append(self)
-        self.drawing, self.reloads = None, 0
+        self.drawing = None
         self.fill(PLACE, PICTURE_CELL)
 
     def placement(self):
         return self.drawing and (self.drawing, PLACE)
 
-    def reload(self):
-        self.reloads += 1
-
-    def show(self, seed):
+    def show(self, seed, **manner):
         pixels = np.random.default_rng(seed).integers(0, 256, (90, 160, 3), np.uint8)
-        self.drawing = Drawing(Image.fromarray(pixels), PLACE.size, Manner(self.method, ABILITIES))
+        self.drawing = Drawing(Image.fromarray(pixels), PLACE.size, Manner(self.method, ABILITIES, **manner))
         return self.painted()
 
     def fill(self, region, character):
@@ -135,14 +133,14 @@ def test_a_slow_link_is_told_from_a_distant_one(speed, delay, is_slow):
     assert link.is_slow == is_slow and (link.window < 10_000) == is_slow
 
 
-def test_pictures_are_made_again_when_a_link_proves_faster_than_it_seemed():
-    scene = Scene("sixel")
-    for start, (size, seconds) in enumerate([(20, 0.001), (20_000, 0.9), (20_000, 0.002)]):
-        assert scene.reloads == 0
-        scene.painter.link.sent(size, start)
-        scene.painter.link.received(start + seconds)
-        scene.painter.go_on()
-    assert scene.reloads == 1
+def test_a_second_pass_gives_way_to_another_picture_and_then_starts_again():
+    scene, corner = Scene("kitty"), Region(0, 0, 4, 1)
+    scene.painter.link.received(time.monotonic())
+    scene.show(1, is_second_pass=True)
+    small = Drawing(Image.new("RGB", (40, 20)), corner.size, Manner("kitty", ABILITIES))
+    scene.painter.holders.append(Mock(placement=lambda: (small, corner)))
+    commands = re.findall(r"\x1b_G(m=0,q=2;\x1b|a=t|a=p,i=\d+,c=\d+)", scene.fill(corner, PICTURE_CELL) + scene.drain())
+    assert [command.split(",")[-1] for command in commands] == ["q=2;\x1b", "a=t", "c=4", "a=t", "c=64"]
 
 
 def test_a_lost_receipt_does_not_freeze_the_screen():

@@ -1,6 +1,6 @@
 """An image made ready for one size and one terminal. Making one is the slow part, so it is done in a thread."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 from PIL import Image
@@ -13,23 +13,24 @@ from crosscut_tui.terminal.cells import move_to
 from crosscut_tui.terminal.painter import Output
 
 _USUAL_CELL = (10, 20)
-# Over a slow link, these keep a picture to about 50 kB, and a part of one to a tenth of that.
-_SLOW_KITTY_COLOURS, _SLOW_SIXEL_COLOURS = 64, 24
-_SLOW_SIXEL_DETAIL = (180, 140)
-_SLOW_TILE_PIXELS = 30_000
+# These keep a rough picture to about 50 kB.
+_ROUGH_KITTY_COLOURS, _ROUGH_SIXEL_COLOURS = 64, 24
+_ROUGH_SIXEL_DETAIL = (180, 140)
+_SLOW_TILE_PIXELS = 20_000
 
 
 @dataclass(frozen=True, slots=True)
 class Manner:
-    """How to draw. Over a slow link, graphics get fewer colours and are sent in smaller parts.
-
-    Sixels then get less detail too, unless `keeps_detail` says that the user has asked to look closely.
-    """
+    """How to draw. Over a slow link, graphics go in small parts, and are rough until a second pass replaces them."""
 
     method: Method
     abilities: Abilities
     is_slow: bool = False
-    keeps_detail: bool = False
+    is_second_pass: bool = False
+
+    @property
+    def is_rough(self) -> bool:
+        return self.is_slow and not self.is_second_pass
 
     @property
     def cell(self) -> tuple[int, int]:
@@ -51,6 +52,9 @@ class Drawing:
         return to_blocks(self.image, *self.size, self._manner.abilities.true_colour, shapes)
 
     def output(self, origin: Offset, uncovered: list[Region], screen: Size) -> Output:
+        return replace(self._output(origin, uncovered, screen), can_wait=self._manner.is_second_pass)
+
+    def _output(self, origin: Offset, uncovered: list[Region], screen: Size) -> Output:
         """Graphics would hide a dialog that covers part of the picture, so blocks stand in for them meanwhile."""
         region = Region(*origin, *self.size)
         is_whole = sum(part.area for part in uncovered) == region.area
@@ -73,17 +77,17 @@ class Drawing:
         image = self.image
         if image.width > self._pixels[0]:
             image = image.resize(self._pixels, Image.Resampling.LANCZOS)
-        if self._manner.is_slow:
-            image = _with_palette(image, _SLOW_KITTY_COLOURS)
+        if self._manner.is_rough:
+            image = _with_palette(image, _ROUGH_KITTY_COLOURS)
         return kitty.encode(image)
 
     def _for_sixel(self) -> dict[Offset, str]:
         """The picture in tiles, by the cell at which each begins."""
         manner, (width, height), (cell_width, cell_height) = self._manner, self._pixels, self._manner.cell
-        colours = min(manner.abilities.sixel_colours, _SLOW_SIXEL_COLOURS if manner.is_slow else 256)
+        colours = min(manner.abilities.sixel_colours, _ROUGH_SIXEL_COLOURS if manner.is_rough else 256)
         detail = (width, height)
-        if manner.is_slow and not manner.keeps_detail:
-            detail = (min(width, _SLOW_SIXEL_DETAIL[0]), min(height, _SLOW_SIXEL_DETAIL[1]))
+        if manner.is_rough:
+            detail = (min(width, _ROUGH_SIXEL_DETAIL[0]), min(height, _ROUGH_SIXEL_DETAIL[1]))
         image = _with_palette(self.image.resize(detail, Image.Resampling.BICUBIC), colours)
         image = image.resize((width, height), Image.Resampling.NEAREST)
         tile_height = min(sixel.MAX_SIDE, _SLOW_TILE_PIXELS // width) if manner.is_slow else sixel.MAX_SIDE

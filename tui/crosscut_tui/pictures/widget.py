@@ -30,6 +30,7 @@ _AFTER_LAST_KEY = 0.04  # the least that a key which is held down must have rest
 _KEY_REPEAT = 0.1  # Frames that follow each other faster than this come from a key that is held down.
 _STALE_SECONDS = 0.2  # how long the last picture may stay beside the next one's words
 _REST_SECONDS = 0.15  # how long a keyframe is shown before its video is opened
+_SHARPEN_SECONDS = 3.0  # how long the cursor must rest before a slow link is used to replace a rough picture
 _ENLARGED = 0.35  # the share of the screen from which a picture is read from its video
 
 _one_at_a_time = threading.Lock()  # Thirty threads at once would leave the app's own thread little time.
@@ -176,7 +177,7 @@ class Picture(Widget):
     def _load(self, after: float, is_next_moment: bool = False) -> None:
         if not self._background:
             return
-        wanted = (self.frame, self._placeholder, self.size, self._manner())
+        wanted = (self.frame, self._placeholder, self.size, replace(self._manner(), is_slow=False))
         if wanted == self._loaded_for:
             return
         self._loaded_for = wanted
@@ -200,8 +201,19 @@ class Picture(Widget):
             elif frame.video and self._reads_video and not frame.is_final:
                 self._set_text("", "keyframe")
                 self._load_original(frame)
+            elif manner.is_rough and frame.video and not frame.is_final:
+                self._sharpen(frame)
 
-        self._start(lambda _: frame.image(), self._manner(), loaded, after)
+        manner = self._manner()
+        self._start(lambda _: frame.image(), manner, loaded, after)
+
+    def _sharpen(self, frame: Frame) -> None:
+        def loaded(result: Drawing | str) -> None:
+            if isinstance(result, Drawing):
+                self._set_drawing(result)
+
+        manner = replace(self._manner(), is_second_pass=True)
+        self._start(lambda _: frame.image(), manner, loaded, _SHARPEN_SECONDS)
 
     def _load_original(self, frame: Frame, otherwise: Callable[[], None] | None = None) -> None:
         originals, video, moment = self._originals, frame.video, frame.moment
@@ -215,9 +227,11 @@ class Picture(Widget):
                 otherwise()
             else:
                 self._set_text("", f"keyframe only: {result}")
+                if self._manner().is_rough:
+                    self._sharpen(frame)
 
         read = partial(originals.read, video.entry.name, moment)
-        self._start(read, replace(self._manner(), keeps_detail=True), loaded, _REST_SECONDS)
+        self._start(read, replace(self._manner(), is_second_pass=True), loaded, _REST_SECONDS)
 
     def _start(
         self,

@@ -78,8 +78,9 @@ class Abilities:
 def tmux_has_true_colour() -> bool | None:
     """Whether the tmux around this process passes true colour on. None if it does not say."""
     try:
-        command = ["tmux", "display-message", "-p", "#{client_termfeatures}"]
-        features = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, text=True, timeout=5).stdout
+        listing = subprocess.run(["tmux", "info"], stdin=subprocess.DEVNULL, capture_output=True, timeout=5).stdout
     except (OSError, subprocess.TimeoutExpired):
         return None
-    return "RGB" in features.strip().split(",") if features.strip() else None
+    # For each terminal that is attached, it lists the sequence that sets a true colour, or says that it is missing.
+    sequences = re.findall(rb"setrgbf: (\S+)", listing)
+    return b"[missing]" not in sequences if sequences else None

@@ -21,6 +21,7 @@ class Output:
     parts: list[str]
     abandon: str = ""  # is sent in place of the remaining parts
     remove: str = ""  # takes off a picture that painting its cells does not
+    can_wait: bool = False  # It only sharpens what is there, so other pictures go first.
 
 
 class Drawing(Protocol):
@@ -50,6 +51,13 @@ class _Placed:
     def is_half_sent(self) -> bool:
         return 0 < len(self.unsent) < len(self.output.parts)
 
+    def abandon(self) -> str:
+        """Kitty takes no other command in the middle of a picture. Returns what ends this one, which starts again."""
+        if not (self.is_half_sent and self.output.abandon):
+            return ""
+        self.unsent = deque(self.output.parts)
+        return self.output.abandon
+
 
 class Painter:
     def __init__(self, write: Callable[[str], None], size: Size, wanted: Pictures, abilities: Abilities) -> None:
@@ -60,12 +68,13 @@ class Painter:
         self._write = write
         self._placed: dict[Holder, _Placed] = {}
         self._commands: list[str] = []
-        self._is_behind = self._was_slow = False
+        self._is_behind = False
 
     def set_abilities(self, abilities: Abilities) -> None:
         if abilities != self.abilities:
             self.abilities = abilities
-            self._reload_pictures()
+            for holder in self.holders:
+                holder.reload()
         if self.cells.colours != _text_colours(abilities):
             self.cells.colours = _text_colours(abilities)
             self.cells.repaint(self.cells.size.region)
@@ -81,9 +90,6 @@ class Painter:
 
     def go_on(self) -> None:
         """Call this when the link may have more room. Screens that there was no room for are never sent."""
-        was_slow, self._was_slow = self._was_slow, self.link.is_slow
-        if was_slow and not self._was_slow:  # A terminal that is still starting looks like a slow link.
-            self._reload_pictures()
         room = self.link.room(time.monotonic())
         if self._is_behind and room > -self.link.window:
             self._is_behind = False
@@ -111,10 +117,6 @@ class Painter:
         self._commands.clear()
         self.cells.resize(size)
 
-    def _reload_pictures(self) -> None:
-        for holder in self.holders:
-            holder.reload()
-
     def _text(self) -> str:
         """Returns the text that changed, and queues the pictures that must be sent because of it."""
         wanted = {holder: placement for holder in self.holders if (placement := holder.placement())}
@@ -136,29 +138,24 @@ class Painter:
         output = drawing.output(region.offset, uncovered, self.cells.size)
         replaces = ""
         if old := self._placed.pop(holder, None):
-            self._abandon(old)
+            self._commands.append(old.abandon())
             replaces = old.replaces if old.unsent else old.output.remove
         self._placed[holder] = _Placed(drawing, region, uncovered, output, deque(output.parts), replaces)
 
     def _take_off(self, holder: Holder) -> None:
         old = self._placed[holder]
         if removal := old.replaces + old.output.remove:
-            for placed in self._placed.values():  # Kitty takes no other command in the middle of a picture.
-                self._abandon(placed)
-            self._commands.append(removal)
+            self._commands += [*(placed.abandon() for placed in self._placed.values()), removal]
         del self._placed[holder]
         for part in old.uncovered:
             self.cells.repaint(part)
 
-    def _abandon(self, placed: _Placed) -> None:
-        if placed.is_half_sent:
-            self._commands.append(placed.output.abandon)
-            placed.unsent = deque(placed.output.parts)
-
     def _pictures(self, room: int) -> str:
-        """The next parts to send. A picture that has been begun is finished first, and then the largest."""
-        parts = []
-        for placed in sorted(self._placed.values(), key=lambda one: (not one.is_half_sent, -one.region.area)):
+        """The next parts to send. Of urgent pictures, one that has been begun comes first, then the largest."""
+        queue = [placed for placed in self._placed.values() if placed.unsent]
+        queue.sort(key=lambda one: (one.output.can_wait, not one.is_half_sent, -one.region.area))
+        parts = [overtaken.abandon() for overtaken in queue[1:]]
+        for placed in queue:
             while placed.unsent and room > 0:
                 parts.append(placed.unsent.popleft())
                 room -= len(parts[-1])

@@ -102,7 +102,7 @@ async def test_ten_targets_show_with_the_words_that_matched_and_idle_columns_giv
 
 async def test_a_hit_shows_its_words_beside_the_time_at_which_they_are_said(explore, stored):
     async with explore(stored, (80, 24), recipe="keywords") as user:
-        await user.press("slash")
+        await user.press("p slash")
         await user.answer("vitamin zest")
         assert len(user.targets) > 1
         for span, line, marked in zip(
@@ -112,6 +112,19 @@ async def test_a_hit_shows_its_words_beside_the_time_at_which_they_are_said(expl
             words = stored.videos.get(span.video).words_in(span)
             assert (time, first_word) in [(clock(word.start), word.text.strip()) for word in words]
             assert marked and set(marked) <= {"vitamin", "zest"}
+
+
+async def test_weak_hits_are_marked_and_a_list_with_no_strong_one_says_so(explore, topics):
+    async with explore(topics, (80, 24)) as user:
+        await user.press("slash")
+        await user.answer("glacier ice number3")
+        await user.press("z")
+        strengths = [row.hit.strength for row in user.session.rows[:19]]
+        assert [" weak " in line for line in user.text("targets")[1:]] == [one == "weak" for one in strengths]
+        assert set(strengths) == {"strong", "weak"}
+        await user.press("z slash")
+        await user.answer("glacier zebra giraffe lion hyena")
+        assert "nothing is close" in user.text("targets")[0]
 
 
 @pytest.mark.parametrize(

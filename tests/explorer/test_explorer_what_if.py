@@ -39,6 +39,10 @@ async def test_the_common_controls_are_one_key_away(explore, topics):
         assert "For searches only" in user.messages and user.session.recipe == Recipe()
         await user.press("M ] [ [")
         assert user.session.recipe.hide == "speech" and "> hits per video" in user.screen
+        await user.press("M M escape slash")
+        await user.answer("glacier")
+        await user.press("B W")
+        assert user.session.recipe == Recipe(unit="shots", cross_encoder="off") and "cross-encoder: off" in user.screen
 
 
 async def test_the_measure_is_drawn_over_the_whole_range_of_the_control_in_hand(explore, topics):
@@ -96,7 +100,7 @@ async def test_two_lists_stand_side_by_side_with_what_only_one_found(explore, to
 async def test_a_preview_is_never_measured_as_if_it_were_the_recipe(explore, topics, monkeypatch):
     """The keywords stand in for a channel whose model has to load."""
     best, loaded, scan = topics.search("ice glacier").hits[0].span, threading.Event(), Keywords.for_search
-    monkeypatch.setattr(Keywords, "is_quick", lambda *_: False)
+    monkeypatch.setattr(Keywords, "is_quick", lambda _, query, __: query.kind == "anchor")
     monkeypatch.setattr(Keywords, "for_search", lambda *arguments: loaded.wait(60) and scan(*arguments))
     async with explore(topics) as user:
         topics.assessor("bob").judge(topics.queries.topic_for("glacier"), best, 1)

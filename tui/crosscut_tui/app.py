@@ -1,5 +1,6 @@
 """Wires the screens to a collection, and keeps the app alive when an action fails."""
 
+import gc
 from collections.abc import Iterable, Mapping
 from functools import partial
 from typing import Any
@@ -38,6 +39,8 @@ class Explorer(App[None], inherit_bindings=False):
         return self._main_screen() if self.session else EmptyScreen(self.collection, self._open_if_ready)
 
     def on_mount(self) -> None:
+        if not self.is_headless:
+            gc.freeze()  # Otherwise the collector now and then walks every imported module, in the midst of a key.
         if self._startup.place.theme in self.available_themes:
             self.theme = self._startup.place.theme
 

@@ -10,6 +10,7 @@ from textual.widget import Widget
 
 T = TypeVar("T")
 StillNeeded = Callable[[], bool]  # A job calls this to learn whether it should go on.
+AFTER_PAINT = 0.02  # seconds; Textual paints 60 times a second, so a key has been answered by then
 _PAUSE_AFTER_KEY = 0.04  # seconds in which the answer to a key has the processor to itself
 
 

@@ -3,8 +3,9 @@
 from collections.abc import Iterable, Sequence
 
 from rich.cells import cell_len, set_cell_size
+from rich.style import Style
 from rich.text import Text
-from textual.geometry import Region
+from textual.geometry import Region, Size
 from textual.strip import Strip
 from textual.widget import Widget
 
@@ -69,14 +70,16 @@ class Lines(Widget):
         super().__init__(id=id, classes=classes)
         self._drawn: list[Line] | None = None
         self._strips: dict[int, Strip] = {}
-        self._drawn_for: object = None
+        self._drawn_for = (Size(0, 0), "")  # the size and the theme
         self._top = 0
+        self._synced_state: object = None
+        self._known_style: Style | None = None
 
     def draw(self, width: int, height: int) -> Iterable[Line]:
         raise NotImplementedError
 
     def redraw(self) -> None:
-        old, self._drawn = self._drawn, None
+        old, self._drawn, self._synced_state = self._drawn, None, None
         if not self.display:
             return
         if old is None or not self.is_on_screen:
@@ -86,7 +89,14 @@ class Lines(Widget):
         changed = [y for y in range(max(len(old), len(new))) if not _same_line(old[y : y + 1], new[y : y + 1])]
         self._strips = {y: strip for y, strip in strips.items() if y not in changed}
         if changed:
-            self.refresh(*(Region(0, y, self.size.width, 1) for y in changed))
+            width = self.size.width
+            self.refresh(*(Region(0, y, width, 1) for y in changed))
+
+    def redraw_for(self, state: object) -> None:
+        """Draws again only if `state`, which must hold whatever the lines depend on, has changed."""
+        if state != self._synced_state:
+            self.redraw()
+            self._synced_state = state
 
     def wrapped(self, paragraphs: Iterable[Text], width: int) -> list[Text]:
         return [line for paragraph in paragraphs for line in paragraph.wrap(self.app.console, max(width, 1))]
@@ -96,9 +106,14 @@ class Lines(Widget):
         self._top = max(0, min(max(self._top, cursor - height + 1), cursor, count - height))
         return range(self._top, min(count, self._top + height))
 
+    def render_lines(self, crop: Region) -> list[Strip]:
+        self._current_lines()  # This drops the strips if the size or the theme has changed.
+        return super().render_lines(crop)
+
     def render_line(self, y: int) -> Strip:
-        lines, width, style = self._current_lines(), self.size.width, self.rich_style
-        if y not in self._strips:
+        if self._drawn is None or y not in self._strips:
+            lines = self._current_lines() if self._drawn is None else self._drawn
+            width, style = self._drawn_for[0].width, self._base_style()
             line = lines[y] if y < len(lines) else Text()
             if isinstance(line, Text):
                 console = console_for(self.app.current_theme.dark)
@@ -106,8 +121,17 @@ class Lines(Widget):
             self._strips[y] = line.adjust_cell_length(width, style)
         return self._strips[y]
 
+    def notify_style_update(self) -> None:
+        super().notify_style_update()
+        self._known_style, self._strips = None, {}
+
+    def _base_style(self) -> Style:
+        """Textual works `rich_style` out anew each time, which takes longer than drawing a line."""
+        self._known_style = self._known_style or self.rich_style
+        return self._known_style
+
     def _current_lines(self) -> list[Line]:
-        setting = (self.size, self.rich_style)
+        setting = (self.size, self.app.theme)
         if self._drawn is None or setting != self._drawn_for:
             try:
                 self._drawn = list(self.draw(*self.size)) if self.size else []

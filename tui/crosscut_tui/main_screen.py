@@ -130,7 +130,8 @@ class MainScreen(BaseScreen):
 
     def before_action(self) -> None:
         super().before_action()
-        self._search.note_keypress()
+        if self._panes.focused is not self._panes.what_if:  # Nothing is graded there, so the list is free to change.
+            self._search.note_keypress()
         self._panes.bottom_bar.message = ""
 
     def show_error(self, error: Exception) -> None:

@@ -19,10 +19,11 @@ KEYS = [
     key("w", "what_if", "What if: change weights and controls"),
     spare_key("]", "next_group", "The next group of controls", "move_group(1)"),
     spare_key("[", "previous_group", "The group of controls before", "move_group(-1)"),
-    spare_key("B", "shots", "Search by shots, or by segments", "switch('unit')"),
-    spare_key("I", "one_per_video", "One target from each video, or any number", "switch('per_video')"),
+    spare_key("B", "shots", "Search by shots, or by segments", "switch('unit', 'shots')"),
+    spare_key("I", "one_per_video", "One target from each video, or any number", "switch('per_video', 1)"),
     spare_key("M", "hide_modality", "Hide a modality: speech, pictures, neither", "switch('hide')"),
     spare_key("O", "own_video", "Targets from the anchor's own video too", "switch('same_video')"),
+    spare_key("W", "cross_encoder", "The cross-encoder off, or back", "switch('cross_encoder', 'off')"),
     spare_key("|", "compare", "The baseline's list beside this one"),
     key("p", "pin", "Pin this ranking as the baseline"),
     key("R", "reset", "Go back to the baseline's settings"),
@@ -61,17 +62,21 @@ class TuningActions:
         self._panes.open_what_if()
         self._panes.what_if.move_group(direction)
 
-    def switch(self, name: str) -> None:
-        """Turns a common control. One that takes a number goes between off and its first step."""
+    def switch(self, name: str, other: int | str | None = None) -> None:
+        """Switches a common control between its default and the `other` value, or else turns it to its next step."""
         require_ranking(self._session, self._screen)
-        session, settings = self._session, self._session.settings
+        session = self._session
         control = session.collection.registry.controls[name]
-        value = settings.value(session.recipe, control)
-        if session.kind not in control.kinds and value == settings.value(Recipe(), control):
+        value, default = session.recipe.value(control), Recipe().value(control)
+        if session.kind not in control.kinds and value == default:
             raise CrosscutError(f"{control.description} This is {'a search' if session.is_search else 'a link'}.")
-        is_number_on = value and not isinstance(value, bool | str)
-        value = control.steps[0] if is_number_on else control.turned(value, 1)
-        session.rerank(settings.with_value(session.recipe, control, value))
+        if other is None:
+            value = control.turned(value, 1)
+        elif value == other:
+            value = default
+        else:
+            value = other
+        session.rerank(session.recipe.with_value(control, value))
         if self._panes.what_if_is_open:
             self._panes.what_if.choose(control)
         self._bar.say(f"{control.label}: {control.shown(value)}")

@@ -4,8 +4,9 @@ from collections.abc import Iterator, Mapping
 
 from rich.text import Text
 
-from crosscut import Anchor, Topic
+from crosscut import Topic
 from crosscut.domain.judging import Question
+from crosscut.domain.segments import Segment
 from crosscut.domain.spans import clock
 from crosscut.evaluation.measures import DEPTH
 from crosscut_tui.lines import Line, cell, fit, name_cell
@@ -20,6 +21,7 @@ class AnchorsPane(Pane):
         super().__init__(session, "anchors")
         self.counts: Mapping[str, tuple[int, int]] | None = None  # None while they are being worked out
         self.segments_hint = ""  # says which key lists the segments too
+        self._lines: dict[object, Text] = {}  # those that were drawn last, since a move changes only two
 
     def state(self) -> object:
         session = self.session
@@ -35,32 +37,27 @@ class AnchorsPane(Pane):
     def body(self, width: int, height: int) -> Iterator[Line]:
         session = self.session
         shown = [session.anchors[one] for one in self.window(session.anchor_index, len(session.anchors), height)]
+        earlier, self._lines = self._lines, {}
         for anchor in shown:
-            line = self._line(anchor, min(width, _WIDTH_WITHOUT_WORDS) - 1)
-            if width > _WIDTH_WITHOUT_WORDS and isinstance(anchor, Anchor):
-                line.append("  ").append(
-                    cell(session.model.describe(anchor.span).text[:width], width - line.cell_len - 1)
-                )
-            yield cursor_line(line, anchor.id == session.anchor.id, self.active, width)
+            here, progress = anchor.id == session.anchor.id, self._progress(anchor)
+            key = (anchor, session.model, width, progress.plain, here, self.active)
+            self._lines[key] = earlier.get(key) or cursor_line(
+                self._line(anchor, progress, width - 1), here, self.active, width
+            )
+            yield self._lines[key]
         if len(shown) < height and session.mode == "ranked" and not session.anchors.has_segments:
             yield fit(Text(f" {self.segments_hint}", "muted"), width)
 
-    def _line(self, anchor: Question, width: int) -> Text:
-        facts = Text.assemble(self._lacks(anchor), self._progress(anchor))
+    def _line(self, anchor: Question, progress: Text, width: int) -> Text:
+        """A wide pane has room for the start of each anchor's words."""
+        room = min(width, _WIDTH_WITHOUT_WORDS)
         if isinstance(anchor, Topic):
-            return Text.assemble(cell(f"/ {anchor.text}", width - facts.cell_len), facts)
-        facts = Text.assemble((f" {clock(anchor.span.start)}", "time"), facts)
-        name = anchor.name or (anchor.span.video if "@" in anchor.id else anchor.id)
-        return Text.assemble(name_cell(name, width - facts.cell_len), facts)
-
-    def _lacks(self, anchor: Question) -> Text:
-        """The anchor's modalities, if it lacks one."""
-        if isinstance(anchor, Topic):
-            return Text()
+            return Text.assemble(cell(f"/ {anchor.text}", room - progress.cell_len), progress)
         segment = self.session.model.describe(anchor.span)
-        states = zip("SV", (segment.speech, segment.visual), strict=True)
-        letters = "".join({"present": letter, "failed": "×"}.get(state, "·") for letter, state in states)
-        return Text("" if letters == "SV" else f" {letters}", "muted")
+        facts = Text.assemble(_lacks(segment), (f" {clock(anchor.span.start)}", "time"), progress)
+        name = anchor.name or (anchor.span.video if "@" in anchor.id else anchor.id)
+        words = cell(f"  {segment.text[:width]}", width - room)
+        return Text.assemble(name_cell(name, room - facts.cell_len), facts, words)
 
     def _progress(self, anchor: Question) -> Text:
         """An anchor that nobody has judged is ranked only while it is on screen, so otherwise it has no count."""
@@ -70,3 +67,10 @@ class AnchorsPane(Pane):
             count = len(session.rows[:DEPTH])
         progress = f"{done}/{count}" if count else ""
         return Text(f" {progress:>5}", "good" if done == count else "" if done else "muted")
+
+
+def _lacks(segment: Segment) -> Text:
+    """An anchor's modalities, if it lacks one."""
+    states = zip("SV", (segment.speech, segment.visual), strict=True)
+    letters = "".join({"present": letter, "failed": "×"}.get(state, "·") for letter, state in states)
+    return Text("" if letters == "SV" else f" {letters}", "muted")

@@ -25,6 +25,12 @@ class TopBar(Lines):
         self.progress: Mapping[str, tuple[int, int]] = {}  # by anchor: targets graded, and targets in all
         self.recipe_name = self.agreement = ""
 
+    def sync(self) -> None:
+        session = self._session
+        cursor = session.cursor if session.mode == "disputes" else None
+        own = self.scores is None, self.recipe_name, self.agreement
+        self.redraw_for((session.revision, session.grades_version, session.assessor.name, cursor, own))
+
     def draw(self, width: int, height: int) -> Iterator[Line]:
         """With two lines, the names are beside the measures. With three, they are above them."""
         session, model = self._session, self._session.model
@@ -131,6 +137,9 @@ class BottomBar(Lines):
 
     def say(self, message: str) -> None:
         self.message = message
+
+    def sync(self) -> None:
+        self.redraw_for((self.message, self.notice, self.hints))
 
     def draw(self, width: int, height: int) -> Iterator[Line]:
         if self.message:

@@ -10,6 +10,7 @@ from crosscut_tui.lines import Line, fit, plain
 from crosscut_tui.panes.excerpts import best_start, highlighted
 from crosscut_tui.panes.pane import Pane, PlacedFrame, indented, scrolled
 from crosscut_tui.panes.reasons import reasons, remarks
+from crosscut_tui.panes.targets import notes_of
 from crosscut_tui.panes.tiles import COLUMNS_PER_ROW
 from crosscut_tui.pictures import Picture
 from crosscut_tui.state.evidence import Evidence
@@ -187,7 +188,7 @@ class AnchorPane(DetailPane):
         if not isinstance(session.anchor, Topic):
             yield from super().body(width, height)
             return
-        notes = [plain(note, "warning") for note in (session.ranking.notes if session.ranking else ())]
+        notes = [plain(note, "warning") for note in (notes_of(session.ranking) if session.ranking else ())]
         lines = self.wrapped([plain(session.anchor.text, "bold"), *notes], width - 2)
         self._scrolled, lines = scrolled(lines, self._scrolled, width - 2, height)
         yield from indented(lines)

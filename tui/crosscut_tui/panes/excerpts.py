@@ -67,14 +67,16 @@ def matched_words(row: Row, evidence: Evidence | None, width: int) -> Text:
         if evidence and (start := text.find(evidence.passage)) > 0:
             return fit(highlighted("…" + text[start : start + 2 * width], evidence.terms), width)
         return excerpt(text, evidence.terms if evidence else (), width)
-    line = Text()
-    if not (evidence.match.is_spoken and evidence.quote):
-        line.append(f"{'▸' if evidence.match.is_spoken else '▣'}{clock(evidence.match.jump_in)} ", "accent")
-    if evidence.quote:
-        line.append(_timed_quote(evidence, width - line.cell_len))
-    elif not evidence.match.is_spoken:
-        line.append("(by its picture)", "muted")
-    return fit(line, width)
+    match, quote = evidence.match, evidence.quote
+    sign = "▸" if match.is_spoken else "▣"
+    if not quote:
+        why = "(no speech)" if not row.segment.text else "" if match.is_spoken else "(by its picture)"
+        return fit(Text.assemble((f"{sign}{clock(match.jump_in)} ", "accent"), (why, "muted")), width)
+    frame = "" if match.is_spoken else f"▣{clock(match.jump_in)} "
+    words = _timed_quote(evidence, width - len(frame))
+    if frame and words.plain.startswith(f"▸{clock(match.jump_in)} "):
+        frame = "▣"  # The frame and the words have the same time.
+    return fit(Text.assemble((frame, "accent"), words), width)
 
 
 def _timed_quote(evidence: Evidence, width: int) -> Text:

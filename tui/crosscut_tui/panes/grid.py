@@ -10,7 +10,7 @@ from crosscut_tui.lines import Line, fit, name_cell
 from crosscut_tui.panes.excerpts import matched_words
 from crosscut_tui.panes.pane import Pane, PlacedFrame, indented
 from crosscut_tui.panes.rows import grade_label
-from crosscut_tui.panes.targets import list_titles, why_no_targets
+from crosscut_tui.panes.targets import leaving_room, list_titles, why_no_targets
 from crosscut_tui.panes.tiles import Tile, Tiling
 from crosscut_tui.pictures import Picture
 from crosscut_tui.state.session import Session
@@ -42,7 +42,7 @@ class GridPane(Pane):
     def is_loaded(self) -> bool:
         """Whether every tile of the page shows its picture or its words."""
         is_known = all(self.session.evidence.known(row) for row in self.wanted_rows())
-        return is_known and not any(picture.is_busy for picture in self.pictures)
+        return is_known and not self.has_stale_pictures and not any(picture.is_busy for picture in self.pictures)
 
     def wanted_rows(self) -> list[Row]:
         return self.session.rows[self.page.start : self.page.stop]
@@ -82,7 +82,8 @@ class GridPane(Pane):
         title, notes = list_titles(session)
         graded = sum(session.grades.is_graded(row.span) for row in session.rows)
         progress = f"{page.start + 1}-{page.stop} of {len(session.rows)}, {graded} graded" if page else ""
-        self.set_titles(title, "; ".join(filter(None, [progress, notes])))
+        notes = "; ".join(filter(None, [progress, notes]))
+        self.set_titles(leaving_room(title, notes, self.room.width), notes)
         self._tiles = [self._tile(session.rows[position], position == session.cursor) for position in page]
 
     def frames(self) -> list[PlacedFrame]:

@@ -107,8 +107,9 @@ class PaneLayout:
             pane.sync()
         if self.focused in (self.modalities, self.expansion):
             self.focused.sync()
-        for lines in (self.top_bar, self._anchor_strip, self.bottom_bar):
-            lines.redraw()
+        self.top_bar.sync()
+        self._anchor_strip.redraw_for(self._session.revision)
+        self.bottom_bar.sync()
 
     def update_insight(self) -> None:
         """Draws Modalities and Expansion, which can wait until the keys pause."""

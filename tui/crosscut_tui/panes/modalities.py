@@ -5,63 +5,58 @@ from functools import lru_cache
 
 import numpy as np
 from rich.text import Text
-from textual.app import ComposeResult
 
 from crosscut import Span
 from crosscut.api.models import IndexedModel
 from crosscut.api.videos import Video
-from crosscut.domain.analysis import STATES, Modality, VideoEntry
+from crosscut.domain.analysis import MODALITIES, STATES, Modality, VideoEntry
 from crosscut.domain.segments import Segment
 from crosscut.domain.spans import clock
 from crosscut.domain.transcript_choice import source_lines
 from crosscut_tui.lines import Line, cell, plain
-from crosscut_tui.panes.pane import Canvas, Pane, scrolled
+from crosscut_tui.panes.pane import Pane, indented, scrolled
 from crosscut_tui.state.session import Session
 
-_LABEL_WIDTH = 8
-_COLOURS = {"speech": "cyan", "visual": "magenta"}
-MODALITIES: tuple[Modality, ...] = ("speech", "visual")
+LABEL_WIDTH = 8
+_COLOURS = {"speech": "time", "visual": "name"}
+_LEGEND = "▇ present  ▂ partly  · absent  × failed"
 
 
 class ModalitiesPane(Pane):
     def __init__(self, session: Session) -> None:
         super().__init__(session, "modalities")
-        self._lines = Canvas(self._draw)
         self._scrolled = 0
+        self.set_titles("Modalities")
 
-    def compose(self) -> ComposeResult:
-        yield self._lines
-
-    def update(self) -> None:
-        self.set_titles("Modalities", "▇ present  ▂ partly  · absent  × failed")
-        self._lines.redraw()
+    def state(self) -> object:
+        return self.session.model, self.session.segment, self.session.row and self.session.row.segment, self._scrolled
 
     def move(self, rows: int) -> None:
         self._scrolled += rows
 
-    def _draw(self, width: int, height: int) -> Iterator[Line]:
-        session = self.session
+    def body(self, width: int, height: int) -> Iterator[Line]:
+        session, width = self.session, width - 2
         lines = list(self._video_lines("anchor", session.segment, width)) if session.segment else []
         lines += self._video_lines("target", session.row.segment, width) if session.row else ()
-        lines += self._lines.wrapped([Text(_totals(session.model))], width)
+        lines += self.wrapped([Text(_totals(session.model)), Text(_LEGEND, "muted")], width)
         shown = [session.segment, session.row.segment if session.row else None]
         for name in dict.fromkeys(segment.span.video for segment in shown if segment):
-            lines += self._lines.wrapped(_sources(session.model.video(name).entry), width)
-        offset, visible = scrolled(lines, self._scrolled, width, height)
+            lines += self.wrapped(_sources(session.model.video(name).entry), width)
+        offset, lines = scrolled(lines, self._scrolled, width, height)
         self._scrolled = offset or 0
-        yield from visible
+        yield from indented(lines)
 
     def _video_lines(self, role: str, segment: Segment, width: int) -> Iterator[Text]:
         video = self.session.model.video(segment.span.video)
         yield Text.assemble(
-            (f"{role:<{_LABEL_WIDTH}}", "bold"),
-            cell(f"{video.entry.name}, {clock(video.entry.duration)}", width - _LABEL_WIDTH),
+            (f"{role:<{LABEL_WIDTH}}", "bold"),
+            cell(f"{video.entry.name}, {clock(video.entry.duration)}", width - LABEL_WIDTH),
         )
         yield from timelines(video, segment.span, width)
         missing = [(name, state) for name in MODALITIES if (state := getattr(segment, name)) != "present"]
         reasons = [f"{name} {state}: {video.why_missing(segment.span, name)}" for name, state in missing]
         if reasons := [*reasons, *video.entry.problems]:
-            yield from self._lines.wrapped([plain("; ".join(reasons), "yellow")], width)
+            yield from self.wrapped([plain("; ".join(reasons), "warning")], width)
 
 
 def _sources(entry: VideoEntry) -> list[Text]:
@@ -72,20 +67,20 @@ def _sources(entry: VideoEntry) -> list[Text]:
 
 def timelines(video: Video, span: Span | None, width: int, playhead: float | None = None) -> Iterator[Text]:
     """A line for each modality, and one that marks the span and the playhead under them."""
-    cells = max(width - _LABEL_WIDTH, 1)
+    cells = max(width - LABEL_WIDTH, 1)
 
     def column(seconds: float) -> int:
         return min(int(seconds / video.entry.duration * cells), cells - 1)
 
     for modality in MODALITIES:
-        yield Text.assemble((f"{modality:<{_LABEL_WIDTH}}", "dim"), (_bar(video, modality, cells), _COLOURS[modality]))
+        yield Text.assemble((f"{modality:<{LABEL_WIDTH}}", "muted"), (_bar(video, modality, cells), _COLOURS[modality]))
     marks = [" "] * cells
     if span:
         first, last = column(span.start), column(span.end - 0.001)
         marks[first : last + 1] = "▔" * (last + 1 - first)
     if playhead is not None:
         marks[column(playhead)] = "▲"
-    yield Text(" " * _LABEL_WIDTH + "".join(marks), "bold yellow")
+    yield Text(" " * LABEL_WIDTH + "".join(marks), "match")
 
 
 @lru_cache(32)

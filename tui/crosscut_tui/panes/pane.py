@@ -2,21 +2,25 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import zip_longest
 
 from rich.text import Text
 from textual.app import ComposeResult
 from textual.geometry import Region, Size
 
+from crosscut_tui.background import AFTER_PAINT
 from crosscut_tui.lines import Line, Lines, fit, place, plain
 from crosscut_tui.pictures import Frame, Picture
+from crosscut_tui.screens.base import BaseScreen
 from crosscut_tui.state.session import Session
 
+_WAIT_FOR_FRAME = 0.1  # seconds for which the last picture stays, while the next one is being chosen
 _FAINT_STYLES = ("dim", "muted", "name", "time")  # These cannot be read on the cursor's colour.
 
 
 @dataclass(frozen=True, slots=True)
 class PlacedFrame:
-    """A frame, and the region of a pane in which it is drawn."""
+    """A frame, and the region of a pane in which it is drawn. `frame` is None until it has been chosen."""
 
     region: Region
     frame: Frame | None
@@ -35,8 +39,9 @@ class Pane(Lines):
         self.room = Size(0, 0)  # known as soon as the pane is placed, whereas `size` waits for the next layout
         self.active = False  # whether it has the focus
         self.shows_pictures = True
+        self.has_stale_pictures = False
         self._drawn_state: object = None
-        self._picture_regions: list[Region | None] = [None] * len(pictures)
+        self._picture_regions: list[Region] = []
         self.display = False
         for picture in pictures:
             picture.display = False
@@ -63,7 +68,7 @@ class Pane(Lines):
             self.redraw()
 
     def state(self) -> object:
-        """A value that changes whenever the pane must be drawn again. By default, that is after every key."""
+        """A value that changes whenever the pane must be drawn again. By default, it always does."""
         return object()
 
     def update(self) -> None:
@@ -87,13 +92,27 @@ class Pane(Lines):
         yield from self.body(width, height - 1)
 
     def _show_frames(self, frames: Sequence[PlacedFrame]) -> None:
-        for number, picture in enumerate(self.pictures):
-            placed = frames[number] if number < len(frames) else None
-            region = placed.region if placed else None
-            if region != self._picture_regions[number]:
-                self._picture_regions[number] = region
-                place(picture, region)
+        """Swapping a frame costs nothing. Moving or clearing a picture is slow, so it waits for the key's answer."""
+        if not self.pictures:
+            return
+        assert isinstance(self.screen, BaseScreen)
+        background, job = self.screen.background, f"pictures of {self.id}"
+        self.has_stale_pictures = True
+        if [one.region for one in frames] != self._picture_regions:
+            background.later(job, lambda: self._place_pictures(frames), AFTER_PAINT)
+        elif not all(one.frame for one in frames):
+            background.later(job, lambda: self._place_pictures(frames), _WAIT_FOR_FRAME)
+        else:
+            background.cancel(job)
+            self._place_pictures(frames)
+
+    def _place_pictures(self, frames: Sequence[PlacedFrame]) -> None:
+        regions = [one.region for one in frames]
+        for picture, placed in zip_longest(self.pictures, frames[: len(self.pictures)]):
+            if regions != self._picture_regions:
+                place(picture, placed.region if placed else None)
             picture.show(placed.frame if placed else None)
+        self._picture_regions, self.has_stale_pictures = regions, False
 
 
 def heading(title: str, subtitle: str, active: bool, width: int) -> Text:

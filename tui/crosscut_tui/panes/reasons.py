@@ -27,19 +27,19 @@ def reasons(session: Session, row: Row, evidence: Evidence | None) -> Iterator[T
     if not row.hit:
         return
     shares = sorted(row.hit.shares.items(), key=lambda share: -abs(share[1]))
-    yield _labelled("score: ", ", ".join(f"{channel} {share:+z.3f}" for channel, share in shares))
+    parts = ", ".join(f"{channel} {share:+z.3f}" for channel, share in shares)
+    yield _labelled("score: ", f"{row.hit.score:.3f}, {row.hit.strength} ({parts})")
     if evidence and evidence.match:
-        yield from _search_reasons(evidence.match, evidence)
+        yield from _search_reasons(evidence.match)
     elif evidence:
         yield from _link_reasons(session, row, evidence)
 
 
-def _search_reasons(match: Match, evidence: Evidence) -> Iterator[Text]:
+def _search_reasons(match: Match) -> Iterator[Text]:
     frame = "" if match.frame is None else f"; the frame at {clock(match.frame)}"
     yield _labelled("jump in at ", f"{clock(match.jump_in)}{frame}")
-    if evidence.quote:
-        said = "".join(word.text for word in evidence.quote).strip()
-        yield _labelled("said at ", f"{clock(evidence.quote[0].start)}: “{said}”")
+    if match.quote:
+        yield _labelled("said at ", f"{clock(match.quote.start)}: “{match.quote.text}”")
 
 
 def _link_reasons(session: Session, row: Row, evidence: Evidence) -> Iterator[Text]:

@@ -18,8 +18,8 @@ from crosscut_tui.state.targets import Row
 _STATE_MARKS: dict[State, str] = {"present": " ", "absent": "○", "failed": "×"}
 _GRADE_STYLES = {None: "muted", 0: "bad", -1: "warning"}
 _FEEDBACK_MARKS = {True: "+", False: "-", None: ""}
-_WORDS = 44  # columns that the words should have, before the score and the video's name give way
-_SHORTEST_NAME, _LONGEST_NAME = 12, 28
+_WORDS = 40  # columns that the words should have, before the score and the video's name give way
+_SHORTEST_NAME, _LONGEST_NAME = 12, 22
 
 
 def grade_label(session: Session, row: Row) -> Text:
@@ -40,6 +40,10 @@ def found_only_by(rows: Sequence[Row], others: Sequence[Row]) -> set[Span]:
     return {row.span for row in rows[:DEPTH] if not grade_of(row.span, theirs)}
 
 
+def _is_weak(row: Row) -> bool:
+    return row.hit is not None and row.hit.strength == "weak"
+
+
 class Columns:
     """The columns for one list at one width.
 
@@ -57,7 +61,7 @@ class Columns:
         self._session, self._width, self._before = session, width, before or {}
         is_ranked = any(row.hit for row in rows)
         times = max((len(row.span.times) for row in rows), default=0)
-        name = min(max((cell_len(row.span.video) for row in rows), default=0), _LONGEST_NAME)
+        name = min(max((cell_len(row.span.video) for row in rows), default=0), max(_LONGEST_NAME, width // 4))
         self._left: list[Callable[[Row], Text]] = []
         if is_ranked:
             digits = max(len(str(len(rows))), 2)
@@ -66,6 +70,9 @@ class Columns:
             self._left.append(lambda row: Text("◆" if row.span in only else " ", "warning"))
         if before is not None:
             self._left.append(self._move)
+        score_position = len(self._left)
+        if any(_is_weak(row) for row in rows) and not all(_is_weak(row) for row in rows) and not session.provisional:
+            self._left.append(lambda row: cell("weak" if _is_weak(row) else "", 4, "muted"))
         self._left.append(self._grade)
         self._right: list[Callable[[Row], Text]] = [lambda row: cell(row.span.times, times, "time")]
         if any(row.segment.visual != "present" for row in rows) and len(session.model.keyframes):
@@ -74,7 +81,9 @@ class Columns:
         spare = width - _WORDS - name - 1 - (self._facts(rows[0], [*self._left, *self._right]).cell_len if rows else 0)
         if is_ranked and spare >= 0:
             scores = max(len(f"{row.hit.score:.3f}") for row in rows if row.hit)
-            self._left.insert(-1, lambda row: Text(f"{row.hit.score if row.hit else 0:>{scores}.3f}", "muted"))
+            self._left.insert(
+                score_position, lambda row: Text(f"{row.hit.score if row.hit else 0:>{scores}.3f}", "muted")
+            )
             spare -= scores + 1
         name = max(name + min(spare, 0), min(name, _SHORTEST_NAME))
         self._right.insert(0, lambda row: name_cell(row.span.video, name, "name"))

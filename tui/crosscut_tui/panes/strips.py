@@ -9,11 +9,11 @@ from crosscut.domain.analysis import MODALITIES
 from crosscut.domain.segments import Segment
 from crosscut_tui.lines import Line, Lines, fit, plain
 from crosscut_tui.panes.expansion import ExpansionPane
-from crosscut_tui.panes.modalities import timelines
+from crosscut_tui.panes.modalities import LABEL_WIDTH, timelines
+from crosscut_tui.panes.targets import notes_of
 from crosscut_tui.state.changes import title
 from crosscut_tui.state.session import Session
 
-_TIMELINE_LABEL = 8  # the columns that `timelines` gives to a modality's name
 _THIN = str.maketrans("▇▂", "━─")
 
 
@@ -30,6 +30,8 @@ class AnchorStrip(Lines):
         anchor, segment = self._session.anchor, self._session.segment
         if isinstance(anchor, Topic):
             line = Text.assemble(("Search: ", "bold"), plain(anchor.text, "match"))
+            if self._session.ranking and self._session.ranking.notes:
+                line.append("  ").append(plain("; ".join(notes_of(self._session.ranking)), "warning"))
         else:
             said = plain(segment.text[: 2 * width]) if segment and segment.text else Text("(no speech)", "muted")
             name = "" if "@" in title(anchor) else f"{title(anchor)} "  # An id with an @ only repeats the span.
@@ -69,8 +71,8 @@ class ModalitiesStrip(Lines):
         lines = [bar.plain.translate(_THIN) for bar in bars]
         return Text("  ").join(
             Text.assemble(
-                (line[:_TIMELINE_LABEL], "muted"),
-                (line[_TIMELINE_LABEL:first], "rule"),
+                (line[:LABEL_WIDTH], "muted"),
+                (line[LABEL_WIDTH:first], "rule"),
                 (line[first:last], "time"),
                 (line[last:], "rule"),
             )

@@ -4,7 +4,9 @@ from collections.abc import Iterator, Sequence
 
 from rich.text import Text
 
-from crosscut_tui.lines import Line, fit, plain
+from crosscut.domain.hits import Ranking
+from crosscut.ranking.strength import NOTHING_CLOSE
+from crosscut_tui.lines import Line, cell, plain
 from crosscut_tui.panes.pane import Pane, cursor_line, heading, indented
 from crosscut_tui.panes.rows import Columns, found_only_by, ranks_of
 from crosscut_tui.state.evidence import Evidence
@@ -12,15 +14,27 @@ from crosscut_tui.state.session import Session
 from crosscut_tui.state.targets import Row
 
 _TITLES = {"blind": "Targets, in no order", "disputes": "Targets on which assessors differ"}
+_NOTE_WIDTH = 44  # the most columns that the notes take from the title
 _AHEAD = 3  # rows beyond those in view whose evidence is found before the cursor gets there
+
+
+def notes_of(ranking: Ranking) -> list[str]:
+    """That nothing is close comes first, since a line seldom has room for every note."""
+    return sorted(ranking.notes, key=lambda note: note != NOTHING_CLOSE)
 
 
 def list_titles(session: Session) -> tuple[str, str]:
     """The title of the targets, and what their reader should know."""
     if not session.ranking:
         return _TITLES[session.mode], ""
-    notes = session.waiting_for if session.provisional else "; ".join(session.ranking.notes)
+    notes = session.waiting_for if session.provisional else "; ".join(notes_of(session.ranking))
     return f"Targets, by {session.ranking.basis}", notes
+
+
+def leaving_room(title: str, notes: str, width: int) -> str:
+    """The title, cut if need be, since the notes beside it matter more than the last of the weights."""
+    room = max(width - min(len(notes), _NOTE_WIDTH) - 8, len("Targets…"))
+    return cell(title, room).plain.rstrip()
 
 
 def why_no_targets(session: Session) -> Text:
@@ -70,7 +84,8 @@ class TargetsPane(Pane):
         return self._contents(), session.cursor, len(session.evidence), session.waiting_for
 
     def update(self) -> None:
-        self.set_titles(*list_titles(self.session))
+        title, notes = list_titles(self.session)
+        self.set_titles(leaving_room(title, notes, self.room.width), notes)
 
     def move(self, rows: int) -> None:
         self.session.move_to(self.session.cursor + rows)
@@ -115,7 +130,7 @@ class TargetsPane(Pane):
         if session.provisional:
             only = [session.waiting_for, ""]
         return Text.assemble(
-            heading(fit(plain(self.titles[0]), left - len(only[0]) - 8).plain.rstrip(), only[0], self.active, left),
+            heading(leaving_room(list_titles(session)[0], only[0], left), only[0], self.active, left),
             " ",
             heading(f"Baseline: {session.baseline.name}", only[1], False, right),
         )

@@ -13,6 +13,7 @@ _LEGEND = [
     "1  your grade, (1) other people's, ~1 inherited from nearly the same span,",
     "   · unjudged, ? unsure, * has a note, + and - feedback marks",
     "▲3 ▼1 new  places gained or lost against the baseline",
+    "weak  not close to the query, even if nothing in the collection is closer",
     "◆  in the top ten of only one of the two lists",
     "▸0:42  when the words after it are said; ▣0:42 when the frame is shown",
     "○  a target with no pictures; × one whose pictures could not be read",

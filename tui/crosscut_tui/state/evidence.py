@@ -9,6 +9,7 @@ from crosscut.api.videos import Video
 from crosscut.domain.captions import Caption
 from crosscut.domain.hits import Hit, Match
 from crosscut.domain.judging import Question
+from crosscut.domain.quotes import Quote
 from crosscut.domain.segments import Segment
 from crosscut.domain.transcripts import Word
 from crosscut.ranking.explaining import Explanation, explain
@@ -102,7 +103,7 @@ class EvidenceBook:
         assert video
         if isinstance(self._anchor, Topic):
             match = self._ranker.match(self._anchor.text, self._recipe, hit, self._marks)
-            quote = _quoted(video, hit.span, match.words)
+            quote = _timed_words(video, match.quote) if match.quote else ()
             evidence = replace(evidence, match=match, terms=match.keywords, passage=match.words, quote=quote)
             keyframe = match.keyframe
         else:
@@ -129,11 +130,7 @@ def _is_crossmodal(hit: Hit) -> bool:
     return max(hit.shares, key=hit.shares.__getitem__, default="") == "crossmodal"
 
 
-def _quoted(video: Video, span: Span, text: str) -> list[Word]:
-    words, offset, found = video.words_in(span), 0, []
-    start = "".join(word.text for word in words).find(text) if text else -1
-    for word in words if start >= 0 else ():
-        if offset + len(word.text) > start and offset < start + len(text):
-            found.append(word)
-        offset += len(word.text)
-    return found
+def _timed_words(video: Video, quote: Quote) -> list[Word]:
+    """A quote whose words have no times of their own, such as an imported row, is one piece."""
+    words = video.words_in(Span(video.entry.name, quote.start, max(quote.end, quote.start + 0.001)))
+    return words if words and Quote.of(words) == quote else [Word(quote.start, quote.end, quote.text)]

@@ -10,7 +10,13 @@ from crosscut.ranking.filters import FILTERS
 
 # The controls that have a key of their own, which works whether or not the what-if pane is open. Each has the id of
 # that key's action.
-COMMON = {"unit": "shots", "per_video": "one_per_video", "hide": "hide_modality", "same_video": "own_video"}
+COMMON = {
+    "unit": "shots",
+    "per_video": "one_per_video",
+    "hide": "hide_modality",
+    "same_video": "own_video",
+    "cross_encoder": "cross_encoder",
+}
 
 
 class Settings:
@@ -22,10 +28,10 @@ class Settings:
     def groups(self, recipe: Recipe) -> dict[str, list[Control]]:
         """By heading. A control that does not apply to this kind of query is listed only if the recipe changes it."""
         registry = self._registry
-        rerankers = [control for reranker in registry.rerankers for control in reranker.controls]
+        rerankers = [control for one in registry.rerankers for control in one.controls]
         filters = [control for one in FILTERS for control in one.controls]
         groups = {
-            "Common": [registry.controls[name] for name in COMMON],
+            "Common": [registry.controls[name] for name in COMMON if registry.controls[name] not in rerankers],
             "Weights": registry.weight_controls(),
             "Scores": [control for control in registry.controls.values() if control.in_pools],
             "Rerankers": rerankers,

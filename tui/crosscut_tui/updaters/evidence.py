@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from crosscut_tui.background import StillNeeded
+from crosscut_tui.background import AFTER_PAINT, StillNeeded
 from crosscut_tui.panes.layout import PaneLayout
 from crosscut_tui.screens.base import BaseScreen
 from crosscut_tui.state.session import Session
@@ -35,4 +35,4 @@ class EvidenceLoader:
                 if is_urgent or still_needed():
                     book.of(row)
 
-        self._screen.background.start("evidence", find, lambda _: self._screen.update(), after=0.02)
+        self._screen.background.start("evidence", find, lambda _: self._screen.update(), after=AFTER_PAINT)

@@ -18,6 +18,7 @@ class SearchLoader:
         self._loading: object = None
         self._key_was_pressed = self._is_ready = False
         self._reordered_at = 0.0
+        self._text = ""  # A text that has just changed may still be being typed.
 
     @property
     def has_just_reordered(self) -> bool:
@@ -39,6 +40,7 @@ class SearchLoader:
         needed = (topic, recipes, session.model, session.marks) if session.provisional else None
         if needed == self._loading:
             return
+        is_new_text, self._text = session.label != self._text, session.label
         self._loading, self._key_was_pressed, self._is_ready = needed, False, False
         session.waiting_for = "the models are loading…"
 
@@ -51,7 +53,7 @@ class SearchLoader:
             return None
 
         if needed:
-            self._screen.background.start("search", load, self._finish, after=0.25)
+            self._screen.background.start("search", load, self._finish, after=0.25 if is_new_text else 0.03)
         else:
             self._screen.background.cancel("search")
 

@@ -143,6 +143,17 @@ def test_a_second_pass_gives_way_to_another_picture_and_then_starts_again():
     assert [command.split(",")[-1] for command in commands] == ["q=2;\x1b", "a=t", "c=4", "a=t", "c=64"]
 
 
+def test_a_short_write_at_the_end_of_a_long_one_does_not_make_the_link_seem_fast():
+    link = Link()
+    link.sent(20, 0)
+    link.received(0.01)
+    link.sent(12_500, 1)
+    link.sent(20, 1.099)
+    link.received(1.11)
+    link.received(1.1102)
+    assert link.is_slow
+
+
 def test_a_lost_receipt_does_not_freeze_the_screen():
     link = Link()
     link.received(0)

@@ -7,6 +7,7 @@ request for the terminal's status. The answer is a receipt: it shows that all be
 import threading
 from collections import deque
 from dataclasses import dataclass
+from statistics import median_high
 
 ASK_FOR_RECEIPT = "\x1b[5n"
 RECEIPTS = ("\x1b[0n", "\x1b[3n")
@@ -23,6 +24,7 @@ class _Write:
     time: float
     size: int
     in_flight: int  # this write's bytes, and all that were ahead of it
+    since: float  # when the first of those bytes began to arrive, as the receipts would show it
 
 
 class Link:
@@ -33,25 +35,25 @@ class Link:
         self._changed = threading.Condition()
         self._writes: deque[_Write] = deque()
         self._speeds: deque[float] = deque(maxlen=6)
-        self._round_trip = float("inf")
-        self._last_news = 0.0
+        self._round_trip = LOST_SECONDS
+        self._last_news = self._arriving_since = 0.0
 
     def sent(self, size: int, now: float) -> None:
         """Records a write that ended with ASK_FOR_RECEIPT."""
         with self._changed:
             if not self._writes:
-                self._last_news = now
-            self._writes.append(_Write(now, size, self._in_flight() + size))
+                self._last_news, self._arriving_since = now, now + self._round_trip
+            self._writes.append(_Write(now, size, self._in_flight() + size, self._arriving_since))
 
     def received(self, now: float) -> None:
         with self._changed:
             self.gives_receipts, self._last_news = True, now
+            self._arriving_since = now
             if self._writes:
                 write = self._writes.popleft()
-                delay = now - write.time
-                self._round_trip = min(self._round_trip, delay)
-                if write.in_flight >= _SMALLEST_SAMPLE:
-                    self._speeds.append(write.in_flight / max(delay - self._round_trip, 0.002))
+                self._round_trip = min(self._round_trip, now - write.time)
+                if write.in_flight >= _SMALLEST_SAMPLE and now > write.since:
+                    self._speeds.append(write.in_flight / (now - write.since))
             self._changed.notify_all()
 
     def room(self, now: float) -> int:
@@ -67,17 +69,21 @@ class Link:
         with self._changed:
             if not self._speeds:
                 return _FIRST_WINDOW
-            window = max(self._speeds) * (self._round_trip + _QUEUE_SECONDS)
+            window = self._speed() * (self._round_trip + _QUEUE_SECONDS)
             return int(min(max(window, _SMALLEST_WINDOW), _LARGEST_WINDOW))
 
     @property
     def is_slow(self) -> bool:
         with self._changed:
-            return max(self._speeds, default=_SLOW) < _SLOW
+            return bool(self._speeds) and self._speed() < _SLOW
 
     def wait_for_receipts(self, timeout: float) -> None:
         with self._changed:
             self._changed.wait_for(lambda: not self._writes, timeout)
+
+    def _speed(self) -> float:
+        """The median, since a busy machine makes some receipts late, and the ones after them seem early."""
+        return median_high(self._speeds)
 
     def _in_flight(self) -> int:
         return sum(write.size for write in self._writes)

@@ -56,8 +56,13 @@ def is_cut(earlier: Sequence[Step], step: Step, later: Sequence[Step]) -> bool:
         motion *= _MOTION_ACROSS_FLASH
     if step.change <= _THRESHOLD + _MOTION_FACTOR * motion:
         return False
-    is_relit = correlation(*edges_between_bars(step.before, step.after)) >= _SAME_PICTURE
-    return not (is_relit or is_shifted(step))
+    return not (_is_relit(step) or is_shifted(step))
+
+
+def _is_relit(step: Step) -> bool:
+    """Another light leaves the edges where they were, those between colours too."""
+    in_colour = (np.diff(sample.coarse) for sample in (step.before, step.after))
+    return min(correlation(*edges_between_bars(step.before, step.after)), correlation(*in_colour)) >= _SAME_PICTURE
 
 
 def is_shifted(step: Step) -> bool:
@@ -72,12 +77,13 @@ def is_shifted(step: Step) -> bool:
     shift = np.unravel_index(peaks.argmax(), peaks.shape)
     down, right = (int((by + size // 2) % size - size // 2) for by, size in zip(shift, before.shape, strict=True))
     overlap = slice(max(down, 0), height + min(down, 0)), slice(max(right, 0), width + min(right, 0))
-    moved, before, after = np.roll(before, (down, right), (0, 1))[overlap], before[overlap], after[overlap]
+    old, new = step.before.planes[:, *area], step.after.planes[:, *area][:, *overlap]
+    moved = np.roll(old, (down, right), (1, 2))[:, *overlap]
     # A toolbar stays where it is while the page under it scrolls, so only what changed is counted.
-    unshifted = np.abs(after - before)
+    unshifted = np.abs(new - old[:, *overlap]).sum(axis=0)
     changed = unshifted > unshifted.mean() / 2
-    if np.abs(after - moved)[changed].sum() >= _MAX_SHIFTED_RESIDUE * unshifted[changed].sum():
+    if np.abs(new - moved)[:, changed].sum() >= _MAX_SHIFTED_RESIDUE * unshifted[changed].sum():
         return False
     # Large areas of two unrelated pictures can be brought to overlap, but their edges cannot.
     inside = changed[:-1, :-1]
-    return correlation(edges_of(moved)[:, inside], edges_of(after)[:, inside]) >= _MIN_SHIFTED_CORRELATION
+    return correlation(edges_of(moved[0])[:, inside], edges_of(new[0])[:, inside]) >= _MIN_SHIFTED_CORRELATION

@@ -21,7 +21,7 @@ _MIN_PICTURE_SHARE = 0.15  # a smaller lit area is something on a black backgrou
 class Sample:
     """A frame that is shown from `start` to `end`, at three sizes.
 
-    `luma` is the largest and shows text. `half` is half as wide, and `edges` has its structure. `coarse` has the
+    `planes`, with `luma` first, show text. `half` is half as wide, and `edges` has its structure. `coarse` has the
     colours, and is so small that movement changes it little. `is_disturbed` marks a flash or a dropout.
     """
 
@@ -32,7 +32,8 @@ class Sample:
         self.is_blank = all(np.ptp(plane) <= _BLANK_RANGE for plane in downscaled)
         self.is_disturbed = False
         planes = downscaled[:, : int(downscaled.shape[1] * _ANALYSED_HEIGHT) // 4 * 4].astype(np.float32)
-        self.luma: Levels = planes[0].copy()
+        self.planes: Levels = planes
+        self.luma: Levels = planes[0]
         half = _shrunk(planes, _HALF_WIDTH)
         self.half: Levels = half[0]
         self.edges = edges_of(self.half)

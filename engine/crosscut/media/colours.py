@@ -125,7 +125,8 @@ def _light(levels: NDArray[np.uint16], frame: av.VideoFrame) -> Planes:
 
 
 def _levels(signal: Planes) -> NDArray[np.uint16]:
-    return (signal.clip(0, 1) * _TOP_LEVEL + 0.5).astype(np.uint16)
+    levels: NDArray[np.uint16] = (signal.clip(0, 1) * _TOP_LEVEL + 0.5).astype(np.uint16)
+    return levels
 
 
 def _luma_and_chroma(levels: NDArray[np.uint16]) -> tuple[Planes, Planes, Planes]:
@@ -152,7 +153,8 @@ def _from_constant_luminance(levels: NDArray[np.uint16], transfer: int) -> Plane
 def _tone_mapped(light: Planes, knee: float) -> Planes:
     """Keep the light up to `knee`, and compress all above it into the rest of the screen's range."""
     excess, room = (light - knee).clip(0), 1 - knee
-    return np.minimum(light, knee) + room * excess / (excess + room)
+    mapped: Planes = np.minimum(light, knee) + room * excess / (excess + room)
+    return mapped
 
 
 @cache

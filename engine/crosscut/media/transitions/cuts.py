@@ -22,6 +22,7 @@ _MOTION_FACTOR = 2.3  # the threshold rises by this times the nearby motion, so 
 _MOTION_SECONDS = 0.2  # a change after a frame that was held longer than this counts as proportionally less motion
 _MOTION_ACROSS_FLASH = 1.4
 _SAME_PICTURE = 0.65  # edges that correlate this well are those of one picture
+_MAX_COLOUR_CHANGE = 8  # levels of chroma
 _MAX_SHIFTED_RESIDUE = 0.45  # the share of the difference that may be left once a shift is undone
 _MIN_SHIFTED_CORRELATION = 0.35
 _VISIBLE_CHANGE = 12  # levels of luma
@@ -60,9 +61,12 @@ def is_cut(earlier: Sequence[Step], step: Step, later: Sequence[Step]) -> bool:
 
 
 def _is_relit(step: Step) -> bool:
-    """Another light leaves the edges where they were, those between colours too."""
-    in_colour = (np.diff(sample.coarse) for sample in (step.before, step.after))
-    return min(correlation(*edges_between_bars(step.before, step.after)), correlation(*in_colour)) >= _SAME_PICTURE
+    """Another light leaves the edges where they were. If the colours change much, their edges must stay too."""
+    before, after = step.before.coarse[1:], step.after.coarse[1:]
+    is_recoloured = np.abs(after - before).mean() > _MAX_COLOUR_CHANGE
+    if is_recoloured and correlation(np.diff(before), np.diff(after)) < _SAME_PICTURE:
+        return False
+    return correlation(*edges_between_bars(step.before, step.after)) >= _SAME_PICTURE
 
 
 def is_shifted(step: Step) -> bool:

@@ -26,30 +26,35 @@ def is_new_slide(earlier: Sequence[Step], step: Step, later: Sequence[Step]) -> 
 
     A line that is added leaves the earlier ones, so it makes no new slide.
     """
-    if np.count_nonzero(step.changed_pixels) < _MIN_PIXELS:
+    changed = _count(step.changed_pixels)
+    if changed < _MIN_PIXELS:
         return False
     moving = np.zeros_like(step.changed_pixels)
     for other in (*earlier, *later):
         if abs(other.after.start - step.after.start) <= _STILL_SECONDS:
             moving |= other.changed_pixels
-    if np.count_nonzero(moving) > min(_MAX_MOVING_SHARE * moving.size, 4 * np.count_nonzero(step.changed_pixels)):
+    if _count(moving) > min(_MAX_MOVING_SHARE * moving.size, 4 * changed):
         return False
     still = ~_widened(moving)
-    if np.count_nonzero(still) < still.size / 2:
+    if _count(still) < still.size / 2:
         return False
     still[round(len(still) * _HEIGHT_ABOVE_SUBTITLES) :] = False
     written = _ink(step.before.luma) & still
     replaced = written & step.changed_pixels
-    needed = max(_MIN_REPLACED_SHARE * np.count_nonzero(written), _MIN_PIXELS)
+    needed = max(_MIN_REPLACED_SHARE * _count(written), _MIN_PIXELS)
     if not moving.any() and _is_even_exchange(step):
         needed = min(needed, _ENOUGH_PIXELS)  # a photograph on the slide has much ink, and none of it changes
     return bool(
-        np.count_nonzero(replaced) >= needed
-        and np.count_nonzero(replaced.any(axis=0)) >= _MIN_COLUMNS
+        _count(replaced) >= needed
+        and _count(np.any(replaced, axis=0)) >= _MIN_COLUMNS
         and _is_on_plain_background(step.before.luma)
         and _is_other_text(step, still)
         and not is_shifted(step)
     )
+
+
+def _count(mask: Mask) -> int:
+    return int(np.count_nonzero(mask))
 
 
 def _is_even_exchange(step: Step) -> bool:

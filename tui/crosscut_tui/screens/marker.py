@@ -134,5 +134,5 @@ class MarkerScreen(BaseScreen):
         lines = []
         for number, line in enumerate(self._lines.wrapped([text], width - _MARGIN - 1)):
             stamp = f"{'┃' if is_marked else ' '} {'' if number else clock(passage.start):>7} "
-            lines.append(Text.assemble(">" if has_cursor else " ", (stamp, "yellow" if is_marked else "dim"), line))
+            lines.append(Text.assemble(">" if has_cursor else " ", (stamp, "accent" if is_marked else "dim"), line))
         return lines

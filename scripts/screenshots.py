@@ -14,6 +14,7 @@ from pathlib import Path
 from PIL import Image, ImageDraw, ImageFont
 from rich.cells import cell_len
 from rich.style import Style
+from textual.events import Paste
 from textual.filter import ANSIToTruecolor
 from textual.pilot import Pilot
 
@@ -23,15 +24,23 @@ from crosscut_tui.pictures import Picture
 from crosscut_tui.pictures.blocks import SHAPES
 
 IMAGES = Path(__file__).resolve().parents[1] / "docs" / "images"
-VIDEOS = ("vehicles_city", "music_brass", "birds_coast", "fruit_citrus")
+VIDEOS = ("vehicles_city", "music_brass", "birds_coast", "space_launch")
 WIDTH, HEIGHT = 9, 18  # pixels of a character
 
 
 async def press(pilot: Pilot[None], keys: str) -> None:
     await pilot.press(*keys.split())
-    while not all(screen.background.idle for screen in pilot.app.screen_stack):
-        await asyncio.sleep(0.05)
     await pilot.pause()
+    while not all(screen.background.idle for screen in pilot.app.screen_stack):
+        await asyncio.sleep(0.1)
+        await pilot.pause()
+
+
+async def answer(pilot: Pilot[None], key: str, text: str) -> None:
+    """Opens a prompt with `key`, and types in place of what it holds."""
+    await pilot.press(key, "backspace")
+    pilot.app.post_message(Paste(text))
+    await press(pilot, "enter")
 
 
 def save(pilot: Pilot[None], name: str, graphics: bool = True) -> None:
@@ -64,43 +73,39 @@ def save(pilot: Pilot[None], name: str, graphics: bool = True) -> None:
 
 async def grade_the_top_ten(pilot: Pilot[None], video: str) -> None:
     session = pilot.app.session
-    await press(pilot, f"f backspace {' '.join(video)} enter escape g")
-    for row in session.rows[:10]:
-        await pilot.press("1" if row.span.video.split("_")[0] == session.anchor.span.video.split("_")[0] else "0")
+    await answer(pilot, "f", video)
+    await pilot.press("escape", "g")
+    subject = video.split("_")[0]
+    await pilot.press(*("1" if row.span.video.startswith(subject) else "0" for row in session.rows[:10]))
     await press(pilot, "g")
-
-
-async def show_photographs(collection: Collection) -> None:
-    """The README's picture, and the same screen in blocks for docs/pictures.md."""
-    async with prepare(collection, Start(assessor="demo")).run_test(size=(160, 48)) as pilot:
-        await grade_the_top_ten(pilot, "space_launch")
-        save(pilot, "photographs")
-        save(pilot, "photographs-blocks", graphics=False)
 
 
 async def investigate(collection: Collection) -> None:
     async with prepare(collection, Start(assessor="demo")).run_test(size=(160, 48)) as pilot:
         for video in VIDEOS:
             await grade_the_top_ten(pilot, video)
-        save(pilot, "explorer")
-        await press(pilot, "w left left left j j left left")
+        save(pilot, "photographs")
+        save(pilot, "photographs-blocks", graphics=False)
+        await pilot.resize_terminal(120, 38)
+        await press(pilot, "V enter j")
+        save(pilot, "videos")
+        await press(pilot, "escape r" + " j" * collection.recipes.names().index("visual") + " enter w")
         save(pilot, "what-if")
-        await press(pilot, "escape S p i c t u r e s enter")
-        for video in VIDEOS:
-            await grade_the_top_ten(pilot, video)
-        await press(pilot, "R r" + " j" * 12)
-        save(pilot, "recipes")
-        await press(pilot, "escape f backspace s l i d e s h o w enter escape")
+        await press(pilot, "escape R")
+        await answer(pilot, "f", "slideshow")
+        await press(pilot, "shift+tab")
         save(pilot, "expansion")
-        await press(
-            pilot, f"slash {' '.join(key if key != ' ' else 'space' for key in 'a bird that dives for fish')} enter"
-        )
+        await press(pilot, "escape")
+        await answer(pilot, "slash", "a rocket takes off")
         save(pilot, "search")
+        await press(pilot, "B")
+        await asyncio.sleep(0.5)  # A grade is refused just after the list has changed.
+        await press(pilot, "number_sign 1 1")
+        save(pilot, "grid")
 
 
 if __name__ == "__main__":
     os.environ["COLORTERM"] = "truecolor"
     IMAGES.mkdir(exist_ok=True)
-    for session in (show_photographs, investigate):
-        with tempfile.TemporaryDirectory() as folder:
-            asyncio.run(session(Collection(shutil.copytree(sys.argv[1], Path(folder, "crosscut-demo")))))
+    with tempfile.TemporaryDirectory() as folder:
+        asyncio.run(investigate(Collection(shutil.copytree(sys.argv[1], Path(folder, "crosscut-demo")))))

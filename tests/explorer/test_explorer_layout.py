@@ -78,10 +78,10 @@ async def test_every_pane_can_be_reached_and_zoomed_on_a_small_screen(explore, s
 
 async def test_a_target_that_is_out_of_view_is_not_graded(explore, topics):
     async with explore(topics) as user:
-        await user.press("tab z 1")
+        await user.press("j tab z 1")
         assert not topics.judgments() and "nothing was graded" in user.screen
-        await user.press("tab 1")
-        assert len(topics.judgments()) == 1
+        await user.press("tab 1 z")
+        assert len(topics.judgments()) == 1 and user.text("targets")[1].split()[0] == "1"
 
 
 async def test_ten_targets_show_with_the_words_that_matched_and_idle_columns_give_way(explore, tmp_path):

@@ -33,22 +33,25 @@ class TopBar(Lines):
 
     def draw(self, width: int, height: int) -> Iterator[Line]:
         """With two lines, the names are beside the measures. With three, they are above them."""
-        session, model = self._session, self._session.model
+        session = self._session
         what = {"ranked": f"recipe {self.recipe_name}", "blind": f"blind: {session.pool}", "disputes": "disagreements"}
         judging = Text.assemble(plain(f" {what[session.mode]}", "bold"), plain(f" · {session.assessor.name} ", "muted"))
-        counts = counted(len(model.names), "video"), counted(len(model), "segment")
-        collection = Text.assemble(
-            (" crosscut ", "logo"),
-            plain(f" {session.collection.folder.root.name}", "bold"),
-            (f" · {' · '.join(counts)}", "muted"),
-        )
         if height > 2:
-            yield Text.assemble(fit(collection, width - judging.cell_len), judging)
+            yield Text.assemble(self._collection(width - judging.cell_len), judging)
             yield from self._numbers(width)
             return
         room = _WIDE_MEASURES if width >= _WIDE_MEASURES + 50 else _NARROW_MEASURES
-        for names, numbers in zip((collection, judging), self._numbers(room), strict=True):
+        for names, numbers in zip((self._collection(width - room - 1), judging), self._numbers(room), strict=True):
             yield Text.assemble(fit(names, width - room - 1), " ", numbers)
+
+    def _collection(self, width: int) -> Text:
+        """Its name, and those of its counts that fit."""
+        model, name = self._session.model, self._session.collection.folder.root.name
+        line = Text.assemble((" crosscut ", "logo"), plain(f" {name}", "bold"))
+        for count in (counted(len(model.names), "video"), counted(len(model), "segment")):
+            if line.cell_len + len(count) + 3 <= width:
+                line.append(f" · {count}", "muted")
+        return fit(line, width)
 
     def _numbers(self, width: int) -> list[Text]:
         session = self._session

@@ -18,13 +18,15 @@ from crosscut_tui.state.session import Session
 from crosscut_tui.state.targets import Row
 
 _LINES_BELOW = 5  # the fewest lines under a picture: one for its caption, and the rest for words
+_TALL = 25  # a pane with more lines than this gives a third of them to the words and the reasons
 _COLUMNS_BESIDE = 36  # the fewest columns for words beside a picture
 _CHARACTERS = 20_000  # of a target's words; a span of a pool or an anchor can be hours long
 
 
 def picture_region(width: int, height: int) -> Region:
     """Where a pane of this size has its picture. The words go beside it, unless that would make it much smaller."""
-    above = min(round((width - 2) / COLUMNS_PER_ROW), height - 1 - _LINES_BELOW)
+    below = height // 3 if height > _TALL else _LINES_BELOW
+    above = min(round((width - 2) / COLUMNS_PER_ROW), height - 1 - below)
     beside = min(int((width - 3 - _COLUMNS_BESIDE) / COLUMNS_PER_ROW), height - 1)
     if beside > 0.8 * above:
         return Region(1, 1, max(round(beside * COLUMNS_PER_ROW), 0), max(beside, 0))
@@ -115,7 +117,7 @@ class DetailPane(Pane):
             yield from self.wrapped([plain(evidence.problem, "bad")], width)
             return
         yield fit(self._caption(evidence), width)
-        words = highlighted(self.row.segment.text[:_CHARACTERS], evidence.terms)
+        words = highlighted(self.row.segment.text[:_CHARACTERS], evidence.terms, evidence.passage)
         if evidence.no_speech:
             words = plain(f"({evidence.no_speech})", "muted")
         before, middle, after = self.remarks(), self.wrapped([words], width), [*self.reasons(), *self._extras(evidence)]

@@ -26,8 +26,11 @@ def occurrences(text: str, terms: Sequence[str]) -> list[tuple[int, int, int]]:
     return sorted(found)
 
 
-def highlighted(text: str, terms: Sequence[str]) -> Text:
+def highlighted(text: str, terms: Sequence[str], passage: str = "") -> Text:
+    """The terms stand out most, and the passage that matched in meaning a little less."""
     line = plain(text)
+    if passage and (first := text.find(passage)) >= 0:
+        line.stylize("passage", first, first + len(passage))
     for start, end, _ in occurrences(line.plain, terms):
         line.stylize("match", start, end)
     return line
@@ -63,10 +66,10 @@ def matched_words(row: Row, evidence: Evidence | None, width: int) -> Text:
     if not (evidence and evidence.match):
         if not row.segment.text:
             return fit(Text("(no speech)", "muted"), width)
-        text = row.segment.text
-        if evidence and (start := text.find(evidence.passage)) > 0:
-            return fit(highlighted("…" + text[start : start + 2 * width], evidence.terms), width)
-        return excerpt(text, evidence.terms if evidence else (), width)
+        evidence = evidence or Evidence()
+        if evidence.passage and not evidence.terms:
+            return fit(highlighted(evidence.passage, (), evidence.passage), width)
+        return excerpt(row.segment.text, evidence.terms, width)
     match, quote = evidence.match, evidence.quote
     sign = "▸" if match.is_spoken else "▣"
     if not quote:

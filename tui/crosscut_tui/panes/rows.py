@@ -71,7 +71,8 @@ class Columns:
         if before is not None:
             self._left.append(self._move)
         score_position = len(self._left)
-        if any(_is_weak(row) for row in rows) and not all(_is_weak(row) for row in rows) and not session.provisional:
+        # If every row is weak, a note says so. Two lists side by side have no room for the column.
+        if len({_is_weak(row) for row in rows}) > 1 and only is None and not session.provisional:
             self._left.append(lambda row: cell("weak" if _is_weak(row) else "", 4, "muted"))
         self._left.append(self._grade)
         self._right: list[Callable[[Row], Text]] = [lambda row: cell(row.span.times, times, "time")]

@@ -33,7 +33,7 @@ def list_titles(session: Session) -> tuple[str, str]:
 
 def leaving_room(title: str, notes: str, width: int) -> str:
     """The title, cut if need be, since the notes beside it matter more than the last of the weights."""
-    room = max(width - min(len(notes), _NOTE_WIDTH) - 8, len("Targets…"))
+    room = max(width - (min(len(notes), _NOTE_WIDTH) + 8 if notes else 4), len("Targets…"))
     return cell(title, room).plain.rstrip()
 
 
@@ -76,6 +76,8 @@ class TargetsPane(Pane):
     def wanted_rows(self) -> list[Row]:
         """Those in view and just beyond."""
         session = self.session
+        if not self.room:
+            return []
         shown = self.window(session.cursor, len(session.rows), self.room.height - 1)
         return session.rows[max(shown.start - _AHEAD, 0) : shown.stop + _AHEAD]
 

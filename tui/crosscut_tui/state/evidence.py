@@ -20,7 +20,7 @@ from crosscut_tui.state.targets import Row
 
 @dataclass(frozen=True)
 class Evidence:
-    """A row that is not part of a ranking has only what the span itself holds, and its middle shot stands for it."""
+    """A row that is not part of a ranking has only what the span itself holds, and its longest shot stands for it."""
 
     video: Video | None = None
     problem: str = ""  # why there is no `video`
@@ -38,7 +38,10 @@ class Evidence:
 
     @property
     def first_shot(self) -> int:
-        return max(len(self.shots) - 1, 0) // 2 if self.matched_shot is None else self.matched_shot
+        if self.matched_shot is not None:
+            return self.matched_shot
+        lengths = [round(shot.end - shot.start, 3) for shot in self.shots]
+        return lengths.index(max(lengths)) if lengths else 0
 
     def frame(self, shot: int) -> Frame | None:
         if not (self.video and self.shots):

@@ -64,7 +64,8 @@ def default(data: Data, seed: int, options: argparse.Namespace) -> Scores:
             yield "concatenation", run.precision("concat")
             yield "untrained SigLIP 2, words against pictures, centred", untrained(data)
         yield "the paper's network", run.precision("bidnn")
-        yield "default recipe, with the paper's network", run.precision("default")
+        trained = run.collection.models.get().learnt.weights
+        yield "speech, pictures and the paper's network, smoothed", run.precision("default", weights=trained)
     with trial(data, seed) as run:
         weights = run.collection.registry.usual_weights("anchor", run.collection.models.get())
         yield "`crossmodal`", run.precision("crossmodal")
@@ -102,7 +103,6 @@ def robustness(data: Data, seed: int, options: argparse.Namespace) -> Scores:
     gaps["text"] = np.where(lot[:, 0] >= 0.3, data["text"], "")
     with trial(data | gaps, seed) as run:
         yield "gaps: concatenation", run.precision("concat")
-        yield "gaps: crossmodal query expansion", run.precision("expansion")
         yield "gaps: BiDNN", run.precision("bidnn")
         yield "gaps: default recipe", run.precision("default")
         run.collection.train(fusion="tied")

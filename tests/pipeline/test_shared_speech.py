@@ -34,7 +34,8 @@ def test_expansion_and_explanations_quote_single_sentences_at_their_own_times(sa
         assert is_said(samples, one.span.video, one.sentence) and len(one.sentence.text) < len(one.segment.text)
     best = samples.expand(radio).frames[0]
     keyframe = samples.videos.get(best.span.video).keyframes[best.keyframe]
-    assert topic_of(best.span) == "music" and keyframe.start <= best.frame.start < best.frame.end <= keyframe.end
+    assert topic_of(best.span) == "music"
+    assert keyframe.start - 0.001 <= best.frame.start < best.frame.end <= keyframe.end + 0.001
 
     ranking = samples.link(radio, 1, "crossmodal")
     explanation = samples.explain(ranking, ranking.hits[0])

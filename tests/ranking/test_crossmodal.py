@@ -206,3 +206,13 @@ def test_the_commands_give_what_matched_and_previews_that_can_be_followed(cli, t
     assert "sentence_start" in cli(*link, "--csv", "--explain").out
     assert "sentence_start" not in cli(*link, "--csv").out
     assert said.video in cli("expand", shown.video, shown.start, shown.end, *where).out
+
+
+def test_speech_in_another_language_carries_a_note(twins, pairs, monkeypatch):
+    (said, shown), model = pairs[0], twins.models.get()
+    assert not twins.link(said).notes and not twins.expand(said).notes
+    entry = model.entry
+    monkeypatch.setattr(model, "entry", lambda video: replace(entry(video), language="de"))
+    note = "this speech is not English (de), so it is matched with pictures less well"
+    assert note in twins.link(said).notes and note in twins.expand(said).notes
+    assert not twins.link(shown).notes and not twins.link(said, recipe="speech").notes

@@ -50,10 +50,11 @@ def frames_of(model: IndexedModel, span: Span) -> tuple[list[Frame], Vectors]:
     positions, vectors = video.keyframes_in(span), video.keyframe_vectors(model.keys)
     if vectors is None:
         return [], np.zeros((0, len(model.space.visual_centre)), np.float32)
-    frames = [
-        Frame(Span(span.video, max(keyframe.start, span.start), min(keyframe.end, span.end)), position)
-        for position, keyframe in zip(positions, video.keyframes[positions.start : positions.stop], strict=True)
-    ]
+    frames = []
+    for position in positions:
+        start, end = max(video.keyframes[position].start, span.start), min(video.keyframes[position].end, span.end)
+        # A keyframe can reach into the span by less than the millisecond to which times are kept.
+        frames.append(Frame(Span(span.video, start, max(end, start + 0.002)), position))
     return frames, model.space.centre_visual(vectors[positions.start : positions.stop])
 
 

@@ -36,6 +36,9 @@ class Storage:
     @cached_property
     def catalog(self) -> Catalog:
         self.require_collection()
+        # Opening the catalog can migrate it, so user data of a newer version must be refused first.
+        with suppress(DamagedError):
+            _ = self.user_data
         return Catalog(self.folder)
 
     def create(self) -> None:

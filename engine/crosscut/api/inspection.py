@@ -103,8 +103,11 @@ def _stored_sources(path: Path, storage: Storage | None) -> Sources | None:
     """Return what the collection chose, if it has this file as it is now and recorded its choices."""
     if not storage:
         return None
-    file = storage.catalog.file(path.absolute())
-    listing = storage.catalog.listings().get(file.video) if file.video and not file.has_changed() else None
+    try:
+        file = storage.catalog.file(path.absolute())
+        listing = storage.catalog.listings().get(file.video) if file.video and not file.has_changed() else None
+    except CrosscutError:  # A file can be inspected whatever state the collection is in.
+        return None
     if not listing or not (listing.entry.audio or listing.entry.transcripts):
         return None
     return Sources("collection", listing.entry.audio or None, listing.entry.transcripts)

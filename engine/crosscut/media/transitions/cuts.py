@@ -46,7 +46,8 @@ class Step:
 
     @cached_property
     def changed_pixels(self) -> Mask:
-        return np.abs(self.after.luma - self.before.luma) > _VISIBLE_CHANGE
+        changed: Mask = np.abs(self.after.luma - self.before.luma) > _VISIBLE_CHANGE
+        return changed
 
 
 def is_cut(earlier: Sequence[Step], step: Step, later: Sequence[Step]) -> bool:

@@ -87,7 +87,7 @@ def correlation(edges: Levels, others: Levels) -> float:
 
 def colour_distance(one: Sample, other: Sample) -> float:
     """Return the mean absolute difference of the coarse pictures, summed over the planes."""
-    return float(np.abs(one.coarse - other.coarse).sum()) / one.coarse[0].size
+    return float(np.abs(one.coarse - other.coarse).sum() / one.coarse[0].size)
 
 
 def picture_change(one: Sample, other: Sample) -> float:
@@ -104,4 +104,4 @@ def picture_change(one: Sample, other: Sample) -> float:
     for half in (pair[..., :middle], pair[..., middle:]):
         levels = np.sort(half.reshape(2, len(_PLANE_WEIGHTS), -1))
         difference += np.abs(levels[0] - levels[1]).sum(axis=1) @ _PLANE_WEIGHTS
-    return float(difference) / pair[0, 0].size / contrast
+    return float(difference / pair[0, 0].size / contrast)

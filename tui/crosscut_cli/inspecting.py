@@ -73,7 +73,11 @@ def _print_media(found: "MediaFile", as_json: bool) -> None:
     print_table(["container", probe.container], rows + [("problem", problem) for problem in found.problems])
     if found.sources.basis == "collection":
         say("these are the choices that the collection made when it analysed the file")
-    elif found.sources.basis == "labels" and (len(probe.audio) > 1 or probe.subtitles or found.transcripts):
+    elif (
+        found.sources.basis == "labels"
+        and probe.audio
+        and (len(probe.audio) > 1 or probe.subtitles or found.transcripts)
+    ):
         say("the sound has not been heard: add --listen to choose as an ingest would")
 
 

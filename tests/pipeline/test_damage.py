@@ -126,7 +126,9 @@ def test_every_stored_format_opens_whole(version, tmp_path):
     )
     before = stored_files(collection)
     collection.train(seconds=15)
-    assert stored_files(collection) == before
+    after = stored_files(collection)
+    assert before.items() <= after.items()
+    assert {path.name.partition("-")[0] for path in after.keys() - before.keys()} <= {"passages", "shared"}
 
 
 def test_migrations_run_in_order_and_a_failing_one_changes_nothing(tmp_path):

@@ -1,3 +1,5 @@
+import pytest
+
 from crosscut import Recipe, Span
 
 
@@ -36,6 +38,14 @@ async def test_keyword_hits_come_while_typing_and_the_full_ranking_follows(explo
         assert user.session.ranking.weights == usual
         for keys in ("r", "escape v", "escape space", "escape a", "escape b", "escape J", "K"):
             await user.press(keys)
+
+        await user.press("slash")
+        await user.answer("puffin")
+        jump_in = user.session.match(user.session.row).jump_in
+        assert jump_in > user.session.row.span.start + 1
+        assert user.app.screen._browser.start()._view.after("none", 0)["target"]["jumpIn"] == jump_in
+        await user.press("a")
+        assert user.app.screen.marking.time == pytest.approx(jump_in, abs=1) and user.app.screen.marking.word
 
 
 async def test_a_search_is_cancelled_saved_and_ranked_by_shots(explore, topics):

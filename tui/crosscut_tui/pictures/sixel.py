@@ -48,8 +48,8 @@ def _sixels(pixels: NDArray[np.uint8]) -> tuple[NDArray[np.int32], ...]:
     padded[:height] = pixels
     rows = padded.reshape(-1, 6, width)
     bits = np.zeros(rows.shape, np.uint8)
-    for row in range(6):
-        bits |= (rows == rows[:, row : row + 1]).view(np.uint8) << row
+    for bit in range(6):
+        bits |= (rows == rows[:, bit : bit + 1]).view(np.uint8) << bit
     # Pixels of one colour in one column make one sixel, which the topmost of them stands for.
     above = ((1 << np.arange(6, dtype=np.uint8)) - 1)[:, None]
     is_topmost = ((bits & above) == 0) & (rows >= 0)

@@ -101,7 +101,10 @@ class TextIndex:
         """The positions of a track's words that touch a time, which is in milliseconds."""
         first, after = self.arrays["track_offsets"][track : track + 2].tolist()
         own = slice(first, after - 1)
-        return first + np.flatnonzero((self.arrays["ends"][own] >= start) & (self.arrays["starts"][own] <= end))
+        positions: Rows = first + np.flatnonzero(
+            (self.arrays["ends"][own] >= start) & (self.arrays["starts"][own] <= end)
+        )
+        return positions
 
     def token_texts(self, positions: Integers | slice) -> Iterator[str]:
         return map(self._token_texts.__getitem__, self.arrays["tokens"][positions].tolist())

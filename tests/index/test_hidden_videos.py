@@ -9,7 +9,8 @@ from crosscut import CrosscutError, Recipe, Span
 from material import ranker_with, save_features, topical
 
 RECIPES = [
-    Recipe(),
+    # The default also has keywords, whose statistics rightly leave out a hidden video.
+    Recipe(weights={"speech": 1, "visual": 1, "bidnn": 1}),
     Recipe(weights={"visual": 1}, frames="best"),
     Recipe(weights={"bidnn_speech": 1, "concat": 1}, context=0.5),
 ]

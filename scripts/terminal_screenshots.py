@@ -28,7 +28,7 @@ TERMINALS = {
     "xterm-sixel": [*XTERM, "-ti", "vt340", "-e"],
     "kitty": KITTY,
     "xterm-blocks": [*XTERM, "-e"],
-    "kitty-tmux": [*KITTY, "tmux", "-u", "-f", "/dev/null", "-S", "{folder}/tmux", "set", "status", "off", ";", "new"],
+    "kitty-tmux": [*KITTY, *shlex.split("tmux -u -f /dev/null -S {folder}/tmux start ; set -g status off ; new")],
 }
 # The keys that lead to a screen, and those that lead back, as xdotool names them.
 ROUND_TRIPS = {

@@ -105,6 +105,20 @@ def test_a_picture_that_is_taken_away_is_wiped(method):
     assert wiping.count(" " * PLACE.width) == PLACE.height and ("a=d" in wiping) == (method == "kitty")
 
 
+@given(st.sampled_from(["blocks", "sixel", "kitty"]), st.integers(-6, 14), st.integers(-3, 6))
+def test_a_picture_that_is_partly_or_wholly_off_the_screen_is_drawn_only_where_it_is_on(method, x, y):
+    screen, region = Region(0, 0, 10, 4), Region(x, y, 4, 2)
+    painter = Painter((writes := []).append, screen.size, method, ABILITIES)
+    painter.cells.update("".join(move_to(0, row) + PICTURE_CELL * 10 for row in range(4)))
+    painter.paint()
+    drawing = Drawing(Image.new("RGB", (40, 40)), region.size, Manner(method, ABILITIES))
+    painter.holders.append(Mock(placement=lambda: (drawing, region)))
+    painter.paint()
+    assert len(writes) == (2 if region.intersection(screen) else 1)
+    places = re.findall(r"\x1b\[(-?\d+);(-?\d+)H", "".join(writes))
+    assert all(screen.contains(int(column) - 1, int(row) - 1) for row, column in places)
+
+
 def test_text_overtakes_pictures_and_one_that_is_out_of_date_is_abandoned():
     scene = Scene("kitty")
     scene.painter.link.received(time.monotonic())

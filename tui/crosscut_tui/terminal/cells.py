@@ -72,6 +72,8 @@ class Cells:
     def uncovered(self, region: Region) -> list[Region]:
         """The parts of a picture's region that nothing covers, row by row."""
         region = region.intersection(self.size.region)
+        if not region:  # It is off the screen, as it can be while the panes are being moved.
+            return []
         parts = []
         for y in region.line_range:
             cells = self._wanted.get(y, [])[region.x : region.right]

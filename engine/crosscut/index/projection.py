@@ -78,7 +78,7 @@ def _joined(model: IndexedModel, vectors: Embedded, as_anchors: bool = False) ->
     }
     if "crossmodal" in scale and as_anchors:  # the score is the mean over the ways that the anchor allows
         ways = np.maximum(present(vectors.said).astype(np.float32) + vectors.has_visual, 1)
-        parts["crossmodal"] = np.hstack([vectors.shown, vectors.said]) / ways[:, None]
+        parts["crossmodal"] = np.divide(np.hstack([vectors.shown, vectors.said]), ways[:, None], dtype=np.float32)
     elif "crossmodal" in scale:
         parts["crossmodal"] = np.hstack([vectors.said, vectors.shown])
     scaled = [np.float32(scale[channel] ** 0.5) * part for channel, part in parts.items() if channel in scale]

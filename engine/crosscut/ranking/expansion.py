@@ -116,7 +116,8 @@ class _ByAlignment:
         return sentences[earliest_best(said @ self._shown)] if sentences else None
 
     def frame_scores(self, video: str, visual: Vectors) -> Vectors:
-        return as_shown(self._model, video, visual) @ self._said
+        scores: Vectors = as_shown(self._model, video, visual) @ self._said
+        return scores
 
 
 class _ByNetwork:
@@ -136,7 +137,8 @@ class _ByNetwork:
         return whole_passage(self._model, segment)
 
     def frame_scores(self, video: str, visual: Vectors) -> Vectors:
-        return visual @ self._visual
+        cosines: Vectors = visual @ self._visual
+        return cosines
 
 
 def whole_passage(model: IndexedModel, segment: Segment) -> Quote | None:

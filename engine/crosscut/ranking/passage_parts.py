@@ -78,4 +78,4 @@ def _imported_rows(model: IndexedModel, span: Span) -> Rows:
         return np.array([row])
     own = model.rows_of(span.video)
     times = model.table[own]
-    return own.start + np.flatnonzero((times["start"] < span.end) & (times["end"] > span.start))
+    return int(own.start) + np.flatnonzero((times["start"] < span.end) & (times["end"] > span.start))

@@ -35,10 +35,8 @@ class Spectrum:
         Directions with much less variance than `shrinkage` stay as they are, and so do those that no row had.
         """
         removed = 1 - (1 + self.variances / shrinkage) ** -0.5
-        matrix: Vectors = np.eye(len(self.directions), dtype=np.float32) - self.directions * removed @ self.directions.T
-        return matrix
+        return (np.eye(len(self.directions)) - self.directions * removed @ self.directions.T).astype(np.float32)
 
     def whitened_basis(self, shrinkage: float) -> Vectors:
         """Returns the same scaling as a map into the principal directions alone."""
-        basis: Vectors = self.directions * (1 + self.variances / shrinkage) ** -0.5
-        return basis
+        return np.asarray(self.directions * (1 + self.variances / shrinkage) ** -0.5, np.float32)

@@ -109,7 +109,7 @@ def test_a_picture_that_is_taken_away_is_wiped(method):
 def test_a_picture_that_is_partly_or_wholly_off_the_screen_is_drawn_only_where_it_is_on(method, x, y):
     screen, region = Region(0, 0, 10, 4), Region(x, y, 4, 2)
     painter = Painter((writes := []).append, screen.size, method, ABILITIES)
-    painter.cells.update("".join(move_to(0, row) + PICTURE_CELL * 10 for row in range(4)))
+    painter.cells.update("".join(move_to(0, row) + PICTURE_CELL * 10 for row in range(4)) + move_to(0, 0))
     painter.paint()
     drawing = Drawing(Image.new("RGB", (40, 40)), region.size, Manner(method, ABILITIES))
     painter.holders.append(Mock(placement=lambda: (drawing, region)))

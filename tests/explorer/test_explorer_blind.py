@@ -60,4 +60,5 @@ async def test_every_disagreement_is_visited_wherever_one_starts(explore, topics
                 assert f"disagreement {number} of 6" in user.screen
                 visited.append((user.session.anchor.id, user.session.row.span))
             assert sorted(visited) == sorted(disputed)
-        assert "agree on 8 of 9" in user.screen
+        await user.press("0")
+        assert "agree on 9 of 9" in user.screen and "that was the last disagreement" in user.screen

@@ -49,7 +49,7 @@ async def test_text_shows_as_written(explore, tmp_path):
 
 async def test_frames_are_stepped_through_enlarged_and_played(explore, samples):
     async with explore(samples) as user:
-        await user.press("tab l v")
+        await user.press("tab h h h h l v")
         assert "frame 2 of" in user.screen and user.screen.count("▒") > 3000
         await user.press("h space")
         await user.until(lambda: "playing at 0:00" not in user.screen)

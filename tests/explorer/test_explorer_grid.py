@@ -69,6 +69,8 @@ async def test_a_page_is_one_step_to_undo_and_earlier_grades_are_kept(explore, t
         assert grades(topics) == done and [one.note for one in topics.judgments() if one.note] == ["look again"]
     async with explore(topics, (80, 24)) as user:
         assert "1-6 of 100, 6 graded" in user.screen
+        await user.press("pagedown 0 0 0 0 0 0 1")
+        assert [grades(topics)[target] for target in user.targets[6:13]] == [0, 0, 0, 0, 0, 0, 1]
 
 
 async def test_a_page_is_saved_whole_or_not_at_all_and_never_unseen(explore, topics):

@@ -23,6 +23,13 @@ async def test_keyword_hits_come_while_typing_and_the_full_ranking_follows(explo
             and [t.text for t in samples.queries.topics()] == ["a puffin"]
         )
 
+        expected, previews = samples.expand("a puffin"), "\n".join(user.text("expansion"))
+        assert "should look like" in previews and f"should sound like: {expected.words[0]}" in previews
+        shown = [
+            picture.frame.keyframe for region, picture in user.pictures.items() if region in user.region("expansion")
+        ]
+        assert shown == [samples.videos.get(one.span.video).keyframes[one.keyframe] for one in expected.frames] != []
+
         usual = user.session.ranking.weights
         await user.set(speech=0)
         await user.press("escape")

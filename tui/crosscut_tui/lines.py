@@ -64,6 +64,7 @@ def place(widget: Widget, region: Region | None) -> None:
 class Lines(Widget):
     """A subclass implements `draw`. Call `redraw` when what it would draw has changed."""
 
+    DEFAULT_CSS = "Lines.canvas, Lines.paragraphs { height: 1fr; }"
     ALLOW_SELECT = False
 
     def __init__(self, id: str | None = None, classes: str | None = None) -> None:

@@ -56,10 +56,11 @@ class JudgingActions:
             session.actions.graded(step.query, step.target)
         self._reload_grades()
         self._bar.say(f"{row.span}: {GRADES[grade]}")
-        if self._panes.focused is self._panes.grid and session.mode != "disputes":
-            self._panes.grid.step(1)
-        elif session.mode == "disputes":
-            self._next_dispute()
+        if session.mode == "disputes":
+            if not self._next_dispute():
+                self._bar.say(f"{row.span}: {GRADES[grade]}; that was the last disagreement")
+        elif self._panes.focused is self._panes.grid:
+            self._panes.grid.advance()
         elif session.cursor < len(session.rows) - 1:
             session.move_to(session.cursor + 1)
         elif session.mode == "blind":
@@ -152,9 +153,10 @@ class JudgingActions:
         """Goes to the first disagreement, and from there to each of the others."""
         session = self._session
         if session.mode == "disputes":
-            self._next_dispute()
+            if not self._next_dispute():
+                session.step(-session.anchor_index)
+                self._bar.say("that was the last disagreement; this is the first")
             return
-        refuse_in_blind_pool(session, self._screen)
         if not (pairs := agreements(self._session.collection.judgments())):
             raise CrosscutError("no two assessors have graded the same target")
         agreement = self._measures.update_agreement()
@@ -187,18 +189,17 @@ class JudgingActions:
         else:
             await self._screen.ask("Judge as", switch_to, session.assessor.name)
 
-    def _next_dispute(self) -> None:
-        """After the last it goes round to the first, so that none is missed wherever the user began."""
+    def _next_dispute(self) -> bool:
+        """Returns False at the last one."""
         session = self._session
         if session.cursor < len(session.rows) - 1:
             session.move_to(session.cursor + 1)
-            return
-        session.filter_anchors("")
-        if session.anchor_index < len(session.anchors) - 1:
+            return True
+        session.filter_anchors("")  # A filter would hide the other anchors' disagreements.
+        has_next = session.anchor_index < len(session.anchors) - 1
+        if has_next:
             session.step(1)
-        else:
-            session.step(-session.anchor_index)
-            self._bar.say("that was the last disagreement; this is the first")
+        return has_next
 
     def _is_new(self, step: Judgment) -> bool:
         """Repeating a grade or a note stores no new step, and so leaves nothing to undo."""

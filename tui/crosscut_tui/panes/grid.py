@@ -62,6 +62,14 @@ class GridPane(Pane):
         if page := self.page:
             self.session.move_to(page[(self.session.cursor - page.start + direction) % len(page)])
 
+    def advance(self) -> None:
+        """Moves on after a grade. At the end of a finished page, going round would invite a second grade."""
+        session = self.session
+        if session.cursor == self.page[-1] and all(session.grades.is_graded(row.span) for row in self.wanted_rows()):
+            self.turn_page(1)
+        else:
+            self.step(1)
+
     def turn_page(self, direction: int) -> bool:
         """Returns False if there is no such page."""
         first = self.page.start + direction * len(self.tiling)

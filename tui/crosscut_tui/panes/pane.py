@@ -8,10 +8,9 @@ from rich.text import Text
 from textual.app import ComposeResult
 from textual.geometry import Region, Size
 
-from crosscut_tui.background import AFTER_PAINT
+from crosscut_tui.background import AFTER_PAINT, Background
 from crosscut_tui.lines import Line, Lines, fit, place, plain
 from crosscut_tui.pictures import Frame, Picture
-from crosscut_tui.screens.base import BaseScreen
 from crosscut_tui.state.session import Session
 
 _WAIT_FOR_FRAME = 0.1  # seconds for which the last picture stays, while the next one is being chosen
@@ -95,8 +94,8 @@ class Pane(Lines):
         """Swapping a frame costs nothing. Moving or clearing a picture is slow, so it waits for the key's answer."""
         if not self.pictures:
             return
-        assert isinstance(self.screen, BaseScreen)
-        background, job = self.screen.background, f"pictures of {self.id}"
+        background: Background = self.screen.background  # type: ignore[attr-defined]
+        job = f"pictures of {self.id}"
         self.has_stale_pictures = True
         if [one.region for one in frames] != self._picture_regions:
             background.later(job, lambda: self._place_pictures(frames), AFTER_PAINT)

@@ -13,7 +13,6 @@ from crosscut.evaluation.measures import DEPTH
 from crosscut_tui.lines import Line, cell, fit, plain
 from crosscut_tui.panes.bars import written
 from crosscut_tui.panes.pane import Pane, indented
-from crosscut_tui.panes.rows import ranks_of
 from crosscut_tui.panes.what_if import WhatIfPane
 from crosscut_tui.state.session import Session
 from crosscut_tui.state.sweep import Point, Sweep
@@ -66,7 +65,8 @@ class SweepPane(Pane):
 
     def _bar_line(self, sweep: Sweep, point: Point, control: Control, labels: int, width: int) -> Text:
         session, room = self.session, width - labels - 3 - _NUMBERS
-        is_current, is_best = point.value == session.settings.value(session.recipe, control), point in sweep.best
+        current = session.settings.value(session.recipe, control)
+        is_current, is_best = point.value == current, point in sweep.best
         style = "good" if is_best else "accent" if is_current else "time"
         label = Text(
             f"{'>' if is_current else ' '}{control.shown(point.value):>{labels}} ", "key" if is_current else ""
@@ -77,7 +77,7 @@ class SweepPane(Pane):
             numbers = (written(value, in_full=False).rjust(4) for value in (point.mean.p10, point.mean.ndcg))
             number = "".join(numbers) + ("*" if is_best else "")
         elif point.targets and not sweep.judged:
-            listed = ranks_of(session.rows[:DEPTH])
+            listed = {target: 1 for one in sweep.points if one.value == current for target in one.targets}
             new = sum(not grade_of(target, listed) for target in point.targets)
             drawn, number = bar(new / DEPTH, 0, room, style), f"{new:>3}"
         else:

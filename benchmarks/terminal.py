@@ -198,11 +198,17 @@ def keypresses(terminal: Terminal, moves: int = 20, anchors: int = 30) -> dict[s
 
 
 def quick_moves(terminal: Terminal, interval: float) -> tuple[float, bool]:
-    """Returns the seconds from the last of 30 moves to the final screen, and whether slow moves lead to the same."""
-    terminal.wait(2)
-    terminal.press_quickly("gjjjjj", interval)
-    terminal.press(["j"], quiet=1.5)
+    """Returns the seconds from the last of 30 moves to the final screen, and whether a slow move leads to the same.
+
+    The moves end on whichever of the first six targets takes the most bytes to draw.
+    """
+    terminal.wait(4)
+    terminal.press_quickly("gjjjjjj", interval)
+    costs = {row: terminal.press(["k"], quiet=0.6).kilobytes for row in reversed(range(6))}
+    row = max(costs, key=costs.__getitem__)
+    away, back = ("j", "k") if row <= 3 else ("k", "j")
+    terminal.press_quickly("j" * row + away, interval)
+    terminal.press([back], quiet=1.5)
     expected = terminal.screen()
-    terminal.press(["g"], quiet=1.5)
-    seconds = terminal.press_quickly(("j" * 6 + "k" * 6) * 2 + "j" * 6, interval)
+    seconds = terminal.press_quickly((away * 3 + back * 3) * 5, interval)
     return seconds, terminal.screen() == expected

@@ -102,8 +102,8 @@ class ViewerScreen(BaseScreen):
         if self._motion:
             position = bisect_right(self._motion, self.playhead, key=lambda one: one[0]) - 1
             return Frame.of_file(self._motion[max(0, position)][1])
-        keyframe = Frame.at(self._video, self.playhead)
-        return keyframe and replace(keyframe, time=None, is_final=True)
+        stored = Frame.at(self._video, self.playhead)
+        return stored and replace(stored, time=None, is_final=True)
 
     def _decode(self) -> list[tuple[float, bytes]] | str:
         try:

@@ -87,7 +87,7 @@ async def investigate(collection: Collection) -> None:
         save(pilot, "photographs")
         save(pilot, "photographs-blocks", graphics=False)
         await pilot.resize_terminal(120, 38)
-        await press(pilot, "V enter j")
+        await press(pilot, "V K enter j j j")
         save(pilot, "videos")
         await press(pilot, "escape r" + " j" * collection.recipes.names().index("visual") + " enter w")
         save(pilot, "what-if")

@@ -10,7 +10,7 @@ from textual.widget import Widget
 
 T = TypeVar("T")
 StillNeeded = Callable[[], bool]  # A job calls this to learn whether it should go on.
-AFTER_PAINT = 0.02  # seconds; Textual paints 60 times a second, so a key has been answered by then
+_LONGEST_WAIT_FOR_PAINT = 0.3  # seconds
 _PAUSE_AFTER_KEY = 0.04  # seconds in which the answer to a key has the processor to itself
 
 
@@ -42,6 +42,15 @@ class Background:
         self.cancel(name)
         self._latest[name] = token = object()
         self._timers[name] = self._owner.set_timer(after, lambda: self._deliver(name, token, then))
+
+    def after_paint(self, name: str, then: Callable[[], None]) -> None:
+        """Calls `then` once what a key has changed is on screen.
+
+        Textual forgets such a call if the screen on top closes first, so a timer stands behind it.
+        """
+        self.later(name, then, _LONGEST_WAIT_FOR_PAINT)
+        token = self._latest[name]
+        self._owner.set_timer(0.001, lambda: self._owner.call_after_refresh(self._deliver, name, token, then))
 
     def start(
         self, name: str, work: Callable[[StillNeeded], T], then: Callable[[T], None], after: float = 0.01

@@ -8,7 +8,7 @@ from rich.text import Text
 from textual.app import ComposeResult
 from textual.geometry import Region, Size
 
-from crosscut_tui.background import AFTER_PAINT, Background
+from crosscut_tui.background import Background
 from crosscut_tui.lines import Line, Lines, fit, place, plain
 from crosscut_tui.pictures import Frame, Picture
 from crosscut_tui.state.session import Session
@@ -98,7 +98,7 @@ class Pane(Lines):
         job = f"pictures of {self.id}"
         self.has_stale_pictures = True
         if [one.region for one in frames] != self._picture_regions:
-            background.later(job, lambda: self._place_pictures(frames), AFTER_PAINT)
+            background.after_paint(job, lambda: self._place_pictures(frames))
         elif not all(one.frame for one in frames):
             background.later(job, lambda: self._place_pictures(frames), _WAIT_FOR_FRAME)
         else:

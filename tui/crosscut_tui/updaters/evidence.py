@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from crosscut_tui.background import AFTER_PAINT, StillNeeded
+from crosscut_tui.background import StillNeeded
 from crosscut_tui.panes.layout import PaneLayout
 from crosscut_tui.screens.base import BaseScreen
 from crosscut_tui.state.session import Session
@@ -16,6 +16,9 @@ class EvidenceLoader:
         self._session, self._screen, self._panes = session, screen, panes
 
     def update(self) -> None:
+        self._screen.background.after_paint("evidence", self._find_what_lacks)
+
+    def _find_what_lacks(self) -> None:
         book, panes = self._session.evidence, self._panes
         in_hand = [row for row in (panes.target_detail.row, panes.anchor_detail.row) if row]
         if panes.focused is panes.grid:
@@ -26,7 +29,6 @@ class EvidenceLoader:
             filter(None, ([row for row in rows if not book.known(row)] for rows in groups)), []
         )
         if not lacking:
-            self._screen.background.cancel("evidence")
             return
         is_urgent = lacking[0] in in_hand
 
@@ -35,4 +37,4 @@ class EvidenceLoader:
                 if is_urgent or still_needed():
                     book.of(row)
 
-        self._screen.background.start("evidence", find, lambda _: self._screen.update(), after=AFTER_PAINT)
+        self._screen.background.start("evidence", find, lambda _: self._screen.update(), after=0.001)

@@ -86,9 +86,15 @@ class Lines(Widget):
         if old is None or not self.is_on_screen:
             self.refresh()
             return
-        strips, new = self._strips, self._current_lines()
+        strips, drawn_for, new = self._strips, self._drawn_for, self._current_lines()
+        if drawn_for != self._drawn_for:  # The size or the theme has changed, so no strip can be kept.
+            self.refresh()
+            return
         changed = [y for y in range(max(len(old), len(new))) if not _same_line(old[y : y + 1], new[y : y + 1])]
         self._strips = {y: strip for y, strip in strips.items() if y not in changed}
+        # When a list scrolls, most of its lines only move, and need not be rendered again.
+        moved = {id(old[y]): strip for y, strip in strips.items() if y < len(old)}
+        self._strips |= {y: moved[id(new[y])] for y in changed if y < len(new) and id(new[y]) in moved}
         if changed:
             width = self.size.width
             self.refresh(*(Region(0, y, width, 1) for y in changed))

@@ -3,6 +3,7 @@
 import inspect
 from collections.abc import Mapping
 from dataclasses import replace
+from functools import partial
 from typing import ClassVar
 
 from textual import actions, events
@@ -157,6 +158,7 @@ class MainScreen(BaseScreen):
         panes.bottom_bar.hints = self.hints(key_hints(session, panes))
         panes.update()
         self._evidence.update()
-        self.background.later("insight", panes.update_insight, after=_INSIGHT_DELAY)
+        draw_insight = partial(self.background.after_paint, "insight", panes.update_insight)
+        self.background.later("insight", draw_insight, after=_INSIGHT_DELAY)
         self._browser.update()
         self._place.update()

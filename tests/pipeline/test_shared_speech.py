@@ -1,8 +1,9 @@
 """Speech in the pictures' own space, with the real text tower."""
 
 import numpy as np
+import pytest
 
-from crosscut import Span
+from crosscut import CrosscutError, Span
 from crosscut.domain.analysis import VideoEntry
 from crosscut.domain.settings import ModelSettings
 from crosscut.pipeline.shared_speech import can_share_space
@@ -63,7 +64,8 @@ def test_format_1_ranks_without_the_vectors_until_it_is_asked_to_make_them(store
 
     anchor = first_segment(stored, "fruit_citrus")
     assert is_waiting() and "crossmodal" not in stored.link(anchor).weights
-    assert "run `crosscut train`" in stored.link(anchor, recipe="crossmodal").notes[-1]
+    with pytest.raises(CrosscutError, match="run `crosscut train`"):
+        stored.link(anchor, recipe="crossmodal")
     assert stored.expand(anchor).transcripts[0].sentence.text
 
     others = [name for name in stored.models.get().names if name != anchor.video]

@@ -92,3 +92,10 @@ def test_media_takes_the_place_of_its_imported_transcript_and_not_the_reverse(co
     assert collection.ingest(tmp_path / "media", **LIGHT | WORDS).updated == [video.stem]
     assert [(one.name, one.transcript.name) for one in collection.status()] == [(video.stem, transcript.name)]
     assert "has media" in collection.import_transcripts(tmp_path / "texts").failed[0][1]
+
+
+def test_a_cue_that_was_left_on_for_minutes_has_its_words_at_its_start(collection, tmp_path):
+    file = save(tmp_path / "in/talk.vtt", FERRY)
+    file.write_text(file.read_text() + "\n00:00:20.000 --> 00:03:20.000\nAnything else that we should consider?\n")
+    collection.import_transcripts(file, **WORDS)
+    assert [20 < one.start < one.end <= 32 for one in collection.mentions("consider")] == [True]

@@ -104,3 +104,16 @@ def test_the_command_gives_the_strength_and_the_quotation(samples, cli):
     assert hit["strength"] == "strong" and hit["quote"]["text"] == hit["words"]
     assert hit["quote"]["start"] <= hit["jump_in"] < hit["quote"]["end"]
     assert cli(*arguments, "--csv").out.splitlines()[0].endswith('"strength","quote_start","quote_end"')
+
+
+def test_one_sentence_that_fits_makes_a_segment_strong(samples):
+    segment = samples.search("Kazakhstan", 1, "keywords").hits[0].segment
+    sentence = samples.videos.get(segment.span.video).sentences_in(segment.span, samples.models.get().keys)[-2]
+    hits = samples.search("".join(word.text for word in sentence.words), 3, "speech").hits
+    assert {hit.strength for hit in hits if hit.span.overlap(segment.span)} == {"strong"}
+
+
+def test_a_shot_is_strong_by_its_own_words_and_not_by_its_segments(samples):
+    hits = samples.search("Kazakhstan", 50, Recipe(unit="shots", weights={"speech": 1, "keywords": 1})).hits
+    strong = [hit for hit in hits if hit.strength == "strong"]
+    assert strong == hits[:1] and "Kazakhstan" in strong[0].segment.text

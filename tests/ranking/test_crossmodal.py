@@ -126,11 +126,8 @@ def test_unrelated_words_and_pictures_earn_no_trust(tmp_path):
 
 def test_it_works_from_the_first_two_videos_even_if_neither_has_both(tmp_path, arrays, pairs):
     collection = imported(tmp_path, rows_of(arrays, slice(3)))
-    assert (
+    with pytest.raises(CrosscutError, match="both speech and pictures in the collection"):
         collection.link(pairs[0][0], recipe="crossmodal")
-        .notes[-1]
-        .endswith("both speech and pictures in the collection")
-    )
     collection.import_features(save_features(tmp_path / "more.npz", rows_of(arrays, slice(TWINS, TWINS + 3))))
     for recipe in ("default", "bidnn", "crossmodal"):
         assert [collection.link(said, 1, recipe).hits[0].span for said, _ in pairs[:3]] == [one for _, one in pairs[:3]]
@@ -153,9 +150,8 @@ def test_the_papers_network_is_trained_without_the_array_or_when_its_settings_ar
     plain = {name: values for name, values in arrays.items() if name != "speech_shared"}
     collection, anchor = imported(tmp_path, plain, **SMALL), spans_of(arrays)[0]
     assert "crossmodal" not in collection.link(anchor).weights
-    assert (
-        "crossmodal needs the array speech_shared in the features file" in collection.link(anchor, 1, CROSSMODAL).notes
-    )
+    with pytest.raises(CrosscutError, match="crossmodal needs the array speech_shared"):
+        collection.link(anchor, 1, CROSSMODAL)
     collection.import_features(save_features(tmp_path / "again.npz", arrays))
     fit = collection.models.get().learnt.fit
     assert fit.epochs and fit.gain is None and {"bidnn", "crossmodal"} <= collection.link(anchor).weights.keys()

@@ -138,7 +138,7 @@ def _answers(
         notes = list(ranking.notes)
         if rerank and not collection.judgments(topic.id):
             notes = [f"nothing has been judged for {topic.text}, so there is nothing to rerank"]
-        elif not ranking.hits and not any(note.startswith(FILTER_NAMES_NOTHING) for note in notes):
+        elif ranking.weights and not ranking.hits and not any(note.startswith(FILTER_NAMES_NOTHING) for note in notes):
             notes.append(f"nothing was found for {topic.text}")
         for note in notes:
             if note not in said:

@@ -72,19 +72,20 @@ class Scorer:
         return shares
 
     def _spread(self, channel: Channel) -> float:
-        """A standardised channel's is measured for this query over all the segments, whatever rows are in scope."""
+        """A standardised channel's is measured for this query over the whole collection, whatever rows are in scope."""
         query, model = self.query, self.query.model
         least = channel.spread(query, self.scope)
         if query.kind not in channel.standardised:
             return least
+        table = self.scope.table if self.scope.model is model else model
 
         def measure() -> float:
-            segments = Scorer(query, replace(self.scope, model=model, table=model, rows=None), {}).similarities(channel)
-            spoken = model.has_speech | (model.text.lengths > 0)
-            return float(segments.values.std(where=spoken)) if segments and spoken.any() else 0.0
+            whole = Scorer(query, replace(self.scope, model=model, table=table, rows=None), {}).similarities(channel)
+            spoken = table.has_speech | (model.text.lengths > 0 if table is model else False)
+            return float(whole.values.std(where=spoken)) if whole and spoken.sum() > 1 else 0.0
 
         name, version = self._cache_key(channel)
-        return max(least, query.scans(model).get(("spread", name), version, measure))
+        return max(least, query.scans(table).get(("spread", name), version, measure))
 
     def _cache_key(self, channel: Channel) -> tuple[Hashable, Hashable]:
         """The channel with the settings that it depends on, and the version of its data."""

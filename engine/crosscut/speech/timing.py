@@ -13,6 +13,8 @@ _MIN_OVERLAP = 0.35
 _MAX_UNSPLIT_SECONDS = 12.0
 # If the text would have to be spoken faster than this to fit the detected speech, the detector missed some.
 _MAX_CHARACTERS_PER_SECOND = 40
+# With no speech to go by, a long cue's words are not spread more thinly than this. It was left on screen.
+_MIN_CHARACTERS_PER_SECOND = 4
 # Seconds taken off each cue's end. In speech with no pauses, this makes the gaps between cues the widest, so that
 # segments are cut there.
 _CUE_GAP = 0.004
@@ -63,5 +65,5 @@ def _spoken_intervals(cue: Cue, speech: Sequence[Interval]) -> list[Interval]:
         if part == whole or total([part]) > _MIN_OVERLAP
     ]
     if total(detected) * _MAX_CHARACTERS_PER_SECOND < len(cue.text):
-        return [(start, end)]
+        return [(start, min(end, start + max(_MAX_UNSPLIT_SECONDS, len(cue.text) / _MIN_CHARACTERS_PER_SECOND)))]
     return detected if end - start > _MAX_UNSPLIT_SECONDS else [(detected[0][0], detected[-1][1])]

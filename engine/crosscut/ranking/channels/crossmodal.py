@@ -2,10 +2,12 @@
 
 import numpy as np
 
+from crosscut.base.errors import CrosscutError
 from crosscut.base.vectors import Rows, Vectors
 from crosscut.index.model import IndexedModel
 from crosscut.models.fusion.alignment import split_said
 from crosscut.ranking.channels.base import Channel
+from crosscut.ranking.crossmodal_notes import why_unaligned
 from crosscut.ranking.queries.anchor import AnchorQuery
 from crosscut.ranking.scope import Scope, Similarities
 
@@ -22,6 +24,8 @@ class Crossmodal(Channel):
     def for_anchor(self, query: AnchorQuery, scope: Scope) -> Similarities | None:
         model, own = scope.model, query.vectors
         if not model.space.alignment:
+            if [name for name, weight in (scope.recipe.weights or {}).items() if weight] == [self.name]:
+                raise CrosscutError(why_unaligned(model))
             return None
         ways, applicable = [], np.zeros(len(scope), bool)
         if own.said.any():

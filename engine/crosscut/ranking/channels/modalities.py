@@ -11,6 +11,7 @@ from crosscut.base.vectors import (
     distances_from,
     range_max,
     range_mean,
+    unit,
 )
 from crosscut.domain.analysis import Modality
 from crosscut.domain.recipe import Recipe
@@ -27,6 +28,7 @@ from crosscut.ranking.scope import Scope, Similarities
 _STRONG_SENTENCE = 0.57  # of a query with speech, counted from that of unrelated sentences
 _STRONG_DESCRIPTION = 0.095  # of a query with a frame, less half of the mean frame's
 _STRONG_PICTURE = 0.3  # of a picture with a frame, above the mean frame's
+_READ_BY_SENTENCE = 10  # the best rows, whose videos are opened, since one sentence may fit where the rest does not
 
 
 class _ModalityChannel(Channel):
@@ -78,6 +80,12 @@ class Speech(_ModalityChannel):
             return np.zeros_like(similarities)  # the cosines of mean word vectors are high for any text
         unrelated = query.unrelated_cosine()
         cosines = _raw_cosines(similarities, vector, query.model.space.speech_centre)
+        if scope.table is not scope.model:  # a shot's similarity is its segments', and says little of the shot
+            cosines[:] = unrelated
+        for number, row in enumerate(rows[:_READ_BY_SENTENCE].tolist()):
+            span = scope.table.span(row)
+            sentences = query.model.video(span.video).sentences_in(span, query.model.keys)
+            cosines[number] = max([cosines[number], *(one.vector @ unit(vector) for one in sentences)])
         return (cosines - np.float32(unrelated)) / np.float32((1 - unrelated) * _STRONG_SENTENCE)
 
 

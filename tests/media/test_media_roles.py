@@ -7,12 +7,15 @@ TITLES = {
     "commentary": [
         "Director's Commentary", "Audiokommentar", "Commentaire audio", "Comentário do diretor", "Commento del regista",
         "Комментарии режиссёра", "オーディオコメンタリー", "Commentary (SDH)", "Original commentary",
+        "Director and cast", "With the director",
     ],
     "description": ["Audio Description", "English AD", "Audiodescripción", "Hörfilm", "Тифлокомментарий", "音声ガイド"],
     "forced": ["Forced", "Signs & Songs", "Français (forcés)", "Forzados", "Foreign dialogue only"],
     "hearing-impaired": ["English [SDH]", "Deutsch für Hörgeschädigte"],
+    "original": ["Original", "Main", "Programme mix"],
     "dub": ["English dub", "Doblaje latino", "吹き替え"],
-    None: ["", "Stereo", "Adam", "Dublin interview", "No commentary", "Non-forced", "Full + signs", "Designs"],
+    None: ["", "Stereo", "Adam", "Dublin interview", "No commentary", "Non-forced", "Full + signs", "Designs",
+           "Director's cut"],
 }  # fmt: skip
 
 

@@ -23,4 +23,4 @@ def test_words_and_segments_stay_until_an_update_and_those_of_an_offline_video_a
     status = {video.name: video for video in stored.status()}
     assert [choice.use for choice in status["fruit_citrus"].transcripts] == ["used", "spare"]
     assert status[OFFLINE].state == "offline" and contents(stored)[OFFLINE][0] == before[OFFLINE][0]
-    assert {one.videos for one in stored.videos.outdated() if "`words`" in one.what} == {3}
+    assert {one.videos for one in stored.videos.outdated() if "words' times" in one.what} == {3}

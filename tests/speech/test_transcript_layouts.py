@@ -145,3 +145,8 @@ def test_otter_without_its_summary_and_with_a_time_in_its_speech(tmp_path):
 def test_subviewer_shares_its_suffix_with_microdvd(tmp_path):
     text = "[INFORMATION]\n[TITLE]A\n[END INFORMATION]\n[SUBTITLE]\n00:00:01.00,00:00:02.50\nOne[br]two\n"
     assert rows(read(tmp_path, "a.sub", text)) == [(1, 2.5, "One two")]
+
+
+def test_otters_paragraph_may_open_with_a_line_that_ends_in_a_time(tmp_path):
+    (file := tmp_path / "talk.txt").write_text("Ron  0:01\nWe meet at  10:30\n\nAnn  0:20\nMost cities.\n")
+    assert [cue.text for cue in read_transcripts(file)[0].cues] == ["We meet at 10:30", "Most cities."]

@@ -20,6 +20,8 @@ _DISPOSITIONS: dict[Role, Disposition] = {
 # The patterns are matched against a title in lower case and without accents.
 _TITLES: dict[Role, str] = {
     "commentary": r"comm?enta(r|ire|ar)|\bcommento\b|komm?enta+r|kommentti|\byorum|(?<!тифло)комм?ент"
+    r"|\b(director|cast|crew|writer|producer)s? (and|&|with) (the )?(director|cast|crew|writer|producer)s?\b"
+    r"|\b(with|by) (the )?(director|filmmaker|film historian)s?\b"
     r"|コメンタリ|评论|評論|解说|解說|코멘터리",
     "description": r"audio.?des[ck]ri|\bdescri(ption|ptive|bed)|\b(ad|dvs)\b|visually.impaired|horfilm|horfassung"
     r"|bildbeschreibung|audiovision|audiobeschrijving|s[iy]nstolk|syntolk|kuvailutulk|тифлокоммент|аудиодескрип"
@@ -31,7 +33,7 @@ _TITLES: dict[Role, str] = {
     r"|malentendant|\bsordos\b|non udenti|\bsurdos\b|slechthorend",
     "dub": r"\bdub(s|bed|bing|lado|lagem)?\b|doblaje|doblad[oa]|doublage|doppia|synchronfassung"
     r"|дубляж|дублир|吹き?替|配音|더빙",
-    "original": r"\b(original|originale|originalton|originalfassung)\b|оригинал",
+    "original": r"\b(original|originale|originalton|originalfassung)\b|оригинал|^(main|programme|program|feature)\b",
 }
 # A title can name a role in order to deny it, or to say that the full dialogue is there as well.
 _DENIAL = re.compile(r"\b(no|non|not|without|ohne|sans|sin|sem|senza|zonder|bez|без)[ -]+(audio[ -])?\w+")

@@ -26,6 +26,8 @@ from crosscut.store.stages import Stages, stage_name
 
 UPDATE = "run `crosscut ingest --update`"
 CAPTION_VECTORS = "the vectors of the captions"
+_WORDS = "the choice of sound and transcript, and the words' times"
+_RESULT_OF_STAGE = {"probe": "what is known of tracks and timecodes", "keyframes": "the shots and keyframes"}
 WeightsState = Literal["at hand", "not recorded", "not cached", "gone", "changed"]
 
 
@@ -60,7 +62,8 @@ class Outdated:
     def __str__(self) -> str:
         hours = f"{self.hours:,g} hours" if self.hours else "under a minute"
         files = "the videos' files are needed" if self.needs_files else "no video file is needed"
-        return f"out of date: {self.what}, for {counted(self.videos, 'video')} ({hours}); {files}"
+        extent = f"{counted(self.videos, 'video')} ({hours})"
+        return f"out of date: {self.what}, for {extent}; kept until an update, for which {files}"
 
 
 def recogniser_of(folder: Folder, manifest: Manifest, entry: VideoEntry) -> MadeBy | None:
@@ -131,9 +134,9 @@ def outdated_results(folder: Folder, manifest: Manifest, entries: Sequence[Video
     entries = [entry for entry in entries if not entry.imported]
     analyses = defaultdict(list)
     for entry in (entry for entry in entries if entry.has_media):
-        for stage in entry.stages:
-            if entry.maker_of(stage).is_outdated(stage):
-                analyses[f"the stage `{stage}`"].append(entry)
+        stages = (stage for stage in entry.stages if entry.maker_of(stage).is_outdated(stage))
+        for what in dict.fromkeys(_RESULT_OF_STAGE.get(stage, _WORDS) for stage in stages):
+            analyses[what].append(entry)
         used = recogniser_of(folder, manifest, entry)
         if used and manifest.recogniser and not used.has_weights_of(manifest.recogniser, manifest.recogniser_revision):
             revision = f" ({short_revision(used.revision)})" if used.revision else ""

@@ -44,11 +44,13 @@ def _headings(lines: list[str]) -> dict[int, float]:
     Otter puts two spaces before the time. A line with one, such as "See you at 5:30", is a heading only if it opens a
     paragraph and the rest of it looks like a name.
     """
-    headings = {}
+    headings: dict[int, float] = {}
     for index, line in enumerate(lines):
         heading = _HEADING.fullmatch(line)
         if heading is None or _DATE_LINE.search(heading["name"] or ""):
             continue
+        if index - 1 in headings and heading["name"] and not looks_like_name(heading["name"]):
+            continue  # a paragraph's first line, which happens to end in a time
         if heading["gap"] != " " or (looks_like_name(heading["name"]) and not (index and lines[index - 1])):
             _, _, hours, minutes, seconds = heading.groups("")
             headings[index] = clock_seconds(hours, minutes, seconds, "")

@@ -23,10 +23,12 @@ INDEXES = "models/*/*/text-*"
 
 def test_the_version_is_raised_when_the_tokeniser_changes():
     """If this fails, raise TOKENISER_VERSION, and add the new digest here."""
-    track = Track.of_words("said", "en", [Word(0, 1, f"{SAMPLE} WHO twenty-one")])
+    track = Track.of_words(
+        "said", "en", [Word(0, 1, f"{SAMPLE} WHO KPIs twenty-one 20 000 5km 3% A/B inter- national")]
+    )
     arrays = build_text_index([VideoText([track], [(0, 5)])]).arrays
     digest = serial.key({name: values.tolist() for name, values in sorted(arrays.items())})
-    assert {2: "4a8761d0073566d6"}[files.TOKENISER_VERSION] == digest
+    assert {3: "55b9048d1f606f86"}[files.TOKENISER_VERSION] == digest
 
 
 def test_word_vectors_keep_the_terms_that_stored_models_were_trained_on():

@@ -5,6 +5,7 @@ an edge. The search starts from the word with the fewest instances, and follows 
 """
 
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -15,8 +16,10 @@ from crosscut.index.occurrences import Found, Occurrences
 from crosscut.index.timed_text import ShardText, TimedText
 from crosscut.store.text_index.reading import TextIndex, Vocabulary
 from crosscut.text.query_words import QueryWord, other_spellings, prefix_at, query_tokens
-from crosscut.text.words import Run, Token, is_name, is_unspaced, spelling
+from crosscut.text.sentences import ends_sentence
+from crosscut.text.words import Run, Token, between, is_name, is_stop_word, is_unspaced
 
+_LONGEST_SILENCE = 30_000  # milliseconds between two words of a phrase, unless it ends a sentence there
 _NOTHING = Found(np.zeros(0, np.int32), np.zeros(0, np.int32))
 
 
@@ -28,9 +31,9 @@ class _Edge(NamedTuple):
 
 def find_phrase(text: TimedText, phrase: str, word_forms: bool = False) -> Occurrences:
     """Returns every occurrence of a phrase, each once. With `word_forms`, "ice melts" also finds "ice melted"."""
-    found = []
+    found, stops = [], _sentence_stops(query_tokens(phrase))
     for shard, graphs in zip(text.shards, _graphs(text, phrase, word_forms), strict=True):
-        found.append(_each_once(_together([_paths(shard.index, edges) for edges in graphs])))
+        found.append(_each_once(_together([_paths(shard.index, edges, stops) for edges in graphs])))
     return Occurrences(text, found)
 
 
@@ -41,6 +44,11 @@ def has_other_forms(text: TimedText, phrase: str) -> bool:
         for word_forms in (False, True)
     )
     return exact != loose
+
+
+def _sentence_stops(tokens: Sequence[Token]) -> set[int]:
+    """Returns the nodes at which the phrase has a mark that ends a sentence."""
+    return {node for node, pair in enumerate(pairwise(tokens), 1) if any(map(ends_sentence, between(*pair).split()))}
 
 
 def _graphs(text: TimedText, phrase: str, word_forms: bool) -> Iterator[list[list[_Edge]]]:
@@ -66,20 +74,26 @@ def _edges(
     runs: Sequence[Run],
     word_forms: bool,
 ) -> Iterator[_Edge]:
-    """Capitals are ignored, except in a name such as "US" that stands alone, where nothing else tells it from "us"."""
+    """Words match in any case, except a name such as "US" that stands alone, where nothing else tells it from "us".
+
+    An acronym does not take the word forms of an ordinary word.
+    """
     for first, last, form in runs:
         prefix = prefix_at(tokens, first) if form == tokens[first].form else ""
         is_lone_name = is_name(form) and last - first == len(tokens)
+        terms = same = np.array(shard.index.terms_spelt_like(vocabulary, form), np.intp)
         if prefix or word_forms or is_lone_name:
-            word = QueryWord(form, ((vocabulary.language, form if is_lone_name else form.lower()),), prefix)
+            typed = form.lower() if is_stop_word(form.lower()) and not is_lone_name else form
+            word = QueryWord(form, ((vocabulary.language, typed),), prefix)
             terms = text.terms(shard.index, vocabulary, text.whole.keyword(word))
-        if not (prefix or word_forms):
-            same = np.array(shard.index.spellings.equal_to(spelling(form), vocabulary.terms), np.intp)
-            terms = np.intersect1d(same, terms) if is_lone_name else same
+        if is_lone_name and not (prefix or word_forms):
+            terms = np.intersect1d(same, terms)
+        elif word_forms and not (prefix or is_lone_name):
+            terms = np.union1d(same, terms)
         yield _Edge(first, last, terms)
 
 
-def _paths(index: TextIndex, edges: Sequence[_Edge]) -> Found:
+def _paths(index: TextIndex, edges: Sequence[_Edge], stops: set[int]) -> Found:
     """Returns the stretches of the text that spell a path from the first node to the last."""
     length = max(edge.last for edge in edges)
     edges = [edge for edge in edges if len(edge.terms)]
@@ -89,17 +103,20 @@ def _paths(index: TextIndex, edges: Sequence[_Edge]) -> Found:
     rarest, found = int(instances.argmin()), []
     for edge in edges:
         if edge.first <= rarest < edge.last:
-            to_the_end = _followed(index, edges, Found(*index.instances(edge.terms)), edge.last, length)
-            found.append(_followed(index, edges, to_the_end, edge.first, 0))
+            to_the_end = _followed(index, edges, stops, Found(*index.instances(edge.terms)), edge.last, length)
+            found.append(_followed(index, edges, stops, to_the_end, edge.first, 0))
     return _together(found)
 
 
-def _followed(index: TextIndex, edges: Sequence[_Edge], found: Found, start: int, goal: int) -> Found:
+def _followed(index: TextIndex, edges: Sequence[_Edge], stops: set[int], found: Found, start: int, goal: int) -> Found:
     """Extends stretches that reach the node `start` until they reach the node `goal`, forwards or backwards."""
     forwards = goal > start
     reached = {start: [found]}
     for node in range(start, goal, 1 if forwards else -1):
         here = _together(reached.pop(node, []))
+        if node not in stops:
+            goes_on = index.silences_before(here.lasts if forwards else here.firsts) <= _LONGEST_SILENCE
+            here = Found(here.firsts[goes_on], here.lasts[goes_on])
         for edge in edges if len(here.firsts) else ():
             if node == (edge.first if forwards else edge.last):
                 reached.setdefault(edge.last if forwards else edge.first, []).extend(

@@ -10,13 +10,16 @@ from crosscut.index.timed_text import Keyword, TimedText
 from crosscut.text.words import is_stop_word, is_unspaced, spelling
 
 _SHORTEST_MISSPELT = 4  # letters; a shorter word is one letter away from too many others
-_SHORTEST_WITH_TWO_SLIPS = 7
+_SHORTEST_WITH_TWO_SLIPS = 10
 _MOST_SPELLINGS = 3
 _MOST_WORDS = 5  # that get a note in one search
 
 
 def near_spellings(text: TimedText, word: str) -> list[str]:
-    """Returns a few words that are said and are a slip or two from this one: the nearest, and then the commonest."""
+    """Returns a few words that are said and are a slip or two from this one: the nearest, and then the commonest.
+
+    They start with its first letter, which people seldom mistype.
+    """
     from rapidfuzz import distance, process
 
     wanted = spelling(word)
@@ -25,11 +28,12 @@ def near_spellings(text: TimedText, word: str) -> list[str]:
     most_slips = 2 if len(wanted) >= _SHORTEST_WITH_TWO_SLIPS else 1
     slips: dict[str, int] = {}
     for shard, vocabulary in text.vocabularies():
-        spellings = shard.index.spellings.all_in(vocabulary.terms)
+        terms = shard.index.spellings.starting_with(wanted[0], vocabulary.terms)
+        spellings = shard.index.spellings.all_in(terms)
         near = process.extract(wanted, spellings, scorer=distance.OSA.distance, score_cutoff=most_slips, limit=None)
-        slips |= {shard.index.forms[vocabulary.terms[number]]: int(count) for _, count, number in near}
+        slips |= {shard.index.forms[terms[number]]: int(count) for _, count, number in near}
     # A word of a video that was removed or replaced is still in the vocabulary, but no row has it.
-    rows = {form: text.frequency(text.keywords(form)[0]) for form in slips if not is_stop_word(form)}
+    rows = {form: text.frequency(text.keywords(form)[0]) for form in slips if slips[form] and not is_stop_word(form)}
     said = sorted((form for form in rows if rows[form]), key=lambda form: (slips[form], -rows[form], form))
     return [form for form in said if slips[form] == slips[said[0]]][:_MOST_SPELLINGS]
 

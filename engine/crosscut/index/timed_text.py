@@ -11,11 +11,12 @@ from numpy.typing import NDArray
 from crosscut.base.ranges import Integers, counted_values, first_of_each
 from crosscut.base.vectors import Mask, Rows, Vectors
 from crosscut.domain.mentions import SAID
+from crosscut.index.stems import stems_found, unsure_stems_found
 from crosscut.index.table import Table
 from crosscut.store.text_index.reading import TextIndex, Vocabulary
 from crosscut.store.text_index.windows import Windows
 from crosscut.text.query_words import QueryWord, other_spellings, query_words
-from crosscut.text.words import ENGLISH, is_name, is_stop_word, spelling, stem, tokenise
+from crosscut.text.words import ENGLISH, is_stop_word, spelling, stem, tokenise, written
 
 if TYPE_CHECKING:
     from crosscut.index.model import IndexedModel
@@ -146,17 +147,14 @@ class TimedText:
         language, is_cased = self._reading_of(video)
         tokens = tokenise(text, is_cased)
         words = [(position, token.form, token.word) for position, token in enumerate(tokens)]
-        for first, last, form in other_spellings(tokens, language, is_cased):
-            written = "".join(token.text for token in tokens[first:last])
-            end = len(written) - len(tokens[last - 1].text) + tokens[last - 1].end
-            words.append((first, form, written[tokens[first].start : end]))
+        words += [(run.first, run.form, written(tokens, run)) for run in other_spellings(tokens, language, is_cased)]
         by_stem: dict[str, list[tuple[int, str]]] = {}
-        for position, form, written in words:
-            by_stem.setdefault(stem(form, language), []).append((position, written))
+        for position, form, word in words:
+            by_stem.setdefault(stem(form, language), []).append((position, word))
         found = {}
         for keyword in keywords:
             if keyword.prefix:
-                own = [(at, written) for at, form, written in words if spelling(form).startswith(keyword.prefix)]
+                own = [(at, word) for at, form, word in words if spelling(form).startswith(keyword.prefix)]
             else:
                 own = [one for key, _ in keyword.stems_in(language, is_cased) for one in by_stem.get(key, ())]
             if own:  # of two that start at one place, the longer is kept
@@ -172,16 +170,14 @@ class TimedText:
         return sure_rows(self.postings(keyword))
 
     def _resolve(self, word: QueryWord) -> Keyword:
-        """Adds the stems of the collection's words that are spelt the same, which may have accents or capitals."""
         if word.prefix:
             return Keyword(word.text, frozenset(), prefix=word.prefix)
-        stems = {(language, stem(form, language)) for language, form in word.forms}
-        unsure = {(language, stem(form.lower(), language)) for language, form in word.forms if is_name(form)}
-        for shard, vocabulary in self.vocabularies():
-            for language, form in word.forms:
-                if language == vocabulary.language and not is_name(form):
-                    same = shard.index.spellings.equal_to(spelling(form), vocabulary.terms)
-                    stems.update((language, shard.index.stem_of(term)) for term in same)
+        stems: set[tuple[str, str]] = set()
+        unsure: set[tuple[str, str]] = set()
+        for language, form in word.forms:
+            said = [(shard.index, one) for shard, one in self.vocabularies() if one.language == language]
+            stems.update((language, one) for one in stems_found(form, language, said))
+            unsure.update((language, one) for one in unsure_stems_found(form, language))
         return Keyword(word.text, frozenset(stems), frozenset(unsure - stems))
 
     def _stored_postings(self, shard: ShardText, keyword: Keyword) -> Postings | None:

@@ -96,7 +96,7 @@ class Ranker:
             notes.append(NOTHING_CLOSE)
         if query.marks:
             notes.append(f"uses {counted(len(query.marks), 'feedback mark')}")
-        notes = query.with_own_notes(scope, notes, bool(hits))
+        notes = query.with_own_notes(scope, notes, hits)
         indexed = scope.rows is not None
         return Ranking(query.anchor, recipe, hits, scorer.weights, tuple(notes), indexed, scorer.provisional)
 

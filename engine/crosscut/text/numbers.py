@@ -18,6 +18,11 @@ _ENGLISH_SCALES = frozenset({"hundred", "thousand", "million", "billion", "trill
 _COMMA_GROUPS = re.compile(r"[1-9]\d{0,2}(?:,\d{3})+(?:\.\d+)?")
 _DOT_GROUPS = re.compile(r"[1-9]\d{0,2}(?:\.\d{3})+(?:,\d+)?")
 _DIGITS = re.compile(r"[0-9]{1,15}(?:\.[0-9]{1,15})?")
+_FIRST_GROUP = re.compile(r"[1-9][0-9]{0,2}")
+_LATER_GROUP = re.compile(r"[0-9]{3}(?:[.,][0-9]+)?")
+_PERCENT_WORDS = frozenset({"percent", "percento", "pourcent", "procent", "prosent", "prozent"})
+_PERCENT_PAIRS = {"cent": ("per", "pour"), "cento": ("per", "por"), "ciento": ("por",)}  # by their second word
+_PERCENT_LEADS = frozenset(first for firsts in _PERCENT_PAIRS.values() for first in firsts)
 _SCALE = re.compile(r"100+")
 _YEAR = re.compile(r"(?:1[1-9]|20) [1-9]\d")
 
@@ -42,27 +47,60 @@ class _Word:
 
 @lru_cache(2**16)
 def is_number_word(form: str, language: str) -> bool:
-    """Tell whether a word can be written in plain digits, and is not yet."""
+    """Tell whether a word may be part of a number or a percentage that is not in plain digits and signs."""
+    form = form.lower()
     if form[0].isdigit():
-        return _plain_digits(form, language) != form
+        return _plain_digits(form, language) != form or bool(_LATER_GROUP.fullmatch(form))
+    if form in _PERCENT_WORDS or form in _PERCENT_PAIRS:
+        return True
     return language in _LANGUAGES and not _is_excluded(form, language) and bool(_numbers([_Word(form)], language))
 
 
 def can_lead_number(form: str) -> bool:
     """Tell whether a word that is no number word can begin a number, as in "a hundred" and "2 million"."""
-    return form == "a" or form[0].isdigit()
+    return form == "a" or form[0].isdigit() or form.lower() in _PERCENT_LEADS
 
 
 def number_runs(tokens: Sequence[Token], language: str) -> list[Run]:
-    """Return the numbers among the tokens that are not written in plain digits, each with those digits."""
+    """Return the numbers among the tokens that are not written in plain digits, each with those digits.
+
+    "Percent" and its translations are returned as "%".
+    """
     if not any(is_number_word(token.form, language) for token in tokens):
         return []
+    tokens = [token._replace(form=token.form.lower()) for token in tokens]
     spelt = [_with_multiplier(run, tokens, language) for run in _spelt_out(tokens, language)]
     runs = [*spelt, *_years(spelt, tokens)] if language == ENGLISH else spelt
     for position, token in enumerate(tokens):
         if token.form[0].isdigit() and (digits := _plain_digits(token.form, language)) != token.form:
             runs.append(Run(position, position + 1, digits))
-    return runs
+    return [*runs, *_spaced_groups(tokens), *_percent_signs(tokens)]
+
+
+def _spaced_groups(tokens: Sequence[Token]) -> Iterator[Run]:
+    """Many languages put a space between groups of digits, as in "20 000"."""
+    first = 0
+    while first < len(tokens):
+        last = first + 1
+        if _FIRST_GROUP.fullmatch(tokens[first].form):
+            while last < len(tokens) and _is_next_group(tokens[last - 1], tokens[last]):
+                last += 1
+        if last - first > 1:
+            yield Run(first, last, "".join(token.form for token in tokens[first:last]).replace(",", "."))
+        first = last
+
+
+def _is_next_group(left: Token, right: Token) -> bool:
+    return left.form.isdigit() and between(left, right).isspace() and bool(_LATER_GROUP.fullmatch(right.form))
+
+
+def _percent_signs(tokens: Sequence[Token]) -> Iterator[Run]:
+    for position, token in enumerate(tokens):
+        if token.form in _PERCENT_WORDS:
+            yield Run(position, position + 1, "%")
+        is_pair = position > 0 and tokens[position - 1].form in _PERCENT_PAIRS.get(token.form, ())
+        if is_pair and not _follows_punctuation(tokens, position):
+            yield Run(position - 1, position + 1, "%")
 
 
 def _plain_digits(form: str, language: str) -> str:

@@ -10,12 +10,14 @@ from crosscut.text.words import (
     Run,
     Token,
     between,
+    broken_runs,
     is_name,
     is_stop_word,
     is_unspaced,
     joined_runs,
     spelling,
     tokenise,
+    written,
 )
 
 _MOST_ACRONYMS = 4  # a longer text in capitals is a sentence, and not a list of acronyms such as "US NATO"
@@ -38,23 +40,28 @@ def query_tokens(text: str) -> list[Token]:
     """Return the tokens of a query. Capitals make a stop word a name only if nothing else explains them."""
     tokens = tokenise(text)
     if text.isupper() and len(tokens) > 1:
-        names = _NAMES_AMONG_CAPITALS if len(tokens) <= _MOST_ACRONYMS else frozenset()
-        return [token if token.form in names else _lowered(token) for token in tokens]
+        is_short = len(tokens) <= _MOST_ACRONYMS
+        return [token if is_short and _is_name_among_capitals(token.form) else _lowered(token) for token in tokens]
     if len(tokens) > 1 and tokens[0].form.istitle() and tokens[1].form in _SUBJECTS:  # "Will the sea rise?"
         return [_lowered(tokens[0]), *tokens[1:]]
     return tokens
+
+
+def _is_name_among_capitals(form: str) -> bool:
+    return form in _NAMES_AMONG_CAPITALS or not is_stop_word(form.lower())
 
 
 def prefix_at(tokens: Sequence[Token], position: int) -> str:
     """Return the spelling of a word that is followed by a star, or else nothing. "f***" and "2*3" have no prefix."""
     token = tokens[position]
     after = between(token, tokens[position + 1]) if position + 1 < len(tokens) else token.text[token.end :] + " "
-    return spelling(token.form) if re.match(r"\*[^*]", after) else ""
+    star = re.match(r"(\+?)\*[^*]", after)  # the plus of `C+*` is part of the prefix
+    return spelling(token.form) + star[1] if star else ""
 
 
 def other_spellings(tokens: Sequence[Token], language: str, cased: bool = True) -> list[Run]:
     """Return every other way to write some of the tokens."""
-    return [*joined_runs(tokens, language, cased), *number_runs(tokens, language)]
+    return [*joined_runs(tokens, language, cased), *broken_runs(tokens, cased), *number_runs(tokens, language)]
 
 
 def query_words(text: str, languages: Sequence[str], stop_words: bool = True) -> list[QueryWord]:
@@ -80,7 +87,7 @@ def query_words(text: str, languages: Sequence[str], stop_words: bool = True) ->
         if word.prefix or not (ENGLISH in languages and is_stop_word(token.form)):
             keywords.append(word)
         elif needed := [(language, run) for language, run in runs if _needs_its_stop_words(run, tokens)]:
-            keywords.append(QueryWord(token.word, _forms(needed)))
+            keywords.append(QueryWord(written(tokens, needed[0][1]), _forms(needed)))
         else:
             stopped.append(word)
     return keywords or (stopped if stop_words else [])

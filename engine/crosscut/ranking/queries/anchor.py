@@ -1,10 +1,12 @@
 """A span of video as a query."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
 
 from crosscut.base.vectors import Mask, unit
+from crosscut.domain.hits import Hit
 from crosscut.domain.recipe import Recipe
 from crosscut.domain.segments import Segment
 from crosscut.domain.spans import Span
@@ -47,7 +49,7 @@ class AnchorQuery(Query):
         times = scope.of(scope.table.table)
         return found & ~(own & (times["start"] < span.end) & (times["end"] > span.start))
 
-    def with_own_notes(self, scope: Scope, notes: list[str], has_hits: bool) -> list[str]:
+    def with_own_notes(self, scope: Scope, notes: list[str], hits: Sequence[Hit]) -> list[str]:
         cause, weights = self.model.learnt.untrained_because, scope.recipe.weights
         wants_bidnn = weights is None or any(channel.startswith("bidnn") for channel in weights)
         if weights is None or weights.get("crossmodal"):

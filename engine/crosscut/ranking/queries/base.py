@@ -1,13 +1,14 @@
 """What the ranker needs from every kind of query."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import ClassVar
 from weakref import WeakKeyDictionary
 
 from crosscut.base.cache import Cache
 from crosscut.base.vectors import Mask
 from crosscut.domain.controls import Kind
+from crosscut.domain.hits import Hit
 from crosscut.domain.segments import Segment
 from crosscut.domain.spans import Span
 from crosscut.index.model import IndexedModel
@@ -37,5 +38,5 @@ class Query(ABC):
         """Of the rows that some channel found, those that the query allows as targets."""
 
     @abstractmethod
-    def with_own_notes(self, scope: Scope, notes: list[str], has_hits: bool) -> list[str]:
+    def with_own_notes(self, scope: Scope, notes: list[str], hits: Sequence[Hit]) -> list[str]:
         """The ranker's notes and the query's own, the most useful first."""

@@ -1,6 +1,7 @@
 """Typed text, a picture, or a mixture of them, as a query."""
 
 import os
+from collections.abc import Sequence
 from functools import cached_property
 
 import numpy as np
@@ -8,6 +9,7 @@ import numpy as np
 from crosscut.base.errors import CrosscutError
 from crosscut.base.vectors import Mask, Vectors, unit
 from crosscut.domain.analysis import Modality
+from crosscut.domain.hits import Hit
 from crosscut.domain.recipe import Recipe
 from crosscut.index.model import IndexedModel
 from crosscut.index.query_encoders import query_encoder
@@ -101,12 +103,13 @@ class SearchQuery(Query):
         """Only rows that say the quoted phrases, and none that is banned."""
         return found & rows_allowed(scope, self.steps)
 
-    def with_own_notes(self, scope: Scope, notes: list[str], has_hits: bool) -> list[str]:
-        if not has_hits and any(step.phrases for step in self.steps):
-            notes = ["words in quotes must be said: without the quotes, pictures count too", *notes]
-        uses_words = scope.recipe.weights is None or scope.recipe.weights.get("keywords") or not has_hits
-        unsaid = self._unsaid_notes if uses_words else []
-        notes = [*notes, *unsaid] if has_hits else [*unsaid, *notes]
+    def with_own_notes(self, scope: Scope, notes: list[str], hits: Sequence[Hit]) -> list[str]:
+        if not hits and any(step.phrases for step in self.steps):
+            advice = ": without the quotes, pictures count too" if self.model.has_visual.any() else ""
+            notes = [f"words in quotes must be said{advice}", *notes]
+        uses_words = scope.recipe.weights is None or scope.recipe.weights.get("keywords") or not hits
+        unsaid = self._unsaid_notes if uses_words and all(hit.strength == "weak" for hit in hits) else []
+        notes = [*notes, *unsaid] if hits else [*unsaid, *notes]
         return [*notes, *coverage_notes(self.model, scope.sources.catalog())]
 
     @cached_property

@@ -17,7 +17,7 @@ from crosscut.store.text_index.reading import TextIndex
 from crosscut.text.words import stemmer_version
 
 # Raise this whenever the index of the same text would differ. Stored indexes are then built again.
-TOKENISER_VERSION = 2
+TOKENISER_VERSION = 3
 
 
 def text_index_name() -> str:

@@ -18,6 +18,7 @@ from crosscut.base.ranges import Integers, expanded
 from crosscut.base.vectors import Mask, Rows
 from crosscut.store.text_index.arrays import Arrays, Strings
 from crosscut.store.text_index.windows import Places
+from crosscut.text.words import ENGLISH, is_stop_word, spelling
 
 _FEW = 16
 
@@ -87,6 +88,18 @@ class TextIndex:
     def are_terms(self, positions: Integers, terms: Rows) -> Mask:
         """Tells whether the token at each position is one of these terms."""
         return _is_among(self.arrays["token_terms"].take(self.arrays["tokens"].take(positions)), terms.tolist())
+
+    def silences_before(self, positions: Integers) -> Integers:
+        """The milliseconds between the word at each position and the word before it."""
+        silences: Integers = self.arrays["starts"][positions] - self.arrays["ends"][positions - 1]
+        return silences
+
+    def terms_spelt_like(self, vocabulary: Vocabulary, form: str) -> list[int]:
+        """The terms with a form's spelling. A word with an accent, such as "thé", is never an English stop word."""
+        same = self.spellings.equal_to(spelling(form), vocabulary.terms)
+        if vocabulary.language != ENGLISH or form.isascii() or is_stop_word(form):
+            return list(same)
+        return [term for term in same if not is_stop_word(self.forms[term])]
 
     def tracks_at(self, positions: Integers) -> Rows:
         return np.searchsorted(self.arrays["track_offsets"], positions, "right") - 1

@@ -10,12 +10,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from crosscut.base.ranges import Integers, expanded, offsets_of
+from crosscut.base.vectors import Mask
 from crosscut.store.text_index.tracks import Track
 from crosscut.text.numbers import can_lead_number, is_number_word, number_runs
-from crosscut.text.words import Token, chunk_tokens, chunks, joined_runs
+from crosscut.text.words import Token, broken_runs, chunk_tokens, chunks, is_broken, joined_runs
 
 _LONGEST_REPEATED_CHUNK = 40  # a longer one is a sentence without spaces, and is not worth remembering
 _NUMBER_REACH = 2  # number words this far apart can be one number, as in "hundred and five"
+_PAUSE = 3000  # milliseconds; words that are this far apart are not one number, nor halves of one word
 Runs = NDArray[np.int32]  # a row for each run: its first position, the one after its last, and its term
 
 
@@ -66,7 +68,7 @@ class Tokenised:
             for key, track in zip(self.keys, tracks, strict=True)
         ]
         self._make_tables()
-        self._number_runs = lru_cache(2**16)(self._read_numbers)
+        self._stretch_runs = lru_cache(2**16)(self._read_stretch)
         self.streams = list(map(self._stream, tracks, self.keys, numbered))
 
     def _term(self, key: VocabularyKey, form: str) -> int:
@@ -100,6 +102,7 @@ class Tokenised:
         is_number = [*(is_number_word(form, key.language) for key, form in self.terms), False]
         can_lead = [*(can_lead_number(form) for _, form in self.terms), False]
         self._is_number, self._can_lead = np.array(is_number)[self.token_terms], np.array(can_lead)[self.token_terms]
+        self._is_broken = np.array(list(map(is_broken, self.tokens)))
         self._has_joined = np.diff(self._joined_offsets) > 0
 
     def _stream(self, track: Track, key: VocabularyKey, tokens: NDArray[np.int32]) -> Stream:
@@ -107,8 +110,10 @@ class Tokenised:
         # A recogniser may give one word in several pieces, such as "1" and ",500".
         first_pieces = np.searchsorted(track.offsets, offsets[:-1] + margins[:, 0], "right") - 1
         last_pieces = np.searchsorted(track.offsets, offsets[1:] - margins[:, 1]) - 1
-        runs = np.concatenate([self._joined_in(tokens), self._numbers_in(key, tokens)])
-        return Stream(tokens, track.starts[first_pieces], track.ends[last_pieces], runs.astype(np.int32))
+        starts, ends = track.starts[first_pieces], track.ends[last_pieces]
+        pauses = starts[1:] - ends[:-1] >= _PAUSE
+        runs = np.concatenate([self._joined_in(tokens), self._spaced_in(key, tokens, pauses)])
+        return Stream(tokens, starts, ends, runs.astype(np.int32))
 
     def _joined_in(self, tokens: Integers) -> Runs:
         positions = np.flatnonzero(self._has_joined[tokens])
@@ -116,22 +121,30 @@ class Tokenised:
         firsts, (lengths, terms) = positions[owners], self._joined_runs[runs].T
         return np.column_stack([firsts, firsts + lengths, terms])
 
-    def _numbers_in(self, key: VocabularyKey, tokens: Integers) -> Runs:
-        """Only the few stretches that have number words are read."""
+    def _spaced_in(self, key: VocabularyKey, tokens: Integers, pauses: Mask) -> Runs:
+        """Finds the runs that can have spaces in them: numbers, and words that are broken at the end of a line.
+
+        Only the few stretches that may have one are read. `pauses` tells whether there is one after each token.
+        """
+        is_wanted = self._is_number[tokens]
+        is_wanted[1:] |= self._is_broken[tokens[:-1]]
+        can_lead = self._can_lead[tokens] | self._is_broken[tokens]
         stretches: list[list[int]] = []
-        for position in np.flatnonzero(self._is_number[tokens]).tolist():
-            if stretches and position - stretches[-1][1] < _NUMBER_REACH:
+        for position in np.flatnonzero(is_wanted).tolist():
+            stop = stretches[-1][1] if stretches else -_NUMBER_REACH
+            if position - stop < _NUMBER_REACH and not pauses[stop - 1 : position].any():
                 stretches[-1][1] = position + 1
             else:
-                has_lead = position > 0 and self._can_lead[tokens[position - 1]]
+                has_lead = position > 0 and can_lead[position - 1] and not pauses[position - 1]
                 stretches.append([position - 1 if has_lead else position, position + 1])
         runs = [
             (start + first, start + last, term)
             for start, stop in stretches
-            for first, last, term in self._number_runs(key, tuple(tokens[start:stop].tolist()))
+            for first, last, term in self._stretch_runs(key, tuple(tokens[start:stop].tolist()))
         ]
         return np.array(runs, np.int32).reshape(-1, 3)
 
-    def _read_numbers(self, key: VocabularyKey, tokens: tuple[int, ...]) -> list[tuple[int, int, int]]:
-        runs = number_runs([self.tokens[number] for number in tokens], key.language)
+    def _read_stretch(self, key: VocabularyKey, tokens: tuple[int, ...]) -> list[tuple[int, int, int]]:
+        stretch = [self.tokens[number] for number in tokens]
+        runs = [*number_runs(stretch, key.language), *broken_runs(stretch, key.is_cased)]
         return [(run.first, run.last, self._term(key, run.form)) for run in runs]

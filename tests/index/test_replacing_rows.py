@@ -14,7 +14,7 @@ def change(collection, path, number, seed):
     """Gives one video other vectors and other words, as if it were the video `seed`."""
     arrays = topical(videos=1, first=seed * 6, seed=seed)
     arrays["video"] = np.array([f"t{number % 6}_{number:05}"] * 3)
-    arrays["text"] = np.array([f"corrected{seed}"] * 3)
+    arrays["text"] = np.array([f"glacier ice number{row + 3} corrected{seed}" for row in range(3)])
     collection.import_features(save_features(path / "one.npz", arrays))
 
 

@@ -37,7 +37,7 @@ from crosscut.speech.vad import detect_speech
 T = TypeVar("T")
 LONG_SECONDS = 600
 MOVED_KINDS = ("shifted", "counted from 10:00:00", "stretched", "stretched and shifted")
-SET_ASIDE = ("other programme", "other cut")
+SET_ASIDE = ("other programme", "other cut", "notes")
 
 
 @dataclass(frozen=True)
@@ -157,6 +157,9 @@ def pairs_of(clip: Clip, others: Sequence[Clip], chance: random.Random) -> Itera
     if others:
         yield foreign("foreign", is_related=False)
         yield foreign("foreign, on the same subject", is_related=True)
+    yield altered("live, word for word", lagged)
+    cut_at, step = clip.audio.seconds * chance.uniform(0.3, 0.7), chance.uniform(2, 5)
+    yield altered("of another cut", lambda at: at + step if at > cut_at else at)
 
 
 def error_of(pair: Pair, move: Callable[[float], float]) -> float:
@@ -179,9 +182,10 @@ def report(results: Sequence[tuple[Pair, Verdict]]) -> None:
     for kind, rows in by_kind.items():
         counts = [sum(outcome_of(verdict) == outcome for _, verdict in rows) for outcome in outcomes]
         errors = [error_of(pair, verdict.retiming) for pair, verdict in rows]
-        left = "| " if kind.startswith("foreign") else f"{statistics.median(errors):.2f} s | {max(errors):.2f} s "
+        is_movable = kind in MOVED_KINDS or kind.startswith(("right", "live"))
+        left = f"{statistics.median(errors):.2f} s | {max(errors):.2f} s " if is_movable else "| "
         print(f"| {kind} | {len(rows)} | {' | '.join(map(str, counts))} | {left}|")
-    wrong = [(pair, verdict) for pair, verdict in results if pair.kind in MOVED_KINDS or "foreign" in pair.kind]
+    wrong = [(pair, verdict) for pair, verdict in results if not pair.kind.startswith(("right", "live"))]
     caught = sum(
         outcome_of(verdict) == ("moved" if pair.kind in MOVED_KINDS else "set aside") for pair, verdict in wrong
     )

@@ -47,6 +47,8 @@ def made(module_archive):
     write_srt(videos / "swapped.srt", OTHER)
     write_media(videos / "partial.m4a", speech(3))
     write_srt(videos / "partial.srt", [(5.2, 9.8, SAID[1][2].replace("rich", "high"))])
+    write_media(videos / "notes.m4a", speech(64))
+    write_srt(videos / "notes.srt", [*SAID[:2], (SAID[2][0], SAID[3][1], "Part two"), (20, 22, "Subtitles by us")])
     write_media(videos / "silent.mp4", Video([(19, scene(1))]))
     write_srt(videos / "silent.srt", SAID, 3600)
     write_media(videos / "dashcam.mp4", Video([(4, scene(2))]))
@@ -80,6 +82,13 @@ def test_a_partial_transcript_erases_no_word_and_repeats_none(made):
     text = made.text("partial").lower()
     assert "they are high in vitamin c. they do not" in text and "evergreen" in text and "few people" in text
     assert [text.count(word) for word in ("mild", "like other", "vitamin", "they do")] == [1, 1, 1, 1]
+
+
+def test_a_heading_hides_no_speech_and_a_credit_in_silence_is_not_said(made):
+    text = made.text("notes")
+    assert text.startswith(f"{SAID[0][2]} {SAID[1][2]} They do") and "few people" in text.lower()
+    assert "Part two" not in text and "Subtitles" not in text
+    assert "without 1 cue in which the sound is silent; the speech under 1 cue" in choices(made, "notes")[0].reason
 
 
 def test_a_video_with_no_sound_keeps_its_transcript_but_not_its_telemetry(made):

@@ -5,16 +5,21 @@ import re
 from dataclasses import replace
 from itertools import product
 
+import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from crosscut.base import serial
 from crosscut.domain.analysis import Written
 from crosscut.domain.transcript_choice import Retiming
 from crosscut.domain.transcripts import Cue, Word
+from crosscut.speech.audio import Audio
 from crosscut.speech.checking.checker import Checker
 from crosscut.speech.checking.retiming import clock_origin, retimed
 from crosscut.speech.checking.samples import first_stretches, samples_of
+from crosscut.speech.checking.unspoken import outspoken, silent_cues, thin_cues
+from crosscut.speech.checking.verdict import Verdict
 from crosscut.speech.intervals import total
 from material import ROOT
 
@@ -79,6 +84,15 @@ def test_the_slow_drift_from_24_to_23_976_frames_is_found_in_a_film():
     assert str(verdict.retiming).startswith("its times count from 1:00:00, and its times are scaled by 1.0010, from 24")
 
 
+@pytest.mark.parametrize("rates", [(25, 23.976), (25, 24), (23.976, 25), (24, 25)])
+def test_a_long_video_tells_24_frames_from_23_976(rates):
+    said = talk(900)
+    verdict = check(said, subtitles(said, lambda time: time * rates[1] / rates[0]))
+    assert verdict.retiming.frame_rates == rates
+    # Later stages are found by a key of the verdict, whether it was just made or was stored.
+    assert serial.key(serial.load(Verdict, serial.dump(verdict))) == serial.key(verdict)
+
+
 def test_an_excerpt_takes_its_part_of_the_whole_programmes_transcript():
     whole = talk(900)
     first = whole[100].start - 1
@@ -114,6 +128,67 @@ def test_an_episode_that_shares_its_opening_and_ending_is_another_programme():
 def test_a_transcript_with_a_break_that_the_video_lacks_is_of_another_cut():
     said = talk(600)
     assert check(said, subtitles(said, lambda time: time + 40 * (time > 300))).finding == "other cut"
+
+
+@pytest.mark.parametrize(("seconds", "step", "offset"), [(40, 4.8, 0), (40, -3, 0), (600, 2, 0), (600, -3.7, 8)])
+def test_a_word_for_word_transcript_whose_lag_has_a_small_step_is_of_another_cut(seconds, step, offset):
+    said = talk(seconds)
+    middle = len(said) // 2
+    before = subtitles(said[:middle], lambda time: time + offset)
+    assert check(said, before + subtitles(said[middle:], lambda time: time + offset + step)).finding == "other cut"
+
+
+@pytest.mark.parametrize("seconds", [40, 300])
+@pytest.mark.parametrize("seed", range(4))
+def test_word_for_word_live_captions_are_not_of_another_cut(seconds, seed):
+    said, chance = talk(seconds, seed), random.Random(seed)
+    cues = [retimed(subtitles([cue]), Retiming(offset=chance.uniform(3, 7)))[0] for cue in said]
+    assert check(said, cues).finding == "agrees"
+
+
+def test_one_mistimed_cue_among_right_ones_is_no_step():
+    said = talk(40)
+    for place in range(2, len(said) - 2):
+        cues = subtitles(said)
+        cues[place] = replace(cues[place], start=cues[place].start + 3, end=cues[place].end + 3)
+        verdict = check(said, cues)
+        assert (verdict.finding, verdict.retiming) == ("agrees", Retiming())
+
+
+@pytest.mark.parametrize("offset", [-2.5, 2.5, 4])
+@pytest.mark.parametrize("place", [3, 4, 5])
+def test_a_single_mistimed_cue_is_moved(place, offset):
+    said = talk(40)
+    cues = subtitles([said[place]], lambda time: time + offset)
+    assert worst_error([said[place]], cues, check(said, cues)) < 0.5
+
+
+def test_a_list_of_chapters_is_set_aside():
+    assert check(talk(120), [Cue(0, 60, "Introduction"), Cue(60, 120, "The Beacon network")]).finding == "notes"
+
+
+def test_a_cue_with_too_few_words_gives_way_only_to_many_more():
+    said = talk(60)
+    speech, note = [(cue.start, cue.end) for cue in said], Cue(said[5].start, 60, "Questions follow")
+    overlapped = Cue(0, said[4].end, "Yes.")
+    assert thin_cues([overlapped, *subtitles(said[:5]), note], speech) == [note]
+    assert outspoken([note], said) == [note]
+    assert outspoken([note], [Cue(40, 50, "Questions flow", (Word(40, 50, " Questions flow"),))]) == []
+
+
+@pytest.mark.parametrize(
+    ("level", "varies", "is_silent"),
+    [(0, False, True), (0.003, False, True), (0.003, True, False), (0.1, False, False)],
+    ids=["silence", "hiss", "a whisper", "loud music"],
+)
+def test_a_cue_without_detected_speech_is_dropped_only_if_the_sound_is_silent(tmp_path, level, varies, is_silent):
+    noise = np.random.default_rng(0).normal(size=4 * 16_000)
+    syllables = np.arange(len(noise)) % 4000 < 1000 if varies else 1
+    audio = Audio(tmp_path / "sound")
+    (np.concatenate([level * syllables * noise, 0.2 * noise, 0 * noise]) * 32767).astype("<i2").tofile(audio.path)
+    credit, said, past_the_sound = Cue(0.5, 3.5, "Subtitles by us"), Cue(4, 7.5, "Said"), Cue(20, 22, "Unknown")
+    cues = [credit, said, Cue(8.1, 9, "A late word."), past_the_sound]
+    assert silent_cues(cues, [(4, 8)], False, lambda: audio) == ([credit] if is_silent else [])
 
 
 def test_a_partial_transcript_is_judged_only_where_it_has_cues():

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import groupby
 
+from crosscut.base.strings import counted
 from crosscut.domain.analysis import Passage, Written
 from crosscut.domain.intervals import Interval
 from crosscut.domain.spans import clock
@@ -11,6 +12,7 @@ from crosscut.domain.transcript_choice import Retiming, TranscriptChoice, Use, U
 from crosscut.domain.transcripts import Cue
 from crosscut.pipeline.analysis.candidates import Candidate
 from crosscut.speech.checking.retiming import retimed
+from crosscut.speech.checking.unspoken import thin_cues
 from crosscut.speech.checking.verdict import Finding, Verdict
 from crosscut.speech.gaps import coverage
 from crosscut.speech.language import is_translation
@@ -30,6 +32,7 @@ _ROLES = {
 _REJECTIONS: dict[Finding, str] = {
     "other programme": "its words are not those that are said, so it belongs to another programme",
     "other cut": "its words are said at times that no single move explains, so it was made for another cut",
+    "notes": "it has far too few words for the speech, and they are not heard, so it holds only chapters or notes",
 }
 _DOUBTS: dict[Finding, str] = {
     "no sound": "there is no sound",
@@ -43,13 +46,17 @@ _DOUBTS: dict[Finding, str] = {
 
 @dataclass(frozen=True, slots=True)
 class Selection:
-    """`position` is that of the transcript in use. `transcript` and `translation` have the video's own times."""
+    """`position` is that of the transcript in use. `transcript` and `translation` have the video's own times.
+
+    `thin` has those of the transcript's cues that have too few words to stand for the speech that they cover.
+    """
 
     choices: tuple[TranscriptChoice, ...]
     position: int | None = None
     transcript: Written | None = None
     translation: Written | None = None
     is_loose: bool = False
+    thin: tuple[Cue, ...] = ()
 
 
 def why_not_speech(candidate: Candidate) -> str | None:
@@ -81,8 +88,9 @@ def select(
     if use_transcript == "never":
         reason = "the user chose --use-transcript never"
         return Selection(tuple(TranscriptChoice(one.source, "set aside", reason) for one in candidates))
-    cues = {place: retimed(candidates[place].written.cues, verdict.retiming) for place, verdict in verdicts.items()}
-    covered = {place: coverage(speech, cues[place]) for place in verdicts}
+    cues = {place: _voiced_cues(candidates[place].written, verdict) for place, verdict in verdicts.items()}
+    thin = {place: () if use_transcript else tuple(thin_cues(cues[place], speech)) for place in verdicts}
+    covered = {place: coverage(speech, except_for(cues[place], thin[place])) for place in verdicts}
     rejections = {place: _rejection(candidates[place], verdicts[place], covered[place]) for place in verdicts}
     usable = [place for place in verdicts if not rejections[place]]
     position = _best(usable, candidates, verdicts, covered, spoken)
@@ -96,7 +104,7 @@ def select(
         if reason := rejections.get(place) or why_not_speech(candidate):
             return TranscriptChoice(candidate.source, "set aside", reason)
         if place == position:
-            return _chosen(candidate, verdicts[place], covered[place])
+            return _chosen(candidate, verdicts[place], covered[place], len(thin[place]))
         is_thinner = position is not None and covered[place] < _AS_FULL * covered[position]
         reason = f"it covers only {covered[place]:.0%} of the speech" if is_thinner else "another is preferred"
         return TranscriptChoice(candidate.source, "spare", reason)
@@ -104,13 +112,24 @@ def select(
     selection = Selection(tuple(choice(*numbered) for numbered in enumerate(candidates)))
     if position is not None:
         transcript = replace(candidates[position].written, cues=cues[position])
-        selection = replace(selection, position=position, transcript=transcript, is_loose=verdicts[position].is_loose)
+        is_loose = verdicts[position].is_loose
+        selection = replace(selection, position=position, transcript=transcript, is_loose=is_loose, thin=thin[position])
     if translated is not None:
         other = candidates[translated]
         is_twin = position is not None and _have_the_same_times(other.written, candidates[position].written)
         retiming = verdicts[position].retiming if position is not None and is_twin else other.start
         selection = replace(selection, translation=replace(other.written, cues=retimed(other.written.cues, retiming)))
     return selection
+
+
+def except_for(cues: Sequence[Cue], unwanted: Sequence[Cue]) -> list[Cue]:
+    left_out = set(unwanted)
+    return [cue for cue in cues if cue not in left_out]
+
+
+def _voiced_cues(written: Written, verdict: Verdict) -> tuple[Cue, ...]:
+    silent = set(verdict.silent)
+    return tuple(cue for cue in retimed(written.cues, verdict.retiming) if (cue.start, cue.end) not in silent)
 
 
 def _rejection(candidate: Candidate, verdict: Verdict, covered: float) -> str | None:
@@ -155,7 +174,7 @@ def _has_words_heard(verdict: Verdict) -> bool:
     return verdict.finding == "agrees" or (verdict.finding == "little speech" and bool(verdict.agreement))
 
 
-def _chosen(candidate: Candidate, verdict: Verdict, covered: float) -> TranscriptChoice:
+def _chosen(candidate: Candidate, verdict: Verdict, covered: float, thin: int) -> TranscriptChoice:
     if verdict.finding == "agrees":
         manner = ", though with a varying lag," if verdict.is_loose else ""
         reason = f"it agrees with the sound{manner} and covers {covered:.0%} of the speech"
@@ -165,6 +184,10 @@ def _chosen(candidate: Candidate, verdict: Verdict, covered: float) -> Transcrip
         reason = "it comes first, but has yet to be checked against the sound"
     else:
         reason = f"it could not be checked, since {_DOUBTS[verdict.finding]}"
+    if verdict.silent:
+        reason += f"; it is used without {counted(len(verdict.silent), 'cue')} in which the sound is silent"
+    if thin:
+        reason += f"; the speech under {counted(thin, 'cue')} with too few words is recognised"
     is_moved = verdict.retiming != Retiming()
     return TranscriptChoice(
         candidate.source,

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from crosscut.base.errors import DamagedError
-from crosscut.domain.analysis import RECOGNISED_BY, Voice, Words
+from crosscut.domain.analysis import RECOGNISED_BY, Voice, Words, Written
 from crosscut.domain.intervals import Interval
 from crosscut.domain.transcript_choice import TranscriptChoice
 from crosscut.domain.transcripts import Cue
@@ -13,10 +13,12 @@ from crosscut.pipeline.analysis import word_sources
 from crosscut.pipeline.analysis.candidates import Candidate
 from crosscut.pipeline.analysis.listener import Listener
 from crosscut.pipeline.analysis.stage_runner import FileProgress, Reuse, StageRunner
-from crosscut.pipeline.analysis.word_sources import Selection
+from crosscut.pipeline.analysis.word_sources import Selection, except_for
 from crosscut.speech import gaps
 from crosscut.speech.checking.checker import Checker
+from crosscut.speech.checking.retiming import retimed
 from crosscut.speech.checking.samples import Sample, first_stretches, samples_of
+from crosscut.speech.checking.unspoken import outspoken, silent_cues
 from crosscut.speech.checking.verdict import Verdict
 from crosscut.speech.recogniser import Recogniser
 from crosscut.store.catalog import Choices
@@ -87,7 +89,7 @@ class WordStages:
         transcript = selection.transcript
         cues = transcript.cues if transcript else ()
         language = choices.language or (transcript and transcript.language) or _likeliest(spoken)
-        left_out = gaps.find_gaps(speech, cues, duration, selection.is_loose)
+        left_out = gaps.find_gaps(speech, except_for(cues, selection.thin), duration, selection.is_loose)
         recognised: Sequence[Cue] = ()
         if voice and (to_recognise := gaps.speech_around(speech, left_out) if cues else list(speech)):
             heard_in = language if language in spoken else _likeliest(spoken)
@@ -97,7 +99,9 @@ class WordStages:
         def assemble() -> Words:
             sources = {self._recognised_by: recognised}
             if transcript:
-                sources[transcript.origin], sources[self._recognised_by] = gaps.fill_gaps(cues, left_out, recognised)
+                kept = except_for(cues, outspoken(selection.thin, recognised))
+                to_fill = gaps.find_gaps(speech, kept, duration, selection.is_loose)
+                sources[transcript.origin], sources[self._recognised_by] = gaps.fill_gaps(kept, to_fill, recognised)
             passages = word_sources.passages(sources, speech, duration)
             problems = tuple(word_sources.overrun(cues, length))
             return Words(passages, language, selection.translation, selection.position, problems)
@@ -123,7 +127,10 @@ class WordStages:
 
         def check() -> dict[int, Verdict]:
             checker = Checker(voice.speech, spoken, samples, hear)
-            return {place: checker.check(one.written, one.start) for place, one in originals.items()}
+            return {
+                place: self._with_silent_cues(checker.check(one.written, one.start), one.written, voice)
+                for place, one in originals.items()
+            }
 
         stretches = first_stretches(voice.speech)
         key = [self.runner.names["voice"], self.recogniser, language, stretches]
@@ -131,6 +138,14 @@ class WordStages:
         inputs = [self.runner.names.get(stage) for stage in (*_INPUT_STAGES, "samples")]
         starts = {place: one.start for place, one in originals.items()}
         return self.runner.stage("checked", [*inputs, starts, dict(spoken)], dict[int, Verdict], check)
+
+    def _with_silent_cues(self, verdict: Verdict, written: Written, voice: Voice) -> Verdict:
+        """Silence rules a cue out only where the sound has confirmed the transcript's times."""
+        if verdict.finding != "agrees":
+            return verdict
+        cues = retimed(written.cues, verdict.retiming)
+        silent = silent_cues(cues, voice.speech, verdict.is_loose, lambda: self.listener.audio(voice))
+        return replace(verdict, silent=tuple((cue.start, cue.end) for cue in silent))
 
 
 def _likeliest(spoken: Mapping[str, float]) -> str | None:

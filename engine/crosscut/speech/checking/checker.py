@@ -41,7 +41,8 @@ class Checker:
             self._rounds_left -= 1
             self._samples += self._hear(stretches)
             verdict, _ = judge(index, start, self._speech, self._samples)
-        if verdict.finding in ("other programme", "unclear speech", "unsure") and not self._can_refute(transcript):
+        is_unlike = verdict.finding in ("other programme", "notes", "unclear speech", "unsure")
+        if is_unlike and not self._can_refute(transcript):
             return replace(verdict, finding="weak language")
         return verdict
 

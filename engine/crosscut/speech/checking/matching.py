@@ -86,6 +86,10 @@ class TranscriptIndex:
         found = (self._align(heard, place) for place in self._places(heard, expected))
         return [match for match in found if match.weight >= _MIN_MATCHED_WEIGHT]
 
+    @property
+    def weight(self) -> int:
+        return int(self._cue_weights.sum())
+
     def weight_between(self, start: float, end: float) -> int:
         """Return the weight of the cues that reach into these times of the transcript."""
         return int(self._cue_weights[(self._cue_times[:, 0] < end) & (self._cue_times[:, 1] > start)].sum())

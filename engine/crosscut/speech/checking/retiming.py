@@ -13,7 +13,8 @@ from crosscut.domain.transcripts import Cue, Word
 from crosscut.speech.checking.matching import Match, weighted_median
 from crosscut.speech.intervals import merged
 
-_FRAME_RATES = (24_000 / 1001, 24, 25, 30_000 / 1001, 30)
+# All are floats, as they are when read from a stored verdict. A stage's key tells 25 from 25.0.
+_FRAME_RATES = (24_000 / 1001, 24.0, 25.0, 30_000 / 1001, 30.0)
 _HOUR = 3600
 _MAX_LAG = 5.0  # seconds by which a match may be off and still fit, since the lag of live captions varies
 _MIN_MOVE = 0.8  # seconds; subtitlers set cues this far off on purpose
@@ -89,6 +90,12 @@ def best_supported(matches: Sequence[Sequence[Match]], start: Retiming) -> Retim
         if support(proposal) > 1.1 * support(best):  # The simpler explanation is kept unless it is clearly worse.
             best = proposal
     return best
+
+
+def centred(matches: Sequence[Sequence[Match]], rough: Retiming) -> Retiming:
+    """Return a rough retiming without the usual lag that it leaves. `matches` has a list for each sample."""
+    fitting = [match for options in matches if (match := fitting_match(options, rough))]
+    return _through(fitting, rough.origin, rough.rate) if fitting else rough
 
 
 def fitted(matches: Sequence[Match], start: Retiming, cues: Sequence[Cue], speech: Sequence[Interval]) -> Retiming:

@@ -12,6 +12,8 @@ from crosscut_tui.launch import Start, prepare
 from crosscut_tui.panes.pane import Pane
 from crosscut_tui.pictures import Picture
 
+PATIENCE = 120  # seconds after which any wait fails
+
 
 class User:
     """Presses keys and reads the screen."""
@@ -106,12 +108,19 @@ class User:
         def quiet():
             return all(screen.background.idle for screen in self.app.screen_stack if hasattr(screen, "background"))
 
-        await self.pilot.pause()
-        while not quiet():  # Laying out a result may start more work, such as drawing a picture.
-            await self.until(quiet)
-            await self.pilot.pause()
+        try:
+            async with asyncio.timeout(PATIENCE):
+                await self.pilot.pause()
+                while not quiet():  # Laying out a result may start more work, such as drawing a picture.
+                    await self.until(quiet)
+                    await self.pilot.pause()
+        except TimeoutError:
+            jobs = [
+                list(screen.background._latest) for screen in self.app.screen_stack if hasattr(screen, "background")
+            ]
+            pytest.fail(f"the explorer did not come to rest; each screen's jobs are {jobs}")
 
-    async def until(self, holds, patience=120):
+    async def until(self, holds, patience=PATIENCE):
         async with asyncio.timeout(patience):
             while not holds():
                 await asyncio.sleep(0.02)
@@ -121,10 +130,16 @@ class User:
 def explore():
     @asynccontextmanager
     async def start(collection, size=(160, 48), **options):
-        async with prepare(collection, Start(**{"assessor": "first", **options})).run_test(size=size) as pilot:
-            user = User(pilot)
-            await user.settle()
-            yield user
-            assert "unexpected" not in user.messages
+        app = prepare(collection, Start(**{"assessor": "first", **options}))
+        # The limit is for starting and for closing, which Textual waits for without one.
+        async with asyncio.timeout(PATIENCE) as limit, app.run_test(size=size) as pilot:
+            limit.reschedule(None)
+            try:
+                user = User(pilot)
+                await user.settle()
+                yield user
+                assert "unexpected" not in user.messages
+            finally:
+                limit.reschedule(asyncio.get_running_loop().time() + PATIENCE)
 
     return start

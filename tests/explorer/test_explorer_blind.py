@@ -1,5 +1,7 @@
 """Judging without a ranking: blind pools, and disagreements."""
 
+import re
+
 from crosscut.api.models import IndexedModel
 from crosscut.base import serial
 from crosscut.formats.backup import Pool
@@ -42,6 +44,36 @@ async def test_nothing_on_screen_in_a_blind_pool_depends_on_any_ranking(explore,
         await user.press("enter")
         second = await tour(user)
     assert not used and [screen for screen, _, _ in second] == [screen for screen, _, _ in first] and second == first
+
+
+async def test_no_action_leads_from_a_blind_pool_to_a_ranking_or_to_other_peoples_grades(explore, topics):
+    anchor = topics.queries.segment_anchors()[0]
+    for target in topics.study.make_pool("pool", ["default"], 3, [anchor]).targets[anchor.id]:
+        topics.assessor("ann").judge(anchor, target, 2)
+        topics.assessor("bob").judge(anchor, target, 0)
+    async with explore(topics, pool="pool", pictures="none") as user:
+        await user.press("D")
+        assert user.session.mode == "blind" and "blind pool hides" in user.messages
+        main = user.app.screen
+        for command in list(user.app.get_system_commands(main)):  # These are what the palette runs.
+            if command.title not in ("Close what is open", "Quit", "Run any command by name", "This list of keys"):
+                await command.callback()
+                await user.pilot.pause()
+                assert user.session.mode == "blind", command.title
+                assert not re.search(r"\b(ann|bob|kappa|score|P@5|default)\b", user.screen), command.title
+                if user.app.screen is not main:
+                    await user.press("escape")
+
+
+async def test_what_is_typed_after_a_refused_key_grades_nothing(explore, topics):
+    topics.study.make_pool("pool", ["default"], 5, topics.queries.segment_anchors()[:1])
+    async with explore(topics, pool="pool") as user:
+        assert "/ search" not in user.screen and "V videos" in user.screen
+        for key, end in zip("/sSNE", ["enter", "escape"] * 2 + ["enter"], strict=True):
+            await user.type(f"{key}2020")
+            await user.until(lambda: "in a blind pool" in user.screen and "is ignored" in user.screen)
+            await user.press(end)
+            assert not topics.judgments() and user.session.mode == "blind" and len(user.app.screen_stack) == 1
 
 
 async def test_every_disagreement_is_visited_wherever_one_starts(explore, topics):

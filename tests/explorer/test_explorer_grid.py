@@ -62,13 +62,15 @@ async def test_a_page_is_one_step_to_undo_and_earlier_grades_are_kept(explore, t
         assert grades(topics)[page[2]] == 2, "a mark is saved at once"
         await user.press("d")
         done = grades(topics)
-        assert done == dict(zip(page, (-1, 0, 2, 0, 0, 0), strict=True)) and "7-12 of 100, 6 graded" in user.screen
+        assert (
+            done == dict(zip(page, (-1, 0, 2, 0, 0, 0), strict=True)) and "7-12 of the top 100, 6 graded" in user.screen
+        )
         await user.press("u")
-        assert grades(topics) == before and "1-6 of 100, 1 graded" in user.screen
+        assert grades(topics) == before and "1-6 of the top 100, 1 graded" in user.screen
         await user.press("U")
         assert grades(topics) == done and [one.note for one in topics.judgments() if one.note] == ["look again"]
     async with explore(topics, (80, 24)) as user:
-        assert "1-6 of 100, 6 graded" in user.screen
+        assert "1-6 of the top 100, 6 graded" in user.screen
         await user.press("pagedown 0 0 0 0 0 0 1")
         assert [grades(topics)[target] for target in user.targets[6:13]] == [0, 0, 0, 0, 0, 0, 1]
 

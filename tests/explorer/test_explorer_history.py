@@ -223,9 +223,13 @@ async def test_the_saved_place_follows_what_happened_while_the_explorer_was_clos
 async def test_a_blind_pool_reveals_nothing_even_when_it_is_deleted(explore, study):
     history = Collection(study.folder.root).history
     async with explore(study, pool="wave") as user:
-        for key in "HXNE":
+        for key in "HX":
             await user.press(key)
             assert len(user.app.screen_stack) == 1 and "blind pool hides" in user.messages
+        for key in "NE":
+            await user.press(key)
+            assert "in a blind pool" in user.screen and "what you type is ignored" in user.screen
+            await user.press("escape")
         history.apply(history.plan_delete("anchor", "a1"))
         await user.until(lambda: "0 of 3 in all" in user.screen)
         assert user.session.anchor.id == "a2" and "a1 was deleted" in user.screen

@@ -50,7 +50,7 @@ async def test_a_pool_is_judged_blind_and_disagreements_are_stepped_through(expl
         firsts = {(one.query, one.target): one.grade for one in topics.judgments()}
         for number in range(6):
             await user.press(str(firsts[user.session.anchor.id, user.session.row.span] if number else 2))
-        await user.press("D")
+        await user.press("escape D")
         assert "agree on 5 of 6" in user.screen and "first: " in user.screen and len(user.targets) == 1
         await user.press(str(firsts[user.session.anchor.id, user.session.row.span]))
         assert "agree on 6 of 6, kappa 1.00" in user.screen

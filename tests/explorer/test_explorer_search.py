@@ -86,3 +86,11 @@ async def test_captions_are_marked_as_generated_and_each_words_attention_shows(e
         assert "[a] " in user.screen
         await user.press("l")
         assert "[a] " not in user.screen and user.app.screen._picture.frame != lit
+
+
+@pytest.mark.parametrize(
+    ("start", "end", "times"),
+    [(97.6, 98.2, "1:37.6-1:38.2"), (59.96, 60.04, "0:59.96-1:00.04"), (97.4, 98.2, "1:37-1:38")],
+)
+def test_a_short_shot_is_shown_with_a_length(start, end, times):
+    assert Span("film", start, end).times == times

@@ -97,6 +97,46 @@ async def test_two_lists_stand_side_by_side_with_what_only_one_found(explore, to
                 assert f"{span.video} {span.times}" in line[columns] and ("◆" in line[columns]) == is_only
 
 
+async def test_the_baselines_list_shows_the_words_that_matched_too(explore, topics):
+    async with explore(topics, (120, 38)) as user:
+        await user.press("M |")
+        assert all(user.session.evidence.known(row) for row in user.session.baseline_rows[:10])
+
+
+async def test_only_the_weight_that_was_turned_changes_for_links_and_searches(explore, topics):
+    async with explore(topics) as user:
+        for_links = user.session.ranking.weights
+        assert "bidnn" in for_links
+        await user.press("slash")
+        await user.answer("glacier")
+        await user.press("w l")
+        assert "does not apply" not in str(user.session.ranking.notes) and "BiDNN" not in str(user.text("what-if"))
+        await user.press("h")
+        assert user.session.recipe == Recipe()
+        await user.set(keywords=3)
+        await user.choose("speech")
+        await user.press("l escape backspace")
+        assert not user.session.is_search and user.session.ranking.weights == for_links | {"speech": 1.5, "keywords": 3}
+
+        await user.press("R w l escape slash")
+        await user.answer("glacier")
+        assert user.session.recipe.weights["bidnn"] and "does not apply" not in str(user.session.ranking.notes)
+
+
+async def test_an_empty_preview_gives_way_to_the_full_ranking_even_after_a_key(explore, topics, monkeypatch):
+    loaded, scan = threading.Event(), Keywords.for_search
+    monkeypatch.setattr(Keywords, "is_quick", lambda _, query, __: query.kind == "anchor")
+    monkeypatch.setattr(Keywords, "for_search", lambda *arguments: loaded.wait(60) and scan(*arguments))
+    async with explore(topics) as user:
+        await user.type("/glacier")
+        await user.until(lambda: user.session.is_search)
+        await user.pilot.press("enter", "j")
+        assert user.session.provisional and not user.targets
+        loaded.set()
+        await user.settle()
+        assert user.targets and not user.session.provisional
+
+
 async def test_a_preview_is_never_measured_as_if_it_were_the_recipe(explore, topics, monkeypatch):
     """The keywords stand in for a channel whose model has to load."""
     best, loaded, scan = topics.search("ice glacier").hits[0].span, threading.Event(), Keywords.for_search

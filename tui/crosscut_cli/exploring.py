@@ -51,6 +51,8 @@ def explore(
 
     explorer = prepare(options.reading(folder), Start(recipe, pool, assessor, pictures, port))
     if not _on_terminal():
+        if sys.stdin.isatty():
+            raise CrosscutError("the explorer needs a terminal on standard error, where it draws: do not redirect that")
         raise CrosscutError("the explorer needs a terminal; over SSH, use ssh -t")
     explorer.run()
     raise typer.Exit(explorer.return_code or 0)

@@ -1,11 +1,11 @@
 """Runs slow work in threads, so that it never delays a keypress."""
 
+import asyncio
 import threading
 import time
 from collections.abc import Callable
 from typing import TypeVar
 
-from textual.timer import Timer
 from textual.widget import Widget
 
 T = TypeVar("T")
@@ -23,7 +23,7 @@ class Background:
     def __init__(self, owner: Widget, on_error: Callable[[Exception], None]) -> None:
         self._owner, self._on_error = owner, on_error
         self._latest: dict[str, object] = {}
-        self._timers: dict[str, Timer] = {}
+        self._timers: dict[str, asyncio.TimerHandle] = {}
         self._paused_until = 0.0
 
     @property
@@ -41,7 +41,7 @@ class Background:
         """Calls `then` on the app's thread, once `after` seconds have passed with no newer job of this name."""
         self.cancel(name)
         self._latest[name] = token = object()
-        self._timers[name] = self._owner.set_timer(after, lambda: self._deliver(name, token, then))
+        self._timers[name] = self._set_timer(after, lambda: self._deliver(name, token, then))
 
     def after_paint(self, name: str, then: Callable[[], None]) -> None:
         """Calls `then` once what a key has changed is on screen.
@@ -50,7 +50,7 @@ class Background:
         """
         self.later(name, then, _LONGEST_WAIT_FOR_PAINT)
         token = self._latest[name]
-        self._owner.set_timer(0.001, lambda: self._owner.call_after_refresh(self._deliver, name, token, then))
+        self._set_timer(0.001, lambda: self._owner.call_after_refresh(self._deliver, name, token, then))
 
     def start(
         self, name: str, work: Callable[[StillNeeded], T], then: Callable[[T], None], after: float = 0.01
@@ -76,16 +76,20 @@ class Background:
             else:
                 self._owner.call_later(self._deliver, name, token, lambda: then(value))
 
-        self._timers[name] = self._owner.set_timer(after, threading.Thread(target=run, daemon=True).start)
+        self._timers[name] = self._set_timer(after, threading.Thread(target=run, daemon=True).start)
 
     def cancel(self, name: str) -> None:
         self._latest.pop(name, None)
         if timer := self._timers.pop(name, None):
-            timer.stop()
+            timer.cancel()
 
     def cancel_all(self) -> None:
         for name in list(self._latest):
             self.cancel(name)
+
+    def _set_timer(self, seconds: float, then: Callable[[], object]) -> asyncio.TimerHandle:
+        """Textual's own timer never fires if it is already late when it starts, as happens on a busy machine."""
+        return asyncio.get_running_loop().call_later(seconds, self._owner.call_next, then)
 
     def _deliver(self, name: str, token: object, result: Callable[[], None]) -> None:
         if self._latest.get(name) is token:

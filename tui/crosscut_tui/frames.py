@@ -8,7 +8,7 @@ from rich.text import Text
 from crosscut import Span
 from crosscut.api.videos import Video
 from crosscut.base.strings import printable
-from crosscut.domain.spans import clock
+from crosscut.domain.spans import clock_range
 from crosscut.domain.transcripts import Word
 from crosscut_tui.terminal.abilities import Pictures
 
@@ -26,7 +26,7 @@ class Shot:
 
     @property
     def times(self) -> str:
-        return f"{clock(self.start)}-{clock(self.end)}"
+        return clock_range(self.start, self.end)
 
 
 def shots_in(video: Video, span: Span) -> list[Shot]:

@@ -36,7 +36,7 @@ class Span:
 
     @property
     def times(self) -> str:
-        return f"{clock(self.start)}-{clock(self.end)}"
+        return clock_range(self.start, self.end)
 
     def overlap(self, other: "Span") -> float:
         """Returns the seconds that two spans share. Spans that only touch share none."""
@@ -60,6 +60,15 @@ def clock(seconds: float) -> str:
     minutes, second = divmod(whole_seconds(seconds), 60)
     hour, minute = divmod(minutes, 60)
     return f"{hour}:{minute:02}:{second:02}" if hour else f"{minute}:{second:02}"
+
+
+def clock_range(start: float, end: float) -> str:
+    """Formats two times as `1:23-1:45`. If they round to the same second, they get decimals: `1:37.6-1:38.2`."""
+    if whole_seconds(start) != whole_seconds(end):
+        return f"{clock(start)}-{clock(end)}"
+    digits = next((digits for digits in (1, 2) if round(start, digits) != round(end, digits)), 3)
+    parts = (f"{time:.{digits}f}".split(".") for time in (start, end))
+    return "-".join(f"{clock(int(whole))}.{fraction}" for whole, fraction in parts)
 
 
 def parse_time(text: str) -> float:

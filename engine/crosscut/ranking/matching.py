@@ -31,7 +31,9 @@ def match_in(query: SearchQuery, hit: Hit, channels: Mapping[str, Channel]) -> M
         by = _leading_channel(hit, channels)
         is_spoken = by in channels and channels[by].modality == "speech"
         quote = _best_sentence(query, video, hit) if is_spoken else None
-        moment = quote.start if quote else None if is_spoken else shown_at
+        if quote is None and shown_at is not None:  # A silent shot can rank by the words that are said around it.
+            is_spoken = False
+        moment = quote.start if quote else shown_at
     jump_in = round(span.start if moment is None else max(moment, span.start), 3)
     if not is_spoken:
         quote = next((one for one in _sentences(query.model, video, span)[0] if one.start <= jump_in < one.end), None)

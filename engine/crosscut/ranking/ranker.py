@@ -136,8 +136,10 @@ class Ranker:
         """The recipe without the controls that have no meaning here. Each gets a note, as does such a channel."""
         self.registry.check(recipe)
         what = "an anchor" if query.anchor else "a search"
+        # A weight that is at its default for the other kind of query was not chosen by anybody, so it gets no note.
+        usual = self.registry.usual_weights("search" if query.anchor else "anchor", self.model)
         for name, weight in (recipe.weights or {}).items():
-            if weight and query.kind not in self.registry.channels[name].kinds:
+            if weight and weight != usual.get(name) and query.kind not in self.registry.channels[name].kinds:
                 notes.append(f"{name} does not apply to {what}")
         for control in self.registry.changed_controls(recipe):
             if is_pool and not control.in_pools:

@@ -2,6 +2,7 @@
 
 from crosscut import CrosscutError
 from crosscut_tui.screens.base import BaseScreen
+from crosscut_tui.screens.prompt import RefusingPrompt
 from crosscut_tui.state.session import Session
 
 
@@ -16,3 +17,9 @@ def refuse_in_blind_pool(session: Session, screen: BaseScreen) -> None:
     if session.mode == "blind":
         leave = screen.hint_text({"close": "leaves the pool"})
         raise CrosscutError(f"a blind pool hides other people's work: {leave}")
+
+
+async def refuse_typing(session: Session, screen: BaseScreen, refusal: str) -> None:
+    """Refuses a key that asks for text. The text may be on its way already, and its digits must not become grades."""
+    where = "in a blind pool" if session.mode == "blind" else "among the disagreements"
+    await screen.app.push_screen(RefusingPrompt(f"{refusal} {where}"))

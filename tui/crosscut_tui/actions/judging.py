@@ -152,6 +152,7 @@ class JudgingActions:
     def disputes(self) -> None:
         """Goes to the first disagreement, and from there to each of the others."""
         session = self._session
+        refuse_in_blind_pool(session, self._screen)
         if session.mode == "disputes":
             if not self._next_dispute():
                 session.step(-session.anchor_index)

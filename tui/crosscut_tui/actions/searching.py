@@ -3,7 +3,7 @@
 from contextlib import suppress
 
 from crosscut import CrosscutError, Topic
-from crosscut_tui.actions.guards import require_ranking
+from crosscut_tui.actions.guards import refuse_typing
 from crosscut_tui.keys import key
 from crosscut_tui.panes.layout import PaneLayout
 from crosscut_tui.screens.base import BaseScreen
@@ -24,7 +24,9 @@ class SearchActions:
         self._measures = measures
 
     async def search(self) -> None:
-        require_ranking(self._session, self._screen)
+        if self._session.mode != "ranked":
+            await refuse_typing(self._session, self._screen, "You cannot search")
+            return
         session, start = self._session, self._session.location
 
         def preview(text: str) -> None:
@@ -50,6 +52,9 @@ class SearchActions:
 
     async def save_topic(self) -> None:
         session, topic = self._session, self._session.anchor
+        if session.mode != "ranked":
+            await refuse_typing(session, self._screen, "A topic cannot be saved")
+            return
         if not isinstance(topic, Topic):
             raise CrosscutError(
                 f"only a search can be kept as a topic: {self._screen.hint_text({'search': 'starts one'})}"

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from crosscut import CrosscutError, Recipe
 from crosscut.ranking.fitting import Fitted
-from crosscut_tui.actions.guards import require_ranking
+from crosscut_tui.actions.guards import refuse_typing, require_ranking
 from crosscut_tui.keys import key, spare_key
 from crosscut_tui.panes.layout import PaneLayout
 from crosscut_tui.screens.base import BaseScreen
@@ -93,8 +93,7 @@ class TuningActions:
         value = session.settings.value(session.recipe, control)
 
         def apply(typed: str) -> None:
-            setting = [f"{control.name}={typed}"]
-            session.rerank(session.collection.recipes.adjusted(session.recipe, setting, session.kind))
+            session.rerank(session.settings.typed(session.recipe, control, typed))
 
         if control.steps and isinstance(value, bool | str):
             self._panes.what_if.step(1)
@@ -135,7 +134,7 @@ class TuningActions:
             if fitted.after < fitted.before:
                 note = ". Not applied"
             elif self._screen.is_current and (session.recipe, session.mode, session.location) == asked:
-                session.rerank(fitted.recipe)
+                session.rerank(session.settings.after_fit(recipe, fitted.recipe))
                 note = ""
             else:  # The user has moved on, and does not expect the list to change.
                 note = f". Not applied, since you moved on: {self._screen.hint_text({'fit': 'fits again'})}"
@@ -148,7 +147,9 @@ class TuningActions:
         self._screen.background.start("fit", lambda _: session.collection.study.fit(recipe, topics), apply)
 
     async def save_recipe(self) -> None:
-        require_ranking(self._session, self._screen)
+        if self._session.mode != "ranked":
+            await refuse_typing(self._session, self._screen, "A recipe cannot be saved")
+            return
         session, book = self._session, self._session.collection.recipes
 
         def save(name: str) -> None:

@@ -71,11 +71,10 @@ def matched_words(row: Row, evidence: Evidence | None, width: int) -> Text:
             return fit(highlighted(evidence.passage, (), evidence.passage), width)
         return excerpt(row.segment.text, evidence.terms, width)
     match, quote = evidence.match, evidence.quote
-    sign = "▸" if match.is_spoken else "▣"
+    frame = "" if match.is_spoken else f"▣{clock(match.jump_in)} "
     if not quote:
         why = "(no speech)" if not row.segment.text else "" if match.is_spoken else "(by its picture)"
-        return fit(Text.assemble((f"{sign}{clock(match.jump_in)} ", "accent"), (why, "muted")), width)
-    frame = "" if match.is_spoken else f"▣{clock(match.jump_in)} "
+        return fit(Text.assemble((frame, "accent"), (why, "muted")), width)
     words = _timed_quote(evidence, width - len(frame))
     if frame and words.plain.startswith(f"▸{clock(match.jump_in)} "):
         frame = "▣"  # The frame and the words have the same time.

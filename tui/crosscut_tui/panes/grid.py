@@ -89,7 +89,8 @@ class GridPane(Pane):
         session, page = self.session, self.page
         title, notes = list_titles(session)
         graded = sum(session.grades.is_graded(row.span) for row in session.rows)
-        progress = f"{page.start + 1}-{page.stop} of {len(session.rows)}, {graded} graded" if page else ""
+        top = "the top " if session.ranking and len(session.rows) == session.depth else ""  # There may be more.
+        progress = f"{page.start + 1}-{page.stop} of {top}{len(session.rows)}, {graded} graded" if page else ""
         notes = "; ".join(filter(None, [progress, notes]))
         self.set_titles(leaving_room(title, notes, self.room.width), notes)
         self._tiles = [self._tile(session.rows[position], position == session.cursor) for position in page]

@@ -19,6 +19,7 @@ _ANYWHERE = {
     "history": "history",
     "palette": "commands",
 }
+_REFUSED = {"ranked": (), "blind": ("search", "recipes", "history"), "disputes": ("search", "recipes")}
 
 
 def key_hints(session: Session, panes: PaneLayout) -> dict[str, str]:
@@ -38,4 +39,5 @@ def key_hints(session: Session, panes: PaneLayout) -> dict[str, str]:
     else:
         hints = _JUDGE | {"open": "follow", "grid": "grid", "what_if": "what if"}
     zoomed = {"zoom": "unzoom"} if panes.zoomed else {}
-    return {"help": "help"} | zoomed | hints | {ids: what for ids, what in _ANYWHERE.items() if ids not in zoomed}
+    left_out = (*zoomed, *_REFUSED[session.mode])
+    return {"help": "help"} | zoomed | hints | {ids: what for ids, what in _ANYWHERE.items() if ids not in left_out}

@@ -78,8 +78,9 @@ class TargetsPane(Pane):
         session = self.session
         if not self.room:
             return []
-        shown = self.window(session.cursor, len(session.rows), self.room.height - 1)
-        return session.rows[max(shown.start - _AHEAD, 0) : shown.stop + _AHEAD]
+        shown = self.window(session.cursor, self._line_count(), self.room.height - 1)
+        near = slice(max(shown.start - _AHEAD, 0), shown.stop + _AHEAD)
+        return session.rows[near] + (session.baseline_rows[near] if self.comparing else [])
 
     def state(self) -> object:
         session = self.session
@@ -97,7 +98,7 @@ class TargetsPane(Pane):
         if (self._contents(), width) != self._lists_made_for:
             self._lists_made_for, self._lists = (self._contents(), width), self._make_lists(width)
         yield self._compared_headings(width) if self.comparing else heading(*self.titles, self.active, width)
-        count = max(len(session.rows), len(session.baseline_rows) if self.comparing else 0)
+        count = self._line_count()
         if not count:
             yield from indented(self.wrapped([why_no_targets(session)], width - 1))
         for position in self.window(session.cursor, count, height - 1):
@@ -105,6 +106,9 @@ class TargetsPane(Pane):
             if self.comparing:
                 line = Text.assemble(line, " ", self._lists[1].line(position, session, False, False))
             yield line
+
+    def _line_count(self) -> int:
+        return max(len(self.session.rows), len(self.session.baseline_rows) if self.comparing else 0)
 
     def _contents(self) -> object:
         session = self.session

@@ -59,6 +59,14 @@ class Prompt(BaseScreen):
             await self.app.pop_screen()
 
 
+class RefusingPrompt(Prompt):
+    """Says why a question is not asked, and ignores what is typed."""
+
+    def __init__(self, why: str) -> None:
+        super().__init__(why, lambda _: None, "")
+        self._input.border_subtitle = "what you type is ignored · enter or escape closes this"
+
+
 class LivePrompt(Prompt):
     """Calls `typed` after each edit, and `cancelled` if it is closed without an answer."""
 

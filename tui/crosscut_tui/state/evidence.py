@@ -68,7 +68,7 @@ class EvidenceBook:
         return len(self._found)
 
     def known(self, row: Row) -> Evidence | None:
-        return self._found.get(_key(row))
+        return self._found.get(self._key(row))
 
     def of(self, row: Row) -> Evidence:
         """Finds the evidence if it is not known yet. Any thread may call this."""
@@ -79,8 +79,14 @@ class EvidenceBook:
                     evidence = self._with_match(evidence, row.hit)
             except (CrosscutError, OSError) as error:  # The video was removed, or its analysis is damaged.
                 evidence = Evidence(problem=str(error))
-            self._found[_key(row)] = evidence
+            self._found[self._key(row)] = evidence
         return evidence
+
+    def _key(self, row: Row) -> object:
+        """Where a search matched depends on the hit's shares, which differ between a list and its baseline."""
+        if row.hit and isinstance(self._anchor, Topic):
+            return row.span, *row.hit.shares.items()
+        return row.span, _is_crossmodal(row.hit) if row.hit else None
 
     def _contents(self, segment: Segment) -> Evidence:
         span, video = segment.span, self._ranker.model.video(segment.span.video)
@@ -122,10 +128,6 @@ class EvidenceBook:
             return evidence
         shot = bisect_right(evidence.shots, keyframe, key=lambda shot: shot.position) - 1
         return replace(evidence, matched_shot=max(shot, 0))
-
-
-def _key(row: Row) -> object:
-    return row.span, _is_crossmodal(row.hit) if row.hit else None
 
 
 def _is_crossmodal(hit: Hit) -> bool:

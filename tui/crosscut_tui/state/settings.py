@@ -56,8 +56,15 @@ class Settings:
             return recipe.with_value(control, value)
         changed = self._weights(recipe) | {control.name: value}
         weights = {name: weight for name, weight in changed.items() if weight}
-        usual = self._weights(replace(recipe, weights=None))
-        return replace(recipe, weights=None if weights == usual else weights)
+        return replace(recipe, weights=None if weights == self._usual_weights(recipe) else weights)
+
+    def after_fit(self, recipe: Recipe, fitted: Recipe) -> Recipe:
+        """A fit gives only the weights for this kind of query, so the recipe's others are kept."""
+        return replace(fitted, weights=self._weights(recipe) | self._weights(fitted))
+
+    def typed(self, recipe: Recipe, control: Control, text: str) -> Recipe:
+        adjusted = self._collection.recipes.adjusted(recipe, [f"{control.name}={text}"], self._kind)
+        return self.with_value(recipe, control, self.value(adjusted, control))
 
     def turned(self, recipe: Recipe, control: Control, direction: int) -> Recipe:
         return self.with_value(recipe, control, control.turned(self.value(recipe, control), direction))
@@ -66,8 +73,16 @@ class Settings:
         if self._kind in control.kinds:
             return True
         if control.name in self._registry.channels:
-            return bool((recipe.weights or {}).get(control.name))
+            weight = (recipe.weights or {}).get(control.name)
+            return bool(weight) and weight != self._usual_weights(recipe).get(control.name)
         return bool(recipe.value(control) != DEFAULT_RECIPE.value(control))
 
     def _weights(self, recipe: Recipe) -> dict[str, float]:
-        return self._registry.weights(recipe, self._kind, self._collection.models.get(recipe.model))
+        return self._usual_weights(recipe) if recipe.weights is None else recipe.weights
+
+    def _usual_weights(self, recipe: Recipe) -> dict[str, float]:
+        """Those of this kind of query, and those of the channels that only the other kind uses."""
+        registry, model = self._registry, self._collection.models.get(recipe.model)
+        others = registry.weights(DEFAULT_RECIPE, "anchor" if self._kind == "search" else "search", model)
+        unused = {name: weight for name, weight in others.items() if self._kind not in registry.channels[name].kinds}
+        return registry.weights(DEFAULT_RECIPE, self._kind, model) | unused

@@ -36,8 +36,8 @@ class ExpansionLoader:
         self._screen.background.start("expansion", find, self._show, after=0.3 if session.is_search else 0.12)
 
     def _uses_keywords_alone(self) -> bool:
-        weights = self._session.recipe.weights
-        return weights is not None and [name for name, weight in weights.items() if weight] == ["keywords"]
+        weights, channels = self._session.recipe.weights or {}, self._session.collection.registry.channels
+        return [name for name, weight in weights.items() if weight and "search" in channels[name].kinds] == ["keywords"]
 
     def _withhold(self, why: str) -> None:
         self._screen.background.cancel("expansion")

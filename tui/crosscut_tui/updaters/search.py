@@ -11,7 +11,7 @@ REACTION_SECONDS = 0.4  # how long it takes to notice that a list has changed
 
 
 class SearchLoader:
-    """The full ranking replaces the first one by itself only if the user has pressed no key meanwhile."""
+    """The full ranking replaces the first one by itself, unless that has rows and the user has pressed a key."""
 
     def __init__(self, session: Session, screen: BaseScreen) -> None:
         self._session, self._screen = session, screen
@@ -64,7 +64,7 @@ class SearchLoader:
         else:
             hint = self._screen.hint_text({"rank_again": "shows it"})
             self._session.waiting_for, self._is_ready = f"the full ranking is ready: {hint}", True
-            if not self._key_was_pressed:
+            if not (self._key_was_pressed and self._session.rows):
                 self._show_full_ranking()
         self._screen.update()
 

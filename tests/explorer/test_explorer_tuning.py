@@ -99,7 +99,7 @@ async def test_one_key_fits_the_weights(explore, topics):
 
 async def test_training_outlives_the_explorer_and_is_offered_when_it_is_done(explore, topics):
     async with explore(topics) as user:
-        await user.press("T j right s")
+        await user.press("T j right right s")
     async with explore(topics) as user:
         await user.until(lambda: "trial is trained: y takes it up" in user.screen)
         assert user.session.recipe.model == "default"

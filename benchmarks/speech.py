@@ -9,6 +9,8 @@ import json
 import tempfile
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
+from itertools import groupby
+from operator import attrgetter
 from pathlib import Path
 from typing import Any
 
@@ -72,7 +74,7 @@ def search_baselines(collection: Collection, queries: Sequence[Query]) -> dict[s
     vectors = np.stack([collection.models.encoders.vector(query_encoder(model, "text"), text) for text in asked])
 
     def cosines(keys: Any) -> np.ndarray:
-        own = ((name, [one.span for one in segments if one.span.video == name]) for name in model.names)
+        own = ((name, list(spans)) for name, spans in groupby((one.span for one in segments), attrgetter("video")))
         return vectors @ np.concatenate([model.video(name).pool(spans, keys)[0] for name, spans in own]).T
 
     def success(scores: Iterable[np.ndarray]) -> float:

@@ -26,6 +26,7 @@ from crosscut.ranking.scope import Scope, Similarities
 
 # The cosines that make a search's hit strong by themselves. docs/results.md says how well they divide.
 _STRONG_SENTENCE = 0.57  # of a query with speech, counted from that of unrelated sentences
+_ONE_SENTENCE = 0.85  # what the best of several sentences counts, since one of them may be near by chance
 _STRONG_DESCRIPTION = 0.095  # of a query with a frame, less half of the mean frame's
 _STRONG_PICTURE = 0.3  # of a picture with a frame, above the mean frame's
 _READ_BY_SENTENCE = 10  # the best rows, whose videos are opened, since one sentence may fit where the rest does not
@@ -85,7 +86,8 @@ class Speech(_ModalityChannel):
         for number, row in enumerate(rows[:_READ_BY_SENTENCE].tolist()):
             span = scope.table.span(row)
             sentences = query.model.video(span.video).sentences_in(span, query.model.keys)
-            cosines[number] = max([cosines[number], *(one.vector @ unit(vector) for one in sentences)])
+            best = max((one.vector @ unit(vector) for one in sentences), default=unrelated)
+            cosines[number] = max(cosines[number], unrelated + _ONE_SENTENCE * (best - unrelated))
         return (cosines - np.float32(unrelated)) / np.float32((1 - unrelated) * _STRONG_SENTENCE)
 
 

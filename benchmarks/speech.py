@@ -117,7 +117,8 @@ def pictures(data: Path, open_set: Callable[..., Collection], every: int) -> Non
     alone, mixed = open_set("clips"), open_set("clips", "tutorials")
     right, strong = first_hits(alone, shown, Recipe())
     rows = {
-        "clips, SigLIP 2 on the mean frame": [first_hits(alone, shown, Recipe(frames="mean"))[0].mean()],
+        "clips, SigLIP 2's mean over the frames": [first_hits(alone, shown, Recipe(frames="mean"))[0].mean()],
+        "clips, its best frame": [first_hits(alone, shown, Recipe(frames="best"))[0].mean()],
         "clips, the default": [right.mean()],
         "clips among the tutorials": [first_hits(mixed, shown, Recipe())[0].mean()],
         "tutorials alone": [first_hits(open_set("tutorials"), said, Recipe())[0].mean()],

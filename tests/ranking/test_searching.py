@@ -35,12 +35,17 @@ def test_what_is_said_is_found_by_its_meaning_with_the_time_and_the_words(sample
 def test_what_is_shown_is_scored_against_the_raw_vector_of_the_best_frame(samples, loaded_encoders):
     model = samples.models.get()
     vector = loaded_encoders.vector(EncoderId("shown", model.learnt.settings.visual_encoder), "a violin")
-    ranking = samples.search("a violin", 20, "visual")
-    assert ranking.hits[0].span.video == "music_strings"
+    ranking = samples.search("a violin", 20, Recipe(weights={"visual": 1}, frames="best"))
+    with_mean = {hit.span: hit.score for hit in samples.search("a violin", 20, "visual").hits}
+    assert ranking.hits[0].span.video == "music_strings" and ranking.hits[0].span in with_mean
     for hit in ranking.hits:
         video = model.video(hit.span.video)
         cosines = video.keyframe_vectors(model.keys)[video.keyframes_in(hit.span)] @ vector
         assert hit.score == pytest.approx(cosines.max() - model.space.visual_centre @ vector, abs=1e-5)
+        mean = video.pool([hit.span], model.keys)[1][0] - model.space.visual_centre
+        assert hit.span not in with_mean or with_mean[hit.span] == pytest.approx(
+            hit.score + mean @ vector / 2, abs=1e-5
+        )
         shown = {video.keyframes[position].picture: position for position in reversed(video.keyframes_in(hit.span))}
         best = video.keyframes[video.keyframes_in(hit.span)[cosines.argmax()]]
         assert samples.match("a violin", ranking, hit).keyframe == shown[best.picture]  # where it is first shown

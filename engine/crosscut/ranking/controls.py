@@ -23,7 +23,7 @@ CONTROLS = (
     Control(
         "frames",
         "frames",
-        "Compare with a target's mean picture, or its best. Auto is best in a search.",
+        "Compare with a target's mean picture, or its best. In a search, auto uses both.",
         ("auto", "best", "mean"),
         indexed=("mean",),
     ),

@@ -24,6 +24,8 @@ from crosscut.ranking.queries.search import TEXT_SPREADS, SearchQuery
 from crosscut.ranking.queries.sequences import frame_sequence_scores, sequence_scores
 from crosscut.ranking.scope import Scope, Similarities
 
+_MEAN_PICTURE = 0.5  # what it counts in a search, beside the best frame
+
 # The cosines that make a search's hit strong by themselves. docs/results.md says how well they divide.
 _STRONG_SENTENCE = 0.57  # of a query with speech, counted from that of unrelated sentences
 _ONE_SENTENCE = 0.85  # what the best of several sentences counts, since one of them may be near by chance
@@ -106,11 +108,12 @@ class Visual(_ModalityChannel):
         if (by_frame := frame_sequence_scores(steps, model.frame_bounds)) is None:
             return None
         pool = range_mean if scope.recipe.frames == "mean" else range_max
-        return Similarities.of(pool(by_frame, *scope.table.frame_ranges))
+        return Similarities.of(pool(by_frame, *scope.table.frame_ranges) + _support(query, scope))
 
     def evidence(self, query: Query, scope: Scope, similarities: Vectors, rows: Rows) -> Vectors:
         if not isinstance(query, SearchQuery) or (vector := query.visual_vector(query.steps[0])) is None:
             return super().evidence(query, scope, similarities, rows)
+        similarities = similarities - _support(query, scope)[rows]
         if any(part.picture for part in query.steps[0].parts):
             return similarities / np.float32(np.linalg.norm(vector) * _STRONG_PICTURE)
         # Some queries are near every picture, but in footage of one kind a right frame is not far above the mean.
@@ -123,6 +126,20 @@ class Visual(_ModalityChannel):
             return with_mean_frame
         best = range_max(scope.model.dot("frames", query.vectors.visual[0]), *scope.model.frame_ranges)
         return np.where(np.isnan(best), with_mean_frame, best)
+
+
+def _support(query: SearchQuery, scope: Scope) -> Vectors:
+    """What the rest of a segment adds to its best frame, since one frame can fit a query by chance."""
+    model = scope.model
+    if scope.recipe.frames != "auto" or scope.table is not model or len(query.steps) > 1 or not len(model.keyframes):
+        return np.zeros(len(scope), np.float32)
+
+    def of_mean_pictures() -> Vectors:
+        above_mean = _above_mean(model, "visual", query.visual_vector(query.steps[0]))
+        assert above_mean is not None
+        return np.float32(_MEAN_PICTURE) * np.nan_to_num(above_mean)
+
+    return query.scans(model).get("mean pictures", (), of_mean_pictures)
 
 
 def expands(scope: Scope) -> bool:

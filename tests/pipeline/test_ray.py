@@ -66,7 +66,7 @@ from crosscut.base.devices import DeviceError
 from crosscut.pipeline import cluster
 
 class Worker:
-    def __init__(self, device, recogniser, encoders):
+    def __init__(self, device, *models):
         self.first_gpu = os.environ["CUDA_VISIBLE_DEVICES"]
 
     def ready(self):

@@ -18,7 +18,17 @@ CAPTIONS = "video,start,end,caption\n" + "".join(
     for video, start in product(("blocks", "fruit_citrus", "fruit_orchard", "music_strings"), range(0, 40, 4))
 )
 RECORDS = ["*.sqlite", "manifest.json", "spare/*", "models/*/manifest.json", "models/*/*/segments.sqlite"]
-CANNOT_BE_MADE_OFFLINE = ("people.sqlite", "probe-", "keyframes-", "voice-", "written-", "language-", "words-")
+CANNOT_BE_MADE_OFFLINE = (
+    "samples",
+    "checked",
+    "people.sqlite",
+    "probe-",
+    "keyframes-",
+    "voice-",
+    "written-",
+    "language-",
+    "words-",
+)
 
 
 @pytest.fixture

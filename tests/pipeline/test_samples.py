@@ -36,10 +36,12 @@ def test_a_second_run_does_nothing(samples):
     assert stored_files(samples, "[am]*/**/*") == before
 
 
-def test_cutting_again_runs_no_encoder_and_keeps_the_judgments(samples):
+def test_cutting_again_encodes_only_the_new_passages_and_keeps_the_judgments(samples):
     anchor, target = first_links(samples)[0]
     samples.assessor("first").judge(anchor, target, 2)
     before, count = stored_files(samples), len(samples.models.get())
     samples.train(seconds=10, hidden=48, central=16)
-    assert len(samples.models.get()) > 1.5 * count and stored_files(samples) == before
+    assert len(samples.models.get()) > 1.5 * count
+    changed = dict(stored_files(samples).items() ^ before.items())
+    assert {path.name.partition("-")[0] for path in changed} == {"passages"}
     assert [(one.target, one.grade) for one in samples.judgments(samples.queries.anchor_at(anchor).id)] == [(target, 2)]

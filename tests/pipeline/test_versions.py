@@ -76,7 +76,7 @@ def test_each_video_names_its_own_recogniser_and_changed_weights_are_refused(emp
         str(own): ["second"],
     }
     status = cli("status", "--json", "-c", collection.folder.root)
-    assert status["videos"][0]["recogniser"] == {"name": TINY_WHISPER, "revision": whisper.name, "version": 1}
+    assert status["videos"][0]["recogniser"] == {"name": TINY_WHISPER, "revision": whisper.name, "version": 2}
     assert [one.origin for one in collection.segments()] == ["recognised by whisper-tiny", "recognised by own-whisper"]
     assert [one["videos"] for one in status["out_of_date"]] == [1]
 

@@ -120,7 +120,8 @@ class DetailPane(Pane):
         words = highlighted(self.row.segment.text[:_CHARACTERS], evidence.terms, evidence.passage)
         if evidence.no_speech:
             words = plain(f"({evidence.no_speech})", "muted")
-        before, middle, after = self.remarks(), self.wrapped([words], width), [*self.reasons(), *self._extras(evidence)]
+        before, middle, reasons = self.remarks(), self.wrapped([words], width), list(self.reasons())
+        after = [*reasons[:1], *self._extras(evidence), *reasons[1:]]  # a small pane shows only the first of these
         everything = [*self.wrapped(before, width), *middle, *self.wrapped(after, width)]
         if self._scrolled is not None or len(everything) < height:
             self._scrolled, lines = scrolled(everything, self._scrolled, width, height - 1)

@@ -1,4 +1,4 @@
-"""Keypress to paint in the explorer at 160x48, beside a bare Textual table; and quick moves over a slow link."""
+"""Keypress to paint in the explorer, beside a bare Textual table; and quick moves over a slow link."""
 
 import argparse
 import shutil
@@ -9,7 +9,7 @@ import numpy as np
 
 from crosscut import Collection
 from synthetic import features
-from terminal import KINDS, Timing, bare_table, explorer, keypresses, quick_moves
+from terminal import KINDS, Terminal, Timing, bare_table, explorer, keypresses, quick_moves
 
 MEGABIT = 125_000  # bytes a second
 
@@ -62,20 +62,26 @@ def main() -> None:
     parser.add_argument("--also", type=Path, help="a collection of ingested videos, to measure with pictures on a copy")
     parser.add_argument("--pictures", nargs="+", choices=kinds, default=kinds, help="the kinds of terminal to play")
     parser.add_argument("--only", choices=["keys", "link"])
+    parser.add_argument("--size", type=int, nargs=2, default=(160, 48), metavar=("COLUMNS", "LINES"))
     options = parser.parse_args()
+    Terminal.columns, Terminal.lines = options.size
     with tempfile.TemporaryDirectory() as folder:
         cases = {}
         if options.real:
             np.savez(file := Path(folder, "features.npz"), **features(options.real, options.segments))
             Collection(synthetic := Path(folder, "synthetic")).import_features(file, epochs=1)
             cases[f"{options.segments:,} segments"] = (synthetic, "blocks")
-        if options.also:
-            videos = Path(shutil.copytree(options.also, Path(folder, "videos")))
-            cases |= {f"videos, {'text only' if kind == 'none' else kind}": (videos, kind) for kind in options.pictures}
+
+        def videos() -> Path:
+            """A new copy each time, since judging leaves anchors that would be listed in place of the segments."""
+            return Path(shutil.copytree(options.also, Path(tempfile.mkdtemp(dir=folder), "videos")))
+
+        for kind in options.pictures if options.also else ():
+            cases[f"videos, {'text only' if kind == 'none' else kind}"] = (videos(), kind)
         if options.only != "link":
             report_keys(cases)
         if options.also and options.only != "keys":
-            report_slow_link(videos, [kind for kind in options.pictures if kind in KINDS])
+            report_slow_link(videos(), [kind for kind in options.pictures if kind in KINDS])
 
 
 if __name__ == "__main__":

@@ -60,9 +60,11 @@ class Timing:
 class Terminal:
     """With a `speed` in bytes a second, output waits in a buffer of any size, as it does in SSH."""
 
+    columns, lines = 160, 48
+
     def __init__(self, command: list[str], ready: bytes, kind: str = "blocks", speed: float = float("inf")) -> None:
         self._master, slave = os.openpty()
-        fcntl.ioctl(slave, termios.TIOCSWINSZ, struct.pack("4H", 48, 160, 0, 0))
+        fcntl.ioctl(slave, termios.TIOCSWINSZ, struct.pack("4H", self.lines, self.columns, 0, 0))
         environment = {name: value for name, value in os.environ.items() if name not in ("TMUX", "STY")}
         environment |= {"TERM": "xterm-256color", "COLORTERM": "truecolor"}
         self._answers = {b"\x1b[5n": b"\x1b[0n", b"\x1b[c": KINDS[kind], b"\x1b[?2026$p": b"\x1b[?2026;2$y"}

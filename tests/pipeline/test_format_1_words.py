@@ -16,7 +16,7 @@ def test_words_and_segments_stay_until_an_update_and_those_of_an_offline_video_a
     videos = copy_samples(tmp_path / "videos", *ONLINE)
     (videos / "fruit_citrus.lrc").write_text(NEW_FORMAT)  # Format 1 did not read such a file.
     assert sorted(stored.ingest(videos).unchanged) == list(ONLINE) and contents(stored) == before
-    advice = [line for line in cli("status", "-c", root).err.splitlines() if "`words`" in line]
+    advice = [line for line in cli("status", "-c", root).err.splitlines() if "words' times" in line]
     assert len(advice) == 1 and "for 5 videos" in advice[0] and "crosscut ingest --update" in advice[0]
 
     assert sorted(stored.ingest(update=True).updated) == list(ONLINE)

@@ -32,8 +32,8 @@ def test_version_1_gives_the_keys_of_format_1(empty, stored, monkeypatch):
         assert ours[stage] == theirs[stage]
 
 
-@pytest.mark.parametrize("stage", ["written", "keyframes"])
-def test_a_newer_analysis_waits_for_an_update(archive, cli, monkeypatch, stage):
+@pytest.mark.parametrize(("stage", "named"), [("written", "the words' times"), ("keyframes", "keyframes")])
+def test_a_newer_analysis_waits_for_an_update(archive, cli, monkeypatch, stage, named):
     root, before = archive.collection.folder.root, stored_files(archive.collection, "analysis/*/*")
     old = stages(archive.collection, "fruit_citrus")[stage]
     monkeypatch.setitem(VERSIONS, stage, VERSIONS[stage] + 1)
@@ -43,7 +43,7 @@ def test_a_newer_analysis_waits_for_an_update(archive, cli, monkeypatch, stage):
 
     (outdated,) = cli("status", "--json", "-c", root)["out_of_date"]
     assert (outdated["videos"], outdated["needs_files"]) == (3, True) and 0 < outdated["hours"] < 0.1
-    assert f"`{stage}`, for 3 videos" in cli("doctor", "-c", root, status=1).out
+    assert f"{named}, for 3 videos" in cli("doctor", "-c", root, status=1).out
     assert [step.action for step in archive.collection.writer.plan(update=True)].count("update") == 3
     assert "3 updated, 1 unchanged" in cli("ingest", "--update", "-c", root).err
     assert stages(archive.collection, "fruit_citrus")[stage] != old

@@ -56,10 +56,11 @@ def test_embedded_subtitles_and_a_folder_of_transcripts(empty, tmp_path):
     assert (empty.text("talk"), origins(empty, "talk")) == ("Mandarins grow on evergreen trees", {"subtitles"})
 
     (tmp_path / "typed").mkdir()
-    (tmp_path / "typed" / "talk.en.vtt").write_text("WEBVTT\n\n00:00.500 --> 00:08.800\nLimes grow on trees\n")
+    typed = "Limes grow on evergreen trees in warm countries"  # far fewer words would be taken for a chapter's title
+    (tmp_path / "typed" / "talk.en.vtt").write_text(f"WEBVTT\n\n00:00.500 --> 00:08.800\n{typed}\n")
     empty.ingest(transcripts=tmp_path / "typed")
     empty.ingest()
-    assert (empty.text("talk"), origins(empty, "talk")) == ("Limes grow on trees", {"transcript"})
+    assert (empty.text("talk"), origins(empty, "talk")) == (typed, {"transcript"})
 
 
 def test_a_transcript_that_cannot_be_read_is_named_and_its_earlier_words_stay(archive):

@@ -115,6 +115,14 @@ class IndexedModel(Table):
         found = np.flatnonzero((self.table["start"][rows] == span.start) & (self.table["end"][rows] == span.end))
         return rows.start + int(found[0]) if len(found) else None
 
+    def rows_making_up(self, span: Span) -> Rows:
+        """The span's own row if it is a segment, and otherwise every row that it overlaps."""
+        if (row := self.row_at(span)) is not None:
+            return np.array([row])
+        own = self.rows_of(span.video)
+        times = self.table[own]
+        return int(own.start) + np.flatnonzero((times["start"] < span.end) & (times["end"] > span.start))
+
     def describe(self, span: Span) -> Segment:
         """What is said in any span, whether or not it is a segment."""
         if (row := self.row_at(span)) is not None:

@@ -1,7 +1,7 @@
 """Gives ingested videos the vectors of a model's encoders. It needs only what analysis stored, no video file."""
 
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing
 from itertools import chain, islice
 
@@ -45,14 +45,10 @@ def encode_speech(
 ) -> None:
     if not (lacking := lacking_vectors(session.folder, entries, keys, "speech")):
         return
-    encoder, done = load(), 0
-    session.progress.begin("encoding speech", sum(entry.words for entry, _ in lacking))
-    for entry, name in lacking:
-        session.progress.advance_to(done, entry.name)
-        video = IngestedVideo(session.folder, entry)
+    encoder = load()
+    for video, name in _with_progress(session, "encoding speech", lacking):
         starts, texts = sentences_of(video)
         video.stages.put(name, starts, [("vectors.npy", array_bytes(encoder.encode(texts)))])
-        done += entry.words
 
 
 def encode_passages(
@@ -65,15 +61,23 @@ def encode_passages(
     """A segment's words are encoded together, which keeps more of their meaning than the mean of its sentences."""
     if not (lacking := lacking_vectors(session.folder, entries, keys, "passages")):
         return
-    encoder, done = load(), 0
-    session.progress.begin("encoding passages", sum(entry.words for entry, _ in lacking))
-    for entry, name in lacking:
-        session.progress.advance_to(done, entry.name)
-        video = IngestedVideo(session.folder, entry)
+    encoder = load()
+    for video, name in _with_progress(session, "encoding passages", lacking):
         spoken = [segment for segment in map(video.describe, video.cut(cutting)) if segment.text]
         vectors = encoder.encode_whole([one.text for one in spoken] or [""])[: len(spoken)]
         times = [(one.span.start, one.span.end) for one in spoken]
         video.stages.put(name, times, [("vectors.npy", array_bytes(vectors))])
+
+
+def _with_progress(
+    session: WriteSession, doing: str, lacking: Sequence[tuple[VideoEntry, str]]
+) -> Iterator[tuple[IngestedVideo, str]]:
+    """Yields each video with the name of the stage that it lacks, and reports progress in words."""
+    session.progress.begin(doing, sum(entry.words for entry, _ in lacking))
+    done = 0
+    for entry, name in lacking:
+        session.progress.advance_to(done, entry.name)
+        yield IngestedVideo(session.folder, entry), name
         done += entry.words
 
 

@@ -87,10 +87,5 @@ def _sentences(model: IndexedModel, video: Video, span: Span) -> tuple[list[Quot
         return [Quote.of(one.words) for one in sentences], np.stack([one.vector for one in sentences])
     if not video.entry.imported:
         return [], None
-    if (row := model.row_at(span)) is not None:
-        rows = [row]
-    else:
-        own = model.rows_of(span.video)
-        times = model.table[own]
-        rows = (own.start + np.flatnonzero((times["start"] < span.end) & (times["end"] > span.start))).tolist()
+    rows = model.rows_making_up(span).tolist()
     return [Quote(one.text, one.span.start, one.span.end) for one in model.segments(rows) if one.text], None

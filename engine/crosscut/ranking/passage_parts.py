@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from crosscut.base.vectors import Rows, Vectors
+from crosscut.base.vectors import Vectors
 from crosscut.domain.quotes import Quote
 from crosscut.domain.segments import Sentence
 from crosscut.domain.spans import Span
@@ -28,7 +28,7 @@ def sentences_of(model: IndexedModel, span: Span) -> tuple[list[Quote], Vectors]
     alignment, video = model.space.alignment, model.video(span.video)
     assert alignment
     if video.entry.imported:
-        rows = _imported_rows(model, span)
+        rows = model.rows_making_up(span)
         rows = rows[model.take("said", rows).any(axis=1)]
         quotes = [Quote(one.text, one.span.start, one.span.end) for one in model.segments(rows.tolist())]
         return quotes, model.take("said", rows)
@@ -44,7 +44,7 @@ def frames_of(model: IndexedModel, span: Span) -> tuple[list[Frame], Vectors]:
     """Returns a span's frames, cut to the span, and their centred vectors. An imported row is one frame."""
     video = model.video(span.video)
     if video.entry.imported:
-        rows = _imported_rows(model, span)
+        rows = model.rows_making_up(span)
         rows = rows[model.has_visual[rows]]
         return [Frame(model.span(row), None) for row in rows.tolist()], model.take("visual", rows)
     positions, vectors = video.keyframes_in(span), video.keyframe_vectors(model.keys)
@@ -71,11 +71,3 @@ def _whole_sentences(model: IndexedModel, span: Span) -> list[Sentence]:
     inside, sentences = set(video.words_in(span)), video.shared_sentences(around, model.keys)
     mostly = [one for one in sentences if 2 * len(inside.intersection(one.words)) > len(one.words)]
     return mostly or [one for one in sentences if inside.intersection(one.words)]
-
-
-def _imported_rows(model: IndexedModel, span: Span) -> Rows:
-    if (row := model.row_at(span)) is not None:
-        return np.array([row])
-    own = model.rows_of(span.video)
-    times = model.table[own]
-    return int(own.start) + np.flatnonzero((times["start"] < span.end) & (times["end"] > span.start))

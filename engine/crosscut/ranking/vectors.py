@@ -38,10 +38,9 @@ def subject_vectors(model: IndexedModel, spans: Sequence[Span]) -> Vectors:
     """A span that is not a segment takes the subjects of the segments that it overlaps. Width 0 if there are none."""
     found = np.zeros((len(spans), model.take("subject", np.arange(0)).shape[1]), np.float32)
     for number, span in enumerate(spans if found.size else ()):
-        own = model.rows_of(span.video)
-        rows = np.arange(own.start, own.stop) if (row := model.row_at(span)) is None else np.array([row])
+        rows = model.rows_making_up(span)
         seconds = np.minimum(model.table["end"][rows], span.end) - np.maximum(model.table["start"][rows], span.start)
-        found[number] = seconds[seconds > 0] @ model.take("subject", rows[seconds > 0])
+        found[number] = seconds @ model.take("subject", rows)
     return unit(found)
 
 

@@ -17,12 +17,12 @@ from material import LIGHT, TINY_WHISPER, copy_samples
 
 
 def family(process):
-    """The command line and the listening addresses of each descendant."""
+    """The command line, the listening addresses and the parent of each descendant. One may end while it is read."""
     found = {}
     for child in psutil.Process(process.pid).children(recursive=True):
         with suppress(psutil.Error):
             listening = [one.laddr.ip for one in child.net_connections() if one.status == "LISTEN"]
-            found[child] = " ".join(child.cmdline()), listening
+            found[child] = " ".join(child.cmdline()), listening, child.ppid()
     return found
 
 
@@ -39,14 +39,14 @@ def test_ray_gives_what_a_local_ingest_gives_though_a_worker_is_killed(empty, tm
             assert process.poll() is None, process.stderr.read()
             time.sleep(0.2)
             running = family(process)
-            decoders = [child for child, (line, _) in running.items() if "crosscut.media.worker" in line]
-            busy = [parent for child in decoders if (parent := child.parent()) and parent.pid != process.pid]
+            parents_of_decoders = {parent for line, _, parent in running.values() if "crosscut.media.worker" in line}
+            busy = [child for child in running if child.pid in parents_of_decoders]
         os.kill(busy[0].pid, signal.SIGKILL)
         said = process.communicate()[1]
     assert process.returncode == 1 and "4 added, 1 failed" in said, said
 
-    assert not any("dashboard.py" in line for line, _ in running.values())
-    addresses = [ipaddress.ip_address(address) for _, listening in running.values() for address in listening]
+    assert not any("dashboard.py" in line for line, _, _ in running.values())
+    addresses = [ipaddress.ip_address(address) for _, listening, _ in running.values() for address in listening]
     assert addresses and all((getattr(one, "ipv4_mapped", None) or one).is_loopback for one in addresses), running
     ours, local = Collection(tmp_path / "ray"), empty.collection
     assert list(ours.segments()) == list(local.segments()) and ours.status() == local.status()

@@ -1,4 +1,4 @@
-"""The commands `compare`, `pool`, `agreement` and `ranks`."""
+"""The commands `compare` and `ranks`."""
 
 import math
 import statistics
@@ -8,22 +8,17 @@ from typing import Annotated, Literal
 
 import typer
 
-from crosscut.base.strings import counted
 from crosscut_cli import options
 from crosscut_cli.output import print_json, print_table, say, write_text
 
 _LONGEST_BAR = 50  # characters
 
 app = typer.Typer()
-Sources = Annotated[
-    list[str],
-    typer.Argument(metavar="SOURCE...", help="Recipes, imported runs or run files.", show_default=False),
-]
 
 
 @app.command()
 def compare(
-    sources: Sources,
+    sources: options.Sources,
     measure: Annotated[Literal["p5", "p10", "ndcg"], typer.Option(help="What the test and the wins count.")] = "p10",
     seeds: Annotated[int, typer.Option(min=1, help="Train each recipe's model this many times.")] = 1,
     rerank: Annotated[bool, typer.Option("--rerank", help="Rank only each query's judged spans.")] = False,
@@ -50,55 +45,6 @@ def compare(
         print_table(header, rows)
     else:
         write_text(formatted(header, rows, style), None)
-
-
-@app.command()
-def pool(
-    sources: Sources,
-    depth: Annotated[int, typer.Option(min=1, help="Targets from each source for each anchor.")] = 10,
-    name: Annotated[str, typer.Option(help="A pool of this name is added to.")] = "pool",
-    everything: Annotated[bool, typer.Option("--all", help="Every segment is an anchor.")] = False,
-    assessor: options.AssessorName = None,
-    folder: options.Folder = options.DATA,
-    as_json: options.Json = False,
-) -> None:
-    """Pool the top targets of recipes and runs, to judge blind."""
-    collection = options.reading(folder)
-    anchors = collection.queries.segment_anchors() if everything else None
-    made = collection.study.make_pool(name, sources, depth, anchors, assessor)
-    if as_json:
-        print_json(asdict(made))
-    size = counted(sum(map(len, made.targets.values())), "target")
-    topics = sum(topic.id in made.targets for topic in collection.queries.topics())
-    counts = {"anchor": len(made.targets) - topics, "topic": topics}
-    queries = " and ".join(counted(count, noun) for noun, count in counts.items() if count) or "0 anchors"
-    say(f"{name} has {size} for {queries}: `crosscut explore --pool {name}` judges it")
-
-
-@app.command()
-def agreement(folder: options.Folder = options.DATA, as_json: options.Json = False) -> None:
-    """Cohen's kappa for each two assessors, and where they differ."""
-    from crosscut.evaluation.agreement import agreements, disagreements
-
-    judgments = options.reading(folder).judgments()
-    pairs, disputed = agreements(judgments), disagreements(judgments)
-    if as_json:
-        print_json({"pairs": list(map(asdict, pairs)), "disagreements": list(map(asdict, disputed))})
-        return
-    if not pairs:
-        say("no two assessors have graded the same target")
-        return
-    rows = []
-    for pair in pairs:
-        kappa = "undefined" if pair.kappa is None else f"{pair.kappa:.3f}"
-        rows.append((" and ".join(pair.assessors), pair.shared, pair.agreed, kappa))
-    print_table(["assessors", "shared", "agreed", "kappa"], rows)
-    if disputed:
-        print()
-        print_table(
-            ["anchor", "target", "grades"],
-            ((d.query, d.target, ", ".join(f"{who} {grade}" for who, grade in d.grades.items())) for d in disputed),
-        )
 
 
 @app.command()

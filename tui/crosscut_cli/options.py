@@ -21,6 +21,10 @@ Device = Annotated[str, typer.Option(help="auto, cpu, cuda or cuda:N.")]
 ScanDevice = Annotated[Literal["cpu", "cuda"], typer.Option("--device", help="Where exact scans run.")]
 Seed = Annotated[int | None, typer.Option(help="Seeds training; 0 at first.")]
 ModelName = Annotated[str, typer.Option("--model", metavar="NAME", help="Which of the collection's models.")]
+Sources = Annotated[
+    list[str],
+    typer.Argument(metavar="SOURCE...", help="Recipes, imported runs or run files.", show_default=False),
+]
 AssessorName = Annotated[
     str | None,
     typer.Option("--assessor", envvar="CROSSCUT_ASSESSOR", metavar="NAME", help="The login name by default."),

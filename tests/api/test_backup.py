@@ -7,6 +7,7 @@ import pytest
 from crosscut import Collection, CrosscutError, Recipe, Span
 from crosscut.base import serial
 from crosscut.domain.captions import IMPORTED, Caption
+from crosscut.domain.selects import Select
 from crosscut.domain.settings import ModelSettings
 from crosscut.store.caption_store import shelve_captions, shelved_captions
 from crosscut.store.catalog import Choices
@@ -31,6 +32,7 @@ def full(stored, tmp_path):
     with user_data.changes.recording("import shots and captions"):
         user_data.shots.put("fruit_citrus", serial.dump([(0.0, 20.0), (20.0, 55.0)]).decode())
         shelve_captions(user_data, [CAPTION])
+    user_data.selects.put(Select("1", "lemons", Span("fruit_citrus", 1, 4), "peel", "for the opening"))
     Decisions(user_data).set_choices("fruit_citrus", Choices(tmp_path, 2, "fr"))
     Decisions(user_data).set_settings("wide", ModelSettings().changed(hidden=2000))
     stored.recipes.save(Recipe("widely", model="wide"))

@@ -11,6 +11,7 @@ from crosscut.base import limits
 from crosscut.base.errors import CrosscutError
 from crosscut.base.text_files import read_text
 from crosscut.domain.judging import Anchor, Judgment
+from crosscut.domain.selects import Select
 from crosscut.domain.spans import Span
 from crosscut.formats.locations import in_file
 
@@ -108,6 +109,7 @@ class Backup:
     choices: dict[str, Any] = field(default_factory=dict)
     models: dict[str, Any] = field(default_factory=dict)
     places: dict[str, str] = field(default_factory=dict)
+    selects: list[Select] = field(default_factory=list)
     changes: list[SavedChange] = field(default_factory=list)
 
 

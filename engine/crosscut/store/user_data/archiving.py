@@ -33,6 +33,7 @@ from crosscut.store.user_data.columns import GRADE, TIME
 from crosscut.store.user_data.editing import question_row
 from crosscut.store.user_data.judgments import judgment_row
 from crosscut.store.user_data.rows import HEADER, TABLES, joined, json_text, shelf_rows
+from crosscut.store.user_data.selects import select_row
 from crosscut.store.user_data.shelves import Shelf
 
 # Each shelf's key in a backup, and the type of its JSON. A `str` is plain text.
@@ -51,6 +52,7 @@ _ROW_TYPES: dict[str, Any] = {
     "anchors": list[tuple[str, str, float, float, str, int]],
     "judgments": list[tuple[str, str, str, float, float, str, int | None, str, Action, int]],
     "marks": list[tuple[str, str, float, float, str, int]],
+    "selects": list[tuple[str, str, str, float, float, str, str, int]],
 }
 
 
@@ -72,6 +74,7 @@ def to_archive(user_data: UserData) -> Backup:
             user_data.anchors.all(),
             user_data.judgments.history(),
             [Mark(query, Span(*span), assessor, bool(liked)) for query, *span, assessor, liked in marks],
+            selects=user_data.selects.all(),
             changes=list(_saved_changes(user_data)),
             **shelves,
         )
@@ -94,6 +97,7 @@ def archive_rows(archive: Backup) -> dict[str, list[Row]]:
             (mark.query, mark.target.video, mark.target.start, mark.target.end, mark.assessor, int(mark.liked))
             for mark in archive.marks
         ],
+        "selects": [select_row(select) for select in archive.selects],
     }
     for table, (key, kind) in SHELVES.items():
         rows[table] = []
@@ -129,6 +133,8 @@ def _check_values(table: str, rows: Sequence[Row]) -> None:
     for row in rows:
         if table == "judgments" and not (0 <= row[TIME] < 2**60 and abs(row[GRADE] or 0) <= 1000):
             raise CrosscutError(f"the judgment {row[0]!r} has an impossible time or grade")
+        if table == "selects" and not (row[1].strip() and 0 <= row[-1] < 2**60):
+            raise CrosscutError(f"the select {row[0]!r} has an impossible bin or place")
         if table == "recipe":
             parse_recipe(row[1], row[0])
         elif table == "shots":

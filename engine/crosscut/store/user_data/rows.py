@@ -47,6 +47,7 @@ TABLES = {
         "grade", {1: "query", 2: "video"}, 1, ("id", "query", *_SPAN, "assessor", "grade", "note", "action", "time")
     ),
     "marks": Table("mark", {0: "query", 1: "video"}, 5, ("query", *_SPAN, "assessor", "liked")),
+    "selects": Table("select", {0: "select", 2: "video"}, 1, ("id", "bin", *_SPAN, "name", "note", "place")),
     "model": Table("model", {0: "model"}),
     "recipe": Table("recipe", {0: "recipe"}),
     "run": Table("run", {0: "run", 1: "query"}, 2, split_field="results"),

@@ -29,4 +29,9 @@ MIGRATIONS = [
             change INTEGER NOT NULL, part TEXT NOT NULL, edits TEXT NOT NULL, PRIMARY KEY (change, part))""",
         "CREATE INDEX removed_videos ON videos (name) WHERE removed",  # readers ask for these before each ranking
     ],
+    [
+        """CREATE TABLE selects (
+            id TEXT PRIMARY KEY, bin TEXT NOT NULL, video TEXT NOT NULL, start REAL NOT NULL, end REAL NOT NULL,
+            name TEXT NOT NULL, note TEXT NOT NULL, place INTEGER NOT NULL)""",
+    ],
 ]

@@ -33,7 +33,7 @@ def mentions(
     as_json: options.Json = False,
     as_csv: options.Csv = False,
 ) -> None:
-    """List and count every time that some words are said. With inner quotes, as in '"ice melts"', only those forms."""
+    """List and count every time that some words occur. With inner quotes, as in '"ice melts"', only those forms."""
     from crosscut.formats.table_writing import formatted
 
     if as_json and as_csv:
@@ -52,7 +52,7 @@ def mentions(
     elif found and count:
         print_table(header, rows)
     elif found:
-        print_table(["video", "time", "source", "words", "says"], map(_table_row, found))
+        print_table(["video", "time", "source", "words", "in context"], map(_table_row, found))
     for note in found.notes:
         say(note)
     say(f"{counted(len(found), 'mention')} in {counted(len(found.counts), 'video')}")
@@ -60,4 +60,4 @@ def mentions(
 
 def _table_row(mention: "Mention") -> list[str]:
     times = f"{clock(mention.start)}-{clock(mention.end)}"
-    return [mention.video, times, mention.source, mention.text, mention.before + mention.text + mention.after]
+    return [mention.video, times, mention.label, mention.text, mention.before + mention.text + mention.after]

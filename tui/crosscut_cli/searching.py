@@ -151,7 +151,9 @@ def _answers(
 def _row(answer: Answer, hit: "Hit") -> list[object]:
     match = answer.match(hit)
     found = match.words
-    if not match.is_spoken and match.frame is not None:
+    if match.written:
+        found = f"({match.written.label}) {match.written.text}"
+    elif not match.is_spoken and match.frame is not None:
         found = f"(the frame at {clock(match.jump_in)}) {found}".rstrip()
     return [
         hit.rank,

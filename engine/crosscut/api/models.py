@@ -41,6 +41,7 @@ class Models:
             captions=lambda: self.captions,
             encoders=lambda: self.encoders,
         )
+        registry.sources = self.sources
 
     def manifest(self) -> Manifest:
         """Returns the current manifest. The file is read again only if it has changed."""

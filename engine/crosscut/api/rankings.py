@@ -73,7 +73,8 @@ class Rankings:
         """
         indexed = self._models.get(model)
         recipe = Recipe(model=model, videos=videos, folder=folder)
-        return find_mentions(Scope(indexed, indexed, recipe, self._models.sources), query)
+        channels = self._models.ranker(model).registry.channels.values()
+        return find_mentions(Scope(indexed, indexed, recipe, self._models.sources), query, channels)
 
     def expand(self, span: Span | Topic | str, model: str = DEFAULT_MODEL) -> Expansion:
         """Finds, in other videos, sentences that fit a span's pictures and frames that show its words.

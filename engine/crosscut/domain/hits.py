@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from crosscut.domain.quotes import Quote
+from crosscut.domain.quotes import Quote, WrittenText
 from crosscut.domain.recipe import Recipe
 from crosscut.domain.segments import Segment
 from crosscut.domain.spans import Span
@@ -54,10 +54,10 @@ class Ranking:
 
 @dataclass(frozen=True, slots=True)
 class Match:
-    """Where in a hit a search was found. `by` is "phrase", or else the channel that added most to the score.
+    """Where in a hit a search was found. `by` is "phrase" if one is said, or else the channel that found it.
 
     `quote` is what is being said at `jump_in`, if anything. `keyframe` is a position among the video's keyframes, and
-    `frame` is its time.
+    `frame` is its time. `written` is the text by which the hit was found, if that is not speech.
     """
 
     jump_in: float
@@ -67,6 +67,7 @@ class Match:
     keywords: tuple[str, ...] = ()
     keyframe: int | None = None
     frame: float | None = None
+    written: WrittenText | None = None
 
     @property
     def words(self) -> str:

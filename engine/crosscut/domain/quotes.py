@@ -1,14 +1,17 @@
-"""Words as they were said, with their own times, and a sentence of one video that fits a frame of another."""
+"""Words as they were said or written, with their own times, and a sentence that fits a frame of another video."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from crosscut.domain.mentions import source_label
 from crosscut.domain.spans import Span, clock
 from crosscut.domain.transcripts import Word
 
 
 @dataclass(frozen=True, slots=True)
 class Quote:
+    """Words that were said. Text from any other source is a `WrittenText`."""
+
     text: str
     start: float
     end: float
@@ -21,6 +24,24 @@ class Quote:
     @property
     def times(self) -> str:
         return f"{clock(self.start)}-{clock(self.end)}"
+
+
+@dataclass(frozen=True, slots=True)
+class WrittenText:
+    """Text that nobody said, such as a name on screen. It is always shown with its `label`.
+
+    The times are those for which it holds. `field` names the catalogue's field, if it is from one.
+    """
+
+    source: str
+    text: str
+    start: float
+    end: float
+    field: str = ""
+
+    @property
+    def label(self) -> str:
+        return source_label(self.source, self.field)
 
 
 @dataclass(frozen=True, slots=True)

@@ -60,17 +60,22 @@ def _hit_record(hit: Hit, match: FindMatch) -> Record:
         found = match(hit)
         record |= {"jump_in": found.jump_in, "by": found.by, "frame": found.frame, "words": found.words}
         record["quote"] = found.quote and asdict(found.quote)
+        record["written"] = found.written and asdict(found.written)
     return record | {"strength": hit.strength}
 
 
 def _flat(record: Record) -> Record:
-    """The quotation's text is in `words` already, so only its times need columns."""
+    """The quotation's text is in `words` already, so only its times need columns. Written text has its own."""
     if "quote" not in record:
         return record
     times = quote if isinstance(quote := record.pop("quote"), dict) else {}
-    return record | {"quote_start": times.get("start"), "quote_end": times.get("end")}
+    written = text if isinstance(text := record.pop("written"), dict) else {}
+    record |= {"quote_start": times.get("start"), "quote_end": times.get("end")}
+    return record | {f"written_{name}": value for name, value in written.items()}
 
 
 def csv_text(records: Sequence[Mapping[str, object]]) -> str:
-    header = list(records[0]) if records else ["rank", "score", "video", "start", "end", "text"]
-    return formatted(header, [list(record.values()) for record in records], "csv")
+    """A column that only some records have is empty in the others."""
+    names = list(dict.fromkeys(name for record in records for name in record))
+    header = names or ["rank", "score", "video", "start", "end", "text"]
+    return formatted(header, [[record.get(name) for name in header] for record in records], "csv")

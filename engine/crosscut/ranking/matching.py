@@ -6,29 +6,37 @@ import numpy as np
 
 from crosscut.base.vectors import Vectors, earliest_best
 from crosscut.domain.hits import Hit, Match
-from crosscut.domain.quotes import Quote
+from crosscut.domain.mentions import SCREEN
+from crosscut.domain.quotes import Quote, WrittenText
 from crosscut.domain.spans import Span
 from crosscut.index.bm25 import Bm25
 from crosscut.index.model import IndexedModel
 from crosscut.ranking.channels.base import Channel
 from crosscut.ranking.queries.quoted import occurrences
 from crosscut.ranking.queries.search import SearchQuery
+from crosscut.ranking.scope import Sources
 from crosscut.store.videos.video import Video
 
 _AROUND = 6  # words quoted on each side of a phrase
 _KEYWORDS_AGAINST_MEANING = 0.7  # BM25's share against the cosine, in choosing a hit's sentence
 
 
-def match_in(query: SearchQuery, hit: Hit, channels: Mapping[str, Channel]) -> Match:
-    """It jumps in at a quoted phrase, or else at the sentence or the frame, whichever modality added more."""
+def match_in(query: SearchQuery, hit: Hit, channels: Mapping[str, Channel], sources: Sources) -> Match:
+    """It jumps in at a quoted phrase, or else at the sentence, the frame or the written text that added most."""
     video, span = query.model.video(hit.span.video), hit.span
     keyframe = _best_frame(query, video, hit)
     shown_at = None if keyframe is None else max(video.keyframes[keyframe].start, span.start)
-    if phrases := query.steps[0].phrases:
-        by, is_spoken = "phrase", True
-        moment, quote = _phrase(query.model, span, phrases[0])
+    phrases = query.steps[0].phrases
+    moment, quote = _phrase(query.model, span, phrases[0]) if phrases else (None, None)
+    by, written = ("phrase", None) if quote else _found_by(query, hit, channels, sources)
+    if written:
+        moment, is_spoken = written.start, False
+        if written.source == SCREEN:
+            shown_at = max(written.start, span.start)
+            keyframe = _keyframe_at(video, span, shown_at)
+    elif by == "phrase":
+        is_spoken = True
     else:
-        by = _leading_channel(hit, channels)
         is_spoken = by in channels and channels[by].modality == "speech"
         quote = _best_sentence(query, video, hit) if is_spoken else None
         if quote is None and shown_at is not None:  # A silent shot can rank by the words that are said around it.
@@ -39,8 +47,27 @@ def match_in(query: SearchQuery, hit: Hit, channels: Mapping[str, Channel]) -> M
         quote = next((one for one in _sentences(query.model, video, span)[0] if one.start <= jump_in < one.end), None)
     # The quotation can lie partly outside the hit, as a phrase does that runs past a cut.
     said = query.model.text.found_in(f"{hit.segment.text} | {quote.text if quote else ''}", span.video, query.keywords)
-    keywords = tuple(dict.fromkeys(word for words in said.values() for word in words))
-    return Match(jump_in, by, is_spoken, quote, keywords, keyframe, shown_at)
+    seen = query.model.text.found_in(written.text, span.video, query.keywords) if written else {}
+    keywords = tuple(dict.fromkeys(word for words in (*seen.values(), *said.values()) for word in words))
+    return Match(jump_in, by, is_spoken, quote, keywords, keyframe, shown_at, written)
+
+
+def _found_by(
+    query: SearchQuery, hit: Hit, channels: Mapping[str, Channel], sources: Sources
+) -> tuple[str, WrittenText | None]:
+    """The channel that found a hit in which no quoted phrase is said, and its text if that is not speech."""
+    if not query.steps[0].phrases:
+        by = _leading_channel(hit, channels)
+        return by, channels[by].written_match(query, hit, sources) if by in channels else None
+    for name in sorted(hit.shares, key=hit.shares.__getitem__, reverse=True):
+        if name in channels and (written := channels[name].written_match(query, hit, sources)):
+            return name, written
+    return "phrase", None
+
+
+def _keyframe_at(video: Video, span: Span, moment: float) -> int | None:
+    """The keyframe that stands for a moment of the span."""
+    return next((one for one in video.keyframes_in(span) if video.keyframes[one].end > moment), None)
 
 
 def _leading_channel(hit: Hit, channels: Mapping[str, Channel]) -> str:

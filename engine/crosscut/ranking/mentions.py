@@ -1,15 +1,15 @@
 """Lists every occurrence of a word or a phrase. Nothing is ranked, and nothing is left out."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 
 from crosscut.base.wording import listed
-from crosscut.domain.mentions import SOURCES, Mention
-from crosscut.index.occurrences import Occurrences
+from crosscut.domain.mentions import FoundMentions, Mention
 from crosscut.index.phrases import find_phrase
 from crosscut.index.suggestions import looser_notes
+from crosscut.ranking.channels.base import Channel
 from crosscut.ranking.coverage import coverage_notes
 from crosscut.ranking.filters import filtered
 from crosscut.ranking.scope import Scope
@@ -23,7 +23,7 @@ class Mentions:
     query would find if there are none.
     """
 
-    def __init__(self, found: Sequence[Occurrences], counts: dict[str, int], notes: Sequence[str]) -> None:
+    def __init__(self, found: Sequence[FoundMentions], counts: dict[str, int], notes: Sequence[str]) -> None:
         self._found, self.counts, self.notes = found, counts, tuple(notes)
 
     def __len__(self) -> int:
@@ -35,11 +35,12 @@ class Mentions:
             yield from sorted(own, key=lambda mention: (mention.start, mention.end))
 
 
-def find_mentions(scope: Scope, query: str) -> Mentions:
-    """Looks in the videos that the filters of the scope's recipe allow."""
+def find_mentions(scope: Scope, query: str, channels: Iterable[Channel]) -> Mentions:
+    """Looks in the speech and in the channels' own texts, of the videos that the scope's filters allow."""
     model, notes = scope.model, list[str]()
     phrase, is_quoted = parse_mention(query)
-    found = [find_phrase(model.timed_text(source), phrase, word_forms=not is_quoted) for source in SOURCES]
+    found: list[FoundMentions] = [find_phrase(model.text, phrase, word_forms=not is_quoted)]
+    found += filter(None, (channel.mentions(scope, phrase, word_forms=not is_quoted) for channel in channels))
     everywhere = sum((Counter(source.counts()) for source in found), Counter[str]())
     allowed = np.bincount(model.videos[filtered(scope, np.ones(len(model), bool), notes)], minlength=len(model.names))
     counts = {video: everywhere[video] for video in sorted(everywhere) if allowed[model.number_of(video)]}

@@ -109,7 +109,7 @@ class Ranker:
         """Where in one of its hits a search was found."""
         query = self._query(text, recipe, marks)
         assert isinstance(query, SearchQuery)
-        return match_in(query, hit, self.registry.channels)
+        return match_in(query, hit, self.registry.channels, self.sources)
 
     def shots(self) -> Shots:
         user_data = self.sources.user_data()
@@ -153,7 +153,9 @@ class Ranker:
 
     def _scorer(self, query: Query, scope: Scope, wait: bool = True) -> Scorer:
         weights = self.registry.weights(scope.recipe, query.kind, self.model)
-        return Scorer(query, scope, {self.registry.channels[name]: weight for name, weight in weights.items()}, wait)
+        wanted = {self.registry.channels[name]: weight for name, weight in weights.items()}
+        finders = [channel.phrase_rows for channel in wanted if not channel.is_hidden(query, scope.recipe)]
+        return Scorer(query, replace(scope, phrase_finders=finders), wanted, wait)
 
     def _scored(self, scorer: Scorer, notes: list[str], among: Mask | None = None) -> Scored:
         scope, shares = scorer.scope, scorer.shares()

@@ -29,6 +29,7 @@ class Registry:
     """It starts with the built-in tables. What is added belongs to this collection alone."""
 
     def __init__(self) -> None:
+        self.sources: Sources | None = None  # the collection's, once it is open
         self.channels: dict[str, Channel] = {}
         self.rerankers: list[Reranker] = []
         declared = [*CONTROLS, *(control for one in FILTERS for control in one.controls), UNIT]
@@ -63,10 +64,11 @@ class Registry:
 
     def usual_weights(self, kind: Kind, model: IndexedModel) -> dict[str, float]:
         """The weights of a recipe that gives none."""
+        usable = [one for one in self.channels.values() if self.sources is None or one.has_data(model, self.sources)]
         if kind == "anchor":
-            declared = {name: channel.link_weight for name, channel in self.channels.items() if channel.link_weight}
+            declared = {channel.name: channel.link_weight for channel in usable if channel.link_weight}
             return (declared if model.has_speech.any() else {}) | model.learnt.weights
-        return {name: channel.search_weight for name, channel in self.channels.items() if channel.search_weight}
+        return {channel.name: channel.search_weight for channel in usable if channel.search_weight}
 
     def weights(self, recipe: Recipe, kind: Kind, model: IndexedModel) -> dict[str, float]:
         """The weights above 0 that a recipe comes to, in the order of the table."""

@@ -1,6 +1,6 @@
 """What channels, filters and rerankers work with."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import TypeVar
 
@@ -40,6 +40,7 @@ class Scope:
 
     `table` is the `model` itself, or its shots. For a pool, the model's rows are the pool's spans.
     `rows` is None, for every row, unless the index has proposed some. Only an `indexed` channel is ever given those.
+    `phrase_finders` has the `phrase_rows` of each channel with a weight. They find phrases in text that is not speech.
     """
 
     model: IndexedModel
@@ -47,6 +48,7 @@ class Scope:
     recipe: Recipe
     sources: Sources
     rows: Rows | None = None
+    phrase_finders: Sequence[Callable[["Scope", str], Mask | None]] = ()
 
     def __len__(self) -> int:
         return len(self.table if self.rows is None else self.rows)

@@ -6,6 +6,8 @@ from collections.abc import Sequence
 from rich.text import Text
 
 from crosscut.base.strings import printable
+from crosscut.domain.mentions import SCREEN
+from crosscut.domain.quotes import WrittenText
 from crosscut.domain.spans import clock
 from crosscut_tui.lines import fit, plain
 from crosscut_tui.state.evidence import Evidence
@@ -71,6 +73,8 @@ def matched_words(row: Row, evidence: Evidence | None, width: int) -> Text:
             return fit(highlighted(evidence.passage, (), evidence.passage), width)
         return excerpt(row.segment.text, evidence.terms, width)
     match, quote = evidence.match, evidence.quote
+    if match.written:
+        return _written(match.written, match.jump_in, evidence.terms, width)
     frame = "" if match.is_spoken else f"▣{clock(match.jump_in)} "
     if not quote:
         why = "(no speech)" if not row.segment.text else "" if match.is_spoken else "(by its picture)"
@@ -79,6 +83,13 @@ def matched_words(row: Row, evidence: Evidence | None, width: int) -> Text:
     if frame and words.plain.startswith(f"▸{clock(match.jump_in)} "):
         frame = "▣"  # The frame and the words have the same time.
     return fit(Text.assemble((frame, "accent"), words), width)
+
+
+def _written(written: WrittenText, jump_in: float, terms: Sequence[str], width: int) -> Text:
+    """Text that nobody said comes after its label, so that it cannot be taken for speech."""
+    time = f"▣{clock(jump_in)} " if written.source == SCREEN else ""
+    lead = Text.assemble((time, "accent"), plain(f"({written.label}) ", "muted"))
+    return fit(Text.assemble(lead, excerpt(written.text, terms, max(width - lead.cell_len, 1))), width)
 
 
 def _timed_quote(evidence: Evidence, width: int) -> Text:

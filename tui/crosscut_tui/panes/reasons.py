@@ -6,6 +6,7 @@ from rich.text import Text
 
 from crosscut.domain.hits import Match
 from crosscut.domain.judging import GRADES
+from crosscut.domain.mentions import SCREEN
 from crosscut.domain.spans import clock
 from crosscut_tui.lines import plain
 from crosscut_tui.state.evidence import Evidence
@@ -38,6 +39,9 @@ def reasons(session: Session, row: Row, evidence: Evidence | None) -> Iterator[T
 def _search_reasons(match: Match) -> Iterator[Text]:
     frame = "" if match.frame is None else f"; the frame at {clock(match.frame)}"
     yield _labelled("jump in at ", f"{clock(match.jump_in)}{frame}")
+    if written := match.written:
+        times = f" {clock(written.start)}-{clock(written.end)}" if written.source == SCREEN else ""
+        yield Text.assemble(plain(f"{written.label}{times}: ", "accent"), plain(written.text, "muted"))
     if match.quote:
         yield _labelled("said at ", f"{clock(match.quote.start)}: “{match.quote.text}”")
 

@@ -4,10 +4,14 @@ from collections.abc import Callable, Hashable, Sequence
 
 import numpy as np
 
-from crosscut.base.vectors import Rows, Vectors
+from crosscut.base.vectors import Mask, Rows, Vectors
 from crosscut.domain.analysis import Modality
 from crosscut.domain.controls import BOTH_KINDS, Control, Kind
+from crosscut.domain.hits import Hit
+from crosscut.domain.mentions import FoundMentions
+from crosscut.domain.quotes import WrittenText
 from crosscut.domain.recipe import USUAL_SPREAD, Recipe
+from crosscut.index.model import IndexedModel
 from crosscut.models.encoders.queries import EncoderId
 from crosscut.ranking.queries.anchor import AnchorQuery
 from crosscut.ranking.queries.base import Query
@@ -52,6 +56,22 @@ class Channel:
 
         Raises CrosscutError, naming the command to run, if that data has not been made.
         """
+        return None
+
+    def has_data(self, model: IndexedModel, sources: Sources) -> bool:
+        """If the collection has nothing for it to read, a recipe without weights gives it none."""
+        return True
+
+    def written_match(self, query: SearchQuery, hit: Hit, sources: Sources) -> WrittenText | None:
+        """For a channel of text that is not speech: the text of a hit that fits the search best, if any does."""
+        return None
+
+    def phrase_rows(self, scope: Scope, phrase: str) -> Mask | None:
+        """For such a channel: the rows of the scope's table whose text has a quoted phrase."""
+        return None
+
+    def mentions(self, scope: Scope, phrase: str, word_forms: bool) -> FoundMentions | None:
+        """For such a channel: every occurrence of a phrase in its text."""
         return None
 
     def spread(self, query: Query, scope: Scope) -> float:

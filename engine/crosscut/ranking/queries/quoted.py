@@ -1,4 +1,4 @@
-"""Applies the quoted phrases of a search: which rows say them, and where."""
+"""Applies the quoted phrases of a search: which rows have them, and where they are said."""
 
 from collections.abc import Sequence
 from functools import lru_cache, partial
@@ -22,9 +22,10 @@ def occurrences(model: IndexedModel, phrase: str) -> Occurrences:
     return find(phrase)
 
 
-def rows_saying(scope: Scope, step: Step, extra_seconds: float = 0.0) -> Mask:
-    """Tells which rows have all of a step's phrases, and no part of one that it bans.
+def rows_saying(scope: Scope, step: Step, extra_seconds: float = 0.0, or_writing: bool = False) -> Mask:
+    """Tells which rows say all of a step's phrases, and no part of one that it bans.
 
+    With `or_writing`, a phrase also counts in any other text that the recipe searches, such as that on screen.
     A phrase that is cut belongs to the row in which it starts, so that it gives one hit. Any part of it is enough if
     the row must also have another phrase, or is one of a pool, whose spans must not depend on each other.
     """
@@ -36,10 +37,20 @@ def rows_saying(scope: Scope, step: Step, extra_seconds: float = 0.0) -> Mask:
     any_part = len(step.phrases) > 1 or model is not model.whole or extra_seconds > 0
     for phrase in step.phrases:
         found = occurrences(model, phrase)
-        allowed &= found.touching(windows) if any_part else np.logical_or(*found.starting_in(windows))
+        said = found.touching(windows) if any_part else np.logical_or(*found.starting_in(windows))
+        allowed &= said | _rows_writing(scope, phrase) if or_writing else said
     for phrase in step.banned:
-        allowed &= ~occurrences(model, phrase).touching(windows)
+        said = occurrences(model, phrase).touching(windows)
+        allowed &= ~(said | _rows_writing(scope, phrase) if or_writing else said)
     return allowed
+
+
+def _rows_writing(scope: Scope, phrase: str) -> Mask:
+    written = np.zeros(len(scope.table), bool)
+    for find in scope.phrase_finders:
+        if (rows := find(scope, phrase)) is not None:
+            written |= rows
+    return written
 
 
 def rows_cutting(scope: Scope, step: Step) -> Mask:
@@ -53,7 +64,7 @@ def rows_cutting(scope: Scope, step: Step) -> Mask:
 
 def rows_allowed(scope: Scope, steps: Sequence[Step]) -> Mask:
     """Tells which rows meet the phrases of every step. Those of a later step may be said a little later."""
-    allowed = rows_saying(scope, steps[0])
+    allowed = rows_saying(scope, steps[0], or_writing=True)
     for number, step in enumerate(steps[1:], 1):
-        allowed &= rows_saying(scope, step, number * LONGEST_GAP)
+        allowed &= rows_saying(scope, step, number * LONGEST_GAP, or_writing=True)
     return allowed

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 VERSIONS = {
     "probe": 2,
     "keyframes": 2,
+    "fingerprints": 1,
     "voice": 2,
     "written": 1,
     "subtitles": 2,

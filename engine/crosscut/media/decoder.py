@@ -74,9 +74,20 @@ class Decoder:
         reply = self._request("audio", path, on_progress, feed=feed, out=str(out.absolute()), channel_files=files)
         return _DECODED.validate_python(reply)
 
-    def keyframes(self, path: Path, out: Path, on_progress: OnProgress | None = None) -> Keyframes:
-        """Choose keyframes, and write their pictures to the existing folder `out` as `<picture>.webp`."""
-        return _KEYFRAMES.validate_python(self._request("keyframes", path, on_progress, out=str(out.absolute())))
+    def keyframes(
+        self, path: Path, out: Path, on_progress: OnProgress | None = None, fingerprints: Path | None = None
+    ) -> Keyframes:
+        """Choose keyframes, and write their pictures to the existing folder `out` as `<picture>.webp`.
+
+        The video's fingerprints are written to the file `fingerprints`, if one is given.
+        """
+        file = str(fingerprints.absolute()) if fingerprints else None
+        reply = self._request("keyframes", path, on_progress, out=str(out.absolute()), fingerprints=file)
+        return _KEYFRAMES.validate_python(reply)
+
+    def fingerprints(self, path: Path, out: Path, on_progress: OnProgress | None = None) -> None:
+        """Write only the video's fingerprints, to the file `out`."""
+        self._request("fingerprints", path, on_progress, out=str(out.absolute()))
 
     def shows(self, path: Path, keyframes: list[Keyframe], folder: Path) -> bool:
         """Return whether the file shows these keyframes of format 1, whose pictures are in `folder`."""

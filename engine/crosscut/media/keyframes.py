@@ -9,6 +9,7 @@ import numpy as np
 from crosscut.base.errors import MediaError
 from crosscut.domain.media import DecodeResult, Keyframe, Keyframes
 from crosscut.media.duplicates import DuplicateIndex
+from crosscut.media.fingerprints import FingerprintWriter
 from crosscut.media.frames import Frames
 from crosscut.media.pictures import Renderer, Still
 from crosscut.media.shots import KeyframeSelector, SelectedFrame
@@ -19,19 +20,33 @@ from crosscut.media.tracks import video_stream
 _SAMPLE_SECONDS = 0.11  # roughly how often a frame is passed to shot detection
 
 
-def write_keyframes(source: Source, out: Path) -> Keyframes:
-    stream = video_stream(source.container)
-    if stream is None:
-        raise MediaError("has no picture track")
-    frames = Frames[av.VideoFrame](source, stream)
-    renderer = Renderer(stream)
+def write_keyframes(source: Source, out: Path, fingerprints: FingerprintWriter | None = None) -> Keyframes:
+    """The fingerprints, if they are wanted, come from the same decoding."""
+    frames, renderer = _pictures_of(source)
     selector = KeyframeSelector[Still]()
     writer = _KeyframeWriter(renderer, out)
     for start, end, still in sampled_frames(frames, renderer):
-        writer.add(selector.add(start, end, renderer.downscaled(still), still))
+        downscaled = renderer.downscaled(still)
+        writer.add(selector.add(start, end, downscaled, still))
+        if fingerprints:
+            fingerprints.add(end, downscaled[0], still)
     writer.add(selector.finish())
     decoded = DecodeResult(frames.end, frames.damage.problems())
     return Keyframes(tuple(writer.keyframes), tuple(selector.shot_changes), decoded)
+
+
+def write_fingerprints(source: Source, fingerprints: FingerprintWriter) -> None:
+    """Makes the same fingerprints as `write_keyframes`, for a video whose keyframes are already stored."""
+    frames, renderer = _pictures_of(source)
+    for _, end, still in sampled_frames(frames, renderer):
+        fingerprints.add(end, renderer.downscaled(still)[0], still)
+
+
+def _pictures_of(source: Source) -> tuple[Frames[av.VideoFrame], Renderer]:
+    stream = video_stream(source.container)
+    if stream is None:
+        raise MediaError("has no picture track")
+    return Frames[av.VideoFrame](source, stream), Renderer(stream)
 
 
 def sampled_frames(frames: Frames[av.VideoFrame], renderer: Renderer) -> Iterator[tuple[float, float, Still]]:

@@ -5,6 +5,7 @@ For each request it sends any number of {"progress": seconds} messages, and then
 """
 
 import time
+from contextlib import nullcontext
 from pathlib import Path
 
 import av
@@ -15,7 +16,8 @@ from crosscut.domain.media import Clip, Feed, Keyframe
 from crosscut.media.audio import write_audio
 from crosscut.media.clips import write_clip
 from crosscut.media.closed_captions import read_closed_captions
-from crosscut.media.keyframes import write_keyframes
+from crosscut.media.fingerprints import FingerprintWriter
+from crosscut.media.keyframes import write_fingerprints, write_keyframes
 from crosscut.media.matching import shows_keyframes
 from crosscut.media.probing import probe
 from crosscut.media.source import Source, open_source
@@ -45,7 +47,13 @@ def _run(request: Message, source: Source) -> object:
             channel_files = [Path(name) for name in request["channel_files"]]
             return write_audio(source, Feed(**request["feed"]), Path(request["out"]), channel_files)
         case "keyframes":
-            return write_keyframes(source, Path(request["out"]))
+            path = request["fingerprints"]
+            with FingerprintWriter(Path(path)) if path else nullcontext() as fingerprints:
+                return write_keyframes(source, Path(request["out"]), fingerprints)
+        case "fingerprints":
+            with FingerprintWriter(Path(request["out"])) as fingerprints:
+                write_fingerprints(source, fingerprints)
+            return None
         case "shows":
             return shows_keyframes(source, [Keyframe(**one) for one in request["keyframes"]], Path(request["folder"]))
         case "subtitles":

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from crosscut.pipeline.model_encoders import stored_keys
 from crosscut.pipeline.session import WriteSession
+from crosscut.store.fingerprints import FINGERPRINTS
 from crosscut.store.manifest import COPY
 from crosscut.store.videos.opening import open_video
 
@@ -35,7 +36,7 @@ def collect_garbage(session: WriteSession) -> None:
     if not any(path.parent == folder.models for path in unclaimed):  # nobody knows which vectors such a model needs
         keys = [key for record in records for key in stored_keys(record.learnt)]
         for entry in entries:
-            video, stages = open_video(folder, entry), set(entry.stages.values())
+            video, stages = open_video(folder, entry), {*entry.stages.values(), FINGERPRINTS}
             for key in keys:
                 stages.update(video.vector_stages(key).values())
             _keep_only(folder.analysis / entry.content, {video.stages.path(stage).name for stage in stages})

@@ -26,6 +26,7 @@ from crosscut.pipeline.analysis.stage_runner import (
 )
 from crosscut.pipeline.analysis.word_stages import WordStages
 from crosscut.store.catalog import Choices, SeenFile
+from crosscut.store.fingerprints import store_fingerprints
 from crosscut.store.stages import Stages
 
 R = TypeVar("R", Keyframes, Voice)
@@ -126,12 +127,17 @@ class Analyser:
         return result, Coverage(True, result.decoded.end, next(iter(result.decoded.problems), None))
 
     def _keyframes(self) -> Keyframes:
+        fingerprints = self._workspace / "fingerprints"
+
         def files(seen: Keyframes) -> Iterable[tuple[str, bytes]]:
+            # This is called just before the keyframes are stored, so a stopped ingest never has them alone.
+            store_fingerprints(self._stages, fingerprints)
             names = (f"{number}.webp" for number in range(_picture_count(seen)))
             return ((name, (self._workspace / name).read_bytes()) for name in names)
 
         def decode() -> Keyframes:
-            return self._decoder.keyframes(self._path, self._workspace, self._progress.reporter("keyframes", 0, 0.15))
+            report = self._progress.reporter("keyframes", 0, 0.15)
+            return self._decoder.keyframes(self._path, self._workspace, report, fingerprints)
 
         return self._runner.stage("keyframes", [], Keyframes, decode, files)
 

@@ -27,6 +27,7 @@ def full(stored, tmp_path):
     user_data, history = stored.storage.user_data, stored.history
     stored.assessor("first").judge(stored.save_topic("a lemon", "t1"), Span("fruit_citrus", 0, 9), 2)
     stored.assessor("first").place = '{"anchor": "t1"}'
+    stored.assessor("third").give_verdict(stored.queries.topic_for("a lemon"), Span("fruit_citrus", 0, 9), 1)
     stored.exchange.import_run(write(tmp_path / "a.run", ["t1 Q0 music_radio 0.00 0.30 1 1.0 theirs"]))
     stored.exchange.import_qrels(write(tmp_path / "gold.txt", ["t1 Q0 music_radio 0.00 0.30 1"]))
     with user_data.changes.recording("import shots and captions"):
@@ -96,11 +97,11 @@ def test_version_1_still_imports(stored, tmp_path):
 @pytest.mark.parametrize(
     ("old", "new", "cause"),
     [
-        ('"crosscut_judgments": 2', '"selects": [], "crosscut_judgments": 3', "newer Crosscut: upgrade"),
-        ('"crosscut_judgments": 2', '"selects": [], "crosscut_judgments": 2', "selects: an unknown key"),
+        ('"crosscut_judgments": 2', '"sonnets": [], "crosscut_judgments": 3', "newer Crosscut: upgrade"),
+        ('"crosscut_judgments": 2', '"sonnets": [], "crosscut_judgments": 2', "sonnets: an unknown key"),
         ('"liked"', '"weight": 2, "liked"', "marks.0.weight: an unknown key"),
         ('"hidden"', '"layers": 3, "hidden"', "training.layers: an unknown key"),
-        ('"table": "shots"', '"table": "selects"', "does not know"),
+        ('"table": "shots"', '"table": "sonnets"', "does not know"),
         ('"table": "shots"', '"table": "anchors"', "not valid"),
     ],
 )

@@ -7,7 +7,6 @@ import pytest
 
 from crosscut import Anchor, Collection, CrosscutError, Span
 from crosscut.domain.captions import IMPORTED, Caption
-from crosscut.evaluation.agreement import agreements
 from crosscut.store.caption_store import CaptionStore, shelve_captions
 from people_files import (
     TARGETS,
@@ -36,13 +35,13 @@ def test_each_kind_is_deleted_and_renamed_as_planned_and_comes_back_exactly(coll
 
 def test_a_deleted_anchor_leaves_the_qrels_the_agreement_the_pools_and_the_runs(collection):
     assert collection.history.items("anchors")[0].counts == {"grades": 3, "assessors": 2, "marks": 1, "pools": 1}
-    assert agreements(collection.judgments())
+    assert collection.grading.agreement().pairs
     assert apply_plan(collection, "delete", "anchor", "a1").sentence == (
         "delete the anchor a1: removes 1 anchor, 3 grades (2 by ann and 1 by bob), 1 mark by bob, "
         "targets in the run theirs and targets in the pool first"
     )
     assert {qrel.query for qrel in collection.exchange.qrels()} == {"a2", "t1"}
-    assert not agreements(collection.judgments())
+    assert not collection.grading.agreement().pairs
     assert list(collection.study.pool("first").targets) == ["a2", "t1"]
     assert list(collection.study.source("theirs").results) == ["a2"]
 

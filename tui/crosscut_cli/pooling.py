@@ -38,10 +38,8 @@ def pool(
 @app.command()
 def agreement(folder: options.Folder = options.DATA, as_json: options.Json = False) -> None:
     """Cohen's kappa for each two assessors, and where they differ."""
-    from crosscut.evaluation.agreement import agreements, disagreements
-
-    judgments = options.reading(folder).judgments()
-    pairs, disputed = agreements(judgments), disagreements(judgments)
+    report = options.reading(folder).grading.agreement()
+    pairs, disputed = report.pairs, report.disagreements
     if as_json:
         print_json({"pairs": list(map(asdict, pairs)), "disagreements": list(map(asdict, disputed))})
         return

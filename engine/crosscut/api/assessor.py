@@ -1,8 +1,8 @@
-"""Records one assessor's grades, notes and feedback marks."""
+"""Records one assessor's grades, notes, verdicts and feedback marks."""
 
 from crosscut.base.errors import CrosscutError
 from crosscut.base.strings import printable
-from crosscut.domain.judging import GRADES, Judgment, Question
+from crosscut.domain.judging import FINAL_GRADES, GRADES, Judgment, Question, Verdict
 from crosscut.domain.spans import Span
 from crosscut.store.lock import login_name
 from crosscut.store.user_data import UserData
@@ -37,6 +37,19 @@ class Assessor:
 
     def redo(self) -> Judgment | None:
         return self._user_data.judgments.redo(self.name)
+
+    def give_verdict(self, anchor: Question | Span, target: Span, grade: int) -> Verdict:
+        """Settles a target's grade as 0, 1 or 2, whatever the assessors gave. It replaces anybody's earlier verdict.
+
+        A verdict is a step of the history, so `collection.history.undo` takes it back.
+        """
+        if grade not in FINAL_GRADES:
+            raise CrosscutError(f"a verdict is 0, 1 or 2, not {grade}")
+        return self._user_data.verdicts.record(self._anchor(anchor), target, self.name, grade)
+
+    def withdraw_verdict(self, anchor: Question | Span, target: Span) -> None:
+        """Withdraws a target's verdict, whoever gave it, so that the assessors' grades count again."""
+        self._user_data.verdicts.record(self._anchor(anchor), target, self.name, None)
 
     def mark(self, anchor: Question | Span, target: Span, liked: bool | None) -> None:
         """Likes or dislikes a target, for relevance feedback. None removes the mark."""

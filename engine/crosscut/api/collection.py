@@ -22,6 +22,7 @@ from crosscut.store.folder import Folder
 
 if TYPE_CHECKING:
     from crosscut.api.exchange import Exchange
+    from crosscut.api.grading import Grading
     from crosscut.api.history import History
     from crosscut.api.study import Study
 
@@ -90,6 +91,13 @@ class Collection:
         from crosscut.api.study import Study
 
         return Study(self)
+
+    @property
+    def grading(self) -> "Grading":
+        """Gives the merged grades, the verdicts and the assessors' agreement."""
+        from crosscut.api.grading import Grading
+
+        return Grading(self.storage.user_data)
 
     @property
     def exchange(self) -> "Exchange":

@@ -12,7 +12,7 @@ from crosscut.domain.judging import Anchor, Question, Topic, asked_by
 from crosscut.domain.recipe import Recipe
 from crosscut.domain.spans import Span
 from crosscut.evaluation import comparison
-from crosscut.evaluation.grades import QueryGrades, merged_grades
+from crosscut.evaluation.grades import QueryGrades
 from crosscut.evaluation.measures import DEPTH, Measures, measure
 from crosscut.ranking.filters import FILTER_NAMES_NOTHING
 from crosscut.ranking.fitting import Fitted, fit_recipe
@@ -28,7 +28,7 @@ class Comparer:
 
     def judged(self) -> dict[Question, QueryGrades]:
         """Each anchor or topic that can be ranked and has grades, with all assessors' grades merged."""
-        grades = merged_grades(self.collection.judgments())
+        grades = self.collection.grading.merged()
         return {question: grades[question.id] for question in self.collection.queries.all() if question.id in grades}
 
     def measures(
@@ -115,7 +115,7 @@ class Comparer:
         queries, model = self.collection.queries, self.collection.models.get()
         if isinstance(next(iter(judged)), Anchor):
             others = (anchor.id for anchor in queries.anchors() if anchor not in judged)
-            if absent := [id for id in others if merged_grades(self.collection.judgments(id))]:
+            if absent := [id for id in others if self.collection.grading.merged(query=id)]:
                 yield f"left out {counted(len(absent), 'judged anchor')} outside the collection: {listed(absent)}"
         relevant = [span for grades in judged.values() for span, grade in grades.items() if grade > 0]
         if unknown := [span.video for span in relevant if span.video not in model]:

@@ -17,7 +17,6 @@ from crosscut.domain.judging import Anchor, Question, Topic
 from crosscut.domain.recipe import require_name
 from crosscut.domain.settings import DEFAULT_MODEL
 from crosscut.domain.spans import Span
-from crosscut.evaluation.grades import merged_grades
 from crosscut.formats.anchors import write_anchors
 from crosscut.formats.backup import Pool, SavedRun
 from crosscut.formats.features import Features, write_features
@@ -157,12 +156,8 @@ class Exchange:
         return write_anchors({anchor.id: anchor.span for anchor in self.collection.queries.anchors()})
 
     def qrels(self, assessor: str | None = None) -> list[Qrel]:
-        """Returns one assessor's grades, or everybody's merged."""
-        judgments = [one for one in self.collection.judgments() if assessor in (None, one.assessor)]
-        if assessor and not judgments:
-            known = ", ".join(sorted({one.assessor for one in self.collection.judgments()})) or "none"
-            raise CrosscutError(f"{assessor!r} has judged nothing; the assessors are: {known}")
-        grades = sorted(merged_grades(judgments).items())
+        """Returns one assessor's grades, or everybody's merged and with the verdicts."""
+        grades = sorted(self.collection.grading.merged(assessor).items())
         return [Qrel(query, span, grade) for query, spans in grades for span, grade in sorted(spans.items())]
 
     def shot_qrels(self, assessor: str | None = None) -> list[Qrel]:

@@ -3,7 +3,6 @@
 import hashlib
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 from crosscut.api.comparing import Comparer
 from crosscut.api.provenance import provenance
@@ -15,10 +14,7 @@ from crosscut.domain.hits import Ranking
 from crosscut.domain.judging import Anchor, Question, asked_by
 from crosscut.domain.recipe import Recipe, require_name
 from crosscut.domain.spans import Span
-from crosscut.formats.backup import Pool, SavedRun
-
-if TYPE_CHECKING:
-    pass
+from crosscut.formats.backup import Pool, SavedPool, SavedRun
 
 
 @dataclass(frozen=True, slots=True)
@@ -74,7 +70,7 @@ class Study(Comparer):
         with collection.storage.user_data.changes.recording(f"make the pool {name}", "pool"):
             for anchor in anchors:
                 collection.storage.user_data.questions.keep(anchor)
-            collection.storage.user_data.pools.put(name, serial.dump(pool).decode())
+            collection.storage.user_data.pools.put(name, serial.load(SavedPool, serial.dump(pool)).to_json())
         return pool
 
     def pool(self, name: str) -> Pool:

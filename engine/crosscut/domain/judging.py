@@ -10,6 +10,7 @@ from crosscut.domain.spans import Span
 
 UNSURE = -1
 GRADES = {0: "not relevant", 1: "relevant", 2: "highly relevant", UNSURE: "unsure"}
+FINAL_GRADES = (0, 1, 2)  # what a verdict can be
 Action = Literal["judge", "undo", "redo", "import"]
 
 
@@ -79,4 +80,19 @@ class Judgment:
     grade: int | None
     note: str
     action: Action
+    time: int
+
+
+@dataclass(frozen=True, slots=True)
+class Verdict:
+    """An adjudicator's final grade for a target. It counts in place of all the assessors' grades.
+
+    `assessor` is who gave it, and `grade` is None if this entry withdraws it. `time` is in microseconds since 1970.
+    """
+
+    id: str
+    query: str
+    target: Span
+    assessor: str
+    grade: int | None
     time: int

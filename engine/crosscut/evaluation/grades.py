@@ -5,10 +5,13 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
-from crosscut.domain.judging import UNSURE, Judgment
+from crosscut.domain.judging import UNSURE, Judgment, Verdict
 from crosscut.domain.spans import Span
 
-MERGING_RULE = "several assessors' grades become their median (the lower of two), with unsure ones left out"
+MERGING_RULE = (
+    "several assessors' grades become their median (the lower of two), with unsure ones left out; "
+    "a verdict overrules them"
+)
 _MIN_IOU = 0.5  # an unjudged target inherits the grade of a judged span with this intersection over union
 
 QueryGrades = Mapping[Span, int]  # the grades for one query
@@ -23,8 +26,11 @@ class Grade:
     inherited: bool
 
 
-def merged_grades(judgments: Iterable[Judgment]) -> dict[str, dict[Span, int]]:
-    """Return, for each query, one grade for each judged span, by MERGING_RULE."""
+def merged_grades(judgments: Iterable[Judgment], verdicts: Iterable[Verdict] = ()) -> dict[str, dict[Span, int]]:
+    """Return, for each query, one grade for each judged span, by MERGING_RULE.
+
+    For a collection's grades, call `collection.grading.merged`, which passes its verdicts.
+    """
     votes: dict[tuple[str, Span], list[int]] = defaultdict(list)
     for judgment in judgments:
         if judgment.grade is not None and judgment.grade != UNSURE:
@@ -32,6 +38,9 @@ def merged_grades(judgments: Iterable[Judgment]) -> dict[str, dict[Span, int]]:
     merged: dict[str, dict[Span, int]] = defaultdict(dict)
     for (query, target), grades in votes.items():
         merged[query][target] = statistics.median_low(grades)
+    for verdict in verdicts:
+        if verdict.grade is not None:
+            merged[verdict.query][verdict.target] = verdict.grade
     return dict(merged)
 
 
@@ -39,8 +48,12 @@ def grade_of(target: Span, judged: QueryGrades) -> Grade | None:
     """Return the target's own grade, or else that of the judged span that overlaps it most, if by enough."""
     if target in judged:
         return Grade(judged[target], target, False)
-    same_video = sorted(span for span in judged if span.video == target.video)
+    closest = closest_span(target, judged)
+    return Grade(judged[closest], closest, True) if closest else None
+
+
+def closest_span(target: Span, spans: Iterable[Span], min_iou: float = _MIN_IOU) -> Span | None:
+    """Return the span with the greatest intersection over union, if that reaches `min_iou`. The earlier wins a tie."""
+    same_video = sorted(span for span in spans if span.video == target.video)
     closest = max(same_video, key=target.iou, default=None)
-    if closest and round(target.iou(closest), 9) >= _MIN_IOU:
-        return Grade(judged[closest], closest, True)
-    return None
+    return closest if closest and round(target.iou(closest), 9) >= min_iou else None

@@ -10,7 +10,7 @@ from pydantic import TypeAdapter, ValidationError
 from crosscut.base import limits
 from crosscut.base.errors import CrosscutError
 from crosscut.base.text_files import read_text
-from crosscut.domain.judging import Anchor, Judgment
+from crosscut.domain.judging import Anchor, Judgment, Verdict
 from crosscut.domain.selects import Select
 from crosscut.domain.spans import Span
 from crosscut.formats.locations import in_file
@@ -44,9 +44,49 @@ class SavedRun:
 
 @dataclass(frozen=True, slots=True)
 class Pool:
+    """The targets to be judged, by query. `deciding` names the two sources that it is to decide between, if any."""
+
     targets: dict[str, list[Span]]
     sources: tuple[str, ...]
     depth: int
+    deciding: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class PooledTarget:
+    """A target as a pool stores it.
+
+    `ranks` are its ranks in the two sources that the pool decides between, with 0 for one that lacks it. `apart` is
+    True if one source ranked it together with a nearly equal span, so that each must be judged itself.
+    """
+
+    video: str
+    start: float
+    end: float
+    ranks: tuple[int, int] = (0, 0)
+    apart: bool = False
+
+    def __post_init__(self) -> None:
+        Span(self.video, self.start, self.end)  # refuses impossible times
+
+    @property
+    def span(self) -> Span:
+        return Span(self.video, self.start, self.end)
+
+
+@dataclass(frozen=True, slots=True)
+class SavedPool:
+    """A `Pool` as it is stored. `cutoff` is the k of the P@k by which it decides."""
+
+    targets: dict[str, list[PooledTarget]]
+    sources: tuple[str, ...]
+    depth: int
+    deciding: tuple[str, str] | tuple[()] = ()
+    cutoff: int = 0
+
+    def to_json(self) -> str:
+        """Leaves out default values, so that a pool of format 1 keeps its text, by which a merge recognises it."""
+        return _exact_adapter(SavedPool).dump_json(self, exclude_defaults=True).decode()
 
 
 Row = tuple[Any, ...]
@@ -100,10 +140,11 @@ class Backup:
     anchors: list[Anchor]
     judgments: list[Judgment]
     marks: list[Mark] = field(default_factory=list)
+    verdicts: list[Verdict] = field(default_factory=list)
     topics: dict[str, str] = field(default_factory=dict)
     recipes: dict[str, str] = field(default_factory=dict)
     runs: dict[str, SavedRun] = field(default_factory=dict)
-    pools: dict[str, Pool] = field(default_factory=dict)
+    pools: dict[str, SavedPool] = field(default_factory=dict)
     shots: dict[str, list[tuple[float, float]]] = field(default_factory=dict)
     captions: dict[str, Any] = field(default_factory=dict)
     choices: dict[str, Any] = field(default_factory=dict)

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 
 from crosscut import CrosscutError, Span
 from crosscut.domain.judging import GRADES, UNSURE, Judgment, Question
-from crosscut.evaluation.agreement import agreements
 from crosscut.evaluation.measures import DEPTH
 from crosscut_tui.actions.guards import refuse_in_blind_pool
 from crosscut_tui.keys import key
@@ -158,7 +157,7 @@ class JudgingActions:
                 session.step(-session.anchor_index)
                 self._bar.say("that was the last disagreement; this is the first")
             return
-        if not (pairs := agreements(self._session.collection.judgments())):
+        if not (pairs := session.collection.grading.agreement().pairs):
             raise CrosscutError("no two assessors have graded the same target")
         agreement = self._measures.update_agreement()
         if all(pair.agreed == pair.shared for pair in pairs):

@@ -4,7 +4,6 @@ from collections import defaultdict
 
 from crosscut import Collection, Span
 from crosscut.api.study import shuffled
-from crosscut.evaluation.agreement import disagreements
 from crosscut_tui.state.place import Mode
 
 Queue = dict[str, list[Span]]  # the targets to judge, by anchor's id, in the order of the list of anchors
@@ -18,7 +17,7 @@ def queue_for(collection: Collection, mode: Mode, pool: str, assessor: str) -> Q
     if mode == "blind":
         queue |= {id: shuffled(spans, id, assessor) for id, spans in collection.study.pool(pool).targets.items()}
     else:
-        for dispute in disagreements(collection.judgments()):
+        for dispute in collection.grading.agreement().disagreements:
             queue[dispute.query].append(dispute.target)
     ids = [question.id for question in collection.queries.all() if question.id in queue]
     kept = {id: [span for span in queue[id] if collection.videos.holds(span)] for id in ids}

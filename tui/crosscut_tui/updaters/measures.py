@@ -1,6 +1,5 @@
 """Keeps the top bar's measures and each anchor's count of judged targets up to date."""
 
-from crosscut.evaluation.agreement import agreements
 from crosscut_tui.background import StillNeeded
 from crosscut_tui.panes.anchors import AnchorsPane
 from crosscut_tui.panes.bars import TopBar
@@ -52,7 +51,7 @@ class MeasuresTracker:
         self._bar.agreement = "; ".join(
             f"{' and '.join(pair.assessors)} agree on {pair.agreed} of {pair.shared}, "
             f"kappa {'undefined' if pair.kappa is None else format(pair.kappa, '.2f')}"
-            for pair in agreements(self._session.collection.judgments())
+            for pair in self._session.collection.grading.agreement().pairs
         )
         return self._bar.agreement
 

@@ -17,6 +17,7 @@ from crosscut.store.user_data.rows import Rows
 from crosscut.store.user_data.schema import MIGRATIONS
 from crosscut.store.user_data.selects import StoredSelects
 from crosscut.store.user_data.shelves import Shelf
+from crosscut.store.user_data.verdicts import Verdicts
 
 _REMEDY = "restore it with `crosscut import judgments BACKUP`, from a file that `export judgments` wrote"
 
@@ -36,6 +37,7 @@ class UserData:
         self.topics = Shelf(self.database, "topic")
         self.questions = Questions(self.database, self.anchors, self.topics, self.changes)
         self.judgments = Judgments(self.database, self.questions)
+        self.verdicts = Verdicts(self.database, self.questions, self.changes)
         self.marks = Marks(self.database, self.questions)
         self.selects = StoredSelects(self.database)
         self.shots = Shelf(self.database, "shots")

@@ -10,7 +10,7 @@ from pydantic import ValidationError
 from crosscut.base import serial
 from crosscut.base.errors import CrosscutError
 from crosscut.domain.captions import Caption
-from crosscut.domain.judging import Action
+from crosscut.domain.judging import FINAL_GRADES, Action
 from crosscut.domain.settings import ModelSettings
 from crosscut.domain.spans import Span
 from crosscut.formats.backup import (
@@ -18,9 +18,10 @@ from crosscut.formats.backup import (
     Backup,
     KnownVideo,
     Mark,
-    Pool,
+    PooledTarget,
     Row,
     SavedChange,
+    SavedPool,
     SavedRun,
     first_problem,
     load_exactly,
@@ -29,19 +30,20 @@ from crosscut.formats.recipes import parse_recipe
 from crosscut.formats.shots import NO_SHOT
 from crosscut.store.catalog import Choices
 from crosscut.store.user_data import UserData
-from crosscut.store.user_data.columns import GRADE, TIME
+from crosscut.store.user_data.columns import GRADE, TIME, VERDICT_TIME
 from crosscut.store.user_data.editing import question_row
 from crosscut.store.user_data.judgments import judgment_row
 from crosscut.store.user_data.rows import HEADER, TABLES, joined, json_text, shelf_rows
 from crosscut.store.user_data.selects import select_row
 from crosscut.store.user_data.shelves import Shelf
+from crosscut.store.user_data.verdicts import verdict_row
 
 # Each shelf's key in a backup, and the type of its JSON. A `str` is plain text.
 SHELVES: dict[str, tuple[str, Any]] = {
     "topic": ("topics", str),
     "recipe": ("recipes", str),
     "run": ("runs", SavedRun),
-    "pool": ("pools", Pool),
+    "pool": ("pools", SavedPool),
     "shots": ("shots", list[tuple[float, float]]),
     "captions": ("captions", list[Caption]),
     "choices": ("choices", Choices),
@@ -51,6 +53,7 @@ SHELVES: dict[str, tuple[str, Any]] = {
 _ROW_TYPES: dict[str, Any] = {
     "anchors": list[tuple[str, str, float, float, str, int]],
     "judgments": list[tuple[str, str, str, float, float, str, int | None, str, Action, int]],
+    "verdicts": list[tuple[str, str, str, float, float, str, int | None, int]],
     "marks": list[tuple[str, str, float, float, str, int]],
     "selects": list[tuple[str, str, str, float, float, str, str, int]],
 }
@@ -74,6 +77,7 @@ def to_archive(user_data: UserData) -> Backup:
             user_data.anchors.all(),
             user_data.judgments.history(),
             [Mark(query, Span(*span), assessor, bool(liked)) for query, *span, assessor, liked in marks],
+            verdicts=user_data.verdicts.history(),
             selects=user_data.selects.all(),
             changes=list(_saved_changes(user_data)),
             **shelves,
@@ -93,6 +97,7 @@ def archive_rows(archive: Backup) -> dict[str, list[Row]]:
     rows = {
         "anchors": [question_row(anchor)[1] for anchor in archive.anchors],
         "judgments": [judgment_row(step) for step in archive.judgments],
+        "verdicts": [verdict_row(verdict) for verdict in archive.verdicts],
         "marks": [
             (mark.query, mark.target.video, mark.target.start, mark.target.end, mark.assessor, int(mark.liked))
             for mark in archive.marks
@@ -103,7 +108,10 @@ def archive_rows(archive: Backup) -> dict[str, list[Row]]:
         rows[table] = []
         for name, value in getattr(archive, key).items():
             try:
-                text = value if kind is str else json_text(load_exactly(kind, json_text(value)))
+                if isinstance(value, SavedPool):
+                    text = value.to_json()
+                else:
+                    text = value if kind is str else json_text(load_exactly(kind, json_text(value)))
             except ValidationError as error:
                 raise CrosscutError(f"{key}.{name}.{first_problem(error)}") from error
             rows[table] += shelf_rows(table, name, text)
@@ -133,6 +141,8 @@ def _check_values(table: str, rows: Sequence[Row]) -> None:
     for row in rows:
         if table == "judgments" and not (0 <= row[TIME] < 2**60 and abs(row[GRADE] or 0) <= 1000):
             raise CrosscutError(f"the judgment {row[0]!r} has an impossible time or grade")
+        if table == "verdicts" and not (0 <= row[VERDICT_TIME] < 2**60 and (row[GRADE] or 0) in FINAL_GRADES):
+            raise CrosscutError(f"the verdict {row[0]!r} has an impossible time or grade")
         if table == "selects" and not (row[1].strip() and 0 <= row[-1] < 2**60):
             raise CrosscutError(f"the select {row[0]!r} has an impossible bin or place")
         if table == "recipe":
@@ -178,7 +188,7 @@ def _check_shape(table: str, rows: Sequence[Row]) -> None:
             if row[1] == HEADER:
                 load_exactly(SHELVES[table][1], joined(table, [row]))
             else:
-                load_exactly(list[Span], row[2])
+                load_exactly(list[PooledTarget] if table == "pool" else list[Span], row[2])
     else:
         for _, text in serial.load(list[tuple[str, str]], json_text(rows)):
             if SHELVES[table][1] is not str:

@@ -15,7 +15,7 @@ from crosscut.store.user_data.changes import DROPS_GRADES, Change, families
 from crosscut.store.user_data.columns import ASSESSOR, MARK_ASSESSOR, STEP_ID
 from crosscut.store.user_data.rows import QUESTION_TABLES, edited_row, query_of
 
-_OWNED_TABLES = ("judgments", "marks", "run")
+_OWNED_TABLES = ("judgments", "verdicts", "marks", "run")
 ReadEdits = Callable[[Change, Sequence[str]], list[Edit]]
 
 

@@ -86,7 +86,7 @@ def correction(rows: Rows, summary: str, questions: Sequence[Question], drop_gra
             draft.renames.append(Rename("query", question.id, new_id))
             draft.clauses.append(f"its id becomes {new_id}")
     found = rows.naming("query", ids)
-    judging = {table: found[table] for table in ("judgments", "marks")}
+    judging = {table: found[table] for table in ("judgments", "verdicts", "marks")}
     if drop_grades:
         draft.edits += removals(judging)
     if work := describe_rows(judging):
@@ -95,7 +95,7 @@ def correction(rows: Rows, summary: str, questions: Sequence[Question], drop_gra
 
 
 def move(rows: Rows, summary: str, moving: RowsByTable, assessor: str) -> Draft:
-    """Drafts giving rows of `judgments` and `marks` to an assessor.
+    """Drafts giving rows of `judgments`, `verdicts` and `marks` to an assessor.
 
     Where both assessors have judged a target, only one's steps stay, so that undoing a grade never brings up the
     other's.
@@ -114,6 +114,7 @@ def move(rows: Rows, summary: str, moving: RowsByTable, assessor: str) -> Draft:
             edits.append(Edit("judgments", step, None))
         else:
             edits.append(Edit("judgments", step, given_to(assessor, step)))
+    edits += [Edit("verdicts", row, given_to(assessor, row)) for row in moving.get("verdicts", ())]
     marks = rows.by_key("marks")
     for mark in moving["marks"]:
         edits.append(Edit("marks", mark, None))
@@ -131,7 +132,7 @@ def move(rows: Rows, summary: str, moving: RowsByTable, assessor: str) -> Draft:
 
 
 def given_to(assessor: str, step: Row) -> Row:
-    """Returns a row of `judgments` as another assessor's."""
+    """Returns a row of `judgments` or `verdicts` as another assessor's."""
     return (*step[:ASSESSOR], assessor, *step[ASSESSOR + 1 :])
 
 

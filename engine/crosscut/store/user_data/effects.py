@@ -6,13 +6,28 @@ from collections.abc import Iterable, Mapping, Sequence
 from crosscut.base.strings import counted
 from crosscut.base.wording import listed_with_and
 from crosscut.formats.backup import Edit, Row
-from crosscut.store.user_data.columns import ASSESSOR, GRADE, JUDGMENT_KEY, MARK_ASSESSOR, NOTE, TIME
+from crosscut.store.user_data.columns import (
+    ASSESSOR,
+    GRADE,
+    JUDGMENT_KEY,
+    MARK_ASSESSOR,
+    NOTE,
+    QUERY_AND_TARGET,
+    TIME,
+    VERDICT_TIME,
+)
 from crosscut.store.user_data.rows import HEADER, TABLES, edited_row
 
 
 def latest_steps(steps: Iterable[Row]) -> dict[Row, Row]:
     """Returns the latest of these rows of `judgments` for each query, target and assessor."""
     return {step[JUDGMENT_KEY]: step for step in sorted(steps, key=lambda step: step[TIME])}
+
+
+def standing_verdicts(rows: Iterable[Row]) -> list[Row]:
+    """Returns those of these rows of `verdicts` that no later one has changed or withdrawn."""
+    latest = {row[QUERY_AND_TARGET]: row for row in sorted(rows, key=lambda row: row[VERDICT_TIME])}
+    return [row for row in latest.values() if row[GRADE] is not None]
 
 
 def has_grade_or_note(step: Row) -> bool:
@@ -29,10 +44,11 @@ def describe_rows(rows: Mapping[str, Sequence[Row]]) -> str:
 def describe_edits(edits: Iterable[Edit]) -> list[str]:
     """Returns one clause each for what is moved to another assessor, removed, changed and added."""
     groups: dict[str, dict[str, list[Row]]] = {verb: defaultdict(list) for verb in ("removes", "changes", "adds")}
-    moved = defaultdict(list)
+    moved: dict[str, dict[str, list[Row]]] = defaultdict(lambda: defaultdict(list))
     for edit in edits:
-        if edit.table == "judgments" and edit.before and edit.after and edit.before[ASSESSOR] != edit.after[ASSESSOR]:
-            moved[edit.after[ASSESSOR]].append(edit.before)
+        is_judging = edit.table in ("judgments", "verdicts")
+        if is_judging and edit.before and edit.after and edit.before[ASSESSOR] != edit.after[ASSESSOR]:
+            moved[edit.after[ASSESSOR]][edit.table].append(edit.before)
             continue
         if edit.after is None:
             verb = "removes"
@@ -41,9 +57,7 @@ def describe_edits(edits: Iterable[Edit]) -> list[str]:
         else:
             verb = "changes"
         groups[verb][edit.table].append(edit.before or edited_row(edit))
-    moves = [
-        f"moves {things} to {to}" for to, steps in moved.items() if (things := describe_rows({"judgments": steps}))
-    ]
+    moves = [f"moves {things} to {to}" for to, rows in moved.items() if (things := describe_rows(rows))]
     return moves + [f"{verb} {things}" for verb, rows in groups.items() if (things := describe_rows(rows))]
 
 
@@ -53,6 +67,8 @@ def _phrases(table: str, rows: Sequence[Row]) -> list[str]:
         steps = latest_steps(rows).values()
         grades = [step[ASSESSOR] for step in steps if step[GRADE] is not None]
         return _by_assessor("grade", grades) + _by_assessor("note", [step[ASSESSOR] for step in steps if step[NOTE]])
+    if table == "verdicts":
+        return _by_assessor("verdict", [row[ASSESSOR] for row in standing_verdicts(rows)])
     if table == "marks":
         return _by_assessor("mark", [row[MARK_ASSESSOR] for row in rows])
     if layout.split_field:

@@ -39,9 +39,9 @@ class Judgments:
         )
 
     def assessors(self) -> list[str]:
-        """Returns everybody who has judged or marked anything."""
-        both = "SELECT assessor FROM judgments UNION SELECT assessor FROM marks ORDER BY 1"
-        return [name for (name,) in self._database.rows(both)]
+        """Returns everybody who has judged or marked anything, or has given a verdict."""
+        everybody = " UNION ".join(f"SELECT assessor FROM {table}" for table in ("judgments", "marks", "verdicts"))
+        return [name for (name,) in self._database.rows(f"{everybody} ORDER BY 1")]
 
     def record(
         self,

@@ -46,6 +46,7 @@ TABLES = {
     "judgments": Table(
         "grade", {1: "query", 2: "video"}, 1, ("id", "query", *_SPAN, "assessor", "grade", "note", "action", "time")
     ),
+    "verdicts": Table("verdict", {1: "query", 2: "video"}, 1, ("id", "query", *_SPAN, "assessor", "grade", "time")),
     "marks": Table("mark", {0: "query", 1: "video"}, 5, ("query", *_SPAN, "assessor", "liked")),
     "selects": Table("select", {0: "select", 2: "video"}, 1, ("id", "bin", *_SPAN, "name", "note", "place")),
     "model": Table("model", {0: "model"}),
@@ -106,7 +107,9 @@ def renamed(table: str, row: Row, names: NewNames) -> Row:
         values[-1] = _renamed_recipe(row[-1], values[0], names.get("model", {}))
     elif table == "pool" and row[1] == HEADER:
         header, sources = json.loads(row[-1]), {**names.get("run", {}), **names.get("recipe", {})}
-        values[-1] = json_text(header | {"sources": [sources.get(name, name) for name in header["sources"]]})
+        for field in header.keys() & {"sources", "deciding"}:
+            header[field] = [sources.get(name, name) for name in header[field]]
+        values[-1] = json_text(header)
     elif table in ("run", "pool", "captions") and (videos := names.get("video")):
 
         def rename_video(part: dict[str, Any]) -> dict[str, Any]:

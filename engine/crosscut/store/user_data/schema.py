@@ -34,4 +34,10 @@ MIGRATIONS = [
             id TEXT PRIMARY KEY, bin TEXT NOT NULL, video TEXT NOT NULL, start REAL NOT NULL, end REAL NOT NULL,
             name TEXT NOT NULL, note TEXT NOT NULL, place INTEGER NOT NULL)""",
     ],
+    [
+        """CREATE TABLE verdicts (
+            id TEXT PRIMARY KEY, query TEXT NOT NULL, video TEXT NOT NULL, start REAL NOT NULL, end REAL NOT NULL,
+            assessor TEXT NOT NULL, grade INTEGER, time INTEGER NOT NULL)""",
+        "CREATE INDEX verdicts_by_query ON verdicts (query)",
+    ],
 ]

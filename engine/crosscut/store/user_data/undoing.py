@@ -12,7 +12,13 @@ from crosscut.store.user_data.changes import Change, Draft, families
 from crosscut.store.user_data.columns import ACTION, ASSESSOR, GRADE, JUDGMENT_KEY, NOTE, TIME
 from crosscut.store.user_data.conflicts import LaterChanges
 from crosscut.store.user_data.editing import emptied_pools, given_to, removals, require_free
-from crosscut.store.user_data.effects import describe_edits, describe_rows, has_grade_or_note, latest_steps
+from crosscut.store.user_data.effects import (
+    describe_edits,
+    describe_rows,
+    has_grade_or_note,
+    latest_steps,
+    standing_verdicts,
+)
 from crosscut.store.user_data.rows import (
     HEADER,
     QUESTION_TABLES,
@@ -73,7 +79,7 @@ def _names_since(changes: Sequence[Change], edits: Sequence[Edit] = ()) -> dict[
 
 def _identity(table: str, row: Row) -> tuple[str, str] | None:
     """Returns the kind and the name of the thing that this row defines, or None if the row only refers to one."""
-    if table in ("judgments", "marks") or (TABLES[table].split_field and row[1] != HEADER):
+    if table in ("judgments", "verdicts", "marks") or (TABLES[table].split_field and row[1] != HEADER):
         return None
     return TABLES[table].names[0], row[0]
 
@@ -130,7 +136,7 @@ class _Undoing:
             return Edit(table, now, before, edit.position)
         if now is None or now == before or table in _LATER_VALUE_STAYS:
             return None
-        if table == "judgments":
+        if table in ("judgments", "verdicts"):
             if before and after:
                 raise CrosscutError(f"its grades have been moved to {now[ASSESSOR]} since")
             return Edit(table, now, None) if after else None  # the same step, under another assessor
@@ -194,6 +200,7 @@ class _Undoing:
         untouched = {table: [row for row in rows if (table, row) not in edited] for table, rows in found.items()}
         since = [step for step in untouched["judgments"] if step[TIME] > self._change.time or step[ACTION] != "import"]
         work = {"judgments": [step for step in latest_steps(since).values() if has_grade_or_note(step)]}
+        work["verdicts"] = standing_verdicts(untouched["verdicts"])
         work["marks"] = untouched["marks"]
         judged = {query_of(table, row) or "" for table, rows in work.items() for row in rows}
         if judged:
@@ -203,7 +210,7 @@ class _Undoing:
             self._kept.append(f"keeps what has been judged: {cause}")
         edits = [edit for edit in edits if edit.table not in QUESTION_TABLES or edited_row(edit)[0] not in judged]
         # Grades that were undone go too, or redoing one would give a grade to a query that is not there.
-        leftovers = {"pool": untouched["pool"], "judgments": since}
+        leftovers = {"pool": untouched["pool"], "judgments": since, "verdicts": untouched["verdicts"]}
         return edits + [edit for edit in removals(leftovers) if query_of(edit.table, edited_row(edit)) not in judged]
 
     def _note_grades_of_corrected_questions(self, edits: Sequence[Edit]) -> None:

@@ -6,7 +6,7 @@ from pathlib import PurePath
 from typing import TYPE_CHECKING
 
 from crosscut.api.assessor import checked_name
-from crosscut.api.inventory import Item, active_imports, list_items, parse_kind
+from crosscut.api.inventory import Item, active_imports, list_items, parse_kind, plural
 from crosscut.api.unpooling import Unpooling
 from crosscut.base.errors import CrosscutError
 from crosscut.base.strings import printable
@@ -142,8 +142,8 @@ class History:
             found = self._work_of(names)
         else:
             found = self._rows.naming("query" if kind in ("anchor", "topic") else kind, set(names))
-        plural = "s" if len(names) > 1 else ""
-        return editing.deletion(self._rows, f"delete the {kind}{plural} {listed_with_and(names)}", found)
+        noun = plural(kind) if len(names) > 1 else kind
+        return editing.deletion(self._rows, f"delete the {noun} {listed_with_and(names)}", found)
 
     def _rename(self, kind: str, given: str, new: str) -> Draft:
         if kind == "import":
@@ -159,7 +159,7 @@ class History:
                 raise CrosscutError(f"{new} is the id of the span {implied.span}: choose another")
             return editing.renaming(self._rows, summary, Rename("query", old, new))
         require_name(kind, new)
-        if kind != "pool" and self._collection.recipes.is_taken(new):
+        if kind in ("run", "recipe") and self._collection.recipes.is_taken(new):
             raise CrosscutError(f"a recipe is already named {new}")
         return editing.renaming(self._rows, summary, Rename(kind, old, new))
 
@@ -233,7 +233,8 @@ class History:
             labels |= user_data.topics.all()
         if kind == "assessor":
             labels = dict.fromkeys(user_data.judgments.assessors(), "")
-        if shelf := {"run": user_data.runs, "pool": user_data.pools, "recipe": user_data.recipes}.get(kind):
+        shelves = {"run": user_data.runs, "pool": user_data.pools, "recipe": user_data.recipes}
+        if shelf := (shelves | {"study": user_data.studies}).get(kind):
             labels = dict.fromkeys(shelf.names(), "")
         matches = [name] if name in labels else [id for id, label in labels.items() if label and label == name]
         if len(matches) > 1:
@@ -270,5 +271,5 @@ class History:
 
 def _unknown_name_error(kind: str, name: str, known: Iterable[str]) -> CrosscutError:
     nearest = nearest_name(name, known, cutoff=0.5)
-    hint = f"did you mean {nearest}?" if nearest else f"`crosscut list {kind.split()[-1]}s` lists them"
+    hint = f"did you mean {nearest}?" if nearest else f"`crosscut list {plural(kind.split()[-1])}` lists them"
     return CrosscutError(f"there is no {kind} {name!r}: {hint}")

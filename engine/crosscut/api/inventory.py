@@ -9,7 +9,7 @@ from crosscut.base.errors import CrosscutError
 from crosscut.store.user_data import UserData
 from crosscut.store.user_data.changes import Change
 
-Kind = Literal["anchor", "topic", "run", "pool", "import", "assessor", "recipe"]
+Kind = Literal["anchor", "topic", "run", "pool", "import", "assessor", "recipe", "study"]
 KINDS: tuple[Kind, ...] = get_args(Kind)
 
 
@@ -28,9 +28,13 @@ class Item:
 def parse_kind(text: str) -> Kind:
     """Reads a kind as the user typed it, in the singular or the plural."""
     for kind in KINDS:
-        if text.lower() in (kind, f"{kind}s"):
+        if text.lower() in (kind, plural(kind)):
             return kind
     raise CrosscutError(f"{text!r} is not a kind of thing that people keep: use {', '.join(KINDS)}")
+
+
+def plural(kind: str) -> str:
+    return "studies" if kind == "study" else f"{kind}s"
 
 
 def active_imports(user_data: UserData) -> list[Change]:
@@ -53,8 +57,9 @@ def list_items(user_data: UserData, kind: Kind) -> list[Item]:
         return [Item(name, " ".join(pool["sources"]), _sizes(pool["targets"])) for name, pool in pools.items()]
     if kind == "import":
         return [Item(str(change.id), change.sentence, {}) for change in active_imports(user_data)]
-    if kind == "recipe":
-        return [Item(name, "", {}) for name in sorted(user_data.recipes.names())]
+    if kind in ("recipe", "study"):
+        shelf = user_data.recipes if kind == "recipe" else user_data.studies
+        return [Item(name, "", {}) for name in sorted(shelf.names())]
     return _assessor_items(user_data)
 
 

@@ -1,10 +1,10 @@
 """Defines the settings for training W2VV++ and the attention captioner, and what W2VV++'s training reports."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal, get_args
 
 from crosscut.base.errors import CrosscutError
-from crosscut.domain.settings import require_between
+from crosscut.domain.settings import DEFAULT_MODEL, require_between
 
 Optimiser = Literal["rmsprop", "adam", "adamw", "adagrad", "adamax"]
 
@@ -36,6 +36,14 @@ class SearchTraining:
         _require_ranges(self, rate=(1e-9, 10), decay=(0.01, 1), margin=(0, 2), step_down=(0, 1000), patience=(0, 1000))
         _require_ranges(self, feature_dropout=(0, 0.95), averaging=(0, 0.9999))
         _require_ranges(self, common=(1, 16_384), gru=(1, 16_384), word_size=(1, 4096), **_SHARED_RANGES)
+
+
+@dataclass(frozen=True, slots=True)
+class SearcherSettings:
+    """All that people choose about a W2VV++ model. `features` names the models whose picture vectors it joins."""
+
+    training: SearchTraining = field(default_factory=SearchTraining)
+    features: tuple[str, ...] = (DEFAULT_MODEL,)
 
 
 @dataclass(frozen=True, slots=True)

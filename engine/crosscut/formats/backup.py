@@ -149,6 +149,8 @@ class Backup:
     captions: dict[str, Any] = field(default_factory=dict)
     choices: dict[str, Any] = field(default_factory=dict)
     models: dict[str, Any] = field(default_factory=dict)
+    searchers: dict[str, Any] = field(default_factory=dict)
+    studies: dict[str, str] = field(default_factory=dict)
     places: dict[str, str] = field(default_factory=dict)
     selects: list[Select] = field(default_factory=list)
     changes: list[SavedChange] = field(default_factory=list)

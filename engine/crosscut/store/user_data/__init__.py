@@ -47,4 +47,6 @@ class UserData:
         self.places = Shelf(self.database, "place")
         self.choices = Shelf(self.database, "choices")  # by video: its `Choices`, as JSON
         self.models = Shelf(self.database, "model")  # by model: its `ModelSettings`, as JSON
+        self.searchers = Shelf(self.database, "searcher")  # by W2VV++ model: its `SearcherSettings`, as JSON
+        self.studies = Shelf(self.database, "study")  # by study: the TOML of its file
         self.captions = Shelf(self.database, "captions")  # by video: the `Caption`s that came from files, as JSON

@@ -9,6 +9,7 @@ from pydantic import ValidationError
 
 from crosscut.base import serial
 from crosscut.base.errors import CrosscutError
+from crosscut.domain.adhoc_settings import SearcherSettings
 from crosscut.domain.captions import Caption
 from crosscut.domain.judging import FINAL_GRADES, Action
 from crosscut.domain.settings import ModelSettings
@@ -48,6 +49,8 @@ SHELVES: dict[str, tuple[str, Any]] = {
     "captions": ("captions", list[Caption]),
     "choices": ("choices", Choices),
     "model": ("models", ModelSettings),
+    "searcher": ("searchers", SearcherSettings),
+    "study": ("studies", str),
     "place": ("places", str),
 }
 _ROW_TYPES: dict[str, Any] = {

@@ -29,7 +29,7 @@ from crosscut.store.user_data.rows import (
 )
 
 # An incoming thing in these tables gets a free name if its own is taken. Each comes before those that refer to it.
-_NAMED_TABLES = ("anchors", "topic", "model", "recipe", "run", "pool")
+_NAMED_TABLES = ("anchors", "topic", "model", "searcher", "study", "recipe", "run", "pool")
 
 
 class Merge:

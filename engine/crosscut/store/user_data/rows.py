@@ -14,7 +14,7 @@ from typing import Any
 import tomli_w
 
 from crosscut.base import serial
-from crosscut.domain.settings import DEFAULT_MODEL
+from crosscut.domain.recipe import DEFAULT_RECIPE
 from crosscut.formats.backup import Edit, Rename, Row
 from crosscut.store.database import Database
 
@@ -50,6 +50,8 @@ TABLES = {
     "marks": Table("mark", {0: "query", 1: "video"}, 5, ("query", *_SPAN, "assessor", "liked")),
     "selects": Table("select", {0: "select", 2: "video"}, 1, ("id", "bin", *_SPAN, "name", "note", "place")),
     "model": Table("model", {0: "model"}),
+    "searcher": Table("W2VV++ model", {0: "searcher"}),
+    "study": Table("study", {0: "study"}),
     "recipe": Table("recipe", {0: "recipe"}),
     "run": Table("run", {0: "run", 1: "query"}, 2, split_field="results"),
     "pool": Table("pool", {0: "pool", 1: "query"}, 2, split_field="targets"),
@@ -104,7 +106,10 @@ def renamed(table: str, row: Row, names: NewNames) -> Row:
         if kind in names:
             values[column] = names[kind].get(row[column], row[column])
     if table == "recipe":
-        values[-1] = _renamed_recipe(row[-1], values[0], names.get("model", {}))
+        values[-1] = _renamed_recipe(row[-1], values[0], names)
+    elif table == "searcher":
+        searcher, models = json.loads(row[-1]), names.get("model", {})
+        values[-1] = json_text(searcher | {"features": [models.get(name, name) for name in searcher["features"]]})
     elif table == "pool" and row[1] == HEADER:
         header, sources = json.loads(row[-1]), {**names.get("run", {}), **names.get("recipe", {})}
         for field in header.keys() & {"sources", "deciding"}:
@@ -124,11 +129,12 @@ def renamed_edit(edit: Edit, names: NewNames) -> Edit:
     return Edit(edit.table, before, after, edit.position)
 
 
-def _renamed_recipe(text: str, name: str, models: Mapping[str, str]) -> str:
+def _renamed_recipe(text: str, name: str, names: NewNames) -> str:
     recipe = tomllib.loads(text)
     changed = recipe | {"name": name}
-    if (model := recipe.get("model", DEFAULT_MODEL)) in models:
-        changed["model"] = models[model]
+    for kind in ("model", "searcher"):
+        if (old := recipe.get(kind, getattr(DEFAULT_RECIPE, kind))) in names.get(kind, {}):
+            changed[kind] = names[kind][old]
     return text if changed == recipe else tomli_w.dumps(changed)
 
 

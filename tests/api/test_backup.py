@@ -6,6 +6,7 @@ import pytest
 
 from crosscut import Collection, CrosscutError, Recipe, Span
 from crosscut.base import serial
+from crosscut.domain.adhoc_settings import SearcherSettings
 from crosscut.domain.captions import IMPORTED, Caption
 from crosscut.domain.selects import Select
 from crosscut.domain.settings import ModelSettings
@@ -36,6 +37,8 @@ def full(stored, tmp_path):
     user_data.selects.put(Select("1", "lemons", Span("fruit_citrus", 1, 4), "peel", "for the opening"))
     Decisions(user_data).set_choices("fruit_citrus", Choices(tmp_path, 2, "fr"))
     Decisions(user_data).set_settings("wide", ModelSettings().changed(hidden=2000))
+    user_data.searchers.put("w2vv", serial.dump(SearcherSettings(features=("wide",))).decode())
+    user_data.studies.put("first", "crosscut_study = 1\n")
     stored.recipes.save(Recipe("widely", model="wide"))
     user_data.identities.register("gone", "0" * 32, 9.0)
     user_data.identities.set_removed("gone", True)

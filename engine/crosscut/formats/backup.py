@@ -44,12 +44,11 @@ class SavedRun:
 
 @dataclass(frozen=True, slots=True)
 class Pool:
-    """The targets to be judged, by query. `deciding` names the two sources that it is to decide between, if any."""
+    """The targets to be judged, by query, and the recipes and runs that they came from."""
 
     targets: dict[str, list[Span]]
     sources: tuple[str, ...]
     depth: int
-    deciding: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)
@@ -76,7 +75,10 @@ class PooledTarget:
 
 @dataclass(frozen=True, slots=True)
 class SavedPool:
-    """A `Pool` as it is stored. `cutoff` is the k of the P@k by which it decides."""
+    """A `Pool` as it is stored.
+
+    `deciding` names the two sources that it is to decide between, if any, and `cutoff` is the k of the P@k that counts.
+    """
 
     targets: dict[str, list[PooledTarget]]
     sources: tuple[str, ...]

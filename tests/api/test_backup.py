@@ -8,12 +8,15 @@ from crosscut import Collection, CrosscutError, Recipe, Span
 from crosscut.base import serial
 from crosscut.domain.adhoc_settings import SearcherSettings
 from crosscut.domain.captions import IMPORTED, Caption
+from crosscut.domain.corrections import Correction, Place
 from crosscut.domain.selects import Select
 from crosscut.domain.settings import ModelSettings
+from crosscut.formats.backup import Edit
 from crosscut.store.caption_store import shelve_captions, shelved_captions
 from crosscut.store.catalog import Choices
 from crosscut.store.decisions import Decisions
 from crosscut.store.user_data.archiving import SHELVES
+from crosscut.store.user_data.corrections import correction_row
 from crosscut.store.user_data.rows import TABLES
 from crosscut.store.user_data.shelves import Shelf
 from material import ROOT
@@ -35,6 +38,9 @@ def full(stored, tmp_path):
         user_data.shots.put("fruit_citrus", serial.dump([(0.0, 20.0), (20.0, 55.0)]).decode())
         shelve_captions(user_data, [CAPTION])
     user_data.selects.put(Select("1", "lemons", Span("fruit_citrus", 1, 4), "peel", "for the opening"))
+    correction = Correction("fruit_citrus", "1", 1, "lime", "lemon", True, (Place(1.0, 1.5, "a ", " tree"),))
+    user_data.rows.write([Edit("corrections", None, correction_row(correction))])
+    user_data.names.put("ANDI", "names.txt")
     Decisions(user_data).set_choices("fruit_citrus", Choices(tmp_path, 2, "fr"))
     Decisions(user_data).set_settings("wide", ModelSettings().changed(hidden=2000))
     user_data.searchers.put("w2vv", serial.dump(SearcherSettings(features=("wide",))).decode())

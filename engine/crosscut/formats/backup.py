@@ -10,6 +10,7 @@ from pydantic import TypeAdapter, ValidationError
 from crosscut.base import limits
 from crosscut.base.errors import CrosscutError
 from crosscut.base.text_files import read_text
+from crosscut.domain.corrections import Correction
 from crosscut.domain.judging import Anchor, Judgment, Verdict
 from crosscut.domain.selects import Select
 from crosscut.domain.spans import Span
@@ -155,6 +156,8 @@ class Backup:
     studies: dict[str, str] = field(default_factory=dict)
     places: dict[str, str] = field(default_factory=dict)
     selects: list[Select] = field(default_factory=list)
+    corrections: list[Correction] = field(default_factory=list)
+    names: dict[str, str] = field(default_factory=dict)
     changes: list[SavedChange] = field(default_factory=list)
 
 

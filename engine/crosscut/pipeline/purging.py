@@ -32,6 +32,8 @@ def purge(session: WriteSession) -> None:
             session.catalog.drop(video)
     session.catalog.save_copy(always=True)
     _purge_captions(session, videos)
+    session.user_data.corrections.forget(videos)
+    session.user_data.changes.forget("corrections", videos)
     _purge_searchers(session, videos)
     _purge_unclaimed(session, videos)
 

@@ -9,6 +9,7 @@ from crosscut.store.database import Database
 from crosscut.store.folder import Folder
 from crosscut.store.user_data.anchors import Anchors
 from crosscut.store.user_data.changes import Changes
+from crosscut.store.user_data.corrections import StoredCorrections
 from crosscut.store.user_data.identities import Identities
 from crosscut.store.user_data.judgments import Judgments
 from crosscut.store.user_data.marks import Marks
@@ -40,6 +41,8 @@ class UserData:
         self.verdicts = Verdicts(self.database, self.questions, self.changes)
         self.marks = Marks(self.database, self.questions)
         self.selects = StoredSelects(self.database)
+        self.corrections = StoredCorrections(self.database)
+        self.names = Shelf(self.database, "name")  # each name that guides recognition, with the file that listed it
         self.shots = Shelf(self.database, "shots")
         self.recipes = Shelf(self.database, "recipe")
         self.runs = Shelf(self.database, "run")

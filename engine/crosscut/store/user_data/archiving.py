@@ -32,6 +32,7 @@ from crosscut.formats.shots import NO_SHOT
 from crosscut.store.catalog import Choices
 from crosscut.store.user_data import UserData
 from crosscut.store.user_data.columns import GRADE, TIME, VERDICT_TIME
+from crosscut.store.user_data.corrections import check_correction, correction_row
 from crosscut.store.user_data.editing import question_row
 from crosscut.store.user_data.judgments import judgment_row
 from crosscut.store.user_data.rows import HEADER, TABLES, joined, json_text, shelf_rows
@@ -52,12 +53,14 @@ SHELVES: dict[str, tuple[str, Any]] = {
     "searcher": ("searchers", SearcherSettings),
     "study": ("studies", str),
     "place": ("places", str),
+    "name": ("names", str),
 }
 _ROW_TYPES: dict[str, Any] = {
     "anchors": list[tuple[str, str, float, float, str, int]],
     "judgments": list[tuple[str, str, str, float, float, str, int | None, str, Action, int]],
     "verdicts": list[tuple[str, str, str, float, float, str, int | None, int]],
     "marks": list[tuple[str, str, float, float, str, int]],
+    "corrections": list[tuple[str, str, int, str, str, int, str]],
     "selects": list[tuple[str, str, str, float, float, str, str, int]],
 }
 
@@ -82,6 +85,7 @@ def to_archive(user_data: UserData) -> Backup:
             [Mark(query, Span(*span), assessor, bool(liked)) for query, *span, assessor, liked in marks],
             verdicts=user_data.verdicts.history(),
             selects=user_data.selects.all(),
+            corrections=user_data.corrections.all(),
             changes=list(_saved_changes(user_data)),
             **shelves,
         )
@@ -105,6 +109,7 @@ def archive_rows(archive: Backup) -> dict[str, list[Row]]:
             (mark.query, mark.target.video, mark.target.start, mark.target.end, mark.assessor, int(mark.liked))
             for mark in archive.marks
         ],
+        "corrections": [correction_row(correction) for correction in archive.corrections],
         "selects": [select_row(select) for select in archive.selects],
     }
     for table, (key, kind) in SHELVES.items():
@@ -148,6 +153,8 @@ def _check_values(table: str, rows: Sequence[Row]) -> None:
             raise CrosscutError(f"the verdict {row[0]!r} has an impossible time or grade")
         if table == "selects" and not (row[1].strip() and 0 <= row[-1] < 2**60):
             raise CrosscutError(f"the select {row[0]!r} has an impossible bin or place")
+        if table == "corrections":
+            check_correction(row)
         if table == "recipe":
             parse_recipe(row[1], row[0])
         elif table == "shots":
@@ -183,9 +190,10 @@ def _check_shape(table: str, rows: Sequence[Row]) -> None:
     layout = TABLES[table]
     if layout.columns:
         load_exactly(_ROW_TYPES[table], json_text(rows), strict=True)
-        first = layout.columns.index("video")
-        for row in rows:
-            Span(*row[first : first + 3])
+        if "start" in layout.columns:
+            first = layout.columns.index("video")
+            for row in rows:
+                Span(*row[first : first + 3])
     elif layout.split_field:
         for row in serial.load(list[tuple[str, str, str]], json_text(rows)):
             if row[1] == HEADER:

@@ -71,6 +71,9 @@ def _phrases(table: str, rows: Sequence[Row]) -> list[str]:
         return _by_assessor("verdict", [row[ASSESSOR] for row in standing_verdicts(rows)])
     if table == "marks":
         return _by_assessor("mark", [row[MARK_ASSESSOR] for row in rows])
+    if table == "corrections":
+        videos, ids = ({row[column] for row in rows} for column in (0, 1))
+        return [f"{counted(len(ids), 'correction')} of words in {counted(len(videos), 'video')}"]
     if layout.split_field:
         whole = [row[0] for row in rows if row[1] == HEADER]
         partly = sorted({row[0] for row in rows}.difference(whole))

@@ -49,6 +49,8 @@ TABLES = {
     "verdicts": Table("verdict", {1: "query", 2: "video"}, 1, ("id", "query", *_SPAN, "assessor", "grade", "time")),
     "marks": Table("mark", {0: "query", 1: "video"}, 5, ("query", *_SPAN, "assessor", "liked")),
     "selects": Table("select", {0: "select", 2: "video"}, 1, ("id", "bin", *_SPAN, "name", "note", "place")),
+    "corrections": Table("correction", {0: "video"}, 2, ("video", "id", "time", "old", "new", "whole_video", "places")),
+    "name": Table("name", {0: "name"}),
     "model": Table("model", {0: "model"}),
     "searcher": Table("W2VV++ model", {0: "searcher"}),
     "study": Table("study", {0: "study"}),
@@ -60,6 +62,8 @@ TABLES = {
     "choices": Table("choices", {0: "video"}),
     "place": Table("place", {0: "assessor"}),
 }
+# These hold a video's own text, so `remove` erases its rows, from the history too. Their first column is the video.
+ERASED_WITH_VIDEO = ("captions", "corrections")
 QUESTION_TABLES = ("anchors", "topic")
 # A name in one of these tables cannot be used in the other.
 SHARES_NAMES_WITH = {"anchors": "topic", "topic": "anchors", "run": "recipe", "recipe": "run"}

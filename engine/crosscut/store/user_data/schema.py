@@ -40,4 +40,9 @@ MIGRATIONS = [
             assessor TEXT NOT NULL, grade INTEGER, time INTEGER NOT NULL)""",
         "CREATE INDEX verdicts_by_query ON verdicts (query)",
     ],
+    [
+        """CREATE TABLE corrections (
+            video TEXT NOT NULL, id TEXT NOT NULL, time INTEGER NOT NULL, old TEXT NOT NULL, new TEXT NOT NULL,
+            whole_video INTEGER NOT NULL, places TEXT NOT NULL, PRIMARY KEY (video, id))""",
+    ],
 ]

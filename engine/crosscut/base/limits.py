@@ -4,6 +4,7 @@ MAX_SECONDS = 48 * 3600
 MAX_PIXELS = 16_384 * 8_704
 MAX_TEXT_BYTES = 128 * 2**20
 MAX_BULK_TEXT_BYTES = 2 * 2**30  # LibSVM files and exported judgments
+MAX_WORKBOOK_BYTES = 512 * 2**20  # a catalogue's .xlsx or .ods, unpacked
 MAX_QUERY_CHARACTERS = 2_000
 MAX_QUERY_PARTS = 20
 MAX_FEATURE_ROWS = 5_000_000

@@ -105,33 +105,37 @@ class KnownVideos:
             return "the times may be frames, or else milliseconds; convert them to seconds"
         return "the times may be milliseconds; convert them to seconds"
 
-    def _match(self, given: str) -> str:
-        """Finds the video that a name stands for, whatever its folder, extension and case."""
-        path = PurePosixPath(given.replace("\\", "/"))
-        stem = _without_extension(plain_name(path.name))
+    def candidates(self, given: str) -> set[str]:
+        """Returns the videos that a file's name can stand for, whatever its folder, extension and case."""
+        path, stem = path_and_stem(given)
         found = self._by_stem.get(stem.casefold(), set())
         # Of several videos, prefer those whose files lie at that path, and then those with the same case.
         if len(found) > 1:
-            found = {name for name in found if self._has_file_at(name, path)} or found
-            found = {name for name in found if stem in self._stems(name)} or found
+            found = {name for name in found if self.has_file_at(name, path)} or found
+            found = {name for name in found if stem in self.stems(name)} or found
+        return found
+
+    def _match(self, given: str) -> str:
+        """Finds the one video that a name stands for."""
+        (path, stem), found = path_and_stem(given), self.candidates(given)
         if len(found) > 1:
             raise CrosscutError(f"{printable(given)} could be any of the videos {listed(sorted(found))}: name one")
         if not found and path.suffix.lower() not in MEDIA:
             return plain_name(given)
         name = next(iter(found), stem)
-        if path.parent.parts and not self._has_file_at(name, path):
+        if path.parent.parts and not self.has_file_at(name, path):
             earlier = self._folders.setdefault(name, path)
             if earlier.parent != path.parent:
                 raise CrosscutError(printable(f"{earlier} and {path} would both be the video {name}: rename one"))
         return name
 
-    def _has_file_at(self, name: str, path: PurePosixPath) -> bool:
+    def has_file_at(self, name: str, path: PurePosixPath) -> bool:
         """Tells whether one of the video's files has a path that ends in `path`, with or without its extension."""
         wanted = f"/{path}".replace("//", "/")
         places = (str(place) for file in self._paths.get(name, ()) for place in (file, file.with_suffix("")))
         return any(plain_name(place).endswith(plain_name(wanted)) for place in places)
 
-    def _stems(self, name: str) -> set[str]:
+    def stems(self, name: str) -> set[str]:
         """Returns the names that a file may use for the video. The second file named talk.mp4 is the video `talk~2`."""
         base, mark, number = name.rpartition("~")
         own = {_without_extension(name), base if mark and number.isdigit() else name}
@@ -145,9 +149,15 @@ class KnownVideos:
     def _by_stem(self) -> dict[str, set[str]]:
         names = defaultdict(set)
         for name in self.durations:
-            for stem in self._stems(name):
+            for stem in self.stems(name):
                 names[stem.casefold()].add(name)
         return names
+
+
+def path_and_stem(given: str) -> tuple[PurePosixPath, str]:
+    """Reads a path from any system, and returns it with the name that a video from that file would get."""
+    path = PurePosixPath(given.replace("\\", "/"))
+    return path, _without_extension(plain_name(path.name))
 
 
 def _without_extension(name: str) -> str:

@@ -34,6 +34,7 @@ def purge(session: WriteSession) -> None:
     _purge_captions(session, videos)
     session.user_data.corrections.forget(videos)
     session.user_data.changes.forget("corrections", videos)
+    _purge_fields(session, videos)
     _purge_searchers(session, videos)
     _purge_unclaimed(session, videos)
 
@@ -56,6 +57,12 @@ def _purge_captions(session: WriteSession, videos: Set[str]) -> None:
         captions = CaptionStore(session.folder)
         with closing(captions.database):
             captions.purge(videos)
+
+
+def _purge_fields(session: WriteSession, videos: Set[str]) -> None:
+    session.user_data.fields.erase(videos)
+    session.user_data.changes.forget("fields", videos)
+    delete(session.folder.field_text)
 
 
 def _purge_searchers(session: WriteSession, videos: Set[str]) -> None:

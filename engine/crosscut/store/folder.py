@@ -45,6 +45,11 @@ class Folder:
         return self.root / "captions.sqlite"
 
     @property
+    def field_text(self) -> Path:
+        """The folder of the index of the catalogue fields' words, which is made again whenever it is missing."""
+        return self.root / "field-text"
+
+    @property
     def searchers(self) -> Path:
         """The folder of the trained W2VV++ models."""
         return self.root / "searchers"

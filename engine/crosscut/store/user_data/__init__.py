@@ -13,6 +13,7 @@ from crosscut.store.user_data.corrections import StoredCorrections
 from crosscut.store.user_data.identities import Identities
 from crosscut.store.user_data.judgments import Judgments
 from crosscut.store.user_data.marks import Marks
+from crosscut.store.user_data.metadata import StoredFields
 from crosscut.store.user_data.questions import Questions
 from crosscut.store.user_data.rows import Rows
 from crosscut.store.user_data.schema import MIGRATIONS
@@ -43,6 +44,7 @@ class UserData:
         self.selects = StoredSelects(self.database)
         self.corrections = StoredCorrections(self.database)
         self.names = Shelf(self.database, "name")  # each name that guides recognition, with the file that listed it
+        self.fields = StoredFields(self.database)
         self.shots = Shelf(self.database, "shots")
         self.recipes = Shelf(self.database, "recipe")
         self.runs = Shelf(self.database, "run")

@@ -12,6 +12,7 @@ from crosscut.base.errors import CrosscutError
 from crosscut.domain.adhoc_settings import SearcherSettings
 from crosscut.domain.captions import Caption
 from crosscut.domain.judging import FINAL_GRADES, Action
+from crosscut.domain.metadata import is_field
 from crosscut.domain.settings import ModelSettings
 from crosscut.domain.spans import Span
 from crosscut.formats.backup import (
@@ -35,6 +36,7 @@ from crosscut.store.user_data.columns import GRADE, TIME, VERDICT_TIME
 from crosscut.store.user_data.corrections import check_correction, correction_row
 from crosscut.store.user_data.editing import question_row
 from crosscut.store.user_data.judgments import judgment_row
+from crosscut.store.user_data.metadata import field_rows
 from crosscut.store.user_data.rows import HEADER, TABLES, joined, json_text, shelf_rows
 from crosscut.store.user_data.selects import select_row
 from crosscut.store.user_data.shelves import Shelf
@@ -61,6 +63,7 @@ _ROW_TYPES: dict[str, Any] = {
     "verdicts": list[tuple[str, str, str, float, float, str, int | None, int]],
     "marks": list[tuple[str, str, float, float, str, int]],
     "corrections": list[tuple[str, str, int, str, str, int, str]],
+    "fields": list[tuple[str, str, str]],
     "selects": list[tuple[str, str, str, float, float, str, str, int]],
 }
 
@@ -86,6 +89,7 @@ def to_archive(user_data: UserData) -> Backup:
             verdicts=user_data.verdicts.history(),
             selects=user_data.selects.all(),
             corrections=user_data.corrections.all(),
+            fields=user_data.fields.all(),
             changes=list(_saved_changes(user_data)),
             **shelves,
         )
@@ -110,6 +114,7 @@ def archive_rows(archive: Backup) -> dict[str, list[Row]]:
             for mark in archive.marks
         ],
         "corrections": [correction_row(correction) for correction in archive.corrections],
+        "fields": field_rows(archive.fields),
         "selects": [select_row(select) for select in archive.selects],
     }
     for table, (key, kind) in SHELVES.items():
@@ -155,6 +160,8 @@ def _check_values(table: str, rows: Sequence[Row]) -> None:
             raise CrosscutError(f"the select {row[0]!r} has an impossible bin or place")
         if table == "corrections":
             check_correction(row)
+        if table == "fields" and not is_field(row[1], json.loads(row[2])):
+            raise CrosscutError(f"the field {row[1]!r} of {row[0]!r} has an impossible name or no value")
         if table == "recipe":
             parse_recipe(row[1], row[0])
         elif table == "shots":
@@ -188,7 +195,10 @@ def _check_history(changes: Sequence[SavedChange]) -> None:
 def _check_shape(table: str, rows: Sequence[Row]) -> None:
     """Raises ValueError or TypeError unless each row has the columns and types of its table."""
     layout = TABLES[table]
-    if layout.columns:
+    if table == "fields":
+        for _, _, texts in load_exactly(_ROW_TYPES[table], json_text(rows), strict=True):
+            load_exactly(list[str], texts)
+    elif layout.columns:
         load_exactly(_ROW_TYPES[table], json_text(rows), strict=True)
         if "start" in layout.columns:
             first = layout.columns.index("video")

@@ -81,6 +81,8 @@ def _phrases(table: str, rows: Sequence[Row]) -> list[str]:
         if partly:
             phrases.append(f"targets in {_named(layout.noun, partly)}")
         return phrases
+    if table == "fields":
+        return [f"{counted(len(rows), layout.noun)} of {counted(len({row[0] for row in rows}), 'video')}"]
     if layout.names[0] == "video":
         return [f"the {layout.noun} of {counted(len(rows), 'video')}"]
     return [counted(len(rows), layout.noun)]

@@ -59,11 +59,12 @@ TABLES = {
     "pool": Table("pool", {0: "pool", 1: "query"}, 2, split_field="targets"),
     "shots": Table("shot reference", {0: "video"}),
     "captions": Table("captions", {0: "video"}),
+    "fields": Table("catalogue field", {0: "video"}, 2, ("video", "name", "texts")),
     "choices": Table("choices", {0: "video"}),
     "place": Table("place", {0: "assessor"}),
 }
 # These hold a video's own text, so `remove` erases its rows, from the history too. Their first column is the video.
-ERASED_WITH_VIDEO = ("captions", "corrections")
+ERASED_WITH_VIDEO = ("captions", "corrections", "fields")
 QUESTION_TABLES = ("anchors", "topic")
 # A name in one of these tables cannot be used in the other.
 SHARES_NAMES_WITH = {"anchors": "topic", "topic": "anchors", "run": "recipe", "recipe": "run"}

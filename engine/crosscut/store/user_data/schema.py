@@ -45,4 +45,8 @@ MIGRATIONS = [
             video TEXT NOT NULL, id TEXT NOT NULL, time INTEGER NOT NULL, old TEXT NOT NULL, new TEXT NOT NULL,
             whole_video INTEGER NOT NULL, places TEXT NOT NULL, PRIMARY KEY (video, id))""",
     ],
+    [
+        "CREATE TABLE fields (video TEXT NOT NULL, name TEXT NOT NULL, texts TEXT NOT NULL, PRIMARY KEY (video, name))",
+        "CREATE INDEX fields_by_name ON fields (name, video)",
+    ],
 ]

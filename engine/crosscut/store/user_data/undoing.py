@@ -147,6 +147,9 @@ class _Undoing:
                 return None
             if after is None or before[:4] != after[:4]:
                 return Edit(table, now, (*before[:4], now[4] or before[4], max(now[5], before[5])))
+        if table == "fields":
+            later = self._later_changes.that_edited([table], now[0])
+            raise _refusal(f"the field {now[1]} of {now[0]} has been altered since", later)
         noun = TABLES[table].noun
         if after is None:
             raise CrosscutError(f"there is another {noun} named {now[0]} now: rename or delete that first")

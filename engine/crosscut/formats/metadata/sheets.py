@@ -1,0 +1,104 @@
+"""Splits a spreadsheet into rows of cells, whether it was saved as text or as a workbook."""
+
+import csv
+import io
+import re
+from collections import Counter
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from datetime import datetime, timedelta
+from decimal import Decimal
+from itertools import islice
+from typing import NamedTuple
+from zipfile import BadZipFile, ZipFile
+
+from crosscut.base import limits
+from crosscut.base.errors import CrosscutError
+from crosscut.formats.locations import LineError
+from crosscut.formats.metadata.records import Verbatim
+
+_SEPARATORS = "\t;|,"  # of two that fit equally well, the earlier is less likely to be part of a text
+_SAMPLE_ROWS = 200
+_SIGNIFICANT_DIGITS = 15  # as many as a spreadsheet shows
+
+
+class SheetRow(NamedTuple):
+    """`number` is the line of a text file on which the row starts, or its number in a workbook's sheet."""
+
+    number: int
+    cells: list[str]
+
+
+def text_rows(text: str, names_video: Callable[[str], bool]) -> tuple[list[SheetRow], str]:
+    """Returns the rows that are not empty, and the separator: the one that best brings out the videos' names."""
+    text = text.replace("\x1a", "")  # DOS ended files with it
+    if declared := re.match(r'"?sep=(.)"?[,;]*\n', text):
+        text, separator = text[declared.end() - 1 :], declared[1]
+    else:
+        separator = max(_SEPARATORS, key=lambda one: _fit(text, one, names_video))
+    try:
+        return list(_split(text, separator, strict=True)), separator
+    except LineError:
+        if separator == "\t":  # such files seldom quote cells, so the quote is part of the text
+            return list(_split(text, separator, quote=None)), separator
+        unpadded = re.sub(rf'(?m)" +(?={re.escape(separator)}|$)', '"', text)
+        return list(_split(unpadded, separator, strict=True)), separator
+
+
+def _fit(text: str, separator: str, names_video: Callable[[str], bool]) -> tuple[int, int, int]:
+    """Counts the first rows that name a video and those of the commonest width, and gives that width."""
+    rows: list[list[str]] = []
+    with suppress(LineError):
+        rows.extend(cells for _, cells in islice(_split(text, separator), _SAMPLE_ROWS) if len(cells) > 1)
+    width, count = max(Counter(map(len, rows)).items(), key=lambda item: item[::-1], default=(0, 0))
+    return sum(any(map(names_video, cells)) for cells in rows), count, width
+
+
+def _split(text: str, separator: str, strict: bool = False, quote: str | None = '"') -> Iterator[SheetRow]:
+    reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True, strict=strict, quotechar=quote)
+    number = 1
+    try:
+        for cells in reader:
+            if any(stripped := [cell.strip() for cell in cells]):
+                yield SheetRow(number, stripped)
+            number = reader.line_num + 1
+    except csv.Error as error:
+        if "field limit" in str(error):
+            raise LineError(number, f"a cell has over {csv.field_size_limit():,} characters") from error
+        raise LineError(number, 'a cell starts with a quote but does not end with one; write " as ""') from error
+
+
+def workbook_sheets(data: bytes) -> dict[str, list[SheetRow]]:
+    """Returns the rows of each visible sheet of an .xlsx, .xls or .ods file, by the sheet's name."""
+    from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
+
+    with suppress(BadZipFile), ZipFile(io.BytesIO(data)) as archive:
+        if sum(member.file_size for member in archive.infolist()) > limits.MAX_WORKBOOK_BYTES:
+            raise CrosscutError(f"unpacks to over {limits.MAX_WORKBOOK_BYTES // 2**20} MB: split it, or save it as CSV")
+    sheets = {}
+    try:
+        workbook = CalamineWorkbook.from_filelike(io.BytesIO(data))
+        for sheet in workbook.sheets_metadata:
+            if sheet.visible == SheetVisibleEnum.Visible and sheet.typ == SheetTypeEnum.WorkSheet:
+                values = workbook.get_sheet_by_name(sheet.name).to_python(skip_empty_area=False)
+                rows = (SheetRow(number, list(map(_cell_text, cells))) for number, cells in enumerate(values, 1))
+                sheets[sheet.name] = [row for row in rows if any(row.cells)]
+    except CalamineError as error:
+        raise CrosscutError(f"cannot be opened as a workbook ({error}): save it as .xlsx or CSV") from error
+    return sheets
+
+
+def _cell_text(value: object) -> str:
+    """A cell that is a number or a date in the workbook can be read in only one way."""
+    if isinstance(value, str):
+        return value.replace("\r\n", "\n").strip()
+    if isinstance(value, bool):
+        return Verbatim(str(value).upper())
+    if isinstance(value, float):
+        return Verbatim(f"{Decimal(f'{value:.{_SIGNIFICANT_DIGITS}g}'):f}")
+    if isinstance(value, datetime):
+        return Verbatim(value.isoformat(" ", "seconds").removesuffix(" 00:00:00"))
+    if isinstance(value, timedelta):
+        minutes, seconds = divmod(round(value.total_seconds()), 60)
+        return Verbatim(f"{minutes // 60}:{minutes % 60:02}:{seconds:02}")
+    return Verbatim(value)

@@ -114,10 +114,13 @@ def train_search(
     folder: options.Folder = options.DATA,
 ) -> None:
     """Train W2VV++ on captions, as a search channel."""
-    # The options that are named after fields of `SearchTraining` are passed on by name.
-    settings: dict[str, Any] = {key: value for key, value in context.params.items() if hasattr(_SEARCH, key)}
+    # The options that are named after fields of `SearchTraining` are passed on by name, if they were typed.
+    sources = {key: context.get_parameter_source(key) for key in context.params if hasattr(_SEARCH, key)}
+    settings: dict[str, Any] = {
+        key: context.params[key] for key, source in sources.items() if source and source.name != "DEFAULT"
+    }
     fit = options.open_with_progress(folder, device).train_search(
-        captions, name=name, features=features or ["default"], **settings
+        captions, name=name, features=features or (), **settings
     )
     best = max(fit.held_out_mrr)
     epoch = fit.held_out_mrr.index(best) + 1

@@ -87,20 +87,23 @@ def _save(collection: "Collection", recipe: "Recipe") -> None:
 
 @app.command("export")
 def export_recipe(name: Name, output: options.Output = None, folder: options.Folder = options.DATA) -> None:
-    """Write a recipe as TOML."""
-    from crosscut.formats.recipes import recipe_toml
-
-    write_text(recipe_toml(options.reading(folder).recipes.get(name)), output)
+    """Write a recipe as TOML, with the settings of its model."""
+    write_text(options.reading(folder).recipes.export(name), output)
 
 
 @app.command("import")
 def import_recipe(
     file: Path,
     name: Annotated[str | None, typer.Option(help="In place of the name in the file.")] = None,
+    own_model: Annotated[
+        bool, typer.Option("--own-model", help="Use your model of that name, even if its settings differ.")
+    ] = False,
     folder: options.Folder = options.DATA,
 ) -> None:
     """Save the recipe of a TOML file."""
-    say(f"saved the recipe {options.reading(folder).recipes.import_file(file, name).name}")
+    imported = options.reading(folder).recipes.import_with_notes(file, name, own_model=own_model)
+    for line in (f"saved the recipe {imported.recipe.name}", *imported.notes):
+        say(line)
 
 
 @app.command()

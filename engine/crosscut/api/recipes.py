@@ -1,19 +1,26 @@
 """The recipes of a collection: the built-in ones and those that people saved."""
 
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 
+from crosscut.api.recipe_models import RecipeModels
 from crosscut.base.errors import CrosscutError
 from crosscut.base.strings import printable
 from crosscut.base.text_files import read_text
 from crosscut.domain.controls import Kind
 from crosscut.domain.recipe import BUILT_IN, Recipe
 from crosscut.formats.locations import in_file
-from crosscut.formats.recipes import parse_recipe, recipe_toml
+from crosscut.formats.recipes import parse_recipe, parse_recipe_file, recipe_toml
 from crosscut.ranking.registry import Registry
 from crosscut.ranking.scope import Sources
 from crosscut.store.user_data.shelves import Shelf
+
+
+@dataclass(frozen=True, slots=True)
+class ImportedRecipe:
+    recipe: Recipe
+    notes: list[str]
 
 
 class RecipeBook:
@@ -83,13 +90,32 @@ class RecipeBook:
         with self._sources.user_data().changes.recording(f"delete the recipe {name}", "delete"):
             self._shelf.delete(name)
 
-    def import_file(self, path: Path, name: str | None = None) -> Recipe:
-        """Saves the recipe of a TOML file. It refuses to replace a different recipe of the same name."""
+    def export(self, name: str) -> str:
+        """Returns the recipe as TOML, with the settings of its model, and of its W2VV++ model if it uses one."""
+        recipe, known = self.get(name), RecipeModels(self._sources)
+        searcher = known.searchers().get(recipe.searcher) if (recipe.weights or {}).get("w2vv") else None
+        return recipe_toml(recipe, known.models().get(recipe.model), searcher)
+
+    def import_file(self, path: Path, name: str | None = None, *, own_model: bool = False) -> Recipe:
+        """Saves the recipe of a TOML file. It refuses to replace a different recipe of the same name.
+
+        If the model of that name has other settings here than in the file, the recipe gets another model, which has
+        the file's. With `own_model` it keeps the name.
+        """
+        return self.import_with_notes(path, name, own_model=own_model).recipe
+
+    def import_with_notes(self, path: Path, name: str | None = None, *, own_model: bool = False) -> ImportedRecipe:
+        """Does what `import_file` does, and also tells how the models differ and what must be trained."""
         with in_file(path):
-            recipe = parse_recipe(read_text(path), name or "_".join(path.stem.split()))
-        recipe = replace(recipe, name=name or recipe.name)
-        if self.is_saved(recipe.name) and self.get(recipe.name) != recipe:
-            raise CrosscutError(f"another recipe is already named {recipe.name}: choose a name with --name")
+            file = parse_recipe_file(read_text(path), name or "_".join(path.stem.split()))
+        recipe = replace(file.recipe, name=name or file.recipe.name)
         with self._sources.user_data().changes.importing("recipe", path):
+            models = RecipeModels(self._sources)
+            if file.model:
+                recipe = models.with_model(recipe, file.model, own_model)
+            if file.searcher:
+                recipe = models.with_searcher(recipe, file.searcher, own_model)
+            if self.is_saved(recipe.name) and self.get(recipe.name) != recipe:
+                raise CrosscutError(f"another recipe is already named {recipe.name}: choose a name with --name")
             self.save(recipe)
-        return recipe
+        return ImportedRecipe(recipe, models.notes)

@@ -1,5 +1,6 @@
 """The tasks that change a collection. Each imports what it needs when it is called, so that reading stays quick."""
 
+import dataclasses
 import os
 from collections.abc import Iterable, Sequence
 from pathlib import Path
@@ -8,7 +9,7 @@ from typing import TYPE_CHECKING, Any, cast, get_args
 from crosscut.api.storage import Storage
 from crosscut.base.errors import CrosscutError
 from crosscut.base.strings import printable
-from crosscut.domain.adhoc_settings import SearchFit, SearchTraining
+from crosscut.domain.adhoc_settings import SearcherSettings, SearchFit, SearchTraining
 from crosscut.domain.settings import DEFAULT_MODEL, ModelSettings, require_between
 from crosscut.domain.transcript_choice import UseTranscript
 from crosscut.store.catalog import Choices
@@ -162,21 +163,25 @@ class Writer:
         captions: AnyPath | None = None,
         *,
         name: str = "w2vv",
-        features: Sequence[str] = (DEFAULT_MODEL,),
+        features: Sequence[str] = (),
         **settings: Any,
     ) -> SearchFit:
-        """Trains W2VV++ on a captions file or on the collection's own. `settings` are `SearchTraining`'s fields."""
+        """Trains W2VV++ on a captions file or on the collection's own. `settings` are `SearchTraining`'s fields.
+
+        The first training of a name starts from the settings that a recipe's file or a backup brought for it.
+        """
         from crosscut.domain.recipe import require_name
         from crosscut.formats.caption_files import read_captions
         from crosscut.pipeline.search_training import train_searcher
 
         require_name("model", name)
-        training, lines = (
-            SearchTraining(**settings),
-            read_captions(Path(captions), self._progress) if captions else None,
-        )
+        SearchTraining(**settings)  # refuses bad settings before any work
+        lines = read_captions(Path(captions), self._progress) if captions else None
         with self._storage.writing("training") as session:
-            return train_searcher(session, name, lines, features, training)
+            brought = None if name in session.manifest.searchers else session.decisions.searchers().get(name)
+            start = brought or SearcherSettings()
+            training = dataclasses.replace(start.training, **settings)
+            return train_searcher(session, name, lines, features or start.features, training)
 
     def drop_model(self, model: str) -> None:
         from crosscut.pipeline import tasks

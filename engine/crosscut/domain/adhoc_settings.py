@@ -1,7 +1,7 @@
 """Defines the settings for training W2VV++ and the attention captioner, and what W2VV++'s training reports."""
 
-from dataclasses import dataclass, field
-from typing import Literal, get_args
+from dataclasses import asdict, dataclass, field
+from typing import Any, Literal, get_args
 
 from crosscut.base.errors import CrosscutError
 from crosscut.domain.settings import DEFAULT_MODEL, require_between
@@ -44,6 +44,9 @@ class SearcherSettings:
 
     training: SearchTraining = field(default_factory=SearchTraining)
     features: tuple[str, ...] = (DEFAULT_MODEL,)
+
+    def values(self) -> dict[str, Any]:
+        return {"features": list(self.features)} | asdict(self.training)
 
 
 @dataclass(frozen=True, slots=True)

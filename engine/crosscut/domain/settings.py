@@ -1,6 +1,7 @@
 """What the user can choose about a model: its encoders, its segments and its training."""
 
 import math
+from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field, fields, replace
 from typing import Any, Literal
 
@@ -87,6 +88,11 @@ class ModelSettings:
     def encoder(self, modality: Modality) -> str:
         return (self.text_encoder or "") if modality == "speech" else self.visual_encoder
 
+    def values(self) -> dict[str, Any]:
+        """Returns every setting by the name that `changed` takes."""
+        encoders = {"text_encoder": self.text_encoder, "visual_encoder": self.visual_encoder}
+        return encoders | asdict(self.cutting) | asdict(self.training)
+
     def changed(self, **changes: Any) -> "ModelSettings":
         """A copy with new values for any of these fields, or of `Cutting` and `Training`. None keeps a value."""
         left = {name: value for name, value in changes.items() if value is not None}
@@ -98,6 +104,12 @@ class ModelSettings:
         if left:
             raise CrosscutError(f"there is no setting named {next(iter(left))!r}")
         return settings
+
+
+def differing_settings(in_file: Mapping[str, Any], here: Mapping[str, Any]) -> str:
+    """Words the differences, as in `hidden is 48 in the file and 1000 here`. It is empty if there are none."""
+    names = [name for name in in_file if in_file[name] != here[name]]
+    return "; ".join(f"{name} is {in_file[name]!r} in the file and {here[name]!r} here" for name in names)
 
 
 PAPER_TRAINING: dict[str, Any] = asdict(

@@ -8,7 +8,7 @@ from crosscut.base import serial
 from crosscut.base.errors import CrosscutError
 from crosscut.base.strings import printable
 from crosscut.base.vectors import present
-from crosscut.domain.adhoc_settings import SearchFit, SearchTraining
+from crosscut.domain.adhoc_settings import SearcherSettings, SearchFit, SearchTraining
 from crosscut.formats.caption_files import CaptionLine
 from crosscut.index.model import IndexedModel
 from crosscut.models.checkpoints import checkpoint_bytes
@@ -62,5 +62,6 @@ def train_searcher(
     session.publish(
         searchers=session.manifest.searchers | {name: W2vvRecord(path.name, FileChecksum.of(path), keys, settings, fit)}
     )
+    session.decisions.set_searcher(name, SearcherSettings(settings, tuple(keys)))
     collect_garbage(session)
     return fit

@@ -129,13 +129,8 @@ def _say_what_is_resumed(session: WriteSession, wanted: ModelSettings, given: Ma
 
 def say_inherited_settings(session: WriteSession, wanted: ModelSettings, given: Mapping[str, Any]) -> None:
     """A model that is not there yet can have settings from a first run that was stopped, or from a backup."""
-
-    def flat(settings: ModelSettings) -> dict[str, Any]:
-        values: dict[str, Any] = asdict(settings)
-        return {**values.pop("cutting"), **values.pop("training"), **values}
-
-    usual = flat(ModelSettings())
-    inherited = [f"{k} {v}" for k, v in flat(wanted).items() if v not in (usual[k], "") and given.get(k) is None]
+    usual = ModelSettings().values()
+    inherited = [f"{k} {v}" for k, v in wanted.values().items() if v not in (usual[k], "") and given.get(k) is None]
     if inherited:
         session.progress.note(f"going on with the settings of an earlier run or a backup: {', '.join(inherited)}")
 

@@ -3,9 +3,15 @@
 from collections.abc import Mapping
 
 from crosscut.base import serial
+from crosscut.domain.adhoc_settings import SearcherSettings
 from crosscut.domain.settings import ModelSettings
 from crosscut.store.catalog import Choices
+from crosscut.store.manifest import W2vvRecord
 from crosscut.store.user_data import UserData
+
+
+def settings_of_searcher(record: W2vvRecord) -> SearcherSettings:
+    return SearcherSettings(record.settings, tuple(record.features))
 
 
 class Decisions:
@@ -35,6 +41,12 @@ class Decisions:
         text = serial.dump(settings).decode()
         if self._user_data.models.get(model) != text:
             self._user_data.models.put(model, text)
+
+    def searchers(self) -> dict[str, SearcherSettings]:
+        return {name: serial.load(SearcherSettings, text) for name, text in self._user_data.searchers.all().items()}
+
+    def set_searcher(self, name: str, settings: SearcherSettings) -> None:
+        self._user_data.searchers.put(name, serial.dump(settings).decode())
 
     def adopt_settings(self, found: Mapping[str, ModelSettings]) -> None:
         """Keeps the settings of the models that have none here yet."""

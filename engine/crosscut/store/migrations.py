@@ -9,7 +9,7 @@ from contextlib import closing, suppress
 from crosscut.base.errors import CrosscutError
 from crosscut.store.caption_store import keep_imported_captions
 from crosscut.store.catalog import Catalog
-from crosscut.store.decisions import Decisions
+from crosscut.store.decisions import Decisions, settings_of_searcher
 from crosscut.store.folder import Folder
 from crosscut.store.manifest import read_manifest
 from crosscut.store.user_data import UserData
@@ -18,6 +18,11 @@ from crosscut.store.user_data.shelves import Shelf
 
 def _copy_model_settings(folder: Folder, user_data: UserData) -> None:
     Decisions(user_data).adopt_settings(read_manifest(folder).confirmed)
+
+
+def _copy_searcher_settings(folder: Folder, user_data: UserData) -> None:
+    for name, record in read_manifest(folder).searchers.items():
+        Decisions(user_data).set_searcher(name, settings_of_searcher(record))
 
 
 def _copy_choices(folder: Folder, user_data: UserData) -> None:
@@ -31,6 +36,7 @@ def _copy_choices(folder: Folder, user_data: UserData) -> None:
 # and must be safe to repeat, since a process can be killed before that.
 _STEPS = {
     "model settings": _copy_model_settings,
+    "W2VV++ settings": _copy_searcher_settings,
     "choices": _copy_choices,
     "imported captions": keep_imported_captions,
 }

@@ -11,7 +11,7 @@ from textual.binding import BindingType
 from crosscut import Recipe
 from crosscut.base.strings import counted
 from crosscut.evaluation.measures import DEPTH
-from crosscut.formats.recipes import recipe_summary, recipe_toml
+from crosscut.formats.recipes import recipe_summary
 from crosscut.outputs.saving import saving
 from crosscut_tui.background import StillNeeded
 from crosscut_tui.keys import CLOSE, DOWN, UP, key
@@ -71,7 +71,7 @@ class RecipesScreen(BaseScreen):
     async def action_export(self) -> None:
         def write(typed: str) -> None:
             with saving(path := new_file(typed)) as file:
-                file.write(recipe_toml(self._recipe).encode())
+                file.write(self._book.export(self._recipe.name).encode())
             self._message = f"wrote {path.absolute()}"
 
         await self.ask("Export to", write, f"{self._recipe.name}.toml")
@@ -79,9 +79,11 @@ class RecipesScreen(BaseScreen):
     async def action_import_recipe(self) -> None:
         def read(typed: str) -> None:
             with self._session.undoable():
-                name = self._book.import_file(typed_path(typed)).name
+                imported = self._book.import_with_notes(typed_path(typed))
             self._names = self._book.names()
-            self._cursor = self._names.index(name)
+            self._cursor = self._names.index(imported.recipe.name)
+            if imported.notes:
+                self.app.notify("; ".join(imported.notes), markup=False, timeout=30)
 
         await self.ask("Import the TOML file", read)
 

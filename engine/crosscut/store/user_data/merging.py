@@ -7,9 +7,12 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import chain, count
 
+from crosscut.base import serial
 from crosscut.domain.judging import Anchor
+from crosscut.domain.settings import differing_settings
 from crosscut.formats.backup import Backup, Edit, KnownVideo, Rename, Row, SavedChange
 from crosscut.store.user_data import UserData
+from crosscut.store.user_data.archiving import SHELVES
 from crosscut.store.user_data.changes import Change
 from crosscut.store.user_data.columns import QUERY
 from crosscut.store.user_data.effects import describe_rows
@@ -169,6 +172,7 @@ class Merge:
                 rows.write(Edit(table, None, renamed(table, row, {kind: {wanted: name}})) for row in incoming_rows)
                 if name != wanted:
                     self.notes.append(f"the name {wanted} is taken, so the file's {TABLES[table].noun} is {name} here")
+                    self._name_other_settings(table, wanted, incoming_rows[0])
             elif table == "anchors":
                 old, new = present[0], incoming_rows[0]
                 # The local anchor takes the backup's name if it has none, and is `made` if either is.
@@ -177,6 +181,13 @@ class Merge:
                     rows.write([Edit(table, old, merged)])
         self._incoming[table] = {}
         self._rename({kind: names})
+
+    def _name_other_settings(self, table: str, name: str, incoming: Row) -> None:
+        """Tells how the backup's model differs from the one of that name here."""
+        if table in ("model", "searcher"):
+            kind = SHELVES[table][1]
+            theirs, ours = (serial.load(kind, row[1]) for row in (incoming, *self._user_data.rows.named(table, name)))
+            self.notes[-1] += f": {differing_settings(theirs.values(), ours.values())}"
 
     def _name_for(self, table: str, wanted: str, incoming_rows: Sequence[Row]) -> str:
         """Returns the name under which this very thing is here already, or else a free one."""

@@ -4,7 +4,6 @@ from collections.abc import Iterable
 
 from crosscut.api.models import Models
 from crosscut.api.storage import Storage
-from crosscut.api.typed_times import timecode_seconds
 from crosscut.api.videos import Videos
 from crosscut.base.strings import printable
 from crosscut.domain.judging import Anchor, Question, Topic
@@ -41,13 +40,16 @@ class Queries:
     def span(self, video: str, start: str | float, end: str | float) -> Span:
         """Returns the span that somebody typed. A time is seconds, a clock such as `1:23.5`, or a source timecode."""
         name = self._videos.name_of(video)
-        return Span(name, self._seconds(name, start), self._seconds(name, end))
+        return Span(name, self.seconds(name, start), self.seconds(name, end))
 
-    def _seconds(self, video: str, time: str | float) -> float:
+    def seconds(self, video: str, time: str | float) -> float:
+        """Returns one time that somebody typed for the video of this name."""
         if not isinstance(time, str):
             return time
         if is_timecode(time):
-            return timecode_seconds(self._storage.folder, self._videos.get(video).entry, time)
+            from crosscut.api.footage import FootageReader
+
+            return FootageReader(self._storage, self._videos).read(video).seconds_at(time)
         return parse_time(time)
 
     def anchor_at(self, span: Span) -> Anchor:

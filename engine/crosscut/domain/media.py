@@ -65,6 +65,8 @@ class Probe:
     is_exported_clip: bool = False
     frame_rate: FrameRate | None = None
     timecode: Timecode | None = None  # the source timecode of the first frame
+    first_frame: float = 0.0  # when that frame is shown; the sound may begin earlier
+    sound_clock: float = 0.0  # for a file with only sound, the seconds after midnight at which its timecode starts
 
 
 @dataclass(frozen=True, slots=True)

@@ -13,6 +13,8 @@ TIMECODE_PATTERN = r"\d{1,2}[:;]\d\d[:;]\d\d[:;]\d{2,3}"
 
 _TIMECODE = re.compile(TIMECODE_PATTERN, re.ASCII)
 _NTSC_TOLERANCE = 0.0002  # as a share of the rate; 29.97 is 0.001 below 30
+# Times are kept to the millisecond, so a frame's own start can have been rounded by half of one.
+_ROUNDING = Fraction(501, 1_000_000)
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,6 +49,14 @@ class FrameRate:
     def nominal(self) -> int:
         """The number of frames that a timecode counts in each of its seconds."""
         return max(round(self.exact), 1)
+
+    def frame_at(self, seconds: float) -> int:
+        """Return the number of the frame that is shown this long after frame 0 begins."""
+        return math.floor((Fraction(seconds) + _ROUNDING) * self.exact)
+
+    def frames_before(self, seconds: float) -> int:
+        """Return how many frames have begun before this time."""
+        return math.ceil((Fraction(seconds) - _ROUNDING) * self.exact)
 
 
 @dataclass(frozen=True, slots=True)
@@ -91,13 +101,43 @@ class Timecode:
 
     def after(self, seconds: float) -> "Timecode":
         """Return the timecode of the frame that is shown this much later."""
-        # Times are kept to the millisecond, so a frame's own start can have been rounded down by half of one.
-        frames = math.floor((Fraction(seconds) + Fraction(501, 1_000_000)) * self.rate.exact)
+        return self.plus(self.rate.frame_at(seconds))
+
+    def plus(self, frames: int) -> "Timecode":
+        """Return the timecode that many frames later, which may be past midnight."""
         return Timecode((self.frames + frames) % _frames_per_day(self.rate), self.rate)
 
     def seconds_until(self, later: "Timecode") -> float:
         """Return the time to the next frame with that label, which may be past midnight. The rates must be the same."""
         return float((later.frames - self.frames) % _frames_per_day(self.rate) / self.rate.exact)
+
+
+@dataclass(frozen=True, slots=True)
+class FrameGrid:
+    """Numbers a video's frames from 0. That frame has the timecode `start`, and is shown `delay` seconds into playback.
+
+    A time before the first frame has a negative number.
+    """
+
+    start: Timecode
+    delay: float = 0.0
+
+    @property
+    def rate(self) -> FrameRate:
+        return self.start.rate
+
+    def time_of(self, frame: int) -> float:
+        """Return the playback time at which a frame begins."""
+        return self.delay + float(frame / self.rate.exact)
+
+    def nearest_frame(self, time: float) -> int:
+        """Return the frame whose beginning is nearest to a time."""
+        return round((time - self.delay) * self.rate.exact)
+
+    def frames_in(self, start: float, end: float) -> range:
+        """Return every frame that is shown between two times, however briefly. There is always one."""
+        first = self.rate.frame_at(start - self.delay)
+        return range(first, max(self.rate.frames_before(end - self.delay), first + 1))
 
 
 def is_timecode(text: str) -> bool:

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from typing import Literal
 
 from crosscut.base.strings import printable
+from crosscut.domain.timecode import is_timecode
 
 # A spreadsheet runs what starts like a formula, and rewrites what looks like a number, a date or a Boolean.
 _MONTH = "(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
@@ -64,8 +65,8 @@ def _latex(header: Sequence[str], rows: Rows) -> str:
 
 
 def _for_spreadsheet(cell: object) -> object:
-    """Put an apostrophe before any text that a spreadsheet would not keep as text."""
+    """Put an apostrophe before any text that a spreadsheet would not keep as text. It keeps a timecode."""
     if not isinstance(cell, str):
         return cell
     text = printable(cell)
-    return "'" + text if _REINTERPRETED.fullmatch(text) else text
+    return "'" + text if _REINTERPRETED.fullmatch(text) and not is_timecode(text) else text

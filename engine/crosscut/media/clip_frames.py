@@ -1,11 +1,16 @@
 """Works out which video frame is on screen at each moment of a clip."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack
+from pathlib import Path
 
 import av
 
+from crosscut.media.frames import Frames
 from crosscut.media.pictures import Renderer, Still
-from crosscut.media.seeking import OpenTrack
+from crosscut.media.seeking import OpenTrack, decode_from
+from crosscut.media.source import Source
+from crosscut.media.tracks import video_stream
 
 _TIME_TOLERANCE = 0.001  # seconds; of two frames this close together, only the later is shown
 _MAX_REORDERING = 0.5  # seconds; a frame whose timestamp goes further back than this is dropped
@@ -20,7 +25,7 @@ class ClipFrames:
 
     def __init__(self, decoding: OpenTrack[av.VideoFrame], renderer: Renderer, start: float, end: float) -> None:
         self.length = end - start
-        self._decoding, self._renderer = decoding, renderer
+        self._decoding, self.renderer = decoding, renderer
         self._start, self._end = start, end
 
     def __iter__(self) -> Iterator[tuple[float, Still]]:
@@ -50,4 +55,23 @@ class ClipFrames:
                     continue
                 time = last + length  # AVI's timestamps are in decoding order, not presentation order
             last = time
-            yield time, self._renderer.still(frame)
+            yield time, self.renderer.still(frame)
+
+
+def open_clip_frames(
+    path: Path, start: float, end: float, stack: ExitStack, report: Callable[[float], None]
+) -> ClipFrames:
+    """Seek to `start` in the file's video. The file stays open until `stack` is closed."""
+    renderer: Renderer | None = None
+
+    def open_track(source: Source, since: float) -> Frames[av.VideoFrame]:
+        nonlocal renderer
+        stream = video_stream(source.container)
+        assert stream
+        frames = Frames[av.VideoFrame](source, stream, since, every_frame=True)
+        renderer = Renderer(stream)
+        return frames
+
+    decoding = stack.enter_context(decode_from(path, start, report, open_track))
+    assert renderer
+    return ClipFrames(decoding, renderer, start, end)

@@ -2,9 +2,9 @@
 
 import math
 import tempfile
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack
-from itertools import chain, pairwise
+from itertools import chain, cycle, pairwise
 from pathlib import Path
 from typing import IO
 
@@ -12,19 +12,19 @@ import av
 import numpy as np
 
 from crosscut.base.errors import MediaError
-from crosscut.domain.media import Clip, Feed
+from crosscut.domain.media import Clip, Feed, Track
 from crosscut.domain.spans import clock
 from crosscut.media import tracks
 from crosscut.media.audio import has_timestamps, write_samples
-from crosscut.media.clip_frames import ClipFrames
+from crosscut.media.clip_frames import ClipFrames, open_clip_frames
 from crosscut.media.frames import Frames
 from crosscut.media.mixing import add_samples
 from crosscut.media.mp4 import CLIP_SAMPLE_RATE, AudioWriter, VideoWriter, open_mp4
-from crosscut.media.pictures import Renderer
 from crosscut.media.probing import probe
 from crosscut.media.scaling import even_size, scale_frames
 from crosscut.media.seeking import decode_from
 from crosscut.media.source import Source, open_source
+from crosscut.media.stereo import is_silent, sides_of
 
 Report = Callable[[float], None]
 TimedFrame = tuple[float, float, av.VideoFrame | None]  # start, end and frame, which is None if there is no video
@@ -44,18 +44,20 @@ def write_clip(path: Path, clip: Clip, out: Path, report: Report) -> None:
     default_track = max(contents.audio, key=lambda one: one.default, default=None)
     feeds = clip.feeds or ((Feed(default_track.number),) if default_track else ())
     with ExitStack() as stack:
-        samples = stack.enter_context(tempfile.TemporaryFile())
+        channels = max((len(sides_of(feed, contents.audio[feed.track - 1])) for feed in feeds), default=0)
+        mixes = [stack.enter_context(tempfile.TemporaryFile()) for _ in range(channels)]
         audio_seconds = 0.0
         video: ClipFrames | None = None
         # As in analysis, if one track does not decode, the other is still used.
         errors: list[MediaError] = []
         for feed in feeds:
             try:
-                audio_seconds = max(audio_seconds, _add_audio(path, clip, feed, samples, report))
+                seconds = _add_audio(path, clip, feed, contents.audio[feed.track - 1], mixes, report)
+                audio_seconds = max(audio_seconds, seconds)
             except MediaError as error:
                 errors.append(error)
         try:
-            video = _open_video(path, clip, stack, report) if contents.pictures else None
+            video = open_clip_frames(path, clip.start, clip.end, stack, report) if contents.pictures else None
         except MediaError as error:
             errors.append(error)
         if errors and not (audio_seconds or video):
@@ -67,7 +69,7 @@ def write_clip(path: Path, clip: Clip, out: Path, report: Report) -> None:
         _, _, first_frame = first
         with open_mp4(out) as container:
             video_writer = VideoWriter(container, first_frame, clip.quick) if first_frame else None
-            audio_writer = AudioWriter(container, samples) if feeds else None
+            audio_writer = AudioWriter(container, mixes) if feeds else None
             for start, end, frame in chain([first], output_frames):
                 if video_writer and frame:
                     video_writer.write(frame, start, end)
@@ -80,40 +82,25 @@ def write_clip(path: Path, clip: Clip, out: Path, report: Report) -> None:
                 audio_writer.finish()
 
 
-def _add_audio(path: Path, clip: Clip, feed: Feed, samples: IO[bytes], report: Report) -> float:
-    """Mix one feed of the clip's audio into `samples`, and return its length in seconds."""
+def _add_audio(path: Path, clip: Clip, feed: Feed, track: Track, mixes: Sequence[IO[bytes]], report: Report) -> float:
+    """Mix one feed of the clip's audio into each of the clip's channels, and return its length in seconds."""
 
     def open_track(source: Source, since: float) -> Frames[av.AudioFrame]:
         stream = tracks.stream_by_number(tracks.audio_streams(source.container), feed.track, "audio")
         return Frames(source, stream, since if has_timestamps(source) else 0.0)
 
-    with (
-        decode_from(path, clip.start - _AUDIO_PREROLL, report, open_track) as decoding,
-        tempfile.TemporaryFile() as own,
-    ):
-        outputs, damage = [(own, feed.channels)], decoding.track.damage
+    with ExitStack() as stack:
+        decoding = stack.enter_context(decode_from(path, clip.start - _AUDIO_PREROLL, report, open_track))
+        outputs = [(stack.enter_context(tempfile.TemporaryFile()), side) for side in sides_of(feed, track)]
         seconds = write_samples(
-            decoding.source, decoding.frames, damage, outputs, CLIP_SAMPLE_RATE, clip.start, clip.end
+            decoding.source, decoding.frames, decoding.track.damage, outputs, CLIP_SAMPLE_RATE, clip.start, clip.end
         )
-        add_samples(samples, own)
+        sides: list[IO[bytes]] = [file for file, _ in outputs]
+        if track.channels > 2:  # A lone microphone among many channels belongs in the middle.
+            sides = [file for file in sides if not is_silent(file)] or sides
+        for mix, side in zip(mixes, cycle(sides), strict=False):
+            add_samples(mix, side)
     return min(seconds, clip.end - clip.start)
-
-
-def _open_video(path: Path, clip: Clip, stack: ExitStack, report: Report) -> ClipFrames:
-    """Seek to the start of the clip's video. The file stays open until `stack` is closed."""
-    renderer: Renderer | None = None
-
-    def open_track(source: Source, since: float) -> Frames[av.VideoFrame]:
-        nonlocal renderer
-        stream = tracks.video_stream(source.container)
-        assert stream
-        frames = Frames[av.VideoFrame](source, stream, since, every_frame=True)
-        renderer = Renderer(stream)
-        return frames
-
-    decoding = stack.enter_context(decode_from(path, clip.start, report, open_track))
-    assert renderer
-    return ClipFrames(decoding, renderer, clip.start, clip.end)
 
 
 def _output_frames(video: ClipFrames, clip: Clip, audio_seconds: float) -> Iterator[TimedFrame]:

@@ -22,6 +22,7 @@ _PROBE = TypeAdapter(Probe)
 _DECODED = TypeAdapter(DecodeResult)
 _KEYFRAMES = TypeAdapter(Keyframes)
 _CAPTION_PAIRS = TypeAdapter(list[CaptionPair])
+_SECONDS = TypeAdapter(float)
 _CUES = TypeAdapter(list[tuple[float, float, str]])
 
 
@@ -100,6 +101,14 @@ class Decoder:
     def closed_captions(self, path: Path) -> list[CaptionPair]:
         """Return the file's CEA-608 data in time order, without its padding."""
         return _CAPTION_PAIRS.validate_python(self._request("closed_captions", path))
+
+    def has_variable_rate(self, path: Path) -> bool:
+        """Return whether the video's frames do not keep to its stated rate."""
+        return bool(self._request("variable_rate", path))
+
+    def exact_cut(self, path: Path, time: float) -> float:
+        """Return when the first frame is shown of the shot that was detected to begin at `time`."""
+        return _SECONDS.validate_python(self._request("cut", path, time=time))
 
     def clip(
         self,

@@ -1,6 +1,6 @@
 """Writes H.264 and AAC to an MP4 file that can start playing before it has fully downloaded."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from fractions import Fraction
 from pathlib import Path
@@ -36,19 +36,25 @@ def open_mp4(out: Path) -> Iterator[OutputContainer]:
 
 
 class AudioWriter:
-    """Encodes a file of mono s16le at CLIP_SAMPLE_RATE as AAC. Past the file's end it writes silence."""
+    """Encodes AAC from one or two files of s16le at CLIP_SAMPLE_RATE, one for each channel.
 
-    def __init__(self, container: OutputContainer, samples: IO[bytes]) -> None:
-        self._container, self._samples = container, samples
-        self._stream = container.add_stream("aac", rate=CLIP_SAMPLE_RATE, layout="mono")
-        self._stream.bit_rate = 128_000
+    Past a file's end it writes silence.
+    """
+
+    def __init__(self, container: OutputContainer, channels: Sequence[IO[bytes]]) -> None:
+        self._container, self._channels = container, channels
+        self._layout = "stereo" if len(channels) == 2 else "mono"
+        self._stream = container.add_stream("aac", rate=CLIP_SAMPLE_RATE, layout=self._layout)
+        self._stream.bit_rate = 128_000 * len(channels)
         self._written = 0
-        samples.seek(0)
+        for file in channels:
+            file.seek(0)
 
     def write_until(self, time: float) -> None:
         if (count := round(time * CLIP_SAMPLE_RATE) - self._written) > 0:
-            data = self._samples.read(count * SAMPLE_BYTES).ljust(count * SAMPLE_BYTES, b"\0")
-            frame = av.AudioFrame.from_ndarray(np.frombuffer(data, "<i2").reshape(1, -1), "s16", "mono")
+            size = count * SAMPLE_BYTES
+            planes = [np.frombuffer(file.read(size).ljust(size, b"\0"), "<i2") for file in self._channels]
+            frame = av.AudioFrame.from_ndarray(np.stack(planes), "s16p", self._layout)
             frame.sample_rate, frame.time_base, frame.pts = (
                 CLIP_SAMPLE_RATE,
                 Fraction(1, CLIP_SAMPLE_RATE),

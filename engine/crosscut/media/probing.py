@@ -21,7 +21,7 @@ def probe(source: Source) -> Probe:
     stream = tracks.video_stream(container)
     if stream is None and not audio:
         raise MediaError("holds no sound and no moving pictures")
-    pictures = _describe_pictures(source, stream, bool(audio)) if stream else None
+    pictures, first_frame = _describe_pictures(source, stream, bool(audio)) if stream else (None, 0.0)
     if stream is None and len(audio) == 1:
         # FFmpeg takes a file for raw audio on little more than its extension, so check that a frame decodes.
         next(iter(Frames[av.AudioFrame](source, audio[0])))
@@ -39,39 +39,41 @@ def probe(source: Source) -> Probe:
         is_exported_clip=container.metadata.get("encoder") == CLIP_ENCODER,
         frame_rate=timecodes.frame_rate(stream) if stream and pictures else None,
         timecode=timecodes.start_timecode(container, stream) if stream and pictures else None,
+        first_frame=round(first_frame, 6),
+        sound_clock=0.0 if pictures else timecodes.sound_clock(container, audio[0]),
     )
 
 
-def _describe_pictures(source: Source, stream: av.VideoStream, has_audio: bool) -> VideoTrack | None:
-    """Describe the video track. Return None if it is only cover art."""
+def _describe_pictures(source: Source, stream: av.VideoStream, has_audio: bool) -> tuple[VideoTrack | None, float]:
+    """Describe the video track, and say when its first frame is shown. The track is None if it is only cover art."""
     codec = tracks.codec_name(stream)
     renderer = Renderer(stream) if stream.codec_context else None
     name = source.container.format.name
     max_still_frames = _MAX_PHOTO_FRAMES if name == "image2" or name.endswith("_pipe") else 1
     try:
-        first, is_video = _first_frame(source, stream, max_still_frames)
+        time, first, is_video = _first_frame(source, stream, max_still_frames)
     except MediaError:
         if not has_audio:
             raise
         # The audio is still usable. The error is reported later, when keyframes are asked for.
         width, height = (stream.width, stream.height) if renderer else (0, 0)
-        return VideoTrack(codec, width, height)
+        return VideoTrack(codec, width, height), 0.0
     if not is_video and has_audio and codec in tracks.PHOTO_CODECS:
-        return None  # cover art that is not marked as such
+        return None, 0.0  # cover art that is not marked as such
     if not is_video and not has_audio and (source.duration or 0) <= 1:
         raise MediaError("a still image, not a video")
     assert renderer
-    return VideoTrack(codec, *renderer.still(first).displayed_size())
+    return VideoTrack(codec, *renderer.still(first).displayed_size()), time
 
 
-def _first_frame(source: Source, stream: av.VideoStream, max_still_frames: int) -> tuple[av.VideoFrame, bool]:
-    """Return the first frame, and whether enough frames follow for this to be a video and not a still image.
+def _first_frame(source: Source, stream: av.VideoStream, max_still_frames: int) -> tuple[float, av.VideoFrame, bool]:
+    """Return the first frame's time, that frame, and whether enough follow for this to be a video and not a still.
 
     The frame is needed because only a decoded frame gives the rotation.
     """
     frames = Frames[av.VideoFrame](source, stream)
     decoded = iter(frames)
-    _, first = next(decoded)
+    time, first = next(decoded)
     while frames.packet_count <= max_still_frames and next(decoded, None):
         pass
-    return first, frames.packet_count > max_still_frames
+    return time or 0.0, first, frames.packet_count > max_still_frames

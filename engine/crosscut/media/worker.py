@@ -16,12 +16,14 @@ from crosscut.domain.media import Clip, Feed, Keyframe
 from crosscut.media.audio import write_audio
 from crosscut.media.clips import write_clip
 from crosscut.media.closed_captions import read_closed_captions
+from crosscut.media.cuts import exact_cut
 from crosscut.media.fingerprints import FingerprintWriter
 from crosscut.media.keyframes import write_fingerprints, write_keyframes
 from crosscut.media.matching import shows_keyframes
 from crosscut.media.probing import probe
 from crosscut.media.source import Source, open_source
 from crosscut.media.subtitles import read_subtitles
+from crosscut.media.timecodes import has_variable_rate
 
 _REPORT_SECONDS = 0.1
 
@@ -60,6 +62,8 @@ def _run(request: Message, source: Source) -> object:
             return read_subtitles(source, request["track"])
         case "closed_captions":
             return read_closed_captions(source)
+        case "variable_rate":
+            return has_variable_rate(source)
         case _:
             return probe(source)
 
@@ -71,6 +75,8 @@ def _handle(request: Message, send: Send) -> Message:
             feeds = tuple(Feed(**feed) for feed in request["clip"].pop("feeds"))
             write_clip(path, Clip(**request["clip"], feeds=feeds), Path(request["out"]), _Progress(send))
             return {"result": None}
+        if request["job"] == "cut":
+            return {"result": exact_cut(path, request["time"], _Progress(send))}
         with open_source(path, _Progress(send)) as source:
             return {"result": _run(request, source)}
     except MediaError as error:

@@ -12,7 +12,7 @@ from crosscut.media.decoder import Decoder
 from crosscut_tui.background import StillNeeded
 
 _MAX_HEIGHT = 1080
-_MOMENT = 0.02  # seconds
+_MOMENT = 0.002  # seconds; well under the length of a frame, so that the last one can be read
 
 
 class Originals:

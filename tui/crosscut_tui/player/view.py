@@ -13,12 +13,16 @@ from crosscut.domain.transcripts import Word
 
 @dataclass(frozen=True, slots=True)
 class Scene:
-    """A segment to play. `jump_in` is the time in its video to start at, and `timecode` that video's first frame's."""
+    """A segment to play. `jump_in` is the time in its video to start at.
+
+    `timecode` is that of the video's first frame, which is shown at the time `first_frame`.
+    """
 
     segment: Segment
     words: Sequence[Word] = ()
     jump_in: float | None = None
     timecode: Timecode | None = None
+    first_frame: float = 0.0
 
 
 class View:
@@ -60,7 +64,7 @@ def _pane(scene: Scene, ids: Mapping[Span, str]) -> dict[str, object]:
         "timed": [(word.start, word.end, printable(word.text)) for word in scene.words],
         "start": span.start,
         "jumpIn": scene.jump_in if scene.jump_in is not None and span.start < scene.jump_in < span.end else span.start,
-        "timecode": scene.timecode and _timecode(scene.timecode),
+        "timecode": scene.timecode and _timecode(scene.timecode) | {"delay": scene.first_frame},
     }
 
 

@@ -46,6 +46,6 @@ class BrowserFollower:
 
         try:
             video = self._session.model.video(segment.span.video)
-            return Scene(segment, video.words_in(segment.span), jump_in, video.timecode)
+            return Scene(segment, video.words_in(segment.span), jump_in, video.timecode, video.first_frame)
         except CrosscutError:  # The video was removed. The page says so when it asks for the clip.
             return Scene(segment)

@@ -68,14 +68,24 @@ class Video(ABC):
         return {}
 
     @cached_property
+    def probe(self) -> Probe | None:
+        """What was found in the file's headers. A video that was imported without a file has none."""
+        name = self.entry.stages.get("probe")
+        return self.stages.result(name, Probe) if name else None
+
+    @cached_property
     def timecode(self) -> Timecode | None:
         """The source timecode of the first frame, if the file has one."""
-        name = self.entry.stages.get("probe")
-        return self.stages.result(name, Probe).timecode if name else None
+        return self.probe.timecode if self.probe else None
+
+    @property
+    def first_frame(self) -> float:
+        """When the first frame is shown. The sound may begin earlier."""
+        return self.probe.first_frame if self.probe else 0.0
 
     def clock(self, time: float) -> str:
         """A time for people to read, such as `0:08 (10:00:08:12)` where there is a source timecode."""
-        return f"{clock(time)} ({self.timecode.after(time)})" if self.timecode else clock(time)
+        return f"{clock(time)} ({self.timecode.after(time - self.first_frame)})" if self.timecode else clock(time)
 
     @property
     def feeds(self) -> tuple[Feed, ...]:

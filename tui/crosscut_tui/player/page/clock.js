@@ -8,8 +8,8 @@ function clock(time) {
 }
 
 // Drop-frame counting skips the first labels of every minute but each tenth.
-function timecode(time, { first, rate, nominal, drops }) {
-  let label = first + Math.floor((time + 0.000501) * rate);
+function timecode(time, { first, rate, nominal, drops, delay = 0 }) {
+  let label = Math.max(first + Math.floor((time - delay + 0.000501) * rate), 0);
   if (drops) {
     const skipped = nominal / 15;
     const minute = 60 * nominal - skipped;

@@ -12,6 +12,7 @@ import numpy as np
 
 from crosscut.base.ranges import Integers, expanded, first_of_each
 from crosscut.base.vectors import Rows
+from crosscut.domain.mentions import SCREEN
 from crosscut.index.occurrences import Found, Occurrences
 from crosscut.index.timed_text import ShardText, TimedText
 from crosscut.store.text_index.reading import TextIndex, Vocabulary
@@ -33,7 +34,8 @@ def find_phrase(text: TimedText, phrase: str, word_forms: bool = False) -> Occur
     """Returns every occurrence of a phrase, each once. With `word_forms`, "ice melts" also finds "ice melted"."""
     found, stops = [], _sentence_stops(query_tokens(phrase))
     for shard, graphs in zip(text.shards, _graphs(text, phrase, word_forms), strict=True):
-        found.append(_each_once(_together([_paths(shard.index, edges, stops) for edges in graphs])))
+        own = _each_once(_together([_paths(shard.index, edges, stops) for edges in graphs]))
+        found.append(_shown_together(shard.index, own) if text.source == SCREEN else own)
     return Occurrences(text, found)
 
 
@@ -44,6 +46,17 @@ def has_other_forms(text: TimedText, phrase: str) -> bool:
         for word_forms in (False, True)
     )
     return exact != loose
+
+
+def _shown_together(index: TextIndex, found: Found) -> Found:
+    """On screen, a phrase can run from one line into the next, but only if there is a moment that shows both."""
+    if not len(found.firsts):
+        return found
+    owners, positions = expanded(*found)
+    firsts = np.flatnonzero(first_of_each(owners))
+    latest_starts = np.maximum.reduceat(index.arrays["starts"][positions], firsts)
+    together = latest_starts < np.minimum.reduceat(index.arrays["ends"][positions], firsts)
+    return Found(found.firsts[together], found.lasts[together])
 
 
 def _sentence_stops(tokens: Sequence[Token]) -> set[int]:

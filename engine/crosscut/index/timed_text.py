@@ -1,6 +1,6 @@
 """One source's timed text in a whole model, whatever shards it lies in. Keywords are looked up here."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 from typing import TYPE_CHECKING, NamedTuple
@@ -125,6 +125,14 @@ class TimedText:
             found.append(windows.pairs(shard.index.places(positions, shard.track_videos))[1])
         rows, counts = counted_values(np.concatenate(found))
         return Postings(rows.astype(np.intp), counts.astype(np.float32))
+
+    def coverage(self, table: Table, weights: Mapping[Keyword, float]) -> Vectors:
+        """Returns the share of some keywords, by weight, that each row of a table has."""
+        shares, total = np.zeros(len(table), np.float32), sum(weights.values())
+        for keyword, weight in weights.items():
+            postings = self.postings(keyword) if table is self.model else self.postings_in(table, keyword)
+            shares[postings.rows] += weight / total
+        return shares
 
     def terms(self, index: TextIndex, vocabulary: Vocabulary, keyword: Keyword) -> Rows:
         """Returns the terms of one vocabulary that a keyword finds."""

@@ -15,7 +15,6 @@ from crosscut.domain.media import CaptionPair, Clip, DecodeResult, Feed, Keyfram
 OnProgress = Callable[[float], None]
 
 _START_TIMEOUT = 300.0  # seconds; importing from a cold network disk is slow, and is not the file's fault
-_WORKER = "crosscut.media.worker"
 _WORKER_ENVIRONMENT = {"OPENBLAS_NUM_THREADS": "1"}  # idle OpenBLAS threads spin and slow FFmpeg
 
 _PROBE = TypeAdapter(Probe)
@@ -26,12 +25,15 @@ _SECONDS = TypeAdapter(float)
 _CUES = TypeAdapter(list[tuple[float, float, str]])
 
 
-class Decoder:
-    """Reads media files, one call at a time. `on_progress` is given the seconds decoded so far.
+class MediaProcess:
+    """A child process that reads media files, one call at a time. `on_progress` is given the seconds decoded so far.
 
     A method raises MediaError if the file yields nothing usable, crashes the decoder, or makes no progress
     for `timeout` seconds. It raises OSError if `out` cannot be written.
     """
+
+    worker: str  # the module that it runs
+    role: str  # what messages call it
 
     def __init__(self, timeout: float = 120.0) -> None:
         self._timeout = timeout
@@ -54,6 +56,52 @@ class Decoder:
         self._interrupted = True
         if child := self._child:
             child.kill()
+
+    def _request(self, job: str, path: Path, on_progress: OnProgress | None = None, **arguments: object) -> object:
+        """Send one job to the child and return its result. `worker` describes the messages."""
+        try:
+            child = self._running_child()
+            if self._interrupted:
+                raise CancelledError
+            child.send({"job": job, "path": str(path.absolute()), **arguments})
+            while "progress" in (reply := self._receive(child)):
+                if on_progress:
+                    on_progress(reply["progress"])
+        except BaseException:
+            # The child may still be writing to `out`, and its answer would be taken for the next one.
+            self.close()
+            if self._interrupted:  # no fault of the file, so it must not be recorded as one
+                raise CancelledError from None
+            raise
+        if "errno" in reply:
+            raise OSError(reply["errno"], os.strerror(reply["errno"]), arguments.get("out"))
+        if "media_error" in reply:
+            raise MediaError(reply["media_error"])
+        return reply["result"]
+
+    def _receive(self, child: ChildProcess) -> Message:
+        try:
+            return child.receive(self._timeout)
+        except ChildTimedOut:
+            raise MediaError(f"{self.role} hung: no progress for {self._timeout:g} s") from None
+        except ChildExited as cause:
+            raise MediaError(f"{self.role} crashed ({cause})") from None
+
+    def _running_child(self) -> ChildProcess:
+        """Return the child process, after starting a new one if there is none or it has exited."""
+        if self._child is None or not self._child.is_running():
+            self.close()
+            self._child = ChildProcess(self.worker, _WORKER_ENVIRONMENT)
+            try:
+                self._child.wait_until_ready(_START_TIMEOUT)
+            except (ChildTimedOut, ChildExited) as error:
+                command = " ".join(command_for(self.worker))
+                raise CrosscutError(f"{self.role} does not start; `{command}` shows why") from error
+        return self._child
+
+
+class Decoder(MediaProcess):
+    worker, role = "crosscut.media.worker", "the decoder"
 
     def probe(self, path: Path) -> Probe:
         return _PROBE.validate_python(self._request("probe", path))
@@ -130,45 +178,3 @@ class Decoder:
         feeds = (Feed(sound),) if isinstance(sound, int) else tuple(sound or ())
         clip = Clip(start, end, feeds, max_height, quick)
         self._request("clip", path, on_progress, clip=clip, out=str(out.absolute()))
-
-    def _request(self, job: str, path: Path, on_progress: OnProgress | None = None, **arguments: object) -> object:
-        """Send one job to the child and return its result. `worker` describes the messages."""
-        try:
-            child = self._running_child()
-            if self._interrupted:
-                raise CancelledError
-            child.send({"job": job, "path": str(path.absolute()), **arguments})
-            while "progress" in (reply := self._receive(child)):
-                if on_progress:
-                    on_progress(reply["progress"])
-        except BaseException:
-            # The child may still be writing to `out`, and its answer would be taken for the next one.
-            self.close()
-            if self._interrupted:  # no fault of the file, so it must not be recorded as one
-                raise CancelledError from None
-            raise
-        if "errno" in reply:
-            raise OSError(reply["errno"], os.strerror(reply["errno"]), arguments.get("out"))
-        if "media_error" in reply:
-            raise MediaError(reply["media_error"])
-        return reply["result"]
-
-    def _receive(self, child: ChildProcess) -> Message:
-        try:
-            return child.receive(self._timeout)
-        except ChildTimedOut:
-            raise MediaError(f"the decoder hung: no progress for {self._timeout:g} s") from None
-        except ChildExited as cause:
-            raise MediaError(f"the decoder crashed ({cause})") from None
-
-    def _running_child(self) -> ChildProcess:
-        """Return the child process, after starting a new one if there is none or it has exited."""
-        if self._child is None or not self._child.is_running():
-            self.close()
-            self._child = ChildProcess(_WORKER, _WORKER_ENVIRONMENT)
-            try:
-                self._child.wait_until_ready(_START_TIMEOUT)
-            except (ChildTimedOut, ChildExited) as error:
-                command = " ".join(command_for(_WORKER))
-                raise CrosscutError(f"the decoder does not start; `{command}` shows why") from error
-        return self._child

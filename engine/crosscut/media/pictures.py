@@ -67,10 +67,12 @@ class Renderer:
         )
         return np.asarray(small.to_ndarray(), np.uint8)
 
-    def picture(self, still: Still) -> Image.Image:
-        """Return the frame as an upright RGB thumbnail."""
+    def picture(self, still: Still, full_size: bool = False) -> Image.Image:
+        """Return the frame upright and in RGB, as a thumbnail or at its own size."""
         frame = still.frame
         width, height = thumbnail_size(frame.width * still.pixel_aspect, frame.height)
+        if full_size:
+            width, height = max(round(frame.width * still.pixel_aspect), 1), frame.height
         if frame.interlaced_frame:
             # FFmpeg scales the two fields separately, which keeps the combing. Using one field removes it.
             field = self._colours.rgb(frame, width, frame.height)[::2]

@@ -5,7 +5,9 @@ For each request it sends any number of {"progress": seconds} messages, and then
 """
 
 import time
+from collections.abc import Callable
 from contextlib import nullcontext
+from functools import partial
 from pathlib import Path
 
 import av
@@ -24,6 +26,8 @@ from crosscut.media.probing import probe
 from crosscut.media.source import Source, open_source
 from crosscut.media.subtitles import read_subtitles
 from crosscut.media.timecodes import has_variable_rate
+
+Report = Callable[[float], None]
 
 _REPORT_SECONDS = 0.1
 
@@ -68,17 +72,22 @@ def _run(request: Message, source: Source) -> object:
             return probe(source)
 
 
-def _handle(request: Message, send: Send) -> Message:
+def _decode(request: Message, report: Report) -> object:
     path = Path(request["path"])
+    if request["job"] == "clip":
+        feeds = tuple(Feed(**feed) for feed in request["clip"].pop("feeds"))
+        write_clip(path, Clip(**request["clip"], feeds=feeds), Path(request["out"]), report)
+        return None
+    if request["job"] == "cut":
+        return exact_cut(path, request["time"], report)
+    with open_source(path, report) as source:
+        return _run(request, source)
+
+
+def answer(job: Callable[[Message, Report], object], request: Message, send: Send) -> Message:
+    """Run a job, and turn its result or its error into the reply."""
     try:
-        if request["job"] == "clip":
-            feeds = tuple(Feed(**feed) for feed in request["clip"].pop("feeds"))
-            write_clip(path, Clip(**request["clip"], feeds=feeds), Path(request["out"]), _Progress(send))
-            return {"result": None}
-        if request["job"] == "cut":
-            return {"result": exact_cut(path, request["time"], _Progress(send))}
-        with open_source(path, _Progress(send)) as source:
-            return {"result": _run(request, source)}
+        return {"result": job(request, _Progress(send))}
     except MediaError as error:
         return {"media_error": str(error)}
     except av.FFmpegError as error:  # before OSError, which some of these also are
@@ -91,4 +100,4 @@ def _handle(request: Message, send: Send) -> Message:
 
 
 if __name__ == "__main__":
-    serve(_handle)
+    serve(partial(answer, _decode))

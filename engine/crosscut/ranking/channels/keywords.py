@@ -1,13 +1,10 @@
 """BM25 between the query's words and each row's, as a share of what the query would score against itself."""
 
-from collections.abc import Mapping
-
 import numpy as np
 
 from crosscut.base.vectors import Mask, Rows, Vectors, best_first
 from crosscut.domain.controls import BOTH_KINDS
 from crosscut.index.bm25 import Bm25
-from crosscut.index.timed_text import Keyword
 from crosscut.ranking.channels.base import Channel
 from crosscut.ranking.queries.anchor import AnchorQuery
 from crosscut.ranking.queries.base import Query
@@ -70,7 +67,7 @@ class Keywords(Channel):
         bm25 = Bm25(scope.model.text, query.keywords)
         if scope.table is scope.model:
             return bm25.coverage(rows) ** 2
-        return _shot_coverage(scope, bm25.idf)[rows] ** 2
+        return scope.model.text.coverage(scope.table, bm25.idf)[rows] ** 2
 
     def is_quick(self, query: Query, scope: Scope) -> bool:
         return True
@@ -120,12 +117,4 @@ def _shot_scores(scope: Scope, bm25: Bm25) -> Vectors:
     inherited = scope.table.from_segments(bm25.of_rows())
     # Where segments lie inside each other, those that a shot points at may not be the ones that have its words.
     scores = np.where(inherited > 0, inherited, np.float32(bm25.of_one_mention(list(said))))
-    return _shot_coverage(scope, said) * scores
-
-
-def _shot_coverage(scope: Scope, weights: Mapping[Keyword, float]) -> Vectors:
-    """The share of the keywords, by weight, that each shot has."""
-    shares = np.zeros(len(scope.table), np.float32)
-    for keyword, weight in weights.items():
-        shares[scope.model.text.postings_in(scope.table, keyword).rows] += weight / sum(weights.values())
-    return shares
+    return text.coverage(scope.table, said) * scores

@@ -6,6 +6,7 @@ from functools import lru_cache, partial
 import numpy as np
 
 from crosscut.base.vectors import Mask
+from crosscut.domain.mentions import SAID
 from crosscut.index.model import IndexedModel
 from crosscut.index.occurrences import Occurrences
 from crosscut.index.phrases import find_phrase
@@ -16,9 +17,10 @@ from crosscut.text.query_syntax import Step
 _PHRASES_KEPT = 16
 
 
-def occurrences(model: IndexedModel, phrase: str) -> Occurrences:
-    """Returns where a quoted phrase is said. The latest few are kept, since each hit of a search asks again."""
-    find = model.cache.get("phrases", (), lambda: lru_cache(_PHRASES_KEPT)(partial(find_phrase, model.text)))
+def occurrences(model: IndexedModel, phrase: str, source: str = SAID) -> Occurrences:
+    """Returns where a quoted phrase occurs. The latest few are kept, since each hit of a search asks again."""
+    text = model.timed_text(source)
+    find = model.cache.get(("phrases", source), (), lambda: lru_cache(_PHRASES_KEPT)(partial(find_phrase, text)))
     return find(phrase)
 
 

@@ -4,8 +4,8 @@ from scipy.stats import ttest_rel
 
 from crosscut import CrosscutError, Recipe, Span
 from crosscut.api.study import shuffled
-from crosscut.evaluation.comparison import paired_p
-from crosscut.evaluation.fitting import Example, fit_weights, held_out_ndcg
+from crosscut.evaluation.fitting import Example, fit_weights, held_out_weights
+from crosscut.evaluation.significance import paired_p
 from material import topic_of
 
 
@@ -65,7 +65,10 @@ def test_a_pool_may_hold_spans_that_are_not_segments_and_that_overlap(topics):
 
 
 def test_a_recipes_own_targets_lead_the_pool_and_anothers_fall_lower(judged):
-    own, other = (judged.study.ranks_in_pool(name, Recipe(), 5) for name in ("default", "keywords"))
+    def ranks(name):
+        return {id: [one.rank for one in own] for id, own in judged.study.places_in_pool(name, Recipe(), 5).items()}
+
+    own, other = (ranks(name) for name in ("default", "keywords"))
     assert all(len(ranks) == 5 and ranks[0] == 1 for ranks in own.values())
     assert np.mean(list(other.values())) > np.mean(list(own.values())) + 2
 
@@ -80,7 +83,10 @@ def test_the_reported_gain_is_not_that_of_fitting_noise():
     random, start, gains = np.random.default_rng(0), np.ones(12), []
     for _ in range(12):
         noise = [Example(3 * random.normal(size=(8, 12)), np.arange(8) % 2, np.ones((8, 12), bool)) for _ in range(4)]
-        before, after = held_out_ndcg(noise, list("abcd"), start)
+        before = np.mean([one.ndcg(start) for one in noise])
+        after = np.mean(
+            [noise[fold].ndcg(weights) for fold, weights in held_out_weights(noise, range(4), start).items()]
+        )
         gains.append((after - before, np.mean([one.ndcg(fit_weights(noise, start)) for one in noise]) - before))
     held_out, in_sample = np.mean(gains, axis=0)
     assert abs(held_out) < 0.05 < in_sample

@@ -14,6 +14,7 @@ from crosscut.domain.spans import Span
 from crosscut_cli import options
 from crosscut_cli.output import say, write_text, writing_to
 from crosscut_cli.recipes import export_recipe
+from crosscut_cli.trec_files import write_trec_qrels
 
 app = typer.Typer()
 
@@ -22,6 +23,9 @@ app = typer.Typer()
 def qrels(
     assessor: Annotated[str | None, typer.Option(metavar="NAME", help="Only this assessor's grades.")] = None,
     shots: Annotated[bool, typer.Option("--shots", help="TREC qrels, of the targets that are shots.")] = False,
+    trec: Annotated[bool, typer.Option("--trec", help="TREC qrels of spans, to go with `--run FILE --trec`.")] = False,
+    topics: Annotated[bool, typer.Option("--topics", help="With --trec: the topics, not the anchors.")] = False,
+    rerank: Annotated[bool, typer.Option("--rerank", help="With --trec: for runs that were made so.")] = False,
     output: options.Output = None,
     folder: options.Folder = options.DATA,
 ) -> None:
@@ -29,7 +33,12 @@ def qrels(
     from crosscut.evaluation.grades import MERGING_RULE
     from crosscut.formats.qrels import qrels_lines
 
+    if (trec and shots) or (not trec and (topics or rerank)):
+        raise CrosscutError("--topics and --rerank go with --trec, and --shots does not")
     collection = options.reading(folder)
+    if trec:
+        write_trec_qrels(collection, topics, assessor, rerank, output)
+        return
     lines = qrels_lines((collection.exchange.shot_qrels if shots else collection.exchange.qrels)(assessor))
     write_text("".join(f"{line}\n" for line in lines), output)
     if not lines:

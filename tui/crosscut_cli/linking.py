@@ -22,6 +22,7 @@ from crosscut_cli.output import (
     writing_to,
 )
 from crosscut_cli.recipes import ListsSettings, Settings, adjusted
+from crosscut_cli.trec_files import TrecRun, require_run_alone, write_trec_run
 
 if TYPE_CHECKING:
     from crosscut import Collection, Recipe
@@ -43,6 +44,7 @@ def link(
     settings: Settings = None,
     rerank: Annotated[bool, typer.Option("--rerank", help="Rank only each anchor's judged spans.")] = False,
     run: Annotated[Path | None, typer.Option(metavar="FILE", help="Write a linking run.")] = None,
+    trec: TrecRun = False,
     save: Annotated[str | None, typer.Option(metavar="NAME", help="Keep the span as an anchor with this name.")] = None,
     explain: Annotated[
         bool | None,
@@ -66,6 +68,7 @@ def link(
         raise CrosscutError("--seconds goes with --anchors FILE")
     if save is not None and not span:
         raise CrosscutError("--save goes with VIDEO START END")
+    require_run_alone(trec, run, as_json or as_csv)
     require_run_writable(run)
     collection = options.open_with_progress(folder, device) if anchors else options.reading(folder, device)
     recipe = adjusted(collection, recipe_name, settings)
@@ -81,6 +84,9 @@ def link(
         raise CrosscutError("no anchor lies in a video of this collection")
     if lost := sorted({anchor.id for anchor in wanted} - {anchor.id for anchor in usable}):
         say(f"left out {counted(len(lost), 'anchor')} outside this collection's videos: {', '.join(lost)}")
+    if run and trec:
+        write_trec_run(collection, recipe, usable, k, rerank, assessor, run)
+        return 1 if lost else 0
     if rerank:
         rankings: Iterable[Ranking] = collection.study.reranked(usable, recipe, k, assessor)
     else:

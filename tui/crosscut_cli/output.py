@@ -11,10 +11,22 @@ from typing import IO
 from crosscut.base.errors import CrosscutError
 from crosscut.base.strings import printable
 
+_PIPED_WIDTH = 120  # columns, where there is no terminal to ask
+_SHORTEST_QUOTE = 24  # columns that `says` keeps, however wide the other columns are
+
 
 def say(message: str) -> None:
     """Prints a message for the user on stderr."""
     print(printable(message), file=sys.stderr)
+
+
+def say_wrapped(paragraph: str) -> None:
+    """Prints a longer message on stderr, in lines that fit."""
+    import textwrap
+
+    sys.stdout.flush()
+    for line in textwrap.wrap(printable(paragraph), min(_width(), _PIPED_WIDTH)):
+        say(line)
 
 
 def print_json(value: object) -> None:
@@ -31,7 +43,7 @@ def print_json_list(items: Iterable[object]) -> None:
 
 
 def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
-    """Prints aligned columns. On a terminal, a last column headed `says` is cut to fit; any other is printed whole."""
+    """Prints aligned columns. A last column headed `says` is cut to fit, and any other is printed whole."""
     from rich.cells import cell_len, set_cell_size
 
     table = [
@@ -39,9 +51,9 @@ def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None
         *([unicodedata.normalize("NFC", printable(str(cell))) for cell in row] for row in rows),
     ]
     widths = [max(map(cell_len, column)) for column in zip(*table, strict=True)]
-    room = _terminal_width() - sum(widths[:-1]) - 2 * len(widths[:-1]) if header[-1] == "says" else 0
+    room = max(_width() - sum(widths[:-1]) - 2 * len(widths[:-1]), _SHORTEST_QUOTE)
     for *cells, last in table:
-        if 10 < room < cell_len(last):
+        if header[-1] == "says" and room < cell_len(last):
             last = set_cell_size(last, room - 1) + "…"
         print("  ".join([*map(set_cell_size, cells, widths), last]).rstrip())
 
@@ -64,10 +76,11 @@ def write_text(text: str, path: Path | None) -> None:
         file.write(text.encode())
 
 
-def _terminal_width() -> int:
+def _width() -> int:
+    """The width that COLUMNS gives, or else the terminal's."""
     import shutil
 
-    return shutil.get_terminal_size().columns if sys.stdout.isatty() else 0
+    return shutil.get_terminal_size((_PIPED_WIDTH, 24)).columns
 
 
 def provenance_file(run: Path) -> Path:

@@ -5,8 +5,9 @@ from typing import Annotated
 
 import typer
 
+from crosscut.base.wording import listed
 from crosscut_cli import options
-from crosscut_cli.output import print_json, say
+from crosscut_cli.output import print_json, say, say_wrapped
 
 app = typer.Typer()
 
@@ -35,8 +36,10 @@ def evaluate_run(
         result = evaluate(judged, read_run(run, progress, seconds=seconds or run_seconds))
     for where, queries in (("run", result.missing_from_run), ("qrels", result.missing_from_qrels)):
         if queries:
-            say(f"not in the {where}: {' '.join(queries)}")
-    say(result.note)
+            say(f"not in the {where}: {listed(queries, 20)}")
+    say(result.rule)
+    for paragraph in (result.note, *result.explanations):
+        say_wrapped(paragraph)
     if as_json:
         print_json(asdict(result))
         return

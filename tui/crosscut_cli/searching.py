@@ -17,6 +17,7 @@ from crosscut.domain.spans import clock
 from crosscut_cli import options
 from crosscut_cli.output import print_json_list, print_table, provenance_file, require_run_writable, say, write_text
 from crosscut_cli.recipes import ListsSettings, Settings, adjusted
+from crosscut_cli.trec_files import TrecRun, require_run_alone, write_trec_run
 
 if TYPE_CHECKING:
     from collections.abc import Callable
@@ -53,6 +54,7 @@ def search(
     run: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Write a run; TRECVID's XML if it ends in .xml.")
     ] = None,
+    trec: TrecRun = False,
     prefix: Annotated[
         str | None, typer.Option("--topic-prefix", help="Before each topic's id in a TREC run; 1 for NIST's numbers.")
     ] = None,
@@ -68,18 +70,22 @@ def search(
 
     from crosscut.api.import_checks import CheckedImports
     from crosscut.formats.results import csv_text, hit_records, ranking_record
+    from crosscut.formats.trecvid import MOST_SHOTS
 
     if sum(map(bool, (words or image, topics, stored))) != 1 or (save and (topics or stored)):
         raise CrosscutError("give TEXT, --image FILE or both; or else --topics FILE or --stored")
+    require_run_alone(trec, run, as_json or as_csv)
     require_run_writable(run)
     collection = options.open_with_progress(folder, device)
     recipe = adjusted(collection, recipe_name, settings, "search")
-    xml = bool(run and ".xml" in run.name.lower())
+    xml = bool(run and ".xml" in run.name.lower() and not trec)
+    if xml and k and k > MOST_SHOTS:
+        raise CrosscutError(f"TRECVID's XML takes at most {MOST_SHOTS:,} shots for each topic")
     if rerank and (xml or shots):
         raise CrosscutError("--rerank ranks the judged spans as they are, so it cannot give shots or TRECVID's XML")
     if rerank:
         recipe = replace(recipe, unit="segments")
-    elif xml or shots is not None or (run and (topics or stored)):
+    elif xml or shots is not None or (run and not trec and (topics or stored)):
         recipe = replace(recipe, unit="shots" if xml or shots is not False else "segments")
     if topics:
         asked = [Topic(id, text) for id, text in CheckedImports(collection).topics(topics).items()]
@@ -94,9 +100,14 @@ def search(
         text = " ".join(parts)
         _check_pictures(text)
         asked = [collection.save_topic(text, save) if save else collection.queries.topic_for(text)]
-    answers = list(_answers(collection, asked, k or (1000 if topics or stored else 10), recipe, assessor, rerank))
+    k = k or (1000 if topics or stored else 10)
+    if run and trec:
+        write_trec_run(collection, recipe, asked, k, rerank, assessor, run)
+        return
+    answers = list(_answers(collection, asked, k, recipe, assessor, rerank))
     if run:
-        write_text(_xml_text(answers, team, recipe) if xml else _run_text(answers, prefix, recipe), run)
+        has_feedback = any(collection.rankings.marks(topic, recipe, assessor) for topic in asked)
+        write_text(_xml_text(answers, team, recipe, has_feedback) if xml else _run_text(answers, prefix, recipe), run)
         if run.is_file():
             write_text(collection.study.provenance(recipe, "search"), provenance_file(run))
     if as_json:
@@ -184,8 +195,8 @@ def _run_text(answers: Sequence[Answer], prefix: str | None, recipe: "Recipe") -
     return "".join(f"{line}\n" for line in lines)
 
 
-def _xml_text(answers: Sequence[Answer], team: str, recipe: "Recipe") -> str:
+def _xml_text(answers: Sequence[Answer], team: str, recipe: "Recipe", has_feedback: bool) -> str:
     from crosscut.formats.trecvid import TopicResult, submission_xml
 
     results = (TopicResult(one.topic.id, one.seconds, [hit.id or "" for hit in one.ranking.hits]) for one in answers)
-    return submission_xml(results, printable(team), f"crosscut-{recipe.name}")
+    return submission_xml(results, printable(team), f"crosscut-{recipe.name}", has_feedback)

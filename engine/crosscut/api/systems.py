@@ -1,15 +1,17 @@
 """Finds the systems that are pooled or compared, which are recipes and runs, and gives their ranked lists."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from crosscut.base import serial
 from crosscut.base.errors import CrosscutError
+from crosscut.base.strings import counted
 from crosscut.domain.judging import Question, Topic, asked_by
 from crosscut.domain.recipe import Recipe
 from crosscut.domain.spans import Span
+from crosscut.evaluation.freezing import with_frozen_ranks
 from crosscut.evaluation.grades import QueryGrades, grade_of
 from crosscut.formats.backup import SavedRun
 from crosscut.ranking.ranker import Ranker
@@ -59,3 +61,41 @@ class Systems:
             self.collection.rankings.marks(anchor, source, assessor),
         )
         return [hit.span for hit in ranker.rank(asked_by(anchor), source, depth, marks, pool=among).hits]
+
+    def fair_targets(
+        self,
+        source: Source,
+        question: Question,
+        depth: int,
+        assessor: str | None,
+        among: QueryGrades | None = None,
+        ranker: Ranker | None = None,
+    ) -> list[Span]:
+        """Returns the list to measure, which owes nothing to having been told this query's answers.
+
+        A fitted recipe uses the weights that were fitted without this query. Feedback moves only the targets that were
+        not marked.
+        """
+        if isinstance(source, SavedRun):
+            return self.targets(source, question, depth, assessor, among)
+        recipe = source.held_out(question.id)
+        if not (marks := self.collection.rankings.marks(question, recipe, assessor)):
+            return self.targets(recipe, question, depth, assessor, among, ranker)
+        before = self.targets(replace(recipe, feedback=0), question, depth, assessor, among, ranker)
+        deeper = depth
+        while True:  # until enough targets are left after the marked ones are taken out
+            deeper *= 4
+            after = self.targets(recipe, question, deeper, assessor, among, ranker)
+            frozen = with_frozen_ranks(before, after, marks, may_overlap=among is not None)
+            if len(frozen) == len(before) or len(after) < deeper:
+                return frozen
+
+    def fairness_notes(self, recipe: Recipe, questions: Sequence[Question], assessor: str | None) -> Iterator[str]:
+        """Says where `fair_targets` differs from the recipe's own ranking."""
+        if recipe.fit and (fitted := sum(bool(recipe.fit.fold_of(one.id)) for one in questions)):
+            yield (
+                f"it was fitted to {fitted} of these queries, so each of those is ranked with weights fitted "
+                f"without it, in {len(recipe.fit.folds)} folds"
+            )
+        if marks := sum(len(self.collection.rankings.marks(one, recipe, assessor) or ()) for one in questions):
+            yield f"it uses {counted(marks, 'feedback mark')}, so marked targets keep the ranks they have without them"

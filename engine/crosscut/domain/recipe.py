@@ -21,6 +21,26 @@ def require_name(kind: str, name: str) -> None:
 
 
 @dataclass(frozen=True, slots=True)
+class Fold:
+    """Some of the queries that a recipe was fitted to, by id, and the weights that were fitted without them."""
+
+    queries: tuple[str, ...]
+    weights: dict[str, float]
+
+
+@dataclass(frozen=True, slots=True)
+class Fit:
+    """Records that a recipe's weights were fitted: from `start` to `weights`, on the queries of all the `folds`."""
+
+    start: dict[str, float]
+    weights: dict[str, float]
+    folds: tuple[Fold, ...]
+
+    def fold_of(self, query: str) -> Fold | None:
+        return next((fold for fold in self.folds if query in fold.queries), None)
+
+
+@dataclass(frozen=True, slots=True)
 class Recipe:
     """docs/recipes.md defines each field. `weights` of None means the usual ones for the kind of query.
 
@@ -53,6 +73,7 @@ class Recipe:
     boost_depth: int = 0
     caption_depth: int = 0
     extra: dict[str, bool | float | str] = field(default_factory=dict)
+    fit: Fit | None = None
 
     def __post_init__(self) -> None:
         require_name("recipe", self.name)
@@ -60,6 +81,18 @@ class Recipe:
             require_between(f"the weight of {channel}", weight, 0, 1000)
         for name, highest in _RANGES.items():
             require_between(name, getattr(self, name), 0, highest)
+
+    def held_out(self, query: str) -> "Recipe":
+        """Returns the recipe as it would be if it had not been fitted to this query, which is the fair one to score."""
+        fold = self.fit.fold_of(query) if self.fit else None
+        return self.with_fit_replaced(fold.weights) if fold else self
+
+    def with_fit_replaced(self, weights: Mapping[str, float]) -> "Recipe":
+        """Puts these weights in place of the fitted ones. A weight that was changed after the fit stays as it is."""
+        if not (self.fit and self.weights):
+            return self
+        unchanged = [name for name, weight in self.fit.weights.items() if self.weights.get(name, 0) == weight]
+        return replace(self, weights=self.weights | {name: weights.get(name, 0) for name in unchanged})
 
     def value(self, control: Control) -> Any:
         if control.name in FIELDS:

@@ -1,23 +1,48 @@
-"""Compares rankings by their mean measures, the deviation over seeds, and a paired test against the first ranking."""
+"""Compares rankings by their mean measures, with confidence intervals and paired tests against the first ranking."""
 
-import math
 import statistics
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import product
 
-from crosscut.evaluation.measures import Measures, mean_of
+import numpy as np
 
-_MEASURE_LABELS = {"p5": "P@5", "p10": "P@10", "ndcg": "nDCG@10"}
-Table = tuple[list[str], list[list[object]]]  # header and rows
+from crosscut.domain.judging import Question, Topic
+from crosscut.evaluation.measures import RULE, USUAL_MEASURES, Measures, mean_of
+from crosscut.evaluation.significance import holm, margin_of_error, paired_p, randomisation_p
+
+SIGNIFICANCE = 0.05
+Results = Mapping[str, Sequence[Mapping[str, Measures]]]  # by ranking, then by seed, then by query id
+
+
+@dataclass(frozen=True, slots=True)
+class PairedTest:
+    """One measure of one ranking, against the baseline.
+
+    `gain` is the mean difference, and `margin` is half the width of its 95% confidence interval. `p` is from the paired
+    randomisation test. `corrected` is that by Holm's method, over all the tests of the comparison.
+    """
+
+    gain: float
+    margin: float | None
+    p: float
+    corrected: float
+
+    @property
+    def is_significant(self) -> bool:
+        return self.corrected < SIGNIFICANCE
 
 
 @dataclass(frozen=True, slots=True)
 class RankingResult:
     """The results of one ranking in a comparison.
 
-    `mean` is over anchors and seeds. The other figures are for the chosen measure: `deviation` is its standard
-    deviation over seeds, and `anchors` has each anchor's mean over seeds. `wins` and `losses` count the anchors that
-    score higher and lower than in the first ranking, which is the baseline and has no `wins`, `losses` or `p`.
+    `mean` is over queries and seeds. By measure, `margins` has half the width of the mean's 95% confidence interval
+    over queries, and `tests` has the tests against the first ranking, which is the baseline and has none.
+
+    The other figures are for the comparison's main measure: `deviation` is its standard deviation over seeds, and
+    `anchors` has each query's mean over seeds. `wins` and `losses` count the queries that score higher and lower than
+    in the baseline. `p` is from Student's paired t-test, and is not corrected.
     """
 
     name: str
@@ -25,74 +50,78 @@ class RankingResult:
     mean: Measures
     deviation: float | None
     anchors: dict[str, float]
+    margins: dict[str, float | None]
     wins: int | None = None
     losses: int | None = None
     p: float | None = None
+    tests: dict[str, PairedTest] = field(default_factory=dict)
 
 
 @dataclass(frozen=True, slots=True)
 class Comparison:
-    """The results of several rankings, compared on `measure`. The first is the baseline."""
+    """The results of several rankings, of which the first is the baseline.
+
+    All of `measures` are tested, and wins are counted by `measure`. `names` has what people call each query, and
+    `kind` is "anchor" or "topic". `rule` says how targets got their grades.
+    """
 
     measure: str
     contenders: list[RankingResult]
     notes: list[str]
-
-    def summary(self) -> Table:
-        """Return a table with one row for each ranking."""
-        header = [
-            "ranking",
-            *_MEASURE_LABELS.values(),
-            f"sd of {_MEASURE_LABELS[self.measure]}",
-            "judged",
-            "wins",
-            "losses",
-            "p",
-        ]
-        rows: list[list[object]] = []
-        for result in self.contenders:
-            means = [round(getattr(result.mean, name), 4) for name in _MEASURE_LABELS]
-            deviation = None if result.deviation is None else round(result.deviation, 4)
-            p = None if result.p is None else float(f"{result.p:.2g}")
-            cells = [*means, deviation, round(result.mean.judged, 4), result.wins, result.losses, p]
-            rows.append([result.name, *("" if cell is None else cell for cell in cells)])
-        return header, rows
-
-    def by_anchor(self) -> Table:
-        """Return a table of the chosen measure, with a row for each anchor and a column for each ranking."""
-        rows: list[list[object]] = [
-            [anchor, *(round(result.anchors[anchor], 4) for result in self.contenders)]
-            for anchor in self.contenders[0].anchors
-        ]
-        return ["anchor", *(result.name for result in self.contenders)], rows
+    measures: tuple[str, ...]
+    names: dict[str, str]
+    kind: str
+    rule: str
+    caveats: tuple[str, ...] = ()  # sentences for a table's caption
 
 
-def compare(results: Mapping[str, Sequence[Mapping[str, Measures]]], measure: str, notes: list[str]) -> Comparison:
-    """Compare rankings on `measure`, which names a field of `Measures`.
+def query_names(questions: Iterable[Question]) -> dict[str, str]:
+    """Returns, by id, a topic's text or an anchor's name. An anchor without a name goes by its id."""
+    return {one.id: one.text if isinstance(one, Topic) else one.name or one.id for one in questions}
 
-    `results[ranking][seed][anchor]` holds the measures. Every ranking and seed must have the same anchors.
-    """
-    contenders: list[RankingResult] = []
+
+def compare(
+    results: Results,
+    measure: str,
+    notes: list[str],
+    measures: Sequence[str] = USUAL_MEASURES,
+    names: Mapping[str, str] | None = None,
+    kind: str = "anchor",
+    rule: str = RULE,
+) -> Comparison:
+    """Compares rankings. Every ranking and seed must have the same queries."""
+    tested = tuple(dict.fromkeys([*measures, measure]))
+    baseline, *others = results
+    ids = list(results[baseline][0])
+    # Each query's mean over the seeds, by ranking and measure.
+    scores = {
+        (name, key): np.array([[getattr(seed[id], key) for id in ids] for seed in seeds]).mean(axis=0)
+        for (name, seeds), key in product(results.items(), tested)
+    }
+    # Rounding keeps floating-point noise from counting as a win or a loss.
+    gains = {
+        (name, key): np.round(scores[name, key] - scores[baseline, key], 12) for name, key in product(others, tested)
+    }
+    p_values = randomisation_p(np.array(list(gains.values()))) if gains else []
+    tests = {
+        pair: PairedTest(float(gains[pair].mean()), margin_of_error(gains[pair].tolist()), p, corrected)
+        for pair, p, corrected in zip(gains, p_values, holm(p_values), strict=True)
+    }
+    contenders = []
     for name, seeds in results.items():
         means = [mean_of(seed.values()) for seed in seeds]
         deviation = statistics.stdev(getattr(mean, measure) for mean in means) if len(seeds) > 1 else None
-        anchors = {id: statistics.fmean(getattr(seed[id], measure) for seed in seeds) for id in seeds[0]}
-        wins = losses = p = None
-        if contenders:
-            # Rounding keeps floating-point noise from counting as a win or a loss.
-            differences = [round(anchors[id] - baseline, 12) for id, baseline in contenders[0].anchors.items()]
-            wins = sum(difference > 0 for difference in differences)
-            losses = sum(difference < 0 for difference in differences)
-            p = paired_p(differences)
-        contenders.append(RankingResult(name, len(seeds), mean_of(means), deviation, anchors, wins, losses, p))
-    return Comparison(measure, contenders, notes)
-
-
-def paired_p(differences: Sequence[float]) -> float | None:
-    """Return the two-sided p-value of Student's paired t-test, or None if the differences are all equal."""
-    from scipy.special import stdtr
-
-    if len(set(differences)) < 2:
-        return None
-    t = statistics.fmean(differences) / (statistics.stdev(differences) / math.sqrt(len(differences)))
-    return float(2 * stdtr(len(differences) - 1, -abs(t)))
+        by_query = dict(zip(ids, scores[name, measure].tolist(), strict=True))
+        margins = {key: margin_of_error(scores[name, key].tolist()) for key in tested}
+        result = RankingResult(name, len(seeds), mean_of(means), deviation, by_query, margins)
+        if name != baseline:
+            own = gains[name, measure]
+            result = replace(
+                result,
+                wins=int((own > 0).sum()),
+                losses=int((own < 0).sum()),
+                p=paired_p(own.tolist()),
+                tests={key: tests[name, key] for key in tested},
+            )
+        contenders.append(result)
+    return Comparison(measure, contenders, notes, tested, {id: (names or {}).get(id, id) for id in ids}, kind, rule)

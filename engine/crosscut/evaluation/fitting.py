@@ -1,6 +1,5 @@
 """Fits channel weights so that, for each anchor, better grades score higher."""
 
-import statistics
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -61,17 +60,16 @@ def fit_weights(examples: Sequence[Example], start: Numbers) -> Numbers:
     return np.round(fitted * start.sum() / fitted.sum(), 2) if fitted.any() else start
 
 
-def held_out_ndcg(examples: Sequence[Example], groups: Sequence[str], start: Numbers) -> tuple[float, float]:
-    """Returns the mean nDCG before and after fitting, by cross-validation: no anchor is scored by weights fitted on it.
+def folds_of(groups: Sequence[str]) -> list[int]:
+    """Returns each query's fold. Queries of one group, such as a video, share a fold if there are several groups."""
+    numbers = np.unique(groups, return_inverse=True)[1] if len(set(groups)) > 1 else np.arange(len(groups))
+    folds: list[int] = (numbers % _FOLDS).tolist()
+    return folds
 
-    Anchors of one group, which is their video, are left out together wherever there are several groups.
-    """
-    numbers = np.unique(groups, return_inverse=True)[1] if len(set(groups)) > 1 else np.arange(len(examples))
-    after = []
-    folds = numbers % _FOLDS
-    for fold in np.unique(folds):
-        weights = fit_weights(
-            [example for example, own_fold in zip(examples, folds, strict=True) if own_fold != fold], start
-        )
-        after += [example.ndcg(weights) for example, own_fold in zip(examples, folds, strict=True) if own_fold == fold]
-    return statistics.fmean(example.ndcg(start) for example in examples), statistics.fmean(after)
+
+def held_out_weights(examples: Sequence[Example], folds: Sequence[int], start: Numbers) -> dict[int, Numbers]:
+    """Returns, for each fold, the weights that are fitted to the examples of the other folds."""
+    return {
+        fold: fit_weights([example for example, own in zip(examples, folds, strict=True) if own != fold], start)
+        for fold in sorted(set(folds))
+    }

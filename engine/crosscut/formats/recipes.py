@@ -39,13 +39,13 @@ def recipe_toml(recipe: Recipe, model: ModelSettings | None = None, searcher: Se
 def recipe_summary(recipe: Recipe) -> str:
     """Return one line with the recipe's weights, and the controls that differ from their defaults."""
     controls = recipe_differences(recipe)
-    weights = controls.pop("weights", None)
+    weights, fit = controls.pop("weights", None), controls.pop("fit", None)
     if weights is None:
         parts = ["the usual weights"]
     else:
         parts = [f"{channel}={weight:g}" for channel, weight in weights.items() if weight]
     parts += [f"{name}={value}" for name, value in controls.items()]
-    return ", ".join(parts)
+    return ", ".join([*parts, "fitted"] if fit else parts)
 
 
 def recipe_differences(recipe: Recipe) -> dict[str, Any]:

@@ -1,10 +1,13 @@
 """Writes submissions for TRECVID's ad-hoc search task, and matches its topic numbers to those in its qrels."""
 
+import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
-_DOCTYPE = 'SYSTEM "https://www-nlpir.nist.gov/projects/tv2018/dtds/videoAdhocSearchResults.dtd"'
+MOST_SHOTS = 1000  # for each topic
+# The attributes `task` and `novelty` came with the DTD of 2019.
+_DOCTYPE = 'SYSTEM "https://www-nlpir.nist.gov/projects/tv2019/dtds/videoAdhocSearchResults.dtd"'
 
 
 @dataclass(frozen=True, slots=True)
@@ -23,12 +26,15 @@ def qrels_prefix(topics: Iterable[str]) -> str:
     return "1" if are_nist_topics else ""
 
 
-def submission_xml(results: Iterable[TopicResult], team: str, description: str) -> str:
-    """Return the XML of a submission, declared as a fully automatic run of the main task, trained on any other data."""
+def submission_xml(results: Iterable[TopicResult], team: str, description: str, has_feedback: bool = False) -> str:
+    """Return the XML of a submission for the main task, declared as trained on any other data.
+
+    It is a fully automatic run, or with `has_feedback` a relevance feedback run.
+    """
     root = Element("videoAdhocSearchResults")
     attributes = {
         "trType": "D",
-        "class": "F",
+        "class": "R" if has_feedback else "F",
         "task": "M",
         "novelty": "C",
         "pid": team,
@@ -37,7 +43,8 @@ def submission_xml(results: Iterable[TopicResult], team: str, description: str) 
     }
     run = SubElement(root, "videoAdhocSearchRunResult", attributes)
     for result in results:
-        topic = SubElement(run, "videoAdhocSearchTopicResult", tNum=result.number, elapsedTime=f"{result.seconds:.1f}")
+        seconds = max(math.ceil(result.seconds), 1)  # NIST's checker reads a whole number
+        topic = SubElement(run, "videoAdhocSearchTopicResult", tNum=result.number, elapsedTime=str(seconds))
         for rank, shot in enumerate(result.shots, 1):
             SubElement(topic, "item", seqNum=str(rank), shotId=shot)
     indent(root)

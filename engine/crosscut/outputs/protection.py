@@ -16,6 +16,7 @@ _COLLECTION_FILES = {
 # Both transcripts and exports have these suffixes, so the content decides.
 _STRUCTURED_SUFFIXES, _PLAIN_SUFFIXES = (".json", ".xml"), (".csv", ".txt")
 _HEAD_BYTES = 8192
+FIGURE_MAKER = "Crosscut figure"  # stands in the metadata of each figure
 
 
 def why_protected(target: Path) -> str | None:
@@ -39,6 +40,12 @@ def is_exported_clip(path: Path) -> bool:
     """Return whether the file is a clip that Crosscut wrote."""
     probe = _probe(path)
     return probe is not None and probe.is_exported_clip
+
+
+def is_exported_figure(path: Path) -> bool:
+    """Return whether the file is a PNG figure that Crosscut drew."""
+    with path.open("rb") as file:
+        return b"tEXtSoftware\0" + FIGURE_MAKER.encode() in file.read(_HEAD_BYTES)
 
 
 def _is_transcript(path: Path) -> bool:

@@ -59,6 +59,15 @@ def replacing_clip(path: Path, videos: Callable[[], Iterable[Path]]) -> Iterator
 
 
 @contextmanager
+def replacing_figure(path: Path) -> Iterator[Path]:
+    """Like `replacing`, but an earlier figure may be replaced, although it is a picture."""
+    from crosscut.outputs.protection import is_exported_figure
+
+    with replacing(path, is_earlier_export=path.is_file() and is_exported_figure(path)) as temporary:
+        yield temporary
+
+
+@contextmanager
 def saving(path: Path) -> Iterator[IO[bytes]]:
     """Yield a file to write to, which replaces `path` as in `replacing`. A name that ends in `.gz` is compressed."""
     with replacing(path) as temporary, temporary.open("wb") as file:

@@ -1,5 +1,6 @@
 """Fits a recipe's weights to judgments."""
 
+import statistics
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
@@ -9,8 +10,8 @@ from crosscut.base.errors import CrosscutError
 from crosscut.base.strings import counted
 from crosscut.domain.controls import Kind
 from crosscut.domain.judging import Anchor, Question, Topic, asked_by
-from crosscut.domain.recipe import Recipe
-from crosscut.evaluation.fitting import FEWEST_QUERIES, Example, fit_weights, held_out_ndcg
+from crosscut.domain.recipe import Fit, Fold, Recipe
+from crosscut.evaluation.fitting import FEWEST_QUERIES, Example, Numbers, fit_weights, folds_of, held_out_weights
 from crosscut.evaluation.grades import QueryGrades
 from crosscut.ranking.ranker import Ranker, Scored
 
@@ -43,6 +44,7 @@ def fit_recipe(ranker: Ranker, recipe: Recipe, judged: Mapping[Question, QueryGr
     kind: Kind = "search" if any(isinstance(question, Topic) for question in judged) else "anchor"
     noun, registry = "topic" if kind == "search" else "anchor", ranker.registry
     registry.check(recipe)
+    recipe = _before_fitting(recipe, judged)
     for reranker in registry.rerankers:
         recipe = reranker.for_fitting(recipe) if kind in reranker.controls[0].kinds else recipe
     weights = registry.weights(recipe, kind, ranker.model) or registry.usual_weights(kind, ranker.model)
@@ -55,17 +57,44 @@ def fit_recipe(ranker: Ranker, recipe: Recipe, judged: Mapping[Question, QueryGr
         raise CrosscutError(f"no channel with a weight in {recipe.name} applies to {noun}s: start from another recipe")
     # A channel that starts with no weight needs a tiny one, or its similarities would not be worked out.
     trial = replace(recipe, weights={name: weights.get(name, 1e-9) for name in names}, context=0, feedback=0)
-    examples, groups = [], []
+    examples = {}
     for question, grades in judged.items():
         scored = ranker.score_pool(asked_by(question), trial, grades)
         if scored and (example := _example(scored, grades, names)):
-            examples.append(example)
-            groups.append(question.span.video if isinstance(question, Anchor) else question.id)
+            examples[question] = example
     if len(examples) < FEWEST_QUERIES:
         needed = f"{FEWEST_QUERIES} {noun}s whose judged targets differ in grade"
         raise CrosscutError(f"fitting needs {needed}, and there are {len(examples)}")
-    fitted = dict(zip(names, fit_weights(examples, start).tolist(), strict=True))
-    return Fitted(replace(recipe, weights=fitted), len(examples), *held_out_ndcg(examples, groups, start), noun)
+    fit, after = _cross_validated(examples, names, start)
+    before = statistics.fmean(example.ndcg(start) for example in examples.values())
+    return Fitted(replace(recipe, weights=fit.weights, fit=fit), len(examples), before, after, noun)
+
+
+def query_folds(questions: Sequence[Question]) -> list[int]:
+    """Returns each query's fold for cross-validation. Anchors of one video are left out together."""
+    return folds_of([one.span.video if isinstance(one, Anchor) else one.id for one in questions])
+
+
+def _before_fitting(recipe: Recipe, judged: Mapping[Question, QueryGrades]) -> Recipe:
+    """A second fit starts where the first did. Starting from its result would let every fold see its own answers."""
+    was_fitted_here = recipe.fit and any(recipe.fit.fold_of(question.id) for question in judged)
+    return recipe.with_fit_replaced(recipe.fit.start) if recipe.fit and was_fitted_here else recipe
+
+
+def _cross_validated(examples: Mapping[Question, Example], names: Sequence[str], start: Numbers) -> tuple[Fit, float]:
+    """Fits to all the examples, and once without each fold. Also returns the mean nDCG on the folds left out."""
+
+    def by_name(weights: Numbers) -> dict[str, float]:
+        return dict(zip(names, weights.tolist(), strict=True))
+
+    fold_of = dict(zip(examples, query_folds(list(examples)), strict=True))
+    held_out = held_out_weights(list(examples.values()), list(fold_of.values()), start)
+    folds = tuple(
+        Fold(tuple(question.id for question, own in fold_of.items() if own == fold), by_name(weights))
+        for fold, weights in held_out.items()
+    )
+    fit = Fit(by_name(start), by_name(fit_weights(list(examples.values()), start)), folds)
+    return fit, statistics.fmean(example.ndcg(held_out[fold_of[one]]) for one, example in examples.items())
 
 
 def _example(scored: Scored, grades: QueryGrades, names: Sequence[str]) -> Example | None:

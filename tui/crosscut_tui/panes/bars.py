@@ -5,10 +5,10 @@ from collections.abc import Iterator, Mapping
 from rich.text import Text
 
 from crosscut.base.strings import counted
-from crosscut.evaluation.measures import DEPTH, Measures, measure
+from crosscut.evaluation.measures import DEPTH, Measures, Rules, measure
 from crosscut_tui.lines import Line, Lines, cell, fit, plain
 from crosscut_tui.state.queues import position_in
-from crosscut_tui.state.scores import RecipeScores
+from crosscut_tui.state.scores import RecipeScores, is_flattered
 from crosscut_tui.state.session import Session
 
 _WIDE_MEASURES = 108  # the columns from which numbers are written in full
@@ -74,9 +74,19 @@ class TopBar(Lines):
             return Text(f" {label:<13}not measured until the full ranking is shown", "muted")
         if not judged:
             return Text(f" {label:<13}not judged yet (0/{len(targets)})", "muted")
-        now = measure(targets, judged)
-        before = measure(session.baseline_targets, judged) if session.recipe != session.baseline else None
-        return measures_line(label, now, before, f"{round(now.judged * len(targets))}/{len(targets)}", width)
+        lists = []
+        for side, (recipe, own) in enumerate(((session.recipe, targets), (session.baseline, session.baseline_targets))):
+            if not is_flattered(recipe, session.anchor, session.marks):
+                lists.append(own)
+            elif self.scores and session.anchor.id in self.scores[side].fair_lists:
+                lists.append(self.scores[side].fair_lists[session.anchor.id])
+                label = "held out" if recipe.fit else "marks frozen"
+            else:
+                return Text(f" {label:<13}…", "muted")
+        now, before = (measure(one, judged, Rules.of(session.anchor)) for one in lists)
+        count = len(lists[0])
+        changed = session.recipe != session.baseline
+        return measures_line(label, now, before if changed else None, f"{round(now.judged * count)}/{count}", width)
 
     def _all_anchors(self, width: int) -> Text:
         session, kind = self._session, "topic" if self._session.is_search else "anchor"

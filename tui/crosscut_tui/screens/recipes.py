@@ -95,10 +95,7 @@ class RecipesScreen(BaseScreen):
             def work(still_needed: StillNeeded) -> dict[str | None, RecipeScores]:
                 for recipe in lacking.values():
                     collection.link(question, 1, recipe, assessor)
-                return {
-                    k: score_recipe(collection, r, assessor, session.is_search, still_needed)
-                    for k, r in lacking.items()
-                }
+                return {k: score_recipe(collection, r, assessor, question, still_needed) for k, r in lacking.items()}
 
             self.background.start("scores", work, self._show_scores, after=0.1)
         self._lines.redraw()

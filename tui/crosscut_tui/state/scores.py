@@ -5,24 +5,30 @@ from dataclasses import dataclass, field
 
 from crosscut import Collection, Recipe, Span, Topic
 from crosscut.domain.judging import Question
-from crosscut.evaluation.grades import QueryGrades
-from crosscut.evaluation.measures import DEPTH, Measures, mean_of, measure
+from crosscut.evaluation.grades import QueryGrades, grade_of
+from crosscut.evaluation.measures import DEPTH, Measures, Rules, mean_of, measure
 
 
 @dataclass
 class RecipeScores:
-    """By anchor's id: its measures, and in `counts` how many of its top targets are judged, out of how many."""
+    """By anchor's id: its measures, and in `counts` how many of its top targets are judged, out of how many.
+
+    `fair_lists` has the lists that are measured in place of those on screen. They are for the anchors that the recipe
+    was fitted to or has feedback marks on, and owe nothing to that.
+    """
 
     recipe: Recipe
     measures: dict[str, Measures] = field(default_factory=dict)
     counts: dict[str, tuple[int, int]] = field(default_factory=dict)
+    fair_lists: dict[str, list[Span]] = field(default_factory=dict)
 
-    def put(self, anchor: str, targets: list[Span], judged: QueryGrades) -> None:
-        self.measures.pop(anchor, None)
-        self.counts.pop(anchor, None)
+    def put(self, anchor: Question, targets: list[Span], judged: QueryGrades) -> None:
+        self.measures.pop(anchor.id, None)
+        self.counts.pop(anchor.id, None)
         if judged:
-            self.measures[anchor] = measures = measure(targets, judged)
-            self.counts[anchor] = round(measures.judged * len(targets[:DEPTH])), len(targets[:DEPTH])
+            self.measures[anchor.id] = measure(self.fair_lists.get(anchor.id, targets), judged, Rules.of(anchor))
+            top = targets[:DEPTH]
+            self.counts[anchor.id] = sum(grade_of(target, judged) is not None for target in top), len(top)
 
     @property
     def mean(self) -> Measures | None:
@@ -35,18 +41,25 @@ def judged_of_kind(collection: Collection, topics: bool) -> dict[Question, Query
     return {one: grades for one, grades in collection.study.judged().items() if isinstance(one, Topic) == topics}
 
 
+def is_flattered(recipe: Recipe, anchor: Question, marks: Mapping[Span, bool]) -> bool:
+    """Tells whether a recipe has been told some of this anchor's answers, by a fit or by feedback marks."""
+    return bool(recipe.feedback and marks) or recipe.held_out(anchor.id) != recipe
+
+
 def score_recipe(
-    collection: Collection, recipe: Recipe, assessor: str, topics: bool, still_needed: Callable[[], bool]
+    collection: Collection, recipe: Recipe, assessor: str, shown: Question, still_needed: Callable[[], bool]
 ) -> RecipeScores:
-    """Measures the judged topics, or else the judged anchors. Once it is not needed, it returns a partial result."""
-    scores = RecipeScores(recipe)
-    judged = judged_of_kind(collection, topics)
-    for (anchor, grades), ranking in zip(
-        judged.items(), collection.links(judged, DEPTH, recipe, assessor), strict=True
-    ):
+    """Measures the judged queries of the same kind as `shown`. Once it is not needed, it returns a partial result."""
+    scores, person = RecipeScores(recipe), collection.assessor(assessor)
+    judged: dict[Question, QueryGrades] = {shown: {}}
+    judged |= judged_of_kind(collection, isinstance(shown, Topic))
+    for anchor, grades in judged.items():
         if not still_needed():
             break
-        scores.put(anchor.id, [hit.span for hit in ranking.hits], grades)
+        if is_flattered(recipe, anchor, person.marks(anchor) if recipe.feedback else {}):
+            scores.fair_lists |= collection.study.lists(recipe, {anchor: grades}, assessor=assessor)
+        if grades:
+            scores.put(anchor, [hit.span for hit in collection.link(anchor, DEPTH, recipe, assessor).hits], grades)
     return scores
 
 

@@ -5,8 +5,9 @@ from dataclasses import dataclass
 from typing import Any
 
 from crosscut import Collection, CrosscutError, Recipe, Span, Topic
+from crosscut.api.systems import Systems
 from crosscut.domain.judging import Question
-from crosscut.evaluation.measures import DEPTH, Measures, mean_of, measure
+from crosscut.evaluation.measures import DEPTH, Measures, Rules, mean_of, measure
 from crosscut_tui.state.scores import judged_of_kind
 
 
@@ -43,6 +44,7 @@ def sweep(
 ) -> Sweep:
     """`recipes` has the recipe for each setting. Once the result is not needed, a partial one is returned."""
     judged, problem = judged_of_kind(collection, isinstance(anchor, Topic)), ""
+    systems = Systems(collection)
     lists: dict[Any, dict[Question, list[Span]]] = {value: {} for value in recipes}
     # All settings are tried on one anchor before the next, since the ranker keeps only the latest anchors' scores.
     for question in dict.fromkeys([anchor, *judged]):
@@ -50,14 +52,13 @@ def sweep(
             if not still_needed():
                 return Sweep([], 0, "")
             try:
-                hits = collection.link(question, DEPTH, recipe, assessor).hits
+                lists[value][question] = systems.fair_targets(recipe, question, DEPTH, assessor)
             except CrosscutError as error:
-                hits, problem = [], str(error)
-            lists[value][question] = [hit.span for hit in hits]
+                lists[value][question], problem = [], str(error)
     points = []
     for value, targets in lists.items():
         mean = None
         if any(targets[question] for question in judged):
-            mean = mean_of(measure(targets[question], grades) for question, grades in judged.items())
+            mean = mean_of(measure(targets[one], grades, Rules.of(one)) for one, grades in judged.items())
         points.append(Point(value, targets[anchor], mean))
     return Sweep(points, len(judged), problem)

@@ -30,8 +30,10 @@ class MeasuresTracker:
     def update(self) -> None:
         session = self._session
         setting = (session.mode, session.pool, session.recipe, session.baseline, session.model, session.is_search)
-        stale = (setting, session.assessor.name) != self._computed_for
-        self._computed_for = setting, session.assessor.name
+        # A mark changes the fair list of a recipe that uses feedback.
+        marks = (session.anchor.id, session.marks) if session.marks and session.mode == "ranked" else None
+        stale = (setting, session.assessor.name, marks) != self._computed_for
+        self._computed_for = setting, session.assessor.name, marks
         on_screen = (session.revision, session.grades_version, self._bar.scores is None)
         if not stale and on_screen == self._list_measured_for:
             return
@@ -42,8 +44,8 @@ class MeasuresTracker:
             self._score_all_anchors()
         elif self._bar.scores and not session.provisional:
             current, baseline = self._bar.scores
-            current.put(session.anchor.id, [row.span for row in session.rows], session.grades.merged)
-            baseline.put(session.anchor.id, session.baseline_targets, session.grades.merged)
+            current.put(session.anchor, [row.span for row in session.rows], session.grades.merged)
+            baseline.put(session.anchor, session.baseline_targets, session.grades.merged)
             self._anchors.counts = current.counts
 
     def update_agreement(self) -> str:
@@ -68,14 +70,14 @@ class MeasuresTracker:
 
     def _score_all_anchors(self) -> None:
         session = self._session
-        collection, assessor, topics = session.collection, session.assessor.name, session.is_search
+        collection, assessor, anchor = session.collection, session.assessor.name, session.anchor
         recipe, baseline = session.recipe, session.baseline
 
         def score(still_needed: StillNeeded) -> tuple[RecipeScores, RecipeScores]:
-            current = score_recipe(collection, recipe, assessor, topics, still_needed)
+            current = score_recipe(collection, recipe, assessor, anchor, still_needed)
             if baseline == recipe:
                 return current, current
-            return current, score_recipe(collection, baseline, assessor, topics, still_needed)
+            return current, score_recipe(collection, baseline, assessor, anchor, still_needed)
 
         def show(scores: tuple[RecipeScores, RecipeScores]) -> None:
             self._bar.scores, self._anchors.counts = scores, scores[0].counts

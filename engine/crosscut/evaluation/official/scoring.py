@@ -16,6 +16,15 @@ from crosscut.formats.runs import Run
 
 CUTOFFS = (5, 10, 20, 30, 100)
 
+_RULES = {
+    "spans": "sh_eval's rule: a target is relevant if it overlaps or touches a relevant span (`compare` asks IoU 0.5)",
+    "shot ids": "trec_eval's rule: a document is relevant if the qrels give its own id a grade above 0",
+}
+_WHY_ABOVE_1 = {
+    "map": "map is above 1 for some queries, as in sh_eval: every hit on a relevant span counts, but AP divides by the "
+    "number of merged spans. map_bin and map_tol count a span once.",
+    "infAP": "infAP is above 1 for some queries, as in sample_eval, which scales it up past 1,000 relevant shots.",
+}
 _TRECVID_TOPIC = re.compile(r"1?([0-9]{3})")
 
 
@@ -30,6 +39,13 @@ class Evaluation:
     queries: dict[str, dict[str, float]]
     missing_from_run: tuple[str, ...]
     missing_from_qrels: tuple[str, ...]
+    rule: str
+
+    @property
+    def explanations(self) -> list[str]:
+        """Says why a figure that is usually at most 1 is higher here."""
+        highest = {name: max(values.get(name, 0) for values in self.queries.values()) for name in _WHY_ABOVE_1}
+        return [why for name, why in _WHY_ABOVE_1.items() if highest[name] > 1 + 1e-9]
 
     @property
     def note(self) -> str:
@@ -66,6 +82,7 @@ def evaluate(qrels: Sequence[Qrel], run: Run, cutoffs: Sequence[int] = CUTOFFS) 
         queries=queries,
         missing_from_run=tuple(query for query in judged if query not in pairs),
         missing_from_qrels=tuple(query for query in ranked if query not in paired),
+        rule=_RULES[qrels_kind],
     )
 
 

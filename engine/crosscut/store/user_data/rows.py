@@ -140,6 +140,9 @@ def _renamed_recipe(text: str, name: str, names: NewNames) -> str:
     for kind in ("model", "searcher"):
         if (old := recipe.get(kind, getattr(DEFAULT_RECIPE, kind))) in names.get(kind, {}):
             changed[kind] = names[kind][old]
+    if "fit" in recipe and (ids := names.get("query")):  # a fitted recipe lists the queries that it was fitted to
+        folds = [fold | {"queries": [ids.get(id, id) for id in fold["queries"]]} for fold in recipe["fit"]["folds"]]
+        changed["fit"] = recipe["fit"] | {"folds": folds}
     return text if changed == recipe else tomli_w.dumps(changed)
 
 
@@ -182,6 +185,8 @@ class Rows:
         found = self.naming(rename.kind, {rename.old})
         if rename.kind in ("run", "recipe"):
             found["pool"] = [row for row in self.all("pool") if row[1] == HEADER]
+        if rename.kind == "query":
+            found["recipe"] = self.all("recipe")
         names = {rename.kind: {rename.old: rename.new}}
         edits = (Edit(table, row, renamed(table, row, names)) for table, rows in found.items() for row in rows)
         self.write([edit for edit in edits if edit.before != edit.after])

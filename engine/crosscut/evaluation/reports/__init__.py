@@ -1,0 +1,1 @@
+"""Presents a comparison as tables and figures that are fit to print."""

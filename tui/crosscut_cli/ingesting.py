@@ -36,6 +36,9 @@ def ingest(
         str | None,
         typer.Option("--recogniser", "--recognizer", metavar="NAME", help="A Whisper model or folder."),
     ] = None,
+    names: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Names that guide recognition, one a line. They are kept.")
+    ] = None,
     text_encoder: options.TextEncoder = None,
     visual_encoder: options.VisualEncoder = None,
     seed: options.Seed = None,
@@ -59,6 +62,7 @@ def ingest(
             language=language,
             use_transcript=use_transcript,
             recogniser=recogniser,
+            names=names,
             restore=restore,
             update=update,
         )
@@ -74,6 +78,7 @@ def ingest(
         use_transcript=use_transcript,
         audio_track=audio_track,
         recogniser=recogniser,
+        names=names,
         shared=shared,
         ray=ray,
         restore=restore,

@@ -40,8 +40,9 @@ def mentions(
         raise CrosscutError("give --json or --csv, not both")
     collection = options.open_with_progress(folder)
     found = collection.mentions(" ".join(words), videos=videos, folder=under, model=model)
-    header = ("video", "mentions") if count else _FIELDS
-    rows = iter(found.counts.items()) if count else ([getattr(one, name) for name in _FIELDS] for one in found)
+    fields = (*_FIELDS, "corrected") if not count and found.has_corrected else _FIELDS
+    header = ("video", "mentions") if count else fields
+    rows = iter(found.counts.items()) if count else ([getattr(one, name) for name in fields] for one in found)
     records = (dict(zip(header, row, strict=True)) for row in rows)
     if output and not as_csv and (as_json or output.suffix.lower() == ".json"):
         write_text(json.dumps(list(records), indent=1) + "\n", output)

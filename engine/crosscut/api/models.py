@@ -11,6 +11,7 @@ from crosscut.base.errors import CrosscutError, DamagedError
 from crosscut.base.strings import printable
 from crosscut.domain.settings import DEFAULT_MODEL
 from crosscut.index.caption_index import CaptionIndex
+from crosscut.index.corrected_rows import add_corrected_rows, unindexed_videos
 from crosscut.index.model import IndexedModel
 from crosscut.models.encoders.queries import QueryEncoders
 from crosscut.ranking.ranker import Ranker
@@ -22,7 +23,7 @@ __all__ = ["IndexedModel", "Models"]
 
 
 class Models:
-    """Caches the open models. Each is opened again when a writer replaces it or a video is removed.
+    """Caches the open models. Each is opened again when a writer replaces it, or a video is removed or corrected.
 
     A front end that must never wait for torch can set `encoders` to a `QueryEncoderProcess` before its first search.
     """
@@ -31,6 +32,7 @@ class Models:
         self._storage, self._registry = storage, registry
         self._lock = threading.RLock()
         self._manifest, self._rankers = Cache(), dict[str, Ranker]()
+        self._corrections, self._opened_with = Cache(), dict[str, object]()
         self.encoders = QueryEncoders(storage.progress)
         self.sources = Sources(
             storage.folder,
@@ -68,14 +70,24 @@ class Models:
                 if name not in manifest.models:
                     raise CrosscutError(_why_absent(name, manifest))
                 record, removed = manifest.models[name], self._storage.user_data.identities.removed()
-                opened = self._rankers.get(name)
-                if opened and (opened.model.record, opened.model.hidden) == (record, removed):
-                    return opened
+                digests = self.correction_digests()
+                if name in self._rankers and self._opened_with[name] == (record, removed, digests):
+                    return self._rankers[name]
                 try:
-                    self._rankers[name] = self._ranker_of(IndexedModel(self._storage.folder, record, removed))
+                    folder, corrections = self._storage.folder, self._storage.user_data.corrections
+                    model = IndexedModel(folder, record, removed)
+                    add_corrected_rows(folder, model, unindexed_videos(model, digests), corrections.of)
+                    self._rankers[name], self._opened_with[name] = self._ranker_of(model), (record, removed, digests)
                 except (DamagedError, FileNotFoundError):
                     if self.manifest() is manifest:  # otherwise a writer replaced the files meanwhile
                         raise
+
+    def correction_digests(self) -> dict[str, str]:
+        """Returns a digest of each video's corrections. They are read again only after a step of the history."""
+        user_data = self._storage.user_data
+        with self._lock:
+            version = user_data, user_data.changes.latest_id()
+            return self._corrections.get("digests", version, user_data.corrections.digests)
 
     def reseeded(self, name: str, seeds: int) -> Iterator[Ranker]:
         """Yields `seeds` rankers: the model as it is, and then retrained with each following seed.

@@ -24,6 +24,8 @@ class Storage:
 
     def __init__(self, folder: Folder, device: str, progress: Progress) -> None:
         self.folder, self.device, self.progress = folder, device, progress
+        # A front end that must not wait sets this to False, and has another process call `corrections.finish`.
+        self.finishes_corrections = True
 
     @cached_property
     def user_data(self) -> UserData:
@@ -71,7 +73,7 @@ class Storage:
         whole catalog.
         """
         from crosscut.pipeline import recovery
-        from crosscut.pipeline.building import build
+        from crosscut.pipeline.building import build, build_corrections
 
         if self.device != "auto":
             resolve_device(self.device)
@@ -96,6 +98,8 @@ class Storage:
                     if not builds:
                         build(session)
                 yield session
+                if builds:  # Somebody may have corrected words while this writer held the lock.
+                    build_corrections(session)
                 session.catalog.save_copy()
         except OSError as error:
             where = f" ({printable(str(error.filename))})" if error.filename else ""

@@ -60,7 +60,8 @@ class Videos:
 
     def outdated(self) -> list[Outdated]:
         """What `ingest(update=True)` would make again."""
-        return list(outdated_results(self._storage.folder, self._models.manifest(), self._entries()))
+        names = self._storage.user_data.names.names()
+        return list(outdated_results(self._storage.folder, self._models.manifest(), self._entries(), names))
 
     def _entries(self) -> list[VideoEntry]:
         removed = self.removed()

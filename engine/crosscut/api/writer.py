@@ -36,6 +36,7 @@ class Writer:
         language: str | None = None,
         use_transcript: str | None = None,
         recogniser: str | None = None,
+        names: AnyPath | Iterable[str] | None = None,
         restore: bool = False,
         shared: bool = False,
         ray: str | None = None,
@@ -46,12 +47,13 @@ class Writer:
 
         With `update`, what is out of date is made again, and no `paths` means every video of the collection.
         `use_transcript` overrules the check of these videos' transcripts with "always" or "never", until "auto".
+        `names` is a list of names, or a file of them, that guides recognition from now on.
         """
         from crosscut.pipeline import tasks
 
         ModelSettings().changed(**settings)
         choices = _choices(transcripts, audio_track, language, use_transcript)
-        options = tasks.IngestOptions(choices, recogniser, restore, ray, update)
+        options = tasks.IngestOptions(choices, recogniser, restore, ray, update, *_names(names))
         found = self._discover(paths, update)
         with self._storage.writing("ingest", create=True, shared=shared, builds=not restore) as session:
             return tasks.ingest(session, found, options, settings)
@@ -65,6 +67,7 @@ class Writer:
         language: str | None = None,
         use_transcript: str | None = None,
         recogniser: str | None = None,
+        names: AnyPath | Iterable[str] | None = None,
         restore: bool = False,
         update: bool = False,
     ) -> "list[Step]":
@@ -73,7 +76,7 @@ class Writer:
         from crosscut.pipeline.recovery import read_only_session
 
         choices = _choices(transcripts, audio_track, language, use_transcript)
-        options = tasks.IngestOptions(choices, recogniser, restore, None, update)
+        options = tasks.IngestOptions(choices, recogniser, restore, None, update, *_names(names))
         found = self._discover(paths, update)
         if self._folder.is_collection():
             self._storage.require_collection()
@@ -226,6 +229,15 @@ class Writer:
 
 def _paths(paths: AnyPath | Iterable[AnyPath]) -> list[Path]:
     return [Path(paths)] if isinstance(paths, str | os.PathLike) else [Path(path) for path in paths]
+
+
+def _names(given: AnyPath | Iterable[str] | None) -> tuple[list[str] | None, str]:
+    """Returns the names that were given, and the name of their file if they came from one."""
+    from crosscut.formats.names import checked_names, read_names
+
+    if isinstance(given, str | os.PathLike):
+        return read_names(Path(given)), printable(Path(given).name)
+    return None if given is None else checked_names(given), ""
 
 
 def _choices(transcripts: AnyPath | None, audio_track: int | None, language: str | None, use: str | None) -> Choices:

@@ -1,8 +1,9 @@
 """What analysis stores about a video."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Literal, get_args
 
+from crosscut.domain.corrections import Correction
 from crosscut.domain.media import DecodeResult, Feed
 from crosscut.domain.transcript_choice import TranscriptChoice
 from crosscut.domain.transcripts import Cue, Word
@@ -94,6 +95,8 @@ class VideoEntry:
 
     `made_by` leaves out the stages of version 1 that have no recorded model, which includes all those of format 1.
     `audio` says which sound was chosen and why, and `transcripts` what became of each. Format 1 recorded neither.
+
+    `corrections` lie over the stored words. A writer takes them from people.sqlite, so the catalog's entry has none.
     """
 
     name: str
@@ -111,6 +114,11 @@ class VideoEntry:
     transcripts: tuple[TranscriptChoice, ...] = ()
     passed_over: tuple[str, ...] = ()  # why each file that looks like its transcript is not read
     timecode: str | None = None  # that of its first frame
+    corrections: tuple[Correction, ...] = ()
+
+    @property
+    def uncorrected(self) -> "VideoEntry":
+        return replace(self, corrections=()) if self.corrections else self
 
     def maker_of(self, stage: str) -> MadeBy:
         return self.made_by.get(stage, MadeBy())

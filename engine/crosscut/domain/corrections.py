@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from crosscut.domain.transcripts import Word
 
 CORRECTED = "corrected"  # the last part of the origin of a span that has a corrected word
-FINISH = "the next ingest or training does that, and so does `crosscut correct --finish`"
+FINISH = "`crosscut correct --finish` does that, as does the next ingest or training"
 
 
 @dataclass(frozen=True, slots=True)
@@ -48,3 +48,8 @@ class CorrectedWord(Word):
 
 def any_corrected(words: Iterable[Word]) -> bool:
     return any(isinstance(word, CorrectedWord) for word in words)
+
+
+def with_corrected(origin: str, words: Iterable[Word]) -> str:
+    """Returns where some words came from, which includes a correction if any of them is corrected."""
+    return f"{origin} + {CORRECTED}" if any_corrected(words) else origin

@@ -57,7 +57,8 @@ class Match:
     """Where in a hit a search was found. `by` is "phrase" if one is said, or else the channel that found it.
 
     `quote` is what is being said at `jump_in`, if anything. `keyframe` is a position among the video's keyframes, and
-    `frame` is its time. `written` is the text by which the hit was found, if that is not speech.
+    `frame` is its time. `written` is the text by which the hit was found, if that is not speech. `corrected`
+    says that the quote has words which somebody has corrected.
     """
 
     jump_in: float
@@ -68,6 +69,7 @@ class Match:
     keyframe: int | None = None
     frame: float | None = None
     written: WrittenText | None = None
+    corrected: bool = False
 
     @property
     def words(self) -> str:

@@ -32,10 +32,11 @@ class Mention:
     before: str = ""
     after: str = ""
     field: str = ""
+    corrected: bool = False  # whether somebody has corrected these words
 
     @property
     def label(self) -> str:
-        return source_label(self.source, self.field)
+        return source_label(self.source, self.field) + (", corrected" if self.corrected else "")
 
 
 class FoundMentions(Protocol):

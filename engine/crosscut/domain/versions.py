@@ -1,6 +1,9 @@
 """The version of each algorithm whose results are stored, and the record of what made a result."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+
+from crosscut.base import serial
 
 # Raise a stage's version when it would give another result for the same input. Collections keep their results until
 # `crosscut ingest --update`. Version 1 adds nothing to a key, so it names what format 1 stored.
@@ -21,6 +24,13 @@ VERSIONS = {
     "visual": 1,  # the vectors of keyframes
     "captions": 1,  # the vectors of captions
 }
+# Among a video's makers, this one's `name` is the key of the list of names that guided its recognition.
+NAMES = "names"
+
+
+def names_key(names: Sequence[str]) -> str:
+    """Identifies a list of names. An empty list has an empty key, and so adds nothing to a stage's."""
+    return serial.key(sorted(names)) if names else ""
 
 
 @dataclass(frozen=True, slots=True)

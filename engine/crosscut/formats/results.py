@@ -59,7 +59,7 @@ def _hit_record(hit: Hit, match: FindMatch) -> Record:
     if match:
         found = match(hit)
         record |= {"jump_in": found.jump_in, "by": found.by, "frame": found.frame, "words": found.words}
-        record["quote"] = found.quote and asdict(found.quote)
+        record["quote"] = found.quote and asdict(found.quote) | ({"corrected": True} if found.corrected else {})
         record["written"] = found.written and asdict(found.written)
     return record | {"strength": hit.strength}
 

@@ -78,15 +78,17 @@ class AnnSearcher:
     def __init__(self, model: IndexedModel) -> None:
         self._model, self._projection = model, _projection(model)
         self._graph = Graph(model.checked(f"{model.record.index}.hnsw"), self._projection.width)
-        self._recent = _read_recent(model)
+        self._scanned = [(recent["rows"], recent["vectors"])] if (recent := _read_recent(model)) else []
+        if len(unpublished := _rows_from(model, model.first_rows[len(model.record.shards)])):
+            stored = model.visible_rows.original(unpublished)
+            self._scanned.append((stored, _projected(model, unpublished, self._projection)))
 
     def nearest(self, vectors: Embedded, count: int) -> Rows:
         """About `count` visible rows, in the order of the table."""
         query, visible = self._projection.of_anchor(self._model, vectors), self._model.visible_rows
         stored, scores = self._graph.nearest(query, count * len(visible.mask) // len(self._model))
-        if self._recent:
-            stored = np.concatenate([stored, self._recent["rows"]])
-            scores = np.concatenate([scores, self._recent["vectors"] @ query])
+        for rows, projected in self._scanned:
+            stored, scores = np.concatenate([stored, rows]), np.concatenate([scores, projected @ query])
         stored, scores = stored[visible.mask[stored]], scores[visible.mask[stored]]
         if len(stored) > count:
             stored = stored[np.argpartition(scores, -count)[-count:]]

@@ -58,6 +58,7 @@ class IndexedModel(Table):
         self._opened = lru_cache(64)(lambda name: open_video(folder, self.whole.entry(name)))
         self.scan: Callable[[Vectors, Vectors], Vectors] = np.matmul  # a GPU can take its place
         self.progress = Progress()  # hears of an index that has to be built before it can be read
+        self.unindexed: tuple[str, ...] = ()  # the videos whose latest corrections are not in the files
         self._join([Shard.open(self.path / name, record.checksums) for name in record.shards])
 
     def over(self, shard: Shard) -> "IndexedModel":
@@ -66,6 +67,19 @@ class IndexedModel(Table):
         view._join([shard])
         view.suppress_overlaps = False  # the spans were chosen by somebody, and each must be ranked
         return view
+
+    def append(self, shard: Shard) -> None:
+        """Adds a shard that is not published. Call this before anything else reads the model."""
+        self._join([*self.shards, shard])
+
+    @cached_property
+    def corrected_videos(self) -> set[str]:
+        """The videos that may have corrected words."""
+        return {*self.record.corrected, *self.unindexed}
+
+    def is_corrected(self, video: str, start: float, end: float) -> bool:
+        """Tells whether any of the words between two times is corrected."""
+        return video in self.corrected_videos and self.video(video).overlay.changes_between(start, end)
 
     def _join(self, shards: list[Shard]) -> None:
         """Takes its rows from these shards, and forgets whatever was cached for the rows before."""

@@ -8,7 +8,7 @@ import numpy as np
 
 from crosscut.base.ranges import Integers, expanded
 from crosscut.base.vectors import Mask, Rows
-from crosscut.domain.mentions import Mention
+from crosscut.domain.mentions import SAID, Mention
 from crosscut.domain.spans import Span
 from crosscut.index.timed_text import ShardText, TimedText
 from crosscut.store.text_index.windows import Windows
@@ -103,14 +103,16 @@ class Occurrences:
         starts, ends = index.arrays["starts"], index.arrays["ends"]
         for first, last, before, after in zip(*(edges.tolist() for edges in (*found, *context)), strict=True):
             written, (lead, trail) = index.text(first, last), index.punctuation(first, last)
+            start, end = min(starts[first:last].tolist()) / 1000, max(ends[first:last].tolist()) / 1000
             yield Mention(
                 video,
-                min(starts[first:last].tolist()) / 1000,
-                max(ends[first:last].tolist()) / 1000,
+                start,
+                end,
                 written[lead : len(written) - trail],
                 self._text.source,
                 (index.text(before, first) + written[:lead]).lstrip(),
                 (written[len(written) - trail :] + index.text(last, after)).rstrip(),
+                corrected=self._text.source == SAID and self._text.model.is_corrected(video, start, end),
             )
 
 

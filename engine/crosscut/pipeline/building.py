@@ -14,6 +14,7 @@ from crosscut.base.vectors import Vectors, present, stack
 from crosscut.domain.analysis import VideoEntry
 from crosscut.domain.settings import DEFAULT_MODEL, ModelSettings
 from crosscut.index.ann import AnnBuilder, rows_in_graph, write_recent
+from crosscut.index.corrected_rows import unindexed_videos
 from crosscut.index.model import INDEX_PREFIX, REFERENCE_FILE, SPACE_FILE, SUBJECTS_FILE, IndexedModel
 from crosscut.index.text_upgrade import upgraded_text_index
 from crosscut.models.encoders.names import ENGLISH, MULTILINGUAL
@@ -21,7 +22,7 @@ from crosscut.models.fusion.aligned_bidnn import AlignedBidnn
 from crosscut.models.fusion.fit import why_untrainable
 from crosscut.models.fusion.space import Embedded, Pooled, Space
 from crosscut.models.subjects import Subjects
-from crosscut.pipeline.cleaning import collect_garbage
+from crosscut.pipeline.cleaning import collect_garbage, delete_replaced_files
 from crosscut.pipeline.encoding import text_encoder_for
 from crosscut.pipeline.model_encoders import Encoders
 from crosscut.pipeline.purging import purge
@@ -32,6 +33,7 @@ from crosscut.store.manifest import FileChecksum, ModelRecord
 from crosscut.store.shard import SegmentedVideo, row_video_hashes, write_shard
 from crosscut.store.stages import array_bytes
 from crosscut.store.text_index.files import added_checksum, text_index_name
+from crosscut.store.user_data.corrections import digest_of
 from crosscut.store.videos.opening import open_video
 
 _OUTGROWN = 1.5  # a model is trained again at this many times the size that it was trained on
@@ -67,6 +69,23 @@ def build(session: WriteSession, retrain: Container[str] = (), thorough: bool = 
         raise errors[0]
     collect_garbage(session)
     session.publish(purging=())
+
+
+def build_corrections(session: WriteSession) -> None:
+    """Writes again only the videos whose corrections have changed. Unlike `build`, it reads no other video's entry."""
+    digests = session.user_data.corrections.digests()
+    for name, record in session.manifest.models.items():
+        if record.corrected == digests:
+            continue
+        old = IndexedModel(session.folder, record)
+        if changed := set(unindexed_videos(old, digests)):
+            _, rewritten = _rewritten(old, changed, rows_in_graph(old))
+            entries = [session.with_corrections(old.entry(video)) for video in sorted(rewritten)]
+            if not (corrected := _Builder(session, record.learnt.settings, entries).corrected(old, changed)):
+                build(session)
+                return
+            session.publish(models=session.manifest.models | {name: corrected})
+            delete_replaced_files(session)
 
 
 def unpublished(session: WriteSession, settings: ModelSettings) -> IndexedModel:
@@ -106,6 +125,12 @@ def _shards_to_keep(model: IndexedModel, changed: set[str], in_graph: int) -> in
     # Merging only the shards that the graph does not cover leaves its labels right, and costs only those rows.
     covered = bisect_left(model.first_rows, in_graph)
     return covered if covered < _MOST_SHARDS - 1 else 0
+
+
+def _rewritten(model: IndexedModel, changed: set[str], in_graph: int) -> tuple[int, set[str]]:
+    """Returns how many shards stay, and the videos of the new one: the changed ones, and those of merged shards."""
+    kept = _shards_to_keep(model, changed, in_graph)
+    return kept, changed.union(*(shard.names for shard in model.shards[kept:]))
 
 
 def _suits(model: IndexedModel, pooled: Pooled) -> bool:
@@ -176,13 +201,16 @@ class _Builder:
             return self._with_videos(old, changed, rows_in_graph(old) if has_index else 0)
         return _with_present_times(old) if has_index else self._indexed(old.record, 0)
 
+    def corrected(self, old: IndexedModel, changed: set[str]) -> ModelRecord | None:
+        """The same model with other words in these videos, or None if it must be trained again."""
+        return self._with_videos(self._with_current_keywords(old), changed, rows_in_graph(old))
+
     def _with_videos(self, old: IndexedModel, changed: set[str], in_graph: int) -> ModelRecord | None:
         """Writes new and changed videos to a new shard, which hides any earlier rows of theirs.
 
         `in_graph` is the number of stored rows that the old graph covers.
         """
-        kept = _shards_to_keep(old, changed, in_graph)
-        rewritten = changed.union(*(shard.names for shard in old.shards[kept:]))
+        kept, rewritten = _rewritten(old, changed, in_graph)
         videos = self._videos([entry for entry in self._entries if entry.name in rewritten])
         if self._outgrown(old, videos):
             return None
@@ -269,7 +297,12 @@ class _Builder:
         path = folder.models / record.folder / name
         write_shard(folder, path, cut, embedded, frames())
         checksums = record.checksums | self._checksums(record, sorted(path.iterdir()))
-        return replace(record, shards=(*record.shards, name), checksums=checksums)
+        corrected = dict(record.corrected)
+        for entry in (video.entry for video in cut):
+            corrected.pop(entry.name, None)
+            if entry.corrections:
+                corrected[entry.name] = digest_of(one.id for one in entry.corrections)
+        return replace(record, shards=(*record.shards, name), checksums=checksums, corrected=corrected)
 
     def _indexed(self, record: ModelRecord, in_graph: int) -> ModelRecord:
         """`in_graph` is the number of stored rows that the record's graph covers, or 0 to build a new graph."""

@@ -23,8 +23,7 @@ def collect_garbage(session: WriteSession) -> None:
     for path in set(session.manifest.strays(folder)) - unclaimed:
         delete(path)
     records = session.manifest.models.values()
-    for record in records:
-        _keep_only(folder.models / record.folder, {*record.shards, *record.checksums, COPY})
+    delete_replaced_files(session)
 
     # A video that people.sqlite knows and the catalog does not may have been analysed before the catalog was lost.
     accounted_for = {entry.name for entry in entries} | session.user_data.identities.removed()
@@ -41,6 +40,12 @@ def collect_garbage(session: WriteSession) -> None:
                 stages.update(video.vector_stages(key).values())
             _keep_only(folder.analysis / entry.content, {video.stages.path(stage).name for stage in stages})
     session.publish(unclaimed=tuple(name for name in session.manifest.unclaimed if folder.root / name in unclaimed))
+
+
+def delete_replaced_files(session: WriteSession) -> None:
+    """Deletes the shards and the indexes that a published model has had and no longer has."""
+    for record in session.manifest.models.values():
+        _keep_only(session.folder.models / record.folder, {*record.shards, *record.checksums, COPY})
 
 
 def delete(path: Path) -> None:

@@ -36,7 +36,7 @@ def text_encoder_for(entries: Sequence[VideoEntry]) -> str | None:
 
 def sentences_of(video: IngestedVideo) -> tuple[list[int], list[str]]:
     """The position of each sentence's first word, and its text."""
-    starts = sentence_starts(video.words)
+    starts = sentence_starts(video.stored_words)
     return starts, video.sentence_texts(starts)
 
 

@@ -3,7 +3,7 @@
 import threading
 from collections.abc import Callable, Sequence
 from concurrent.futures import CancelledError, Future
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Protocol
 
@@ -31,9 +31,11 @@ class Job:
     sidecars: Sidecars
     kept: str | None
     reuse: Reuse
+    names: tuple[str, ...] = ()
 
     def run(self, folder: Folder, tools: AnalysisTools, report: Report) -> Analysed:
         assert self.file.content
+        tools = replace(tools, names=self.names)
         try:
             with folder.workspace() as workspace:
                 analyser = Analyser(self.file, Stages(folder, self.file.content), tools, workspace, report, self.reuse)

@@ -15,7 +15,7 @@ from crosscut.base.errors import CrosscutError, DamagedError
 from crosscut.base.strings import counted, printable
 from crosscut.domain.analysis import MODALITIES, RECOGNISED_BY, VideoEntry, Words
 from crosscut.domain.settings import DEFAULT_MODEL
-from crosscut.domain.versions import VERSIONS, MadeBy
+from crosscut.domain.versions import NAMES, VERSIONS, MadeBy, names_key
 from crosscut.models.encoders.names import source_of
 from crosscut.models.encoders.revisions import is_pretrained
 from crosscut.pipeline.shared_speech import can_share_space
@@ -130,7 +130,11 @@ def _weights(made_by: MadeBy, used_for: str, move: str, command: str) -> Weights
     return Weights(name, revision, used_for, "at hand" if revision else "not recorded")
 
 
-def outdated_results(folder: Folder, manifest: Manifest, entries: Sequence[VideoEntry]) -> Iterator[Outdated]:
+def outdated_results(
+    folder: Folder, manifest: Manifest, entries: Sequence[VideoEntry], names: Sequence[str] = ()
+) -> Iterator[Outdated]:
+    """`names` is the collection's list of the names that guide recognition."""
+    present_names = names_key(names)
     entries = [entry for entry in entries if not entry.imported]
     analyses = defaultdict(list)
     for entry in (entry for entry in entries if entry.has_media):
@@ -141,6 +145,8 @@ def outdated_results(folder: Folder, manifest: Manifest, entries: Sequence[Video
         if used and manifest.recogniser and not used.has_weights_of(manifest.recogniser, manifest.recogniser_revision):
             revision = f" ({short_revision(used.revision)})" if used.revision else ""
             analyses[f"the words that {printable(used.name)}{revision} recognised"].append(entry)
+        if used and entry.maker_of(NAMES).name != present_names:
+            analyses["the words that were recognised with another list of names"].append(entry)
     for what, videos in analyses.items():
         yield _outdated(what, videos, needs_files=True)
     for name, record in manifest.models.items():

@@ -18,6 +18,7 @@ from crosscut.models.encoders.loading import load_description_encoder, load_pict
 from crosscut.models.encoders.names import LEARNT, concept_parts, is_sentence_encoder, network_name
 from crosscut.models.encoders.protocols import PassageEncoder, PictureEncoder, TextEncoder
 from crosscut.models.encoders.revisions import Sample, is_pretrained, present_revision, require_matching_revision
+from crosscut.pipeline.corrected_speech import encode_corrected
 from crosscut.pipeline.encoding import encode_concepts, encode_passages, encode_pictures, encode_speech, sentences_of
 from crosscut.pipeline.session import WriteSession
 from crosscut.pipeline.shared_speech import can_share_space, encode_shared_speech
@@ -122,17 +123,27 @@ class Encoders:
         self._encode_speech(entries)
         release_gpu_memory()
         self._encode_pictures(entries)
-        encode_shared_speech(session, entries, keys, self._text_tower)
+        self._encode_shared_speech(entries)
         release_gpu_memory()
         if concepts := concept_parts(self.visual.made_by.name):
             encoder = cache(lambda: learnt_encoder(concepts[0], self.files[_CONCEPTS]))
             encode_concepts(session, entries, keys, lambda entry: encoder().encode(self._concepts(entry)))
 
     def _encode_speech(self, entries: Sequence[VideoEntry]) -> None:
-        load = cache(self._text_encoder)
-        encode_speech(self.session, entries, self.keys, load)
+        """The stored words are encoded first. The vectors of corrected ones lie over theirs."""
+        session, keys, load = self.session, self.keys, cache(self._text_encoder)
+        uncorrected = [entry.uncorrected for entry in entries]
+        encode_speech(session, uncorrected, keys, load)
+        encode_corrected(session, entries, keys, "speech", lambda texts: load().encode(texts))
         if self.passages:
-            encode_passages(self.session, entries, self.keys, self.passages, cast(Callable[[], PassageEncoder], load))
+            load_whole = cast(Callable[[], PassageEncoder], load)
+            encode_passages(session, uncorrected, keys, self.passages, load_whole)
+            encode_corrected(session, entries, keys, "passages", lambda texts: load_whole().encode_whole(texts))
+
+    def _encode_shared_speech(self, entries: Sequence[VideoEntry]) -> None:
+        session, keys, load = self.session, self.keys, cache(self._text_tower)
+        encode_shared_speech(session, [entry.uncorrected for entry in entries], keys, load)
+        encode_corrected(session, entries, keys, "shared", lambda texts: load().encode(texts))
 
     def _text_encoder(self) -> TextEncoder:
         name, revision = self.text.network, self._revision(self.text, "speech")

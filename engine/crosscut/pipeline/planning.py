@@ -25,6 +25,7 @@ from crosscut.speech.recogniser import Recogniser
 from crosscut.speech.telemetry import is_telemetry
 from crosscut.store.catalog import Choices, Listing, SeenFile
 from crosscut.store.stages import Stages
+from crosscut.store.user_data.exports import ExportedTranscripts
 from crosscut.store.user_data.identities import plain_name
 
 Copies = tuple[SeenFile, ...]  # files with one content
@@ -34,7 +35,10 @@ _DECODER_STAGES = {"keyframes", "voice", "subtitles"}  # An entry lacks these if
 
 @dataclass(frozen=True, slots=True)
 class Request:
-    """Planning stores checksums and decoded stages that the work will need, unless it is for a `dry_run`."""
+    """Planning stores checksums and decoded stages that the work will need, unless it is for a `dry_run`.
+
+    `names` is a list that the user has just given, in place of the collection's.
+    """
 
     recogniser: str
     recogniser_revision: str | None
@@ -42,20 +46,22 @@ class Request:
     restore: bool = False
     dry_run: bool = False
     update: bool = False
+    names: Sequence[str] | None = None
 
 
 def plan_ingest(session: WriteSession, discovery: Discovery, request: Request) -> Plan:
     with Decoder() as decoder:
         # Planning never loads it, and uses only its name and revision.
         recogniser = Recogniser(request.recogniser, lambda: "cpu", session.progress, 1, request.recogniser_revision)
-        return _Planner(session, request, AnalysisTools(decoder, recogniser)).plan(discovery)
+        names = session.user_data.names.names() if request.names is None else request.names
+        return _Planner(session, request, AnalysisTools(decoder, recogniser, tuple(sorted(names)))).plan(discovery)
 
 
 class _Planner:
     def __init__(self, session: WriteSession, request: Request, tools: AnalysisTools) -> None:
         self._session, self._request, self._tools = session, request, tools
         self._revisions = Revisions(session, tools, request.dry_run)
-        self._transcripts = Transcripts(session.folder, tools.decoder)
+        self._transcripts = Transcripts(session.folder, tools.decoder, ExportedTranscripts(session.user_data))
         self._videos, self._removed = session.user_data.identities.by_content(), session.user_data.identities.removed()
         self._listings = {name: one for name, one in session.catalog.listings().items() if name not in self._removed}
         self._chosen = session.decisions.choices()
@@ -160,7 +166,7 @@ class _Planner:
 
         def job() -> Job:
             now = find()
-            return Job(file, choices, now.sidecars, now.kept, self._reuse(before))
+            return Job(file, choices, now.sidecars, now.kept, self._reuse(before), self._tools.names)
 
         work = Work(copies, "analyse", "", choices, job=job, forgotten=gone if found.read and not found.kept else ())
         work = self._for_known(work, found, before) if before else self._for_new(work, found)
@@ -175,7 +181,7 @@ class _Planner:
         return Choices()
 
     def _reuse(self, before: Listing | None) -> Reuse:
-        return Reuse(before, self._request.update)
+        return Reuse(before, self._request.update, self._request.names is not None)
 
     def _is_present(self, video: str) -> bool:
         """Whether the content that stands for a video still lies somewhere."""
@@ -253,7 +259,7 @@ def _change(choices: Choices, found: Found, before: Listing, lack: NotStored | N
         return "its words follow the new choice of track or language"
     if choices.use_transcript != before.choices.use_transcript:
         return "its words follow the new choice of whether to use its transcript"
-    return f"its stage `{lack.stage}` is made again, for another recogniser or version" if lack else None
+    return f"its stage `{lack.stage}` is made again, for another recogniser, version or list of names" if lack else None
 
 
 def _failure(copies: Copies, reason: str) -> Work:

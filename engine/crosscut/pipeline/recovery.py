@@ -130,7 +130,7 @@ def _list_published_videos(session: WriteSession) -> bool:
     if found:
         with session.catalog.database.transaction():
             for entry in found:
-                session.catalog.put(Listing(entry))
+                session.catalog.put(Listing(entry.uncorrected))
     return bool(found)
 
 

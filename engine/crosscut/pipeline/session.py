@@ -41,8 +41,13 @@ class WriteSession:
         return self.devices[0]
 
     def entries(self) -> list[VideoEntry]:
-        removed = self.user_data.identities.removed()
-        return [listing.entry for name, listing in self.catalog.listings().items() if name not in removed]
+        """Returns the videos that are not removed, each with its corrections."""
+        removed, corrected = self.user_data.identities.removed(), self.user_data.corrections.digests()
+        entries = (listing.entry for name, listing in self.catalog.listings().items() if name not in removed)
+        return [self.with_corrections(entry) if entry.name in corrected else entry for entry in entries]
+
+    def with_corrections(self, entry: VideoEntry) -> VideoEntry:
+        return replace(entry, corrections=self.user_data.corrections.of(entry.name))
 
     @property
     def has_imported_videos(self) -> bool:

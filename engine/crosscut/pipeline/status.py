@@ -36,7 +36,7 @@ def video_statuses(catalog: Catalog, model: IndexedModel | None, removed: Contai
     files, paths, listings = catalog.files(), catalog.paths(), catalog.listings()
     for name, listing in listings.items():
         if name not in removed:
-            indexed = model is not None and name in model and model.entry(name) == listing.entry
+            indexed = model is not None and name in model and model.entry(name).uncorrected == listing.entry
             yield _status(listing, [files[path] for path in paths.get(name, ())], indexed)
     for file in files.values():
         if file.video not in listings and not (file.video and file.video in removed):

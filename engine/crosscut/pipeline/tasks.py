@@ -44,6 +44,8 @@ class IngestOptions:
     restore: bool
     ray: str | None
     update: bool = False
+    names: Sequence[str] | None = None  # in place of the collection's list
+    names_file: str = ""
 
 
 def ingest(
@@ -54,6 +56,8 @@ def ingest(
     wanted = settings_for(session, DEFAULT_MODEL, settings)
     recogniser = session.manifest.recogniser
     _say_what_is_resumed(session, wanted, settings)
+    if options.names is not None:
+        _keep_names(session, options.names, options.names_file)
     if options.recogniser:
         recogniser = resolve_model(options.recogniser, session.progress, "openai/whisper-small or the like")
     with session.trying(DEFAULT_MODEL, wanted, resumable=not session.manifest.models):
@@ -77,9 +81,19 @@ def ingest(
     return report
 
 
+def _keep_names(session: WriteSession, names: Sequence[str], file: str) -> None:
+    shelf = session.user_data.names
+    with session.user_data.changes.recording(f"set the names for recognition to {counted(len(names), 'name')}", "save"):
+        stored = set(shelf.names())
+        for name in stored - set(names):
+            shelf.delete(name)
+        for name in set(names) - stored:
+            shelf.put(name, file)
+
+
 def _request(session: WriteSession, recogniser: str, options: IngestOptions, dry_run: bool = False) -> Request:
     revision = updating.recogniser_revision(session, recogniser, options.update, named=bool(options.recogniser))
-    return Request(recogniser, revision, options.choices, options.restore, dry_run, options.update)
+    return Request(recogniser, revision, options.choices, options.restore, dry_run, options.update, options.names)
 
 
 def _known_files(session: WriteSession) -> Discovery:

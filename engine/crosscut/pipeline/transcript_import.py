@@ -3,7 +3,7 @@
 import hashlib
 import os
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import count
 from pathlib import Path
@@ -18,11 +18,13 @@ from crosscut.media.walk import walk
 from crosscut.pipeline.analysis.sidecars import labelled
 from crosscut.pipeline.analysis.word_sources import passages
 from crosscut.pipeline.session import WriteSession
+from crosscut.pipeline.transcripts import is_own_export
 from crosscut.speech.transcripts import NotATranscript, read_transcripts, recordings
 from crosscut.speech.transcripts.file_names import parse_name
 from crosscut.speech.transcripts.reading import BY_SUFFIX
 from crosscut.store.catalog import Listing
 from crosscut.store.stages import Stages, stage_name
+from crosscut.store.user_data.exports import ExportedTranscripts
 from crosscut.store.user_data.identities import plain_name
 
 _ORIGIN = "transcript"
@@ -39,7 +41,7 @@ class Recording:
 
 
 def read_recordings(paths: Sequence[Path], exclude: Path, report: IngestReport) -> list[Recording]:
-    """Reads the transcripts under `paths`, one for each video. The files that are not used go into the `report`."""
+    """Reads the transcripts under `paths`. The files that cannot be read go into the `report`."""
     found, named = walk(paths, exclude), {path.absolute() for path in paths}
     report.failed += found.unreadable
     read: list[Recording] = []
@@ -57,7 +59,16 @@ def read_recordings(paths: Sequence[Path], exclude: Path, report: IngestReport) 
     if not read:
         cause = next((f": {printable(path)}: {reason}" for path, reason in report.failed), "")
         raise CrosscutError(f"no transcript can be read in {', '.join(map(printable, paths))}{cause}")
-    chosen = list(_one_for_each_video(read))
+    return read
+
+
+def _chosen(
+    session: WriteSession, read: Sequence[Recording], listings: Mapping[str, Listing], report: IngestReport
+) -> list[Recording]:
+    """Returns one recording for each video. The files that are not used go into the `report`."""
+    exports = ExportedTranscripts(session.user_data)
+    own = [one for one in read if not is_own_export(exports, listings.get(plain_name(one.stem)), one.path)]
+    chosen = list(_one_for_each_video(own))
     report.other += sorted({one.path for one in read} - {one.path for one in chosen})
     return chosen
 
@@ -96,6 +107,7 @@ def store_recordings(session: WriteSession, read: Sequence[Recording], restore: 
     """A file that was imported before replaces its video's words."""
     identities, listings = session.user_data.identities, session.catalog.listings()
     removed, with_media, stored = identities.removed(), set(identities.by_content().values()), dict[str, Listing]()
+    read = _chosen(session, read, listings, report)
     session.progress.begin("storing transcripts", len(read))
     for done, recording in enumerate(read):
         session.progress.advance_to(done, recording.path.name)

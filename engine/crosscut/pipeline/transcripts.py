@@ -3,7 +3,7 @@
 import os
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 
 from crosscut.base.errors import DamagedError, MediaError, TranscriptError
@@ -18,6 +18,7 @@ from crosscut.speech.transcripts.listing import list_folder
 from crosscut.store.catalog import Listing
 from crosscut.store.folder import Folder
 from crosscut.store.stages import Stages, stage_name
+from crosscut.store.user_data.exports import ExportedTranscripts
 
 # Transcripts in other formats may have lain beside a video unread when its words were made. They wait for an update.
 _OLD_FORMATS = frozenset({"srt", "vtt", "ass", "sbv", "whisper", "limsi", "ctm"})
@@ -38,8 +39,8 @@ class Found:
 class Transcripts:
     """Listings of folders and probes of videos are cached: make one for each ingest."""
 
-    def __init__(self, folder: Folder, decoder: Decoder) -> None:
-        self._folder = folder
+    def __init__(self, folder: Folder, decoder: Decoder, exports: ExportedTranscripts) -> None:
+        self._folder, self._exports = folder, exports
         self._probe = cache(decoder.probe)
         self._finder = cache(TranscriptFinder)
         self._has_transcripts = cache(_has_transcripts)
@@ -49,7 +50,9 @@ class Transcripts:
         self, places: Sequence[Path], folder: Path | None, before: Listing | None, moved: bool, update: bool
     ) -> Found:
         """`places` are where the video lies, and `folder` is its `--transcripts`."""
-        sidecars = read_sidecars(self._finder(folder), places, self._probe)
+        sidecars = read_sidecars(
+            self._finder(folder), places, self._probe, partial(is_own_export, self._exports, before)
+        )
         stage = before.entry.stages.get("written") if before else None
         if not (before and stage) or stage == written_stage(before, sidecars):
             return Found(sidecars, sidecars.paths)
@@ -83,6 +86,14 @@ class Transcripts:
         if os.path.exists(used):  # noqa: PTH110 (never raises)
             return not (folder and used.is_relative_to(folder))  # then nobody looked for it
         return not self._has_transcripts(used.parent)
+
+
+def is_own_export(exports: ExportedTranscripts, video: Listing | None, path: Path) -> bool:
+    """Tells whether a file only repeats a video's words, because `export transcript` wrote it and nobody has edited it.
+
+    Taking it as the video's transcript would lose the words' exact times, and make corrections impossible to undo.
+    """
+    return video is not None and path != video.transcript and exports.has(video.entry.name, path)
 
 
 def written_stage(before: Listing, sidecars: Sidecars) -> str:

@@ -34,7 +34,8 @@ def check_weights(session: WriteSession) -> Iterator[Finding]:
             yield _compare_with_stored(session, weights)
         else:
             yield Finding("models", str(weights), weights.fix)
-    for outdated in freshness.outdated_results(session.folder, session.manifest, session.entries()):
+    names = session.user_data.names.names()
+    for outdated in freshness.outdated_results(session.folder, session.manifest, session.entries(), names):
         yield Finding("collection", str(outdated), outdated.fix)
 
 

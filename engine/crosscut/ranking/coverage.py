@@ -7,6 +7,7 @@ import numpy as np
 from crosscut.base.strings import printable
 from crosscut.base.wording import listed
 from crosscut.domain.analysis import STATES
+from crosscut.domain.corrections import FINISH
 from crosscut.index.model import IndexedModel
 from crosscut.models.encoders.names import reads_text
 from crosscut.store.catalog import Catalog
@@ -22,8 +23,17 @@ def coverage_notes(model: IndexedModel, catalog: Catalog, words_only: bool = Fal
     version = catalog, catalog.database.version
     yield from model.cache.get("what is not in the model", version, lambda: _left_out(model, catalog))
     yield from model.cache.get("what cannot be searched", (), lambda: _gaps(model))
+    yield from _unfinished_corrections(model, words_only)
     if not words_only:
         yield from _missing_encoders(model)
+
+
+def _unfinished_corrections(model: IndexedModel, words_only: bool) -> list[str]:
+    if len(model.whole.shards) == len(model.record.shards):  # There are too many to hold in memory, or there are none.
+        notes = _note("the latest corrections are not indexed yet, so earlier words are shown", model.unindexed)
+    else:
+        notes = [] if words_only else _note("the corrected words have no vectors yet", model.unindexed)
+    return [f"{note}; {FINISH}" for note in notes]
 
 
 def _left_out(model: IndexedModel, catalog: Catalog) -> list[str]:

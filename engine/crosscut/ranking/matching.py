@@ -49,7 +49,8 @@ def match_in(query: SearchQuery, hit: Hit, channels: Mapping[str, Channel], sour
     said = query.model.text.found_in(f"{hit.segment.text} | {quote.text if quote else ''}", span.video, query.keywords)
     seen = query.model.text.found_in(written.text, span.video, query.keywords) if written else {}
     keywords = tuple(dict.fromkeys(word for words in (*seen.values(), *said.values()) for word in words))
-    return Match(jump_in, by, is_spoken, quote, keywords, keyframe, shown_at, written)
+    corrected = quote is not None and query.model.is_corrected(span.video, quote.start, quote.end)
+    return Match(jump_in, by, is_spoken, quote, keywords, keyframe, shown_at, written, corrected)
 
 
 def _found_by(

@@ -1,7 +1,7 @@
 """Lists every occurrence of a word or a phrase. Nothing is ranked, and nothing is left out."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence, Set
 
 import numpy as np
 
@@ -23,8 +23,17 @@ class Mentions:
     query would find if there are none.
     """
 
-    def __init__(self, found: Sequence[FoundMentions], counts: dict[str, int], notes: Sequence[str]) -> None:
+    def __init__(
+        self, found: Sequence[FoundMentions], counts: dict[str, int], notes: Sequence[str], corrected: Set[str]
+    ) -> None:
         self._found, self.counts, self.notes = found, counts, tuple(notes)
+        self._corrected_videos = corrected
+
+    @property
+    def has_corrected(self) -> bool:
+        """Whether any of the mentions is of corrected words."""
+        videos = self._corrected_videos & self.counts.keys()
+        return any(one.corrected for video in videos for source in self._found for one in source.mentions(video))
 
     def __len__(self) -> int:
         return sum(self.counts.values())
@@ -48,4 +57,5 @@ def find_mentions(scope: Scope, query: str, channels: Iterable[Channel]) -> Ment
         notes += looser_notes(model.text, phrase, word_forms=not is_quoted)
     elif not counts:
         notes.append(f"it occurs only in videos that the filter leaves out: {listed(sorted(everywhere))}")
-    return Mentions(found, counts, [*notes, *coverage_notes(model, scope.sources.catalog(), words_only=True)])
+    notes += coverage_notes(model, scope.sources.catalog(), words_only=True)
+    return Mentions(found, counts, notes, model.corrected_videos)

@@ -102,17 +102,19 @@ class Recogniser:
         on_progress: Callable[[float], None],
         masked: Sequence[Interval] = (),
         follow: bool = False,
+        names: Sequence[str] = (),
     ) -> list[Cue]:
         """Return the phrases that are said in `speech`, and those that are clearly heard in the `masked` intervals.
 
-        With `follow`, `language` is only the main one, and each stretch is recognised in its own.
+        With `follow`, `language` is only the main one, and each stretch is recognised in its own. `names` give
+        their spelling to words that sound like them.
         """
         model, speech = self._model, with_soft_edges(audio, speech, PADDING)
         with gpu_errors(self._device()):
             stretches = {language: list(speech)}
             if follow and model.is_multilingual:
                 stretches = speech_by_language(model, audio, speech, language, on_progress)
-            return Transcriber(model, audio, speech, masked).transcribe(stretches, language, on_progress)
+            return Transcriber(model, audio, speech, masked, names).transcribe(stretches, language, on_progress)
 
     def sample(self, audio: Audio, speech: Sequence[Interval], language: str) -> list[tuple[Cue, float]]:
         """Recognise a few intervals quickly. Each phrase comes with the mean probability of its words."""

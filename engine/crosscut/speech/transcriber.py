@@ -9,6 +9,7 @@ from crosscut.domain.transcripts import Cue
 from crosscut.speech.audio import Audio
 from crosscut.speech.intervals import intersection, merged, total, without
 from crosscut.speech.loudness import Samples
+from crosscut.speech.names import Names
 from crosscut.speech.phrases import Phrase, ends_sentence, is_credible, is_sure, phrases_of
 from crosscut.speech.whisper import Hypothesis, Whisper
 from crosscut.speech.windows import Window, split_at_lulls, windows
@@ -40,9 +41,15 @@ class Transcriber:
     """`speech` is what the voice detector heard. In the `masked` intervals, music may hide more."""
 
     def __init__(
-        self, whisper: Whisper, audio: Audio, speech: Sequence[Interval], masked: Sequence[Interval] = ()
+        self,
+        whisper: Whisper,
+        audio: Audio,
+        speech: Sequence[Interval],
+        masked: Sequence[Interval] = (),
+        names: Sequence[str] = (),
     ) -> None:
         self._whisper, self._audio, self._speech, self._masked = whisper, audio, speech, masked
+        self._names = Names(names)
         self._audible = with_soft_edges(audio, speech)
 
     def transcribe(
@@ -56,7 +63,8 @@ class Transcriber:
             work += ((window, language) for window in self._windows(heard, foreign))
         phrases: list[Phrase] = []
         for window, language in sorted(work, key=lambda item: item[0].pieces):
-            phrases += self._phrases(window, self._punctuated(window.samples(self._audio), language))
+            heard_there = list(self._phrases(window, self._punctuated(window.samples(self._audio), language)))
+            phrases += self._with_names(heard_there, window, language)
             on_progress(window.pieces[-1][1])
         for language, speech in stretches.items():
             phrases += self._skipped_phrases(speech, language, phrases)
@@ -85,6 +93,13 @@ class Transcriber:
         is_better = _longest_sentence(second) < _longest_sentence(first) and matcher.ratio() >= _SAME_WORDS
         return second if is_better else first
 
+    def _with_names(self, phrases: list[Phrase], window: Window, language: str) -> list[Phrase]:
+        """Hear a window again, if some of its words sound like a listed name."""
+        if not (prompt := self._names.prompt_for(phrases)):
+            return phrases
+        guided = self._whisper.transcribe(window.samples(self._audio), language, _BEAMS, prompt)
+        return self._names.respelt(phrases, guided.words)
+
     def _skipped_phrases(self, speech: Sequence[Interval], language: str, known: Sequence[Phrase]) -> list[Phrase]:
         """Hear again, by itself, the speech in which no words were found."""
         found: list[Phrase] = []
@@ -95,7 +110,7 @@ class Transcriber:
             more: list[Phrase] = []
             for window in self._windows(skipped, excluded):
                 hypothesis = self._whisper.transcribe(window.samples(self._audio), language, _BEAMS, timestamps=False)
-                more += filter(is_sure, self._phrases(window, hypothesis))
+                more += self._with_names(list(filter(is_sure, self._phrases(window, hypothesis))), window, language)
             if not more:
                 break
             found += more

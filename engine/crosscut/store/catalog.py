@@ -145,6 +145,11 @@ class Catalog:
             paths[video].append(Path(os.fsdecode(path)))
         return dict(paths)
 
+    def transcripts(self) -> list[Path]:
+        """Returns the files that videos' words came from."""
+        rows = self.database.rows("SELECT transcript FROM videos WHERE transcript NOT NULL")
+        return [Path(os.fsdecode(path)) for (path,) in rows]
+
     def paths_of(self, video: str) -> list[Path]:
         rows = self.database.rows("SELECT path FROM files WHERE video = ? ORDER BY path", video)
         return [Path(os.fsdecode(path)) for (path,) in rows]

@@ -104,13 +104,17 @@ class TrainingRecord:
 
 @dataclass(frozen=True, slots=True)
 class ModelRecord:
-    """`checksums` has every file of the model, by its path inside `models/<folder>`."""
+    """`checksums` has every file of the model, by its path inside `models/<folder>`.
+
+    `corrected` has a digest of the corrections that its shards hold, for each video that has any.
+    """
 
     folder: str
     learnt: TrainingRecord
     shards: tuple[str, ...]
     index: str
     checksums: dict[str, FileChecksum]
+    corrected: dict[str, str] = field(default_factory=dict)
 
 
 @dataclass(frozen=True, slots=True)

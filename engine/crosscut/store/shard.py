@@ -2,6 +2,7 @@
 
 import json
 import sqlite3
+import threading
 from collections.abc import Callable, Container, Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
@@ -186,13 +187,14 @@ class Shard:
 
     @classmethod
     def in_memory(cls, videos: Sequence[SegmentedVideo], embedded: Embedded, frames: Vectors) -> "Shard":
-        connection = sqlite3.connect(":memory:")
+        connection, lock = sqlite3.connect(":memory:", check_same_thread=False), threading.Lock()
         _fill(connection, videos)
         table = _table(videos, embedded)
         tables, matrices = _times(videos) | {"table": table}, _matrices(embedded) | {"frames": frames}
 
         def select(query: str, *values: object) -> list[Any]:
-            return connection.execute(query, values).fetchall()
+            with lock:
+                return connection.execute(query, values).fetchall()
 
         return cls(select, tables, matrices, lambda: _text_index(videos))
 

@@ -10,6 +10,7 @@ from crosscut.domain.analysis import Voice, VoicePart
 from crosscut.domain.intervals import Interval
 from crosscut.domain.media import DecodeResult, Feed, Probe
 from crosscut.domain.transcripts import Cue
+from crosscut.domain.versions import NAMES, MadeBy, names_key
 from crosscut.media.mixing import add_samples
 from crosscut.pipeline.analysis.same_recording import SPECTRUM
 from crosscut.pipeline.analysis.spectrum import Spectrum
@@ -32,7 +33,7 @@ class Listener:
         progress: FileProgress,
     ) -> None:
         self._path, self._probe, self._runner = path, probe, runner
-        self._decoder, self._recogniser = tools.decoder, tools.recogniser
+        self._decoder, self._recogniser, self._names = tools.decoder, tools.recogniser, tools.names
         self._workspace, self._progress = workspace, progress
         self._on_disk: tuple[Feed, ...] = ()  # only one sound is kept at a time: a long file may have sixteen tracks
 
@@ -86,11 +87,22 @@ class Listener:
                     masked = detect_masked_speech(audio, voice.speech) if is_whole else []
                     first, last = (0.25 + 0.75 * done / len(parts) for done in (position, position + 1))
                     report = self._progress.reporter("recognising", first, last)
-                    cues += self._recogniser.recognise(audio, wanted, language, report, masked, follow=not fixed)
+                    cues += self._recogniser.recognise(audio, wanted, language, report, masked, not fixed, self._names)
             return sorted(cues, key=lambda cue: cue.start)
 
-        key = (self._runner.names["voice"], self._recogniser, language, speech)
-        return self._runner.stage("recognised", [*key, "fixed"] if fixed else key, list[Cue], recognise)
+        def inputs(names: str) -> list[object]:
+            key: list[object] = [self._runner.names["voice"], self._recogniser, language, speech]
+            if fixed:
+                key.append("fixed")
+            return [*key, {NAMES: names}] if names else key
+
+        names = self._runner.reuse.kept_names
+        if names is None or not self._runner.is_stored("recognised", inputs(names)):
+            names = names_key(self._names)
+        cues = self._runner.stage("recognised", inputs(names), list[Cue], recognise)
+        if names:
+            self._runner.made_by[NAMES] = MadeBy(names)
+        return cues
 
     def _decode(self, feed: Feed, out: Path, channel_files: Sequence[Path] = ()) -> DecodeResult:
         return self._decoder.audio(self._path, feed, out, self._progress.reporter("sound", 0.15, 0.2), channel_files)

@@ -13,7 +13,7 @@ from crosscut.domain.media import Probe
 from crosscut.domain.transcripts import Cue, Transcript
 from crosscut.speech.language import written_language
 from crosscut.speech.transcripts import NotATranscript, read_transcripts
-from crosscut.speech.transcripts.finding import TranscriptFinder
+from crosscut.speech.transcripts.finding import Ignored, TranscriptFinder, none_ignored
 from crosscut.speech.transcripts.lookalikes import why_not_read
 
 
@@ -39,14 +39,16 @@ class Sidecars:
         return [labelled("transcript", one.cues, one.language) for one in self.transcripts]
 
 
-def read_sidecars(finder: TranscriptFinder, videos: Iterable[Path], probe: Callable[[Path], Probe]) -> Sidecars:
+def read_sidecars(
+    finder: TranscriptFinder, videos: Iterable[Path], probe: Callable[[Path], Probe], ignored: Ignored = none_ignored
+) -> Sidecars:
     """`videos` are the places where copies of one video lie. `probe` is called only for formats that count frames."""
     found: dict[Path, list[Transcript]] = {}
     problems, others = [], []
     for video in videos:
         try:
-            candidates = finder.candidates(video)
-            others += finder.others(video)
+            candidates = finder.candidates(video, ignored)
+            others += finder.others(video, ignored)
         except TranscriptError as error:
             problems.append(printable(str(error)))
             continue

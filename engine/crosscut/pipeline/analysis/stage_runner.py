@@ -2,11 +2,12 @@
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+from functools import partial
 from typing import TypeVar
 
 from crosscut.base.errors import DamagedError, MediaError
-from crosscut.domain.versions import VERSIONS, MadeBy
+from crosscut.domain.versions import NAMES, VERSIONS, MadeBy
 from crosscut.media.decoder import Decoder
 from crosscut.speech.recogniser import Recogniser
 from crosscut.store.catalog import Listing, SeenFile
@@ -20,14 +21,26 @@ Report = Callable[[str, float], None]  # what is being done, and the share of th
 class AnalysisTools:
     decoder: Decoder
     recogniser: Recogniser
+    names: tuple[str, ...] = ()  # these guide recognition
 
 
 @dataclass(frozen=True, slots=True)
 class Reuse:
-    """A video's `earlier` analysis. Its stages are kept as they are, unless the user has asked to `update` them."""
+    """A video's `earlier` analysis. Its stages are kept as they are, unless the user has asked to `update` them.
+
+    Its words also keep the list of names that guided them, unless the user has just given `new_names`.
+    """
 
     earlier: Listing | None = None
     update: bool = False
+    new_names: bool = False
+
+    @property
+    def kept_names(self) -> str | None:
+        """The key of the names with which stored words will do, or None if only the present names will."""
+        if not self.earlier or self.update or self.new_names:
+            return None
+        return self.earlier.entry.maker_of(NAMES).name
 
     @property
     def made_by(self) -> Mapping[str, MadeBy]:
@@ -61,7 +74,7 @@ class StageRunner:
     """`names` and `made_by` record the stages that have been run or found so far."""
 
     def __init__(self, file: SeenFile, stages: Stages, recogniser: Recogniser, reuse: Reuse) -> None:
-        self._file, self._stages, self._recogniser, self._reuse = file, stages, recogniser, reuse
+        self._file, self._stages, self._recogniser, self.reuse = file, stages, recogniser, reuse
         self.names: dict[str, str] = {}
         self.made_by: dict[str, MadeBy] = {}
 
@@ -74,15 +87,8 @@ class StageRunner:
         members: Callable[[T], Iterable[tuple[str, bytes]]] = lambda _: (),
     ) -> T:
         """The stored result, or else a new one. Where the recogniser is among the `inputs`, its weights count."""
-        recogniser, current = self._recogniser, MadeBy(version=VERSIONS[stage])
-        if recogniser in inputs:
-            current = replace(current, name=recogniser.name, revision=recogniser.revision)
-
-        def name_for(maker: MadeBy) -> str:
-            weights = f"{recogniser.name}@{maker.revision}" if maker.revision else recogniser.name
-            return stage_name(stage, *(weights if one is recogniser else one for one in inputs), version=maker.version)
-
-        makers = self._reuse.acceptable(stage, current)
+        current, name_for = self._current_maker(stage, inputs), partial(self._name_for, stage, inputs)
+        makers = self.reuse.acceptable(stage, current)
         for maker in makers:
             with suppress(DamagedError):
                 result = self._stages.result(name_for(maker), kind)
@@ -95,6 +101,20 @@ class StageRunner:
         self._stages.put(name_for(current), result, members(result))
         self.record(stage, name_for(current), current)
         return result
+
+    def is_stored(self, stage: str, inputs: Sequence[object]) -> bool:
+        makers = self.reuse.acceptable(stage, self._current_maker(stage, inputs))
+        return any(self._stages.has(self._name_for(stage, inputs, maker)) for maker in makers)
+
+    def _current_maker(self, stage: str, inputs: Sequence[object]) -> MadeBy:
+        if self._recogniser in inputs:
+            return MadeBy(self._recogniser.name, self._recogniser.revision, VERSIONS[stage])
+        return MadeBy(version=VERSIONS[stage])
+
+    def _name_for(self, stage: str, inputs: Sequence[object], maker: MadeBy) -> str:
+        recogniser = self._recogniser
+        weights = f"{recogniser.name}@{maker.revision}" if maker.revision else recogniser.name
+        return stage_name(stage, *(weights if one is recogniser else one for one in inputs), version=maker.version)
 
     def record(self, stage: str, name: str, maker: MadeBy) -> None:
         self.names[stage] = name

@@ -43,7 +43,7 @@ class WordStages:
         They stay until the user asks for an update. They are found by the stage names that the video already has,
         because today's algorithm would check and recognise other stretches, and so arrive at other keys.
         """
-        if not reuse.earlier or reuse.update or reuse.earlier.entry.content != stages.content:
+        if not reuse.earlier or reuse.update or reuse.new_names or reuse.earlier.entry.content != stages.content:
             return None
         entry, chosen = reuse.earlier.entry, reuse.earlier.choices
         if not any(entry.maker_of(stage).is_outdated(stage) for stage in _OWN_STAGES if stage in entry.stages):

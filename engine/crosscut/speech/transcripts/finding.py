@@ -18,6 +18,11 @@ _PREFERENCE = {suffix: rank for rank, suffix in enumerate(BY_SUFFIX)}
 _ZOOM_VIEW = re.compile(r"(?<=_recording)(?:_[a-z]+)?_\d+x\d+$")
 
 _Match = tuple[Path, ParsedName]
+Ignored = Callable[[Path], bool]
+
+
+def none_ignored(path: Path) -> bool:
+    return False
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,15 +45,15 @@ class TranscriptFinder:
         self._list = cache(list_folder)
         self._recordings = cache(_recordings)
 
-    def candidates(self, video: Path) -> list[Sidecar]:
-        """Return the video's transcripts, best first.
+    def candidates(self, video: Path, ignored: Ignored = none_ignored) -> list[Sidecar]:
+        """Return the video's transcripts, best first, as if the `ignored` files were not there.
 
         Raises TranscriptError if it cannot tell this video's transcript from that of another video of the same name.
         """
         video = _absolute(video)
-        found = self._matches(video, self._list(video.parent).by_video_name, _has_transcript_suffix)
+        found = self._matches(video, self._list(video.parent).by_video_name, _has_transcript_suffix, ignored)
         # Notes that have the video's name must not outrank its transcript in another folder, or tie with it.
-        in_folder = self._matches(video, self._folder_index, _may_be_transcript)
+        in_folder = self._matches(video, self._folder_index, _may_be_transcript, ignored)
         # A CTM with this recording is chosen separately, so that it cannot tie with a file named after the video.
         by_name = [match for match in in_folder if not self._has_recording_of(match[0], video)]
         by_recording = [match for match in in_folder if self._has_recording_of(match[0], video)]
@@ -59,18 +64,23 @@ class TranscriptFinder:
             sidecars.setdefault(path, Sidecar(path, name.language, self._recording(path, video)))
         return list(sidecars.values())
 
-    def others(self, video: Path) -> list[Path]:
+    def others(self, video: Path, ignored: Ignored = none_ignored) -> list[Path]:
         """Return the files that are named like the video's transcripts, but are too unlike one to be candidates."""
         video = _absolute(video)
-        found = self._matches(video, self._list(video.parent).by_video_name, lambda p: not _has_transcript_suffix(p))
-        found += self._matches(video, self._folder_index, lambda path: not _may_be_transcript(path))
+        beside = self._list(video.parent).by_video_name
+        found = self._matches(video, beside, lambda path: not _has_transcript_suffix(path), ignored)
+        found += self._matches(video, self._folder_index, lambda path: not _may_be_transcript(path), ignored)
         return list(dict.fromkeys(path for path, _ in found))
 
-    def _matches(self, video: Path, index: Mapping[str, list[_Match]], wanted: Callable[[Path], bool]) -> list[_Match]:
+    def _matches(
+        self, video: Path, index: Mapping[str, list[_Match]], wanted: Callable[[Path], bool], ignored: Ignored
+    ) -> list[_Match]:
         stem = fold_name(video.stem)
         names = dict.fromkeys([fold_name(video.name), stem, _ZOOM_VIEW.sub("", stem)])
         matches = (match for name in names for match in index.get(name, ()))
-        return [match for match in matches if self._belongs_to(video, match) and wanted(match[0])]
+        return [
+            match for match in matches if self._belongs_to(video, match) and wanted(match[0]) and not ignored(match[0])
+        ]
 
     @cached_property
     def _folder_index(self) -> dict[str, list[_Match]]:

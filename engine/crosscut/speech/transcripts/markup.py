@@ -8,6 +8,8 @@ from html.entities import html5
 
 from crosscut.base import limits
 
+# An invisible character. At the start of a cue that Crosscut has written, it says that the whole cue is speech.
+VERBATIM = "\u2060"
 WORD_TIME = re.compile(r"<(?:(\d{1,3}):)?(\d\d):(\d\d[.,]\d{1,3})>")
 
 # This matches only the tags that subtitles use, so that "a < b" and "List<T>" are kept.

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from itertools import pairwise
 
 from crosscut.domain.transcripts import Cue, Word
-from crosscut.speech.transcripts.markup import WORD_TIME, plain_text
+from crosscut.speech.transcripts.markup import VERBATIM, WORD_TIME, join_text, plain_text
 from crosscut.speech.transcripts.sounds import speech
 from crosscut.speech.transcripts.speakers import without_labels
 from crosscut.speech.transcripts.times import checked_times
@@ -39,9 +39,16 @@ def to_cues(subtitles: Sequence[Subtitle], counted: str = "line") -> tuple[Cue, 
         shown = list(_without_repeated_lines(shown))
     said = without_labels([[plain_text(line) for line in subtitle.lines] for subtitle in shown])
     return tuple(
-        timed_cue(subtitle.start, subtitle.end, speech(lines), _timed_words(subtitle))
+        timed_cue(subtitle.start, subtitle.end, _verbatim(subtitle) or speech(lines), _timed_words(subtitle))
         for subtitle, lines in zip(shown, said, strict=True)
     )
+
+
+def _verbatim(subtitle: Subtitle) -> str:
+    """Returns the whole text of a subtitle that is marked as having only speech, and otherwise nothing."""
+    if subtitle.lines and all(line.startswith(VERBATIM) for line in subtitle.lines):
+        return join_text(map(plain_text, subtitle.lines))
+    return ""
 
 
 def _checked(subtitle: Subtitle, counted: str) -> Subtitle:

@@ -1,14 +1,14 @@
 """Reads the JSON that Whisper, WhisperX and whisper.cpp write."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any
 
 from crosscut.base.errors import TranscriptError
 from crosscut.domain.transcripts import Cue, Transcript, Word
 from crosscut.speech.transcripts.errors import NotATranscript
 from crosscut.speech.transcripts.languages import language_code
-from crosscut.speech.transcripts.markup import plain_text
+from crosscut.speech.transcripts.markup import clean_text, plain_text
 from crosscut.speech.transcripts.sounds import speech
 from crosscut.speech.transcripts.times import checked_times, read_seconds
 from crosscut.speech.transcripts.word_times import spread_words, timed_cue
@@ -23,7 +23,8 @@ def parse(document: object) -> Transcript:
     is_silent = segments == [] and ("text" in document or "word_segments" in document)
     if not isinstance(segments, list) or not (is_silent or any(map(_is_segment, segments))):
         raise NotATranscript("JSON, but without Whisper's list of timed segments")
-    cues = tuple(_cue(segment, f"segment {number}") for number, segment in enumerate(segments, 1))
+    verbatim = document.get("verbatim") is True  # Crosscut's own export has only speech, and no markup.
+    cues = tuple(_cue(segment, f"segment {number}", verbatim) for number, segment in enumerate(segments, 1))
     result = document.get("result")
     language = (result if isinstance(result, dict) else document).get("language")
     return Transcript("whisper", cues, language_code(language) if isinstance(language, str) else None)
@@ -33,7 +34,7 @@ def _is_segment(segment: object) -> bool:
     return isinstance(segment, dict) and "text" in segment and bool({"start", "end", "offsets"} & set(segment))
 
 
-def _cue(segment: object, where: str) -> Cue:
+def _cue(segment: object, where: str, verbatim: bool) -> Cue:
     if not isinstance(segment, dict) or not isinstance(segment.get("text"), str):
         raise TranscriptError(f"{where}: the text is missing")
     if isinstance(offsets := segment.get("offsets"), dict):  # whisper.cpp gives milliseconds
@@ -41,12 +42,12 @@ def _cue(segment: object, where: str) -> Cue:
     else:
         start, end = (read_seconds(segment.get(key), where) for key in ("start", "end"))
     start, end = checked_times(start, end, where)
-    text = speech([plain_text(_SPECIAL_TOKEN.sub("", segment["text"]))])
-    words = segment.get("words")
-    return timed_cue(start, end, text, _words(words if isinstance(words, list) else [], start, end, where))
+    text = clean_text(segment["text"]) if verbatim else speech([plain_text(_SPECIAL_TOKEN.sub("", segment["text"]))])
+    words = entries if isinstance(entries := segment.get("words"), list) else []
+    return timed_cue(start, end, text, _words(words, start, end, where, clean_text if verbatim else plain_text))
 
 
-def _words(entries: list[Any], start: float, end: float, where: str) -> Iterator[Word]:
+def _words(entries: list[Any], start: float, end: float, where: str, clean: Callable[[str], str]) -> Iterator[Word]:
     """Yield a segment's timed words.
 
     WhisperX gives numbers no times, so they share the time between their neighbours.
@@ -56,7 +57,7 @@ def _words(entries: list[Any], start: float, end: float, where: str) -> Iterator
     for entry in entries:
         if not isinstance(entry, dict):
             return
-        text = plain_text(str(entry.get("word", entry.get("text", ""))))
+        text = clean(str(entry.get("word", entry.get("text", ""))))
         try:
             times = read_seconds(entry.get("start"), where), read_seconds(entry.get("end"), where)
         except TranscriptError:  # the times are absent, null or NaN, depending on the version

@@ -53,10 +53,7 @@ class Track:
     @classmethod
     def of_rows(cls, source: str, language: str | None, times: Sequence[Interval], texts: Sequence[str]) -> "Track":
         """Makes a track of rows in order of their start. Words that overlapping rows repeat are taken once."""
-        pieces: list[Word] = []
-        for (start, end), text in zip(times, texts, strict=True):
-            _add_row(pieces, start, end, text)
-        return cls.of_words(source, language, pieces, times)
+        return cls.of_words(source, language, pieces_of_rows(times, texts), times)
 
     @property
     def is_cased(self) -> bool:
@@ -71,6 +68,14 @@ def tracks_of(video: Video) -> list[Track]:
         return [Track.of_words(SAID, video.entry.language, video.words)]
     assert isinstance(video, ImportedVideo)
     return [Track.of_rows(SAID, video.entry.language, video.rows.times, video.rows.texts)]
+
+
+def pieces_of_rows(times: Sequence[Interval], texts: Sequence[str]) -> list[Word]:
+    """Returns the text of rows in reading order, with the words that overlapping rows repeat only once."""
+    pieces: list[Word] = []
+    for (start, end), text in zip(times, texts, strict=True):
+        _add_row(pieces, start, end, text)
+    return pieces
 
 
 def _add_row(pieces: list[Word], start: float, end: float, text: str) -> None:

@@ -8,20 +8,46 @@ from numpy.typing import NDArray
 
 from crosscut.base.vectors import Mask, Rows, Vectors, present, unit
 from crosscut.domain.analysis import Imported, Modality, State
+from crosscut.domain.corrections import CorrectedWord, with_corrected
 from crosscut.domain.segments import EncoderKeys, Segment
 from crosscut.domain.settings import Cutting
 from crosscut.domain.spans import Span
 from crosscut.domain.transcripts import Word
 from crosscut.speech.intervals import merged
 from crosscut.store.videos.video import Video
+from crosscut.text.overlay import Overlay, overlaid
 
 SHARED_STAGE = "imported_shared"  # only a video whose file had `speech_shared` has this stage
 
 
 class ImportedVideo(Video):
     @cached_property
-    def rows(self) -> Imported:
+    def _stored_rows(self) -> Imported:
         return self.stages.result(self.entry.stages["imported"], Imported)
+
+    @cached_property
+    def overlay(self) -> Overlay:
+        """Each row counts as one word here, since it has no times inside it."""
+        stored = self._stored_rows
+        rows = [Word(*times, " " + text) for times, text in zip(stored.times, stored.texts, strict=True)]
+        return overlaid(rows, self.entry.corrections, are_rows=True)
+
+    @cached_property
+    def _corrected_rows(self) -> dict[int, Word]:
+        if not self.entry.corrections:
+            return {}
+        edited = self.overlay.edited
+        pairs = zip(edited.sources, edited.words, strict=True)
+        return {row: word for row, word in pairs if isinstance(word, CorrectedWord)}
+
+    @cached_property
+    def rows(self) -> Imported:
+        if not self.entry.corrections:
+            return self._stored_rows
+        texts = [""] * len(self._stored_rows.texts)
+        for row, word in zip(self.overlay.edited.sources, self.overlay.edited.words, strict=True):
+            texts[row] = word.text.removeprefix(" ")
+        return Imported(self._stored_rows.times, tuple(texts))
 
     @cached_property
     def _times(self) -> NDArray[np.float64]:
@@ -54,12 +80,13 @@ class ImportedVideo(Video):
 
     def describe(self, span: Span) -> Segment:
         rows, _ = self._pooled(span)
-        text = "".join(word.text for word in self.words_in(span)).strip()
+        words = self.words_in(span)
+        text = "".join(word.text for word in words).strip()
 
         def state(modality: Modality) -> State:
             return "present" if self._present[modality][rows].any() else "absent"
 
-        return Segment(span, text, "imported" if text else "", state("speech"), state("visual"))
+        return Segment(span, text, with_corrected("imported", words) if text else "", state("speech"), state("visual"))
 
     def words_in(self, span: Span) -> list[Word]:
         """Whole rows only, each as one piece: nothing says when within a row its words were said."""
@@ -67,7 +94,7 @@ class ImportedVideo(Video):
         for row in self._pooled(span)[0]:
             (start, end), text = self.rows.times[row], self.rows.texts[row]
             if text and start >= (words[-1].end if words else span.start) and end <= span.end:
-                words.append(Word(start, end, " " + text))
+                words.append(self._corrected_rows.get(row) or Word(start, end, " " + text))
         return words
 
     def pool(self, spans: Sequence[Span], keys: EncoderKeys) -> tuple[Vectors, Vectors]:

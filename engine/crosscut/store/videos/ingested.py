@@ -8,7 +8,8 @@ from itertools import groupby, pairwise
 import numpy as np
 
 from crosscut.base.vectors import Rows, Vectors, unit
-from crosscut.domain.analysis import Coverage, Modality, State, Voice, Words
+from crosscut.domain.analysis import RECOGNISED_BY, Coverage, Modality, State, Voice, Words
+from crosscut.domain.corrections import with_corrected
 from crosscut.domain.intervals import Interval
 from crosscut.domain.media import Feed, Keyframe, Keyframes
 from crosscut.domain.segments import EncoderKeys, Segment, Sentence
@@ -17,9 +18,11 @@ from crosscut.domain.spans import Span, clock
 from crosscut.domain.transcripts import Word
 from crosscut.speech.intervals import merged, total, within
 from crosscut.store.stages import stage_name
+from crosscut.store.videos.corrected_vectors import CorrectedVectors, corrected_stage
 from crosscut.store.videos.passages import Passages
 from crosscut.store.videos.video import Video
 from crosscut.text.cutting import cut
+from crosscut.text.overlay import Overlay, overlaid
 from crosscut.text.sentences import sentence_starts
 
 _NEGLIGIBLE = 0.5  # seconds of a keyframe at the edge of a span that are too few to stand for it
@@ -31,11 +34,27 @@ class IngestedVideo(Video):
         return self.stages.result(self.entry.stages["words"], Words)
 
     @cached_property
-    def words(self) -> list[Word]:
+    def stored_words(self) -> list[Word]:
+        """The words without corrections. Segments, shots and sentences are cut by these, so they never move."""
         return [word for passage in self._word_stage.passages for word in passage.words]
 
     @cached_property
+    def overlay(self) -> Overlay:
+        origins = self._origins if self.entry.corrections else ()
+        recognised = {position for position, origin in enumerate(origins) if origin.startswith(RECOGNISED_BY)}
+        return overlaid(self.stored_words, self.entry.corrections, recognised)
+
+    @cached_property
+    def words(self) -> list[Word]:
+        return self.overlay.edited.words
+
+    @cached_property
+    def uncorrected(self) -> "IngestedVideo":
+        return IngestedVideo(self.stages.folder, self.entry.uncorrected)
+
+    @cached_property
     def _origins(self) -> list[str]:
+        """Where each stored word came from."""
         return [passage.origin for passage in self._word_stage.passages for _ in passage.words]
 
     @cached_property
@@ -76,21 +95,23 @@ class IngestedVideo(Video):
 
     def cut(self, cutting: Cutting) -> list[Span]:
         shot_changes = self._keyframe_stage.shot_changes if self._keyframe_stage else ()
-        pieces = cut(self.entry.duration, self.words, shot_changes, cutting)
+        pieces = cut(self.entry.duration, self.stored_words, shot_changes, cutting)
         return [Span(self.entry.name, *piece) for piece in pieces]
 
     def shots(self) -> Sequence[tuple[float, float]]:
         """Without pictures there are none to find, and the sentences stand in for them."""
-        starts = [self.words[position].start for position in sentence_starts(self.words)[1:]]
+        starts = [self.stored_words[position].start for position in sentence_starts(self.stored_words)[1:]]
         changes = (round(time, 3) for time in (self._keyframe_stage.shot_changes if self._keyframe_stage else starts))
         return list(pairwise(sorted({0, self.entry.duration, *(t for t in changes if t < self.entry.duration)})))
 
     def describe(self, span: Span) -> Segment:
-        said = self._positions(span)
+        said, sources = self._positions(span).tolist(), self.overlay.edited.sources
+        words = [self.words[position] for position in said]
+        origin = " + ".join(dict.fromkeys(self._origins[sources[position]] for position in said))
         return Segment(
             span,
-            "".join(self.words[position].text for position in said).strip(),
-            " + ".join(dict.fromkeys(self._origins[position] for position in said)),
+            "".join([word.text for word in words]).strip(),
+            with_corrected(origin, words) if self.entry.corrections else origin,
             _state(len(said) > 0, self.entry.speech, span),
             _state(len(self.keyframes_in(span)) > 0, self.entry.visual, span),
         )
@@ -99,9 +120,24 @@ class IngestedVideo(Video):
         return [self.words[position] for position in self._positions(span)]
 
     def sentence_texts(self, starts: Sequence[int]) -> list[str]:
-        """`starts` has the position of each sentence's first word."""
-        parts = pairwise([*starts, len(self.words)])
+        """`starts` has the position of each sentence's first word among the stored words."""
+        parts = pairwise([*self._among_corrected(starts), len(self.words)])
         return ["".join(word.text for word in self.words[first:last]).strip() for first, last in parts]
+
+    def _among_corrected(self, stored_positions: Sequence[int]) -> list[int]:
+        return [bisect_left(self.overlay.edited.sources, position) for position in stored_positions]
+
+    def encoded_texts(self, stage: str, name: str) -> list[str]:
+        """The text, as it is now, of each vector in the stored stage `name`. `stage` says of which kind that is."""
+        if stage != "passages":
+            return self.sentence_texts(self.stages.result(name, list[int]))
+        return [self.describe(Span(self.entry.name, *times)).text for times in self.stages.result(name, list[Interval])]
+
+    def _speech_vectors(self, stage: str, name: str) -> Vectors:
+        vectors = self.stages.array(name).astype(np.float32)
+        if not self.entry.corrections:
+            return vectors
+        return CorrectedVectors(self.stages, name).over(vectors, self.encoded_texts(stage, name))
 
     def translation_of(self, span: Span) -> tuple[str, str] | None:
         if not (written := self._word_stage.translation):
@@ -128,6 +164,8 @@ class IngestedVideo(Video):
             stages["passages"] = stage_name("passages", self.entry.stages["words"], keys.passages)
         if self.entry.words and keys.shared:
             stages["shared"] = stage_name("shared", self.entry.stages["words"], keys.shared)
+        if self.entry.corrections:
+            stages |= {f"corrected {stage}": corrected_stage(name) for stage, name in stages.items()}
         if self.entry.pictures:
             stages["visual"] = stage_name("visual", self.entry.stages["keyframes"], keys.visual)
         return stages
@@ -141,13 +179,14 @@ class IngestedVideo(Video):
     def _sentence_vectors(self, keys: EncoderKeys, stage: str = "speech") -> tuple[list[int], Vectors] | None:
         name = self.vector_stages(keys).get(stage)
         if name and name not in self._sentences:
-            self._sentences[name] = self.stages.result(name, list[int]), self.stages.array(name).astype(np.float32)
+            starts = self._among_corrected(self.stages.result(name, list[int]))
+            self._sentences[name] = starts, self._speech_vectors(stage, name)
         return self._sentences[name] if name else None
 
     def _passages(self, name: str) -> Passages:
         if name not in self._read_passages:
             times = np.reshape(self.stages.result(name, list[Interval]), (-1, 2))
-            self._read_passages[name] = Passages(times, self.stages.array(name))
+            self._read_passages[name] = Passages(times, self._speech_vectors("passages", name))
         return self._read_passages[name]
 
     def pool(self, spans: Sequence[Span], keys: EncoderKeys) -> tuple[Vectors, Vectors]:

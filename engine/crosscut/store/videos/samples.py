@@ -25,7 +25,7 @@ def stored_samples(
         for name in names[len(names) * part // _VIDEOS : len(names) * (part + 1) // _VIDEOS]:
             if not isinstance(video := open_video(name), IngestedVideo):
                 return []
-            if found := _samples_of(video, modality, key):
+            if found := _samples_of(video.uncorrected, modality, key):
                 samples += found
                 break
     return samples

@@ -15,12 +15,18 @@ from crosscut.domain.transcripts import Word
 from crosscut.models.fusion.space import Pooled
 from crosscut.store.folder import Folder
 from crosscut.store.stages import Stages
+from crosscut.text.overlay import Overlay
 
 
 class Video(ABC):
     def __init__(self, folder: Folder, entry: VideoEntry) -> None:
         self.entry = entry
         self.stages = Stages(folder, entry.content)
+
+    @cached_property
+    @abstractmethod
+    def overlay(self) -> Overlay:
+        """All the video's words, with its corrections."""
 
     @abstractmethod
     def cut(self, cutting: Cutting) -> list[Span]: ...

@@ -99,8 +99,9 @@ def test_what_one_collection_adds_is_unknown_to_another(wordy_folder):
 
 
 def test_every_field_of_a_recipe_is_a_declared_control():
+    not_controls = {"name", "model", "weights", "extra", "fit"}
     """The ranker decides from these declarations whether a control applies, and whether the index may serve."""
-    assert set(Registry().controls) == {field.name for field in fields(Recipe)} - {"name", "model", "weights", "extra"}
+    assert set(Registry().controls) == {field.name for field in fields(Recipe)} - not_controls
 
 
 def test_a_reranker_that_is_on_by_default_sees_the_rows_of_the_whole_collection(wordy_folder):

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from crosscut.domain.spans import Span, whole_seconds
-from crosscut.evaluation.measures import dcg
+from crosscut.evaluation.ideal import dcg
 from crosscut.evaluation.official import relevance
 from crosscut.evaluation.official.intervals import Interval, IntervalSet
 from crosscut.evaluation.official.maisp import maisp

@@ -164,6 +164,8 @@ def test_topics_become_runs_of_the_references_shots_that_match_nists_qrels(sampl
     assert {f"1{topic.get('tNum')}": [(i.get("seqNum"), i.get("shotId")) for i in topic] for topic in topics} == {
         topic: list(zip("123", shots, strict=False)) for topic, shots in results.items()
     }
+    assert all(int(topic.get("elapsedTime")) > 0 for topic in topics)
+    assert "at most 1,000" in cli("search", "--topics", "topics", "--run", "run.xml", "-k", 1001, status=2).err
     cli("search", "--topics", "topics", "--segments", "--run", "spans")
     assert all(one.target.start <= one.jump_in <= one.target.end for one in read_run(tmp_path / "spans").results["661"])
 

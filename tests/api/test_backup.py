@@ -17,6 +17,7 @@ from crosscut.store.catalog import Choices
 from crosscut.store.decisions import Decisions
 from crosscut.store.user_data.archiving import SHELVES
 from crosscut.store.user_data.corrections import correction_row
+from crosscut.store.user_data.exports import ExportedTranscripts
 from crosscut.store.user_data.rows import TABLES
 from crosscut.store.user_data.shelves import Shelf
 from material import ROOT
@@ -40,6 +41,7 @@ def full(stored, tmp_path):
     user_data.selects.put(Select("1", "lemons", Span("fruit_citrus", 1, 4), "peel", "for the opening"))
     correction = Correction("fruit_citrus", "1", 1, "lime", "lemon", True, (Place(1.0, 1.5, "a ", " tree"),))
     user_data.rows.write([Edit("corrections", None, correction_row(correction))])
+    ExportedTranscripts(user_data).add("fruit_citrus", b"a lemon")
     user_data.names.put("ANDI", "names.txt")
     Decisions(user_data).set_choices("fruit_citrus", Choices(tmp_path, 2, "fr"))
     Decisions(user_data).set_settings("wide", ModelSettings().changed(hidden=2000))

@@ -44,7 +44,7 @@ def delete(
     as_json: options.Json = False,
 ) -> None:
     """Delete anchors, topics, runs, pools, recipes or assessors' grades, or withdraw an import."""
-    history = options.reading(folder).history
+    history = options.open_with_progress(folder).history
     _carry_out(history, history.plan_delete(kind, *names), dry_run, as_json)
 
 
@@ -122,7 +122,7 @@ def undo(
     as_json: options.Json = False,
 ) -> None:
     """Take back a change. Undoing an undo makes the change again."""
-    history = options.reading(folder).history
+    history = options.open_with_progress(folder).history
     _carry_out(history, history.plan_undo(id), dry_run, as_json)
 
 

@@ -158,6 +158,7 @@ class Backup:
     selects: list[Select] = field(default_factory=list)
     corrections: list[Correction] = field(default_factory=list)
     names: dict[str, str] = field(default_factory=dict)
+    exported_transcripts: dict[str, list[str]] = field(default_factory=dict)
     fields: dict[str, dict[str, tuple[str, ...]]] = field(default_factory=dict)
     changes: list[SavedChange] = field(default_factory=list)
 

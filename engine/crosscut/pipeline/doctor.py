@@ -11,10 +11,12 @@ from pathlib import Path
 from crosscut.base.errors import REPAIR, CrosscutError, DamagedError
 from crosscut.base.progress import Progress
 from crosscut.base.strings import printable
+from crosscut.base.wording import listed
 from crosscut.domain.analysis import VideoEntry
 from crosscut.domain.findings import Finding, checked
 from crosscut.domain.settings import DEFAULT_MODEL
 from crosscut.gpu.diagnosis import check_gpu
+from crosscut.index.corrected_rows import differing_videos
 from crosscut.index.model import IndexedModel
 from crosscut.pipeline.model_encoders import stored_keys
 from crosscut.pipeline.purging import learnt_from
@@ -128,6 +130,11 @@ def check_unfinished(session: WriteSession) -> Iterator[Finding]:
     if videos := unfinished_removals(session.catalog, manifest, session.user_data.identities.removed()):
         message = f"the removal of {', '.join(sorted(videos))} has not finished: files still hold its words"
         yield Finding("collection", message, f"wait for it, or {REPAIR}")
+    digests = session.user_data.corrections.digests()
+    differing = {video for record in manifest.models.values() for video in differing_videos(record, digests)}
+    if videos := (differing & set(session.catalog.names())) - session.user_data.identities.removed():
+        message = f"the corrections of {listed(sorted(videos))} are saved, but their vectors are not made yet"
+        yield Finding("collection", message, "run `crosscut correct --finish`")
     published = {name: record.learnt.settings for name, record in manifest.models.items()}
     if manifest.confirmed != manifest.wanted:
         fix = f"wait for it; if it was stopped, run `crosscut train` again, or {REPAIR} to forget it"

@@ -56,6 +56,7 @@ SHELVES: dict[str, tuple[str, Any]] = {
     "study": ("studies", str),
     "place": ("places", str),
     "name": ("names", str),
+    "exports": ("exported_transcripts", list[str]),
 }
 _ROW_TYPES: dict[str, Any] = {
     "anchors": list[tuple[str, str, float, float, str, int]],

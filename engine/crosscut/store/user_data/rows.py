@@ -51,6 +51,7 @@ TABLES = {
     "selects": Table("select", {0: "select", 2: "video"}, 1, ("id", "bin", *_SPAN, "name", "note", "place")),
     "corrections": Table("correction", {0: "video"}, 2, ("video", "id", "time", "old", "new", "whole_video", "places")),
     "name": Table("name", {0: "name"}),
+    "exports": Table("record of exports", {0: "video"}),
     "model": Table("model", {0: "model"}),
     "searcher": Table("W2VV++ model", {0: "searcher"}),
     "study": Table("study", {0: "study"}),

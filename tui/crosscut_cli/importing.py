@@ -8,6 +8,7 @@ import typer
 
 from crosscut.base.strings import counted, printable
 from crosscut_cli import options
+from crosscut_cli.cataloguing import import_catalogue
 from crosscut_cli.ingesting import summarise
 from crosscut_cli.output import say
 from crosscut_cli.recipes import import_recipe
@@ -126,4 +127,5 @@ def judgments(file: Path, folder: options.Folder = options.DATA) -> None:
     )
 
 
+app.command("catalogue")(import_catalogue)
 app.command("recipe")(import_recipe)

@@ -11,6 +11,7 @@ from crosscut.base.strings import counted, printable
 from crosscut.domain.spans import clock
 from crosscut.domain.transcript_choice import source_lines
 from crosscut_cli import options
+from crosscut_cli.cataloguing import Where, conditions, print_titled_table
 from crosscut_cli.output import print_json, print_json_list, print_table, say, write_text
 from crosscut_cli.training import describe_model
 
@@ -18,19 +19,32 @@ app = typer.Typer()
 
 
 @app.command()
-def status(folder: options.Folder = options.DATA, as_json: options.Json = False) -> None:
+def status(where: Where = None, folder: options.Folder = options.DATA, as_json: options.Json = False) -> None:
     """What is there, what failed and why."""
+    from crosscut.domain.metadata import fields_record
+
     collection = options.reading(folder)
     unfinished = collection.storage.unfinished_removals()  # first, since it names a lost manifest or catalog
     videos, manifest = collection.status(), collection.models.manifest()
+    notes: list[str] = []
+    if wanted := conditions(where):
+        matching = set(collection.fields.matching(wanted, notes))
+        videos = [video for video in videos if video.name in matching and video.duration is not None]
+    for note in notes:
+        say(note)
     removed = sorted(collection.videos.removed())
     recognisers = collection.videos.recognisers()
     weights, outdated = collection.videos.weights(), collection.videos.outdated()
     if as_json:
         recognised = {video: asdict(made_by) for video, made_by in recognisers.items()}
+        fields = collection.fields.all()
         print_json(
             {
-                "videos": [asdict(video) | {"recogniser": recognised.get(video.name)} for video in videos],
+                "videos": [
+                    asdict(video)
+                    | {"recogniser": recognised.get(video.name), "fields": fields_record(fields.get(video.name, {}))}
+                    for video in videos
+                ],
                 "removed": removed,
                 "unfinished_removals": unfinished,
                 "recogniser": manifest.recogniser,
@@ -40,14 +54,18 @@ def status(folder: options.Folder = options.DATA, as_json: options.Json = False)
             }
         )
         return
-    print_table(
+    print_titled_table(
         ["video", "state", "length", "path", "reason"],
         ((v.name, v.state, clock(v.duration) if v.duration else "", v.path or "", v.reason or "") for v in videos),
+        [video.name for video in videos],
+        collection.fields.titles(),
     )
     sources = [(v.name, line) for v in videos for line in (*source_lines(v.audio, v.transcripts), *v.passed_over)]
     if sources:
         print()
         print_table(["video", "sound and transcripts"], sources)
+    if names := collection.fields.names():
+        say(f"catalogue fields: {', '.join(names)}")
     for name in manifest.models:
         say(f"model {name}: {describe_model(collection, name)}")
     for name, count in Counter(made_by.name for made_by in recognisers.values()).items():

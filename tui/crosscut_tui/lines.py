@@ -45,6 +45,11 @@ def name_cell(name: str, width: int, style: str = "") -> Text:
     return cell(name, width, style)
 
 
+def video_cell(name: str, title: str | None, width: int, style: str = "") -> Text:
+    """A video's title from the catalogue, or else its name."""
+    return cell(title, width, style) if title else name_cell(name, width, style)
+
+
 def fit(line: Text, width: int) -> Text:
     """A copy of a styled line, padded or cut to a width."""
     if width <= 0:

@@ -22,6 +22,7 @@ from crosscut.store.folder import Folder
 
 if TYPE_CHECKING:
     from crosscut.api.exchange import Exchange
+    from crosscut.api.fields import VideoFields
     from crosscut.api.grading import Grading
     from crosscut.api.history import History
     from crosscut.api.study import Study
@@ -98,6 +99,13 @@ class Collection:
         from crosscut.api.grading import Grading
 
         return Grading(self.storage.user_data)
+
+    @property
+    def fields(self) -> "VideoFields":
+        """Imports and reads the videos' catalogue fields, such as their titles."""
+        from crosscut.api.fields import VideoFields
+
+        return VideoFields(self.storage)
 
     @property
     def exchange(self) -> "Exchange":

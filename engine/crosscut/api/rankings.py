@@ -66,13 +66,15 @@ class Rankings:
         topic, recipe = self._queries.topic_for(topic) if isinstance(topic, str) else topic, ranking.recipe
         return self._models.ranker(recipe.model).match(topic.text, recipe, hit, self.marks(topic, recipe, assessor))
 
-    def mentions(self, query: str, *, videos: str = "", folder: str = "", model: str = DEFAULT_MODEL) -> Mentions:
+    def mentions(
+        self, query: str, *, videos: str = "", folder: str = "", where: str = "", model: str = DEFAULT_MODEL
+    ) -> Mentions:
         """Returns every occurrence of a word or of words in a row, in any word form unless they are in quotes.
 
-        `videos` and `folder` choose videos as a recipe's controls of those names do.
+        `videos`, `folder` and `where` choose videos as a recipe's controls of those names do.
         """
         indexed = self._models.get(model)
-        recipe = Recipe(model=model, videos=videos, folder=folder)
+        recipe = Recipe(model=model, videos=videos, folder=folder, where=where)
         channels = self._models.ranker(model).registry.channels.values()
         return find_mentions(Scope(indexed, indexed, recipe, self._models.sources), query, channels)
 

@@ -74,6 +74,7 @@ class Recipe:
     caption_depth: int = 0
     extra: dict[str, bool | float | str] = field(default_factory=dict)
     fit: Fit | None = None
+    where: str = ""
 
     def __post_init__(self) -> None:
         require_name("recipe", self.name)

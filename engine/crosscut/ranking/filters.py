@@ -66,6 +66,22 @@ class FolderFilter(Filter):
         return sources.catalog().database.version
 
 
+class WhereFilter(Filter):
+    controls = (
+        Control("where", "where", "Catalogue fields, such as: series=sport date>=2018", zero="any", in_pools=False),
+    )
+
+    def apply(self, scope: Scope) -> Filtered:
+        from crosscut.ranking.where import videos_where
+
+        names, notes = scope.table.names, list[str]()
+        matching = videos_where(scope.sources.user_data().fields, scope.recipe.where, names, notes)
+        return np.array([name in matching for name in names], bool)[scope.table.videos], notes
+
+    def version(self, sources: Sources) -> Hashable:
+        return sources.user_data().fields.version
+
+
 class LengthFilter(Filter):
     controls = (
         Control("shortest", "shortest", "The shortest target, in seconds.", LENGTHS, "any", in_pools=False),
@@ -116,4 +132,4 @@ def _contains(folder: Path, wanted: str) -> bool:
     return any(folder.parts[start : start + len(parts)] == parts for start in range(len(folder.parts)))
 
 
-FILTERS: list[Filter] = [VideoFilter(), FolderFilter(), LengthFilter(), ModalityFilter()]
+FILTERS: list[Filter] = [VideoFilter(), FolderFilter(), WhereFilter(), LengthFilter(), ModalityFilter()]

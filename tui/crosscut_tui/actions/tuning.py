@@ -3,13 +3,16 @@
 from dataclasses import replace
 
 from crosscut import CrosscutError, Recipe
+from crosscut.base.strings import counted
 from crosscut.ranking.fitting import Fitted
 from crosscut_tui.actions.guards import refuse_typing, require_ranking
 from crosscut_tui.keys import key, spare_key
 from crosscut_tui.panes.layout import PaneLayout
 from crosscut_tui.screens.base import BaseScreen
+from crosscut_tui.screens.prompt import RefusingPrompt
 from crosscut_tui.screens.recipes import RecipesScreen
 from crosscut_tui.screens.training import TrainingScreen
+from crosscut_tui.screens.where import WherePrompt
 from crosscut_tui.state.session import Session
 from crosscut_tui.state.training_run import read_training
 from crosscut_tui.updaters.history import HistoryWatcher
@@ -24,6 +27,7 @@ KEYS = [
     spare_key("M", "hide_modality", "Hide a modality: speech, pictures, neither", "switch('hide')"),
     spare_key("O", "own_video", "Targets from the anchor's own video too", "switch('same_video')"),
     spare_key("W", "cross_encoder", "The cross-encoder off, or back", "switch('cross_encoder', 'off')"),
+    spare_key("&", "where", "Only videos whose catalogue fields fit"),
     spare_key("|", "compare", "The baseline's list beside this one"),
     key("p", "pin", "Pin this ranking as the baseline"),
     key("R", "reset", "Go back to the baseline's settings"),
@@ -97,8 +101,28 @@ class TuningActions:
 
         if control.steps and isinstance(value, bool | str):
             self._panes.what_if.step(1)
+        elif control.name == "where":
+            await self.where()
         else:
             await self._screen.ask(control.help, apply, value if isinstance(value, str) else f"{value:g}")
+
+    async def where(self) -> None:
+        if self._session.mode != "ranked":
+            await refuse_typing(self._session, self._screen, "The videos cannot be filtered")
+            return
+        session, fields = self._session, self._session.collection.fields
+        if not fields.names():
+            why = "There is no catalogue: `crosscut import catalogue FILE` brings one in"
+            await self._screen.app.push_screen(RefusingPrompt(why))
+            return
+
+        def apply(typed: str) -> None:
+            notes: list[str] = []
+            count = counted(len(fields.matching(typed, notes)), "video")
+            session.rerank(replace(session.recipe, where=typed))
+            self._bar.say("; ".join([f"{count} where {typed}", *notes]) if typed else "all videos")
+
+        await self._screen.app.push_screen(WherePrompt(fields, apply, session.recipe.where))
 
     def pin(self) -> None:
         require_ranking(self._session, self._screen)

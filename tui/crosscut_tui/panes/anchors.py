@@ -9,7 +9,7 @@ from crosscut.domain.judging import Question
 from crosscut.domain.segments import Segment
 from crosscut.domain.spans import clock
 from crosscut.evaluation.measures import DEPTH
-from crosscut_tui.lines import Line, cell, fit, name_cell
+from crosscut_tui.lines import Line, cell, fit, video_cell
 from crosscut_tui.panes.pane import Pane, cursor_line
 from crosscut_tui.state.session import Session
 
@@ -38,17 +38,19 @@ class AnchorsPane(Pane):
         session = self.session
         shown = [session.anchors[one] for one in self.window(session.anchor_index, len(session.anchors), height)]
         earlier, self._lines = self._lines, {}
+        titles = session.collection.fields.titles()
         for anchor in shown:
             here, progress = anchor.id == session.anchor.id, self._progress(anchor)
-            key = (anchor, session.model, width, progress.plain, here, self.active)
+            title = None if isinstance(anchor, Topic) else titles.get(anchor.span.video)
+            key = (anchor, title, session.model, width, progress.plain, here, self.active)
             self._lines[key] = earlier.get(key) or cursor_line(
-                self._line(anchor, progress, width - 1), here, self.active, width
+                self._line(anchor, title, progress, width - 1), here, self.active, width
             )
             yield self._lines[key]
         if len(shown) < height and session.mode == "ranked" and not session.anchors.has_segments:
             yield fit(Text(f" {self.segments_hint}", "muted"), width)
 
-    def _line(self, anchor: Question, progress: Text, width: int) -> Text:
+    def _line(self, anchor: Question, title: str | None, progress: Text, width: int) -> Text:
         """A wide pane has room for the start of each anchor's words."""
         room = min(width, _WIDTH_WITHOUT_WORDS)
         if isinstance(anchor, Topic):
@@ -57,7 +59,8 @@ class AnchorsPane(Pane):
         facts = Text.assemble(_lacks(segment), (f" {clock(anchor.span.start)}", "time"), progress)
         name = anchor.name or (anchor.span.video if "@" in anchor.id else anchor.id)
         words = cell(f"  {segment.text[:width]}", width - room)
-        return Text.assemble(name_cell(name, room - facts.cell_len), facts, words)
+        label = video_cell(name, title if name == anchor.span.video else None, room - facts.cell_len)
+        return Text.assemble(label, facts, words)
 
     def _progress(self, anchor: Question) -> Text:
         """An anchor that nobody has judged is ranked only while it is on screen, so otherwise it has no count."""

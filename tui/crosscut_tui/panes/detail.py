@@ -121,6 +121,8 @@ class DetailPane(Pane):
         if evidence.no_speech:
             words = plain(f"({evidence.no_speech})", "muted")
         before, middle, reasons = self.remarks(), self.wrapped([words], width), list(self.reasons())
+        if title := self.session.collection.fields.titles().get(self.row.span.video):
+            before = [*before, Text.assemble(("title: ", "accent"), plain(title, "name"))]
         after = [*reasons[:1], *self._extras(evidence), *reasons[1:]]  # a small pane shows only the first of these
         everything = [*self.wrapped(before, width), *middle, *self.wrapped(after, width)]
         if self._scrolled is not None or len(everything) < height:

@@ -8,7 +8,7 @@ from rich.text import Text
 from crosscut.base.strings import counted
 from crosscut.domain.spans import clock
 from crosscut_tui.frames import Shot
-from crosscut_tui.lines import Line, fit, name_cell, plain
+from crosscut_tui.lines import Line, fit, plain, video_cell
 from crosscut_tui.panes.pane import Pane, PlacedFrame, cursor_line
 from crosscut_tui.panes.tiles import Tile, Tiling
 from crosscut_tui.pictures import Frame, Picture
@@ -36,7 +36,9 @@ class VideoList(Pane):
         for position in self.window(reading.position, len(reading.names), height):
             entry = reading.model.entry(reading.names[position])
             length = f" {clock(entry.duration)} "
-            line = Text.assemble(name_cell(entry.name, width - 1 - len(length)), (length, "time"))
+            line = Text.assemble(
+                video_cell(entry.name, reading.titles.get(entry.name), width - 1 - len(length)), (length, "time")
+            )
             yield cursor_line(line, position == reading.position, self.active, width)
 
 

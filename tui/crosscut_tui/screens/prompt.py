@@ -32,6 +32,10 @@ class Prompt(BaseScreen):
 
     def on_mount(self) -> None:
         self.set_focus(self._input)
+        self.place_cursor()
+
+    def place_cursor(self) -> None:
+        """Selects the text that is there, so that typing replaces it."""
         self._input.select_all()
 
     async def handle_input(self, event: events.Event) -> bool:

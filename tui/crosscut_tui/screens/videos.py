@@ -14,6 +14,7 @@ from crosscut_tui.frames import Pictures
 from crosscut_tui.keys import CLOSE, DOWN, ENDS, LEFT, PAGES, RIGHT, TABS, UP, ZOOM, key, spare_key
 from crosscut_tui.lines import place
 from crosscut_tui.panes.bars import BottomBar
+from crosscut_tui.panes.fields import FieldsPane
 from crosscut_tui.panes.pane import Pane
 from crosscut_tui.panes.reading import ContactSheet, Transcript, VideoList
 from crosscut_tui.screens.base import BaseScreen
@@ -26,7 +27,7 @@ KEYS = [
     key("a", "make_anchor", "Make an anchor by marking in and out"),
     key("J", "next_anchor", "The next video", "shift_video(1)"),
     key("K", "previous_anchor", "The video before", "shift_video(-1)"),
-    key("f", "find", "Filter the videos by name"),
+    key("f", "find", "Filter the videos by name or title"),
     key("v", "view", "Enlarge the frame to the whole screen", "view(False)"),
     key("space", "play", "Play from here, with the words", "view(True)"),
 ]
@@ -64,7 +65,8 @@ class VideosScreen(BaseScreen):
         """With `resume`, the cursor starts in the transcript rather than in the list."""
         super().__init__()
         self._session, self._pictures, self._exits = session, pictures, exits
-        self.reading = reading = Reading(session.model, start)
+        self.reading = reading = Reading(session.model, start, session.collection.fields.titles())
+        self._fields, self._has_fields = FieldsPane(session, reading), bool(session.collection.fields.names())
         self._list, self._transcript = VideoList(session, reading), Transcript(session, reading)
         self._sheet, self._bar = ContactSheet(session, reading), BottomBar()
         self._focused: Pane = self._transcript if resume else self._list
@@ -73,7 +75,7 @@ class VideosScreen(BaseScreen):
         self._loading = ""  # the video that was last asked for
 
     def compose(self) -> ComposeResult:
-        yield from (self._list, self._sheet, self._transcript, self._bar)
+        yield from (self._list, self._sheet, self._transcript, self._fields, self._bar)
 
     def on_mount(self) -> None:
         self.update()
@@ -92,13 +94,16 @@ class VideosScreen(BaseScreen):
 
     def action_switch_pane(self, direction: int) -> None:
         order = [self._list, self._transcript, *([self._sheet] if self._has_sheet else [])]
+        if self._has_fields:
+            order.append(self._fields)
         self._focused = order[(order.index(self._focused) + direction) % len(order)]
 
     def action_zoom(self) -> None:
         self._zoomed = not self._zoomed
 
     async def action_find(self) -> None:
-        await self.ask("Videos whose name has", self.reading.filter_names, self.reading.name_filter)
+        question = "Videos whose name or title has" if self.reading.titles else "Videos whose name has"
+        await self.ask(question, self.reading.filter_names, self.reading.name_filter)
 
     async def action_open(self) -> None:
         if self._focused is self._list:
@@ -129,7 +134,7 @@ class VideosScreen(BaseScreen):
             self.background.start("contents", lambda _: read_contents(reading.model, name), self._show, after=0.04)
         body, bar = self.app.size.region.split_horizontal(-1)
         regions = self._arrange(body)
-        for pane in (self._list, self._sheet, self._transcript):
+        for pane in (self._list, self._fields, self._sheet, self._transcript):
             pane.active = pane is self._focused
             pane.place(regions.get(pane))
             pane.sync()
@@ -155,7 +160,10 @@ class VideosScreen(BaseScreen):
             return {self._focused: body}
         videos, rest = body.split_vertical(min(max(32, body.width // 4), body.width * 3 // 10))
         rest = rest.split_vertical(1)[1]
+        left: dict[Pane, Region] = {self._list: videos}
+        if self._has_fields:
+            left[self._list], left[self._fields] = videos.split_horizontal(videos.height // 2)
         if not self._has_sheet:
-            return {self._list: videos, self._transcript: rest}
+            return left | {self._transcript: rest}
         sheet, transcript = rest.split_horizontal((rest.height * 2 + 2) // 3)
-        return {self._list: videos, self._sheet: sheet, self._transcript: transcript}
+        return left | {self._sheet: sheet, self._transcript: transcript}

@@ -1,6 +1,6 @@
 """The anchors to choose from. Segments stay row numbers until they are drawn, since there may be 300,000."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 
@@ -8,13 +8,19 @@ from crosscut import Anchor, Span, Topic
 from crosscut.api.models import IndexedModel
 from crosscut.base.vectors import Mask
 from crosscut.domain.judging import Question
+from crosscut.domain.metadata import folded
 
 
 class AnchorList:
     """`listed` comes first, followed by the model's segments if `with_segments`."""
 
     def __init__(
-        self, model: IndexedModel, listed: Sequence[Question], with_segments: bool, anchor_filter: str = ""
+        self,
+        model: IndexedModel,
+        listed: Sequence[Question],
+        with_segments: bool,
+        anchor_filter: str = "",
+        titles: Mapping[str, str] | None = None,
     ) -> None:
         self._model, self.has_segments = model, with_segments
         rows = model.rows_by_name if with_segments else np.zeros(0, np.intp)
@@ -23,8 +29,11 @@ class AnchorList:
         self._stored = {anchor.span: anchor for anchor in reversed(anchors)}
         self._listed = [one for one in listed if isinstance(one, Topic) or one.made or one not in on_segments]
         rows = rows[~np.isin(rows, [row for one, row in on_segments.items() if one.made])]
+        self._titles = {video: folded(title) for video, title in titles.items()} if titles and anchor_filter else {}
         for word in anchor_filter.casefold().split():
-            named = np.array([word in name.casefold() for name in model.names])[model.videos]
+            named = np.array([word in name.casefold() or self._is_in_title(word, name) for name in model.names])[
+                model.videos
+            ]
             saying = self._segments_saying(word)
             rows = rows[(named | saying)[rows]]
             self._listed = [one for one in self._listed if self._matches(one, word)]
@@ -50,6 +59,9 @@ class AnchorList:
         row = self._model.row_at(span) if span.video in self._model else None
         return -1 if row is None else row
 
+    def _is_in_title(self, word: str, video: str) -> bool:
+        return video in self._titles and folded(word) in self._titles[video]
+
     def _segments_saying(self, word: str) -> Mask:
         text = self._model.text
         mask = np.full(len(self._model), bool(keywords := text.keywords(word)))
@@ -60,7 +72,9 @@ class AnchorList:
     def _matches(self, anchor: Question, word: str) -> bool:
         if isinstance(anchor, Topic):
             return word in f"{anchor.id} {anchor.text}".casefold()
-        if word in f"{anchor.id} {anchor.name} {anchor.span.video}".casefold():
+        if word in f"{anchor.id} {anchor.name} {anchor.span.video}".casefold() or self._is_in_title(
+            word, anchor.span.video
+        ):
             return True
         text, said = self._model.text, self._model.describe(anchor.span).text
         keywords = set(text.keywords(word))

@@ -1,7 +1,7 @@
 """What the view of the videos shows: one video, and a moment in it."""
 
 from bisect import bisect_right
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
@@ -10,6 +10,7 @@ import numpy as np
 from crosscut import CrosscutError, Span
 from crosscut.api.models import IndexedModel
 from crosscut.api.videos import Video
+from crosscut.domain.metadata import folded
 from crosscut.text.sentences import sentence_starts
 from crosscut_tui.frames import Shot, shots_in
 
@@ -44,7 +45,8 @@ def read_contents(model: IndexedModel, name: str) -> Contents:
 class Reading:
     """`contents` is None until the video has been read."""
 
-    def __init__(self, model: IndexedModel, start: Span | None) -> None:
+    def __init__(self, model: IndexedModel, start: Span | None, titles: Mapping[str, str]) -> None:
+        self.titles = titles
         self.model, self.names, self.name_filter = model, sorted(model.names), ""
         self.position, self.time = 0, 0.0
         self.contents: Contents | None = None
@@ -81,9 +83,10 @@ class Reading:
             self.time = sentences[max(0, min(self.sentence + count, len(sentences) - 1))].start
 
     def filter_names(self, name_filter: str) -> None:
-        words, current = name_filter.casefold().split(), self.name
-        if not (names := sorted(name for name in self.model.names if all(word in name.casefold() for word in words))):
-            raise CrosscutError(f"no video has {name_filter!r} in its name")
+        words, current = folded(name_filter).split(), self.name
+        labels = {name: folded(f"{name} {self.titles.get(name, '')}") for name in self.model.names}
+        if not (names := sorted(name for name, label in labels.items() if all(word in label for word in words))):
+            raise CrosscutError(f"no video has {name_filter!r} in its name{' or its title' if self.titles else ''}")
         self.names, self.name_filter = names, name_filter
         if current in names:
             self.position = names.index(current)

@@ -3,6 +3,7 @@
 from crosscut.ranking.channels.base import Channel
 from crosscut.ranking.channels.bidnn import Bidnn, BidnnHalf
 from crosscut.ranking.channels.captions import Captions
+from crosscut.ranking.channels.catalogue import CatalogueText
 from crosscut.ranking.channels.concatenation import Concatenation
 from crosscut.ranking.channels.crossmodal import Crossmodal
 from crosscut.ranking.channels.keywords import Keywords
@@ -21,5 +22,6 @@ CHANNELS: list[Channel] = [
     Keywords(),
     Subject(),
     Captions(),
+    CatalogueText(),
     W2vv(),
 ]

@@ -25,8 +25,7 @@ def text_index_name() -> str:
 
 
 def write_text_index(folder: Folder, shard: Path, index: TextIndex) -> None:
-    with folder.publishing(shard / text_index_name()) as draft:
-        draft.write_bytes(save(dict(index.arrays)))
+    _write(folder, shard / text_index_name(), index)
 
 
 def open_text_index(shard: Path) -> TextIndex:
@@ -35,12 +34,9 @@ def open_text_index(shard: Path) -> TextIndex:
 
 def add_text_index(folder: Folder, shard: Path, index: TextIndex) -> bool:
     """Adds the index to a published shard. Returns False if the collection cannot be written."""
-    path = shard / text_index_name()
     try:
         if shard.is_dir():  # a writer may have deleted it meanwhile
-            write_text_index(folder, shard, index)
-            with folder.publishing(_checksum_file(path)) as draft:
-                draft.write_bytes(serial.dump(FileChecksum.of(path)))
+            store_with_checksum(folder, shard / text_index_name(), index)
     except OSError:
         return False
     return True
@@ -48,13 +44,29 @@ def add_text_index(folder: Folder, shard: Path, index: TextIndex) -> bool:
 
 def added_checksum(shard: Path) -> FileChecksum | None:
     """Returns the checksum of an index that was added to the shard, or None if there is none or it is damaged."""
-    path = shard / text_index_name()
+    return checked_checksum(shard / text_index_name())
+
+
+def store_with_checksum(folder: Folder, path: Path, index: TextIndex) -> None:
+    """Stores an index that the manifest does not record."""
+    _write(folder, path, index)
+    with folder.publishing(_checksum_file(path)) as draft:
+        draft.write_bytes(serial.dump(FileChecksum.of(path)))
+
+
+def checked_checksum(path: Path) -> FileChecksum | None:
+    """Returns the checksum that lies beside such an index, or None if either is missing or damaged."""
     try:
         checksum = serial.load(FileChecksum, _checksum_file(path).read_bytes())
         checksum.check(path)
     except (OSError, ValueError, CrosscutError):
         return None
     return checksum
+
+
+def _write(folder: Folder, path: Path, index: TextIndex) -> None:
+    with folder.publishing(path) as draft:
+        draft.write_bytes(save(dict(index.arrays)))
 
 
 def _checksum_file(path: Path) -> Path:

@@ -18,6 +18,7 @@ from crosscut.store.user_data.columns import QUERY
 from crosscut.store.user_data.effects import describe_rows
 from crosscut.store.user_data.identities import plain_name
 from crosscut.store.user_data.rows import (
+    ERASED_WITH_VIDEO,
     HEADER,
     QUESTION_TABLES,
     SHARES_NAMES_WITH,
@@ -62,7 +63,8 @@ class Merge:
         added = {table: self._add_missing(table) for table in TABLES if table not in _NAMED_TABLES}
         for change in self._new_changes:
             self._user_data.changes.add(change)
-        self._user_data.changes.forget("captions", self._user_data.identities.removed())
+        for table in ERASED_WITH_VIDEO:
+            self._user_data.changes.forget(table, self._user_data.identities.removed())
         return added["judgments"]
 
     def _rename(self, names: NewNames) -> None:
@@ -209,7 +211,7 @@ class Merge:
         A row that is here stays as it is, except that a video's captions gain those of the backup.
         """
         present, edits = self._user_data.rows.by_key(table), []
-        removed = self._user_data.identities.removed() if table == "captions" else set()
+        removed = self._user_data.identities.removed() if table in ERASED_WITH_VIDEO else set()
         for key, row in self._incoming[table].items():
             if key not in present and row[0] not in removed:
                 edits.append(Edit(table, None, row))

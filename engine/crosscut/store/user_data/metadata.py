@@ -38,6 +38,11 @@ class StoredFields:
         version: Row = self._cache.get("version", self._database.version, lambda: self._database.rows(_VERSION)[0])
         return version
 
+    def exist(self) -> bool:
+        """Tells whether any video has a field."""
+        _, stored, of_removed_videos = self.version
+        return bool(stored > of_removed_videos)
+
     def names(self) -> list[str]:
         """Lists the fields that any video has, in alphabetical order."""
         select = f"SELECT DISTINCT name FROM fields WHERE {_NOT_REMOVED} ORDER BY name"

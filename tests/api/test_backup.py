@@ -42,6 +42,7 @@ def full(stored, tmp_path):
     correction = Correction("fruit_citrus", "1", 1, "lime", "lemon", True, (Place(1.0, 1.5, "a ", " tree"),))
     user_data.rows.write([Edit("corrections", None, correction_row(correction))])
     ExportedTranscripts(user_data).add("fruit_citrus", b"a lemon")
+    user_data.rows.write([Edit("fields", None, ("fruit_citrus", "title", '["Lemons"]'))])
     user_data.names.put("ANDI", "names.txt")
     Decisions(user_data).set_choices("fruit_citrus", Choices(tmp_path, 2, "fr"))
     Decisions(user_data).set_settings("wide", ModelSettings().changed(hidden=2000))

@@ -1,6 +1,6 @@
 """The command `link`."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -11,10 +11,10 @@ from crosscut.base.errors import CrosscutError
 from crosscut.base.strings import counted, printable
 from crosscut.domain.judging import Anchor
 from crosscut_cli import options
+from crosscut_cli.cataloguing import Where, narrowed, print_titled_table
 from crosscut_cli.explaining import FindMatches, cross_matches, explained_hits, explained_ranking, print_matches
 from crosscut_cli.output import (
     print_json_list,
-    print_table,
     provenance_file,
     require_run_writable,
     say,
@@ -42,6 +42,7 @@ def link(
     k: Annotated[int, typer.Option("-k", min=1, help="Targets for each anchor.")] = 10,
     recipe_name: Annotated[str, typer.Option("--recipe", metavar="NAME", help="How to rank.")] = "default",
     settings: Settings = None,
+    where: Where = None,
     rerank: Annotated[bool, typer.Option("--rerank", help="Rank only each anchor's judged spans.")] = False,
     run: Annotated[Path | None, typer.Option(metavar="FILE", help="Write a linking run.")] = None,
     trec: TrecRun = False,
@@ -71,7 +72,7 @@ def link(
     require_run_alone(trec, run, as_json or as_csv)
     require_run_writable(run)
     collection = options.open_with_progress(folder, device) if anchors else options.reading(folder, device)
-    recipe = adjusted(collection, recipe_name, settings)
+    recipe = narrowed(collection, adjusted(collection, recipe_name, settings), where)
     if anchors:
         wanted = collection.exchange.read_anchors(anchors, seconds)
     else:
@@ -103,7 +104,7 @@ def link(
     elif as_csv:
         write_text(csv_text([record for pair in linked for record in explained_hits(*pair, matched)]), None)
     elif not run:
-        _print_rankings(linked, matched)
+        _print_rankings(linked, matched, collection.storage.user_data.fields.titles())
     return 1 if lost else 0
 
 
@@ -126,7 +127,7 @@ def _with_notes(linked: Linked) -> Iterator[tuple[Anchor, "Ranking"]]:
         yield anchor, ranking
 
 
-def _print_rankings(linked: Linked, matched: FindMatches | None) -> None:
+def _print_rankings(linked: Linked, matched: FindMatches | None, titles: Mapping[str, str]) -> None:
     for number, (anchor, ranking) in enumerate(linked):
         if number:
             print()
@@ -142,7 +143,8 @@ def _print_rankings(linked: Linked, matched: FindMatches | None) -> None:
             )
             for hit in ranking.hits
         )
-        print_table(["#", "score", "match", "video", "time", "says"], rows)
+        videos = [hit.span.video for hit in ranking.hits]
+        print_titled_table(["#", "score", "match", "video", "time", "says"], rows, videos, titles)
         if matched:
             print_matches(ranking, matched)
 

@@ -10,6 +10,7 @@ from crosscut.base.errors import CrosscutError
 from crosscut.base.strings import counted
 from crosscut.domain.spans import clock
 from crosscut_cli import options
+from crosscut_cli.cataloguing import Where, conditions, print_titled_table
 from crosscut_cli.output import print_json_list, print_table, say, write_text
 
 if TYPE_CHECKING:
@@ -24,6 +25,7 @@ def mentions(
     words: Annotated[list[str], typer.Argument(metavar="QUERY", help="A word, a prefix* or words in a row.")],
     videos: Annotated[str, typer.Option(metavar="PATTERNS", help="Only these, such as 'news_* !news_1999'.")] = "",
     under: Annotated[str, typer.Option("--folder", metavar="DIR", help="Only videos under this folder.")] = "",
+    where: Where = None,
     count: Annotated[bool, typer.Option("--count", help="Give only the number in each video.")] = False,
     output: Annotated[
         Path | None, typer.Option("-o", "--output", metavar="FILE", help="Write CSV here, or JSON to a .json file.")
@@ -39,7 +41,7 @@ def mentions(
     if as_json and as_csv:
         raise CrosscutError("give --json or --csv, not both")
     collection = options.open_with_progress(folder)
-    found = collection.mentions(" ".join(words), videos=videos, folder=under, model=model)
+    found = collection.mentions(" ".join(words), videos=videos, folder=under, where=conditions(where), model=model)
     fields = (*_FIELDS, "corrected") if not count and found.has_corrected else _FIELDS
     header = ("video", "mentions") if count else fields
     rows = iter(found.counts.items()) if count else ([getattr(one, name) for name in fields] for one in found)
@@ -51,7 +53,7 @@ def mentions(
     elif as_json:
         print_json_list(records)
     elif found and count:
-        print_table(header, rows)
+        print_titled_table(header, rows, list(found.counts), collection.fields.titles())
     elif found:
         print_table(["video", "time", "source", "words", "in context"], map(_table_row, found))
     for note in found.notes:
@@ -60,5 +62,7 @@ def mentions(
 
 
 def _table_row(mention: "Mention") -> list[str]:
-    times = f"{clock(mention.start)}-{clock(mention.end)}"
+    from crosscut.domain.mentions import CATALOGUE
+
+    times = "whole video" if mention.source == CATALOGUE else f"{clock(mention.start)}-{clock(mention.end)}"
     return [mention.video, times, mention.label, mention.text, mention.before + mention.text + mention.after]

@@ -6,7 +6,7 @@ from rich.text import Text
 
 from crosscut.domain.spans import clock
 from crosscut_tui.keys import PAGE
-from crosscut_tui.lines import Line, fit, name_cell
+from crosscut_tui.lines import Line, fit, video_cell
 from crosscut_tui.panes.excerpts import matched_words
 from crosscut_tui.panes.pane import Pane, PlacedFrame, indented
 from crosscut_tui.panes.rows import grade_label
@@ -111,7 +111,8 @@ class GridPane(Pane):
 
         start, grade = f" {clock(row.span.start)}", grade_label(session, row)
         left = Text.assemble(">" if has_cursor else " ", grade, " ")
-        name = name_cell(row.span.video, max(width - left.cell_len - len(start), 1), "name")
+        title = self.session.collection.fields.titles().get(row.span.video)
+        name = video_cell(row.span.video, title, max(width - left.cell_len - len(start), 1), "name")
         caption = Text.assemble(left, name, (start, "time"))
         if has_cursor or is_relevant:
             caption = Text(fit(caption, width).plain, "relevant" if is_relevant else "cursor")

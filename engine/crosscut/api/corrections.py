@@ -12,6 +12,7 @@ from crosscut.base.errors import CrosscutError
 from crosscut.base.strings import counted, printable
 from crosscut.base.wording import listed
 from crosscut.domain.corrections import FINISH, Correction, Place
+from crosscut.domain.settings import DEFAULT_MODEL
 from crosscut.domain.spans import clock
 from crosscut.formats.backup import Edit
 from crosscut.index.corrected_rows import differing_videos
@@ -100,6 +101,8 @@ class Corrections:
             raise CrosscutError("the old words and the new ones are the same")
         if at is not None and video is None:
             raise CrosscutError("a time needs a video: give --video too")
+        if self._collection.models.lacks_corrections(DEFAULT_MODEL):
+            self._collection.models.reopen(DEFAULT_MODEL)
         model = self._collection.models.get()
         video = None if video is None else self._collection.videos.name_of(video)
         names = self._videos_that_may_say(model, old) if video is None else [video]

@@ -1,7 +1,7 @@
 """Opens a collection's trained models, each with its ranker."""
 
 import threading
-from collections.abc import Iterator
+from collections.abc import Iterator, Set
 from functools import cached_property
 
 from crosscut.api.storage import Storage
@@ -17,7 +17,7 @@ from crosscut.models.encoders.queries import QueryEncoders
 from crosscut.ranking.ranker import Ranker
 from crosscut.ranking.registry import Registry
 from crosscut.ranking.scope import Sources
-from crosscut.store.manifest import Manifest, read_manifest
+from crosscut.store.manifest import Manifest, ModelRecord, read_manifest
 
 __all__ = ["IndexedModel", "Models"]
 
@@ -26,13 +26,15 @@ class Models:
     """Caches the open models. Each is opened again when a writer replaces it, or a video is removed or corrected.
 
     A front end that must never wait for torch can set `encoders` to a `QueryEncoderProcess` before its first search.
+    One that must never wait for corrected videos to be read can clear `waits_for_corrections`, and call `reopen`.
     """
 
     def __init__(self, storage: Storage, registry: Registry) -> None:
         self._storage, self._registry = storage, registry
         self._lock = threading.RLock()
         self._manifest, self._rankers = Cache(), dict[str, Ranker]()
-        self._corrections, self._opened_with = Cache(), dict[str, object]()
+        self._corrections, self._opened_digests = Cache(), dict[str, dict[str, str]]()
+        self.waits_for_corrections = True
         self.encoders = QueryEncoders(storage.progress)
         self.sources = Sources(
             storage.folder,
@@ -70,14 +72,12 @@ class Models:
                 if name not in manifest.models:
                     raise CrosscutError(_why_absent(name, manifest))
                 record, removed = manifest.models[name], self._storage.user_data.identities.removed()
-                digests = self.correction_digests()
-                if name in self._rankers and self._opened_with[name] == (record, removed, digests):
-                    return self._rankers[name]
+                opened = self._rankers.get(name)
+                is_current = opened and (opened.model.record, opened.model.hidden) == (record, removed)
+                if opened and is_current and not (self.waits_for_corrections and self.lacks_corrections(name)):
+                    return opened
                 try:
-                    folder, corrections = self._storage.folder, self._storage.user_data.corrections
-                    model = IndexedModel(folder, record, removed)
-                    add_corrected_rows(folder, model, unindexed_videos(model, digests), corrections.of)
-                    self._rankers[name], self._opened_with[name] = self._ranker_of(model), (record, removed, digests)
+                    self._rankers[name], self._opened_digests[name] = self._open(record, removed)
                 except (DamagedError, FileNotFoundError):
                     if self.manifest() is manifest:  # otherwise a writer replaced the files meanwhile
                         raise
@@ -85,9 +85,32 @@ class Models:
     def correction_digests(self) -> dict[str, str]:
         """Returns a digest of each video's corrections. They are read again only after a step of the history."""
         user_data = self._storage.user_data
+        version = user_data, user_data.changes.latest_id()
+        return self._corrections.get("digests", version, user_data.corrections.digests)
+
+    def lacks_corrections(self, name: str) -> bool:
+        """Tells whether words have been corrected since a model was opened."""
+        return name in self._rankers and self._opened_digests.get(name) != self.correction_digests()
+
+    def reopen(self, name: str) -> None:
+        """Opens a model again with the present corrections. Other threads go on using the earlier one meanwhile."""
+        earlier = self.ranker(name)
+        try:
+            reopened = self._open(earlier.model.record, earlier.model.hidden)
+        except (DamagedError, FileNotFoundError):
+            if self.ranker(name) is earlier:  # otherwise a writer replaced the files meanwhile
+                raise
+            return
         with self._lock:
-            version = user_data, user_data.changes.latest_id()
-            return self._corrections.get("digests", version, user_data.corrections.digests)
+            if self._rankers.get(name) is earlier:
+                self._rankers[name], self._opened_digests[name] = reopened
+
+    def _open(self, record: ModelRecord, removed: Set[str]) -> tuple[Ranker, dict[str, str]]:
+        """Returns a ranker that has the present corrections, and their digests."""
+        folder, digests = self._storage.folder, self.correction_digests()
+        model = IndexedModel(folder, record, removed)
+        add_corrected_rows(folder, model, unindexed_videos(model, digests), self._storage.user_data.corrections.of)
+        return self._ranker_of(model), digests
 
     def reseeded(self, name: str, seeds: int) -> Iterator[Ranker]:
         """Yields `seeds` rankers: the model as it is, and then retrained with each following seed.

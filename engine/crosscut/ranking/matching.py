@@ -17,7 +17,7 @@ from crosscut.ranking.queries.search import SearchQuery
 from crosscut.ranking.scope import Sources
 from crosscut.store.videos.video import Video
 
-_AROUND = 6  # words quoted on each side of a phrase
+WORDS_AROUND_PHRASE = 6  # words quoted on each side of a phrase
 _KEYWORDS_AGAINST_MEANING = 0.7  # BM25's share against the cosine, in choosing a hit's sentence
 
 
@@ -94,7 +94,7 @@ def _best_frame(query: SearchQuery, video: Video, hit: Hit) -> int | None:
 
 def _phrase(model: IndexedModel, span: Span, phrase: str) -> tuple[float | None, Quote | None]:
     """When the phrase itself begins, and the phrase among the words around it."""
-    alone, among = (occurrences(model, phrase).in_span(span, around) for around in (0, _AROUND))
+    alone, among = (occurrences(model, phrase).in_span(span, around) for around in (0, WORDS_AROUND_PHRASE))
     return (alone.start, Quote(among.text, among.start, among.end)) if alone and among else (None, None)
 
 

@@ -12,6 +12,8 @@ if TYPE_CHECKING:
     from crosscut.domain.recipe import Recipe
     from crosscut.domain.spans import Span
     from crosscut.models.fusion.estimator import BiDNN
+    from crosscut.ranking.plugins.inputs import Query, Targets
+    from crosscut.ranking.plugins.interface import Channel, Reranker
 
 # ONNX Runtime, which runs Silero, reports to its maker unless this is set before it loads.
 os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
@@ -20,14 +22,31 @@ os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
 _HOMES = {
     "Anchor": "domain.judging",
     "BiDNN": "models.fusion.estimator",
+    "Channel": "ranking.plugins.interface",
     "Collection": "api.collection",
     "CrosscutError": "base.errors",
     "Progress": "base.progress",
+    "Query": "ranking.plugins.inputs",
     "Recipe": "domain.recipe",
+    "Reranker": "ranking.plugins.interface",
     "Span": "domain.spans",
+    "Targets": "ranking.plugins.inputs",
     "Topic": "domain.judging",
 }
-__all__ = ["Anchor", "BiDNN", "Collection", "CrosscutError", "Progress", "Recipe", "Span", "Topic"]
+__all__ = [
+    "Anchor",
+    "BiDNN",
+    "Channel",
+    "Collection",
+    "CrosscutError",
+    "Progress",
+    "Query",
+    "Recipe",
+    "Reranker",
+    "Span",
+    "Targets",
+    "Topic",
+]
 
 
 def __getattr__(name: str) -> object:

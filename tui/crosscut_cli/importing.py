@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from crosscut.base.strings import counted, printable
-from crosscut_cli import options
+from crosscut_cli import extending, options
 from crosscut_cli.cataloguing import import_catalogue
 from crosscut_cli.ingesting import summarise
 from crosscut_cli.output import say
@@ -129,3 +129,4 @@ def judgments(file: Path, folder: options.Folder = options.DATA) -> None:
 
 app.command("catalogue")(import_catalogue)
 app.command("recipe")(import_recipe)
+app.add_typer(extending.app)

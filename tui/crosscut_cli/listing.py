@@ -35,6 +35,7 @@ def status(where: Where = None, folder: options.Folder = options.DATA, as_json: 
     removed = sorted(collection.videos.removed())
     recognisers = collection.videos.recognisers()
     weights, outdated = collection.videos.weights(), collection.videos.outdated()
+    channels = collection.vectors.statuses()
     if as_json:
         recognised = {video: asdict(made_by) for video, made_by in recognisers.items()}
         fields = collection.fields.all()
@@ -50,6 +51,7 @@ def status(where: Where = None, folder: options.Folder = options.DATA, as_json: 
                 "recogniser": manifest.recogniser,
                 "models": {name: asdict(record.learnt) for name, record in manifest.models.items()},
                 "weights": [asdict(one) for one in weights],
+                "channels": [asdict(one) for one in channels],
                 "out_of_date": [asdict(one) for one in outdated],
             }
         )
@@ -68,6 +70,8 @@ def status(where: Where = None, folder: options.Folder = options.DATA, as_json: 
         say(f"catalogue fields: {', '.join(names)}")
     for name in manifest.models:
         say(f"model {name}: {describe_model(collection, name)}")
+    for channel in channels:
+        say(printable(str(channel)))
     for name, count in Counter(made_by.name for made_by in recognisers.values()).items():
         say(f"recognised by {printable(name)}: {counted(count, 'video')}")
     for needed in weights:

@@ -1,5 +1,6 @@
 """The subcommands of `recipe`, and the options that change a recipe for one command."""
 
+import os
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -27,13 +28,22 @@ Settings = Annotated[
 class ListsSettings(TyperCommand):
     """A command whose `--help` ends with all that `--set` takes. The tables are imported only when help is asked."""
 
-    def format_epilog(self, ctx: Any, formatter: Any) -> None:
-        from crosscut.ranking.registry import Registry
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        ctx.meta["arguments"] = list(args)  # help is printed before any other option is read
+        return super().parse_args(ctx, args)
 
-        registry = Registry()
+    def format_epilog(self, ctx: Any, formatter: Any) -> None:
+        from crosscut.api.help import registry_for_help
+
+        given, _, _ = self.make_parser(ctx).parse_args(list(ctx.meta.get("arguments", ())))
+        folder = Path(given.get("folder") or os.environ.get("CROSSCUT_COLLECTION") or options.DATA)
+        registry, problems = registry_for_help(folder)
         for title, controls in (("Channels", registry.weight_controls()), ("Controls", registry.controls.values())):
             with formatter.section(f"{title} for --set"):
                 formatter.write_dl([(control.name, control.description) for control in controls])
+        if problems:
+            with formatter.section("Not usable"):
+                formatter.write_dl(list(problems.items()))
 
 
 def adjusted(collection: "Collection", name: str, settings: list[str] | None, kind: Kind = "anchor") -> "Recipe":
@@ -67,10 +77,16 @@ def save(
 
 
 @app.command()
-def fit(name: Name, base: Base = "default", topics: Topics = False, folder: options.Folder = options.DATA) -> None:
+def fit(
+    name: Name,
+    base: Base = "default",
+    settings: Settings = None,
+    topics: Topics = False,
+    folder: options.Folder = options.DATA,
+) -> None:
     """Fit the weights to the judgments so far, and save them under a name."""
     collection = options.open_with_progress(folder)
-    fitted = collection.study.fit(collection.recipes.get(base), topics)
+    fitted = collection.study.fit(adjusted(collection, base, settings, "search" if topics else "anchor"), topics)
     _save(collection, replace(fitted.recipe, name=name))
     say(fitted.summary)
 

@@ -1,7 +1,7 @@
 """Defines `Collection`, the entry point for Python programs and the front ends."""
 
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import wraps
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Concatenate, ParamSpec, Self, TypeVar
@@ -25,7 +25,10 @@ if TYPE_CHECKING:
     from crosscut.api.fields import VideoFields
     from crosscut.api.grading import Grading
     from crosscut.api.history import History
+    from crosscut.api.labels import Labels
     from crosscut.api.study import Study
+    from crosscut.api.vectors import VectorChannels
+    from crosscut.ranking.plugins.interface import Plugin
 
 Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
@@ -47,9 +50,17 @@ class Collection:
     """A folder that Crosscut owns. Nothing on disk is touched until a method needs it.
 
     Each job has its own object. The commonest calls are also offered here, as shortcuts.
+    `plugins` are channels and rerankers that its recipes can use, beside the installed ones.
     """
 
-    def __init__(self, path: str | os.PathLike[str], *, device: str = "auto", progress: Progress | None = None) -> None:
+    def __init__(
+        self,
+        path: str | os.PathLike[str],
+        *,
+        device: str = "auto",
+        progress: Progress | None = None,
+        plugins: "Iterable[Plugin]" = (),
+    ) -> None:
         self.folder, self.progress = Folder(Path(path).absolute()), progress or Progress()
         self.storage = Storage(self.folder, device, self.progress)
         self.registry = Registry()
@@ -59,6 +70,8 @@ class Collection:
         self.queries = Queries(self.storage, self.models, self.videos)
         self.recipes = RecipeBook(self.registry, self.models.sources)
         self.rankings = Rankings(self.storage, self.models, self.queries, self.recipes)
+        for plugin in plugins:
+            self.registry.added.add_plugin(plugin)
 
     ingest = _shortcut("writer", Writer.ingest)
     import_features = _shortcut("writer", Writer.import_features)
@@ -120,6 +133,20 @@ class Collection:
         from crosscut.api.history import History
 
         return History(self)
+
+    @property
+    def vectors(self) -> "VectorChannels":
+        """Imports vectors as channels."""
+        from crosscut.api.vectors import VectorChannels
+
+        return VectorChannels(self)
+
+    @property
+    def labels(self) -> "Labels":
+        """Imports labels, and makes grades of them."""
+        from crosscut.api.labels import Labels
+
+        return Labels(self)
 
     def import_captions(self, path: str | os.PathLike[str], *, replace: bool = False) -> int:
         """Stores a file's captions, and returns their number. A corrected version of a file replaces the earlier one.

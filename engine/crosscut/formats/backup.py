@@ -160,6 +160,8 @@ class Backup:
     names: dict[str, str] = field(default_factory=dict)
     exported_transcripts: dict[str, list[str]] = field(default_factory=dict)
     fields: dict[str, dict[str, tuple[str, ...]]] = field(default_factory=dict)
+    channels: dict[str, Any] = field(default_factory=dict)
+    labels: dict[str, Any] = field(default_factory=dict)
     changes: list[SavedChange] = field(default_factory=list)
 
 

@@ -20,8 +20,9 @@ from crosscut.formats.locations import LineError, in_file
 from crosscut.formats.table_reading import Columns, Table, TableFormat, columns_note, match_headings
 from crosscut.formats.times import TimeParser
 
+VIDEO_HEADINGS = "video videoid videoname clip image images imagename picture file filename path id name"
 _HEADINGS = {
-    "video": "video videoid videoname clip image images imagename picture file filename path id name",
+    "video": VIDEO_HEADINGS,
     "text": "caption captions text texts sentence sentences description",
     **times.HEADINGS,
     "origin": "origin",
@@ -79,7 +80,7 @@ def read_captions(path: Path, progress: Progress | None = None) -> list[CaptionL
 def _from_table(text: str, notes: list[str]) -> Iterator[tuple[int, Record]]:
     table = Table(text, TableFormat(_HEADINGS, ("video", "text"), _is_row, lambda line: False), notes)
     if table.header:
-        _refuse_unrecognised_times(table.header, table.columns, table.sample)
+        refuse_unrecognised_times(table.header, table.columns, table.sample)
         yield from table.rows(table.columns)
         return
     for number, row in table.rows(("video", "text")):
@@ -108,16 +109,16 @@ def _from_json(text: str, notes: list[str]) -> Iterator[tuple[int, Record]]:
             raise LineError(line, "not a JSON object") from error
         if keys not in columns:
             columns[keys] = match_headings(keys, _HEADINGS)
-            _refuse_unrecognised_times(keys, columns[keys], [list(map(str, record.values()))])
+            refuse_unrecognised_times(keys, columns[keys], [list(map(str, record.values()))])
         yield line, dict(zip(columns[keys], record.values(), strict=True))
         line += text.count("\n", start, position)
     notes += dict.fromkeys(columns_note(keys, named) for keys, named in columns.items())
 
 
-def _refuse_unrecognised_times(header: Sequence[str], columns: Columns, sample: Sequence[Sequence[str]]) -> None:
+def refuse_unrecognised_times(header: Sequence[str], columns: Columns, sample: Sequence[Sequence[str]]) -> None:
     """Raise if an ignored column seems to hold times, under an unknown heading or in another unit.
 
-    If it were ignored, each caption would wrongly describe its whole video.
+    If it were ignored, each row would wrongly describe its whole video.
     """
     if "start" in columns and "end" in columns:
         return

@@ -3,7 +3,8 @@
 import math
 import zipfile
 import zlib
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import IO, Any
@@ -36,8 +37,8 @@ class Features:
 def read_features(path: Path) -> Features:
     try:
         arrays = read_arrays(path, _REQUIRED, ("text", "speech_shared"))
-        spans = _spans(*(_column(arrays, name) for name in ("video", "start", "end")))
-        texts = [_text(value) for value in _column(arrays, "text")] if "text" in arrays else [""] * len(spans)
+        spans = spans_of(arrays)
+        texts = text_column(arrays, "text") if "text" in arrays else [""] * len(spans)
         speech, visual = matrix("speech", arrays["speech"]), matrix("visual", arrays["visual"])
         return Features(spans, speech, visual, texts, _speech_shared(arrays, speech, visual))
     except CrosscutError as error:
@@ -60,15 +61,27 @@ def write_features(file: IO[bytes], features: Features) -> None:
 
 def read_arrays(path: Path, required: Sequence[str], optional: Sequence[str]) -> dict[str, Any]:
     """Return the named arrays of an `.npz` file, ignoring the case of names. All must have the same number of rows."""
+    with _opened(path) as (archive, members):
+        if missing := [name for name in required if name not in members]:
+            found = printable(", ".join(members)[:200])
+            raise CrosscutError(f"it has no array named {' or '.join(missing)}, only {found or 'none'}")
+        members = {name: members[name] for name in (*required, *optional) if name in members}
+        _check_sizes(archive, members)
+        return {name: np.load(archive.open(member), allow_pickle=False) for name, member in members.items()}
+
+
+def array_names(path: Path) -> set[str]:
+    """Return the names of the arrays of an `.npz` file, in small letters."""
+    with _opened(path) as (_, members):
+        return set(members)
+
+
+@contextmanager
+def _opened(path: Path) -> Iterator[tuple[zipfile.ZipFile, dict[str, str]]]:
+    """Yield the archive, and the member that holds each array."""
     try:
         with zipfile.ZipFile(path) as archive:
-            members = {name.removesuffix(".npy").lower(): name for name in sorted(archive.namelist())}
-            if missing := [name for name in required if name not in members]:
-                found = printable(", ".join(members)[:200])
-                raise CrosscutError(f"it has no array named {' or '.join(missing)}, only {found or 'none'}")
-            members = {name: members[name] for name in (*required, *optional) if name in members}
-            _check_sizes(archive, members)
-            return {name: np.load(archive.open(member), allow_pickle=False) for name, member in members.items()}
+            yield archive, {name.removesuffix(".npy").lower(): name for name in sorted(archive.namelist())}
     except OSError as error:
         raise CrosscutError(f"cannot be read: {error.strerror or error}") from error
     except (zipfile.BadZipFile, zlib.error, ValueError, EOFError, RuntimeError, SyntaxError) as error:
@@ -84,7 +97,7 @@ def matrix(name: str, values: Any) -> Vectors:
         squared_norms = np.einsum("ij,ij->i", vectors, vectors)
     bad = np.flatnonzero(~np.isfinite(squared_norms))
     if len(bad):
-        raise CrosscutError(f"{name}[{bad[0]}] holds NaN or too large a number; an absent modality is all zeros")
+        raise CrosscutError(f"{name}[{bad[0]}] holds NaN or too large a number; a row that has no vector is all zeros")
     return vectors
 
 
@@ -128,14 +141,18 @@ def _check_sizes(archive: zipfile.ZipFile, members: dict[str, str]) -> None:
         raise CrosscutError("it has no rows")
 
 
-def _column(arrays: dict[str, Any], name: str) -> list[Any]:
+def text_column(arrays: dict[str, Any], name: str) -> list[str]:
+    return [_text(value) for value in column(arrays, name)]
+
+
+def column(arrays: dict[str, Any], name: str) -> list[Any]:
     values = arrays[name]
     is_time = name in ("start", "end")
     dtype_kinds = "fiu" if is_time else "USiu"  # NumPy's codes for floats, integers, text and bytes
     if values.size != len(values) or values.dtype.kind not in dtype_kinds:
         raise CrosscutError(f"{name} must have one {'number' if is_time else 'string'} in each row")
-    column: list[Any] = values.ravel().tolist()
-    return column
+    cells: list[Any] = values.ravel().tolist()
+    return cells
 
 
 def _text(value: object) -> str:
@@ -143,17 +160,20 @@ def _text(value: object) -> str:
     return " ".join(printable(text).split())
 
 
-def _spans(videos: list[Any], starts: list[float], ends: list[float]) -> list[Span]:
-    rows: dict[Span, int] = {}
-    for row, (video, start, end) in enumerate(zip(videos, starts, ends, strict=True)):
+def spans_of(arrays: dict[str, Any], may_repeat: bool = False) -> list[Span]:
+    """Return the spans that the arrays `video`, `start` and `end` give."""
+    spans, rows = [], dict[Span, int]()
+    columns = (column(arrays, name) for name in ("video", "start", "end"))
+    for row, (video, start, end) in enumerate(zip(*columns, strict=True)):
         try:
             span = Span(_text(video), start, end)
             if not span.video:
                 raise CrosscutError("the video has no name")
             if span.end > limits.MAX_SECONDS:
                 raise CrosscutError(f"it ends past the limit of {limits.MAX_SECONDS // 3600} hours; times are seconds")
-            if rows.setdefault(span, row) != row:
+            if rows.setdefault(span, row) != row and not may_repeat:
                 raise CrosscutError(f"{span} is also row {rows[span]}")
         except CrosscutError as error:
             raise CrosscutError(f"row {row}: {error}") from error
-    return list(rows)
+        spans.append(span)
+    return spans

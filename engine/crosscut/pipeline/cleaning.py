@@ -9,6 +9,7 @@ from pathlib import Path
 
 from crosscut.pipeline.model_encoders import stored_keys
 from crosscut.pipeline.session import WriteSession
+from crosscut.pipeline.vector_upkeep import expired_vectors
 from crosscut.store.fingerprints import FINGERPRINTS
 from crosscut.store.manifest import COPY
 from crosscut.store.videos.opening import open_video
@@ -21,6 +22,8 @@ def collect_garbage(session: WriteSession) -> None:
     unclaimed = {path for path in unclaimed if path.exists() and path.name not in current}
 
     for path in set(session.manifest.strays(folder)) - unclaimed:
+        delete(path)
+    for path in expired_vectors(session):
         delete(path)
     records = session.manifest.models.values()
     delete_replaced_files(session)

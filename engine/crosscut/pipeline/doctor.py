@@ -23,7 +23,9 @@ from crosscut.pipeline.purging import learnt_from
 from crosscut.pipeline.recovery import read_only_session
 from crosscut.pipeline.session import WriteSession
 from crosscut.pipeline.status import unfinished_removals, video_statuses
+from crosscut.pipeline.vector_upkeep import check_vectors
 from crosscut.pipeline.weight_checks import check_default_weights, check_weights
+from crosscut.ranking.registry import Registry
 from crosscut.store.caption_store import captions_were_made
 from crosscut.store.folder import Folder
 from crosscut.store.integrity import RESTORE_USER_DATA, check_database
@@ -52,6 +54,8 @@ def examine(folder: Folder) -> Iterator[Finding]:
                 is_new = not (session.manifest.recogniser or session.manifest.models)
                 yield from check_copies(session)
                 yield from check_published(session)
+                if not user_data.fix:
+                    yield from check_vectors(session)
                 yield from check_videos(session)
                 yield from check_unfinished(session)
                 yield from check_weights(session)
@@ -59,6 +63,7 @@ def examine(folder: Folder) -> Iterator[Finding]:
             yield Finding.of("collection", error)
     if is_new:
         yield from check_default_weights()
+    yield from check_plugins()
     yield check_disk(folder.root)
     yield from check_gpu()
 
@@ -146,6 +151,17 @@ def check_unfinished(session: WriteSession) -> Iterator[Finding]:
             is_analysis = path.parent == session.folder.analysis
             fix = "run `crosscut ingest` on its video, or" if is_analysis else "once no model is missing,"
             yield Finding("collection", f"{printable(path)} is unused: its record was lost", f"{fix} delete it")
+
+
+def check_plugins() -> Iterator[Finding]:
+    """Loads each installed plug-in."""
+    additions = Registry().added
+    problems = additions.load_all()
+    for name in additions.installed_names():
+        if name in problems:
+            yield Finding("plug-ins", problems[name], "mend or uninstall its package")
+        else:
+            yield Finding("plug-ins", f"{name} can be used")
 
 
 def check_disk(root: Path) -> Finding:

@@ -10,6 +10,7 @@ from crosscut.pipeline.cleaning import delete
 from crosscut.pipeline.recovery import SHARD_DATABASE, names_in_shard
 from crosscut.pipeline.session import WriteSession
 from crosscut.pipeline.status import unfinished_removals
+from crosscut.pipeline.vector_upkeep import purge_vectors
 from crosscut.store.caption_store import CaptionStore
 
 
@@ -35,6 +36,7 @@ def purge(session: WriteSession) -> None:
     session.user_data.corrections.forget(videos)
     session.user_data.changes.forget("corrections", videos)
     _purge_fields(session, videos)
+    purge_vectors(session, videos)
     _purge_searchers(session, videos)
     _purge_unclaimed(session, videos)
 

@@ -159,6 +159,7 @@ class Ranker:
 
     def _scored(self, scorer: Scorer, notes: list[str], among: Mask | None = None) -> Scored:
         scope, shares = scorer.scope, scorer.shares()
+        notes += scorer.notes
         found = scorer.found if among is None else scorer.found & among
         eligible = filtered(scope, scorer.query.eligible(scope, found, notes), notes)
         rerankers = self.registry.rerankers_of(scope.recipe, scorer.query.kind) if shares and eligible.any() else []

@@ -15,6 +15,7 @@ from crosscut.ranking.queries.base import Query
 from crosscut.ranking.queries.search import SearchQuery
 from crosscut.ranking.scope import Scope, Similarities
 
+LEFT_OUT = " is left out: "
 Shares = dict[str, Vectors]  # what each channel or reranker adds to each row's score
 
 
@@ -28,9 +29,12 @@ class Scorer:
         self.query, self.scope, self._wait = query, scope, wait
         self.provisional = False
         self.channels: dict[Channel, Similarities] = {}
-        for channel in wanted:
-            if not channel.is_hidden(query, scope.recipe) and (similarities := self.similarities(channel)):
+        self.notes: list[str] = []
+        for channel in (one for one in wanted if not one.is_hidden(query, scope.recipe)):
+            if similarities := self.similarities(channel):
                 self.channels[channel] = similarities
+            elif not self.provisional and (cause := channel.why_left_out(query, scope)):
+                self.notes.append(left_out_note(channel.name, cause))
         self.weights = {channel.name: wanted[channel] for channel in self.channels}
         self.spreads = {channel.name: self._spread(channel) for channel in self.channels}
 
@@ -99,6 +103,11 @@ class Scorer:
             return channel.for_anchor(self.query, self.scope)
         assert isinstance(self.query, SearchQuery)
         return channel.for_search(self.query, self.scope)
+
+
+def left_out_note(name: str, cause: str) -> str:
+    """For an imported channel or a plug-in that a recipe names, and that cannot serve this query."""
+    return f"{name}{LEFT_OUT}{cause}"
 
 
 def summed(shares: Mapping[str, Vectors]) -> Vectors:

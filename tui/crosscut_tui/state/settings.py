@@ -28,6 +28,7 @@ class Settings:
     def groups(self, recipe: Recipe) -> dict[str, list[Control]]:
         """By heading. A control that does not apply to this kind of query is listed only if the recipe changes it."""
         registry = self._registry
+        registry.added.load_all()
         rerankers = [control for one in registry.rerankers for control in one.controls]
         filters = [control for one in FILTERS for control in one.controls]
         groups = {

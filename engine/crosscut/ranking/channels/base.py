@@ -5,6 +5,7 @@ from collections.abc import Callable, Hashable, Sequence
 import numpy as np
 
 from crosscut.base.vectors import Mask, Rows, Vectors
+from crosscut.domain.additions import Addition
 from crosscut.domain.analysis import Modality
 from crosscut.domain.controls import BOTH_KINDS, Control, Kind
 from crosscut.domain.hits import Hit
@@ -39,12 +40,17 @@ class Channel:
     link_weight = 0.0  # the same for an anchor, unless training has given the channel a weight
     search_spread = USUAL_SPREAD
     standardised: Sequence[Kind] = ()  # these queries measure its spread on the spoken segments; `spread` is the least
+    addition: Addition | None = None  # for imported vectors and plug-ins, what a run or a study records of them
 
     def for_anchor(self, query: AnchorQuery, scope: Scope) -> Similarities | None:
         """None if the anchor has nothing that this channel can compare. The channel is then left out."""
         return None
 
     def for_search(self, query: SearchQuery, scope: Scope) -> Similarities | None:
+        return None
+
+    def why_left_out(self, query: Query, scope: Scope) -> str | None:
+        """The cause to tell the user, if the channel gave this query no similarities and that may be a surprise."""
         return None
 
     def proposes(self, query: AnchorQuery, scope: Scope, count: int) -> Rows:

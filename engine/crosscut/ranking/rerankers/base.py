@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from crosscut.base.vectors import Mask, Rows, Vectors
+from crosscut.domain.additions import Addition
 from crosscut.domain.controls import Control
 from crosscut.domain.recipe import Recipe
 from crosscut.ranking.channels.base import Channel
@@ -32,6 +33,7 @@ class Reranker(ABC):
     name: str  # of its share in a hit's score
     controls: Sequence[Control]
     channels: Sequence[Channel] = ()  # those that it reads, whether or not they have a weight
+    addition: Addition | None = None  # for a plug-in, what a run or a study records of it
 
     @abstractmethod
     def depth(self, recipe: Recipe, eligible: int) -> int:

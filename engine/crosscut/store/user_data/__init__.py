@@ -54,4 +54,6 @@ class UserData:
         self.models = Shelf(self.database, "model")  # by model: its `ModelSettings`, as JSON
         self.searchers = Shelf(self.database, "searcher")  # by W2VV++ model: its `SearcherSettings`, as JSON
         self.studies = Shelf(self.database, "study")  # by study: the TOML of its file
+        self.channels = Shelf(self.database, "channel")  # by imported channel: its `ImportedVectors`, as JSON
+        self.labels = Shelf(self.database, "labels")  # by name: a `LabelSet`, as JSON
         self.captions = Shelf(self.database, "captions")  # by video: the `Caption`s that came from files, as JSON

@@ -9,6 +9,7 @@ from pydantic import ValidationError
 
 from crosscut.base import serial
 from crosscut.base.errors import CrosscutError
+from crosscut.domain.additions import ImportedVectors, LabelSet, require_setting_name
 from crosscut.domain.adhoc_settings import SearcherSettings
 from crosscut.domain.captions import Caption
 from crosscut.domain.judging import FINAL_GRADES, Action
@@ -54,6 +55,8 @@ SHELVES: dict[str, tuple[str, Any]] = {
     "model": ("models", ModelSettings),
     "searcher": ("searchers", SearcherSettings),
     "study": ("studies", str),
+    "channel": ("channels", ImportedVectors),
+    "labels": ("labels", LabelSet),
     "place": ("places", str),
     "name": ("names", str),
     "exports": ("exported_transcripts", list[str]),
@@ -163,6 +166,8 @@ def _check_values(table: str, rows: Sequence[Row]) -> None:
             check_correction(row)
         if table == "fields" and not is_field(row[1], json.loads(row[2])):
             raise CrosscutError(f"the field {row[1]!r} of {row[0]!r} has an impossible name or no value")
+        if table == "channel":
+            require_setting_name("channel", row[0])
         if table == "recipe":
             parse_recipe(row[1], row[0])
         elif table == "shots":

@@ -33,7 +33,7 @@ from crosscut.store.user_data.rows import (
 )
 
 # An incoming thing in these tables gets a free name if its own is taken. Each comes before those that refer to it.
-_NAMED_TABLES = ("anchors", "topic", "model", "searcher", "study", "recipe", "run", "pool")
+_NAMED_TABLES = ("anchors", "topic", "model", "searcher", "study", "channel", "labels", "recipe", "run", "pool")
 
 
 class Merge:
@@ -203,7 +203,8 @@ class Merge:
                 return _comparable_rows(table, present) == content
             return table not in SHARES_NAMES_WITH or not rows.named(SHARES_NAMES_WITH[table], name)
 
-        return next(filter(fits, (wanted if number == 1 else f"{wanted}-{number}" for number in count(1))))
+        mark = "_" if table == "channel" else "-"  # `--set` reads a hyphen as an underscore
+        return next(filter(fits, (wanted if number == 1 else f"{wanted}{mark}{number}" for number in count(1))))
 
     def _add_missing(self, table: str) -> int:
         """Adds the backup's rows that are not here, and returns how many were written.
@@ -257,6 +258,8 @@ def _comparable(table: str, row: Row) -> object:
         return row[1:4]
     if table == "recipe":
         return tomllib.loads(row[1]) | {"name": ""}
+    if table == "channel":
+        return json.loads(row[1])["hash"]
     return row[1:]
 
 

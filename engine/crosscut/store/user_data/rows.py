@@ -55,6 +55,8 @@ TABLES = {
     "model": Table("model", {0: "model"}),
     "searcher": Table("W2VV++ model", {0: "searcher"}),
     "study": Table("study", {0: "study"}),
+    "channel": Table("channel", {0: "channel"}),
+    "labels": Table("label set", {0: "labels"}),
     "recipe": Table("recipe", {0: "recipe"}),
     "run": Table("run", {0: "run", 1: "query"}, 2, split_field="results"),
     "pool": Table("pool", {0: "pool", 1: "query"}, 2, split_field="targets"),
@@ -121,7 +123,7 @@ def renamed(table: str, row: Row, names: NewNames) -> Row:
         for field in header.keys() & {"sources", "deciding"}:
             header[field] = [sources.get(name, name) for name in header[field]]
         values[-1] = json_text(header)
-    elif table in ("run", "pool", "captions") and (videos := names.get("video")):
+    elif table in ("run", "pool", "captions", "labels") and (videos := names.get("video")):
 
         def rename_video(part: dict[str, Any]) -> dict[str, Any]:
             return part | {"video": videos[part["video"]]} if part.get("video") in videos else part
@@ -144,6 +146,9 @@ def _renamed_recipe(text: str, name: str, names: NewNames) -> str:
     if "fit" in recipe and (ids := names.get("query")):  # a fitted recipe lists the queries that it was fitted to
         folds = [fold | {"queries": [ids.get(id, id) for id in fold["queries"]]} for fold in recipe["fit"]["folds"]]
         changed["fit"] = recipe["fit"] | {"folds": folds}
+    if "weights" in recipe:
+        channels = names.get("channel", {})
+        changed["weights"] = {channels.get(old, old): weight for old, weight in recipe["weights"].items()}
     return text if changed == recipe else tomli_w.dumps(changed)
 
 
@@ -187,6 +192,8 @@ class Rows:
         if rename.kind in ("run", "recipe"):
             found["pool"] = [row for row in self.all("pool") if row[1] == HEADER]
         if rename.kind == "query":
+            found["recipe"] = self.all("recipe")
+        if rename.kind == "channel":
             found["recipe"] = self.all("recipe")
         names = {rename.kind: {rename.old: rename.new}}
         edits = (Edit(table, row, renamed(table, row, names)) for table, rows in found.items() for row in rows)

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Callable, Iterable, Iterator
-from functools import wraps
+from functools import cached_property, wraps
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Concatenate, ParamSpec, Self, TypeVar
 
@@ -26,6 +26,7 @@ if TYPE_CHECKING:
     from crosscut.api.grading import Grading
     from crosscut.api.history import History
     from crosscut.api.labels import Labels
+    from crosscut.api.selects import Selects
     from crosscut.api.study import Study
     from crosscut.api.vectors import VectorChannels
     from crosscut.ranking.plugins.interface import Plugin
@@ -147,6 +148,13 @@ class Collection:
         from crosscut.api.labels import Labels
 
         return Labels(self)
+
+    @cached_property
+    def selects(self) -> "Selects":
+        """Keeps sentences and shots in bins, and exports them for an editor."""
+        from crosscut.api.selects import Selects
+
+        return Selects(self)
 
     def import_captions(self, path: str | os.PathLike[str], *, replace: bool = False) -> int:
         """Stores a file's captions, and returns their number. A corrected version of a file replaces the earlier one.

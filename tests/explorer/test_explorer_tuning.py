@@ -3,6 +3,7 @@ from operator import attrgetter
 
 from crosscut import Recipe, Span
 from crosscut.ranking.registry import Registry
+from crosscut_tui.panes.bars import TopBar
 from material import topic_of
 
 WHAT_IF = [*Registry().weight_controls(), *Registry().controls.values()]
@@ -73,6 +74,15 @@ async def test_feedback_is_no_judgment_and_the_ranking_says_that_it_used_it(expl
         assert topics.judgments() == []
 
 
+async def test_a_marked_target_rises_on_screen_but_not_in_the_measures(explore, topics):
+    async with explore(topics) as user:
+        await user.press("g" + " j" * 10)
+        eleventh = user.session.row.span
+        await user.press("1 k +")
+        scores = user.app.screen.query_one(TopBar).scores[0]
+        assert eleventh in user.targets[:10] and scores.mean.p10 == 0 and "marks frozen" in user.screen
+
+
 async def test_recipes_are_compared_exported_imported_and_used(explore, topics, tmp_path):
     async with explore(topics) as user:
         await user.press("1 0 r j")
@@ -95,6 +105,8 @@ async def test_one_key_fits_the_weights(explore, topics):
         await user.press("F")
         assert user.session.recipe == topics.study.fit(Recipe()).recipe != Recipe()
         assert "anchors left out in turn" in user.messages
+        held_out = topics.study.compare([user.session.recipe]).contenders[0].mean
+        assert "held out" in user.screen and user.app.screen.query_one(TopBar).scores[0].mean == held_out
 
 
 async def test_training_outlives_the_explorer_and_is_offered_when_it_is_done(explore, topics):

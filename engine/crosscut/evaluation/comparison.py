@@ -7,11 +7,13 @@ from itertools import product
 
 import numpy as np
 
+from crosscut.base.wording import listed
 from crosscut.domain.judging import Question, Topic
 from crosscut.evaluation.measures import RULE, USUAL_MEASURES, Measures, mean_of
 from crosscut.evaluation.significance import holm, margin_of_error, paired_p, randomisation_p
 
 SIGNIFICANCE = 0.05
+_UNEVEN = 0.1  # a difference in the judged share of the top ten that the reader is warned of
 Results = Mapping[str, Sequence[Mapping[str, Measures]]]  # by ranking, then by seed, then by query id
 
 
@@ -124,4 +126,16 @@ def compare(
                 tests={key: tests[name, key] for key in tested},
             )
         contenders.append(result)
+    notes = [*notes, *_unevenly_judged(contenders)]
     return Comparison(measure, contenders, notes, tested, {id: (names or {}).get(id, id) for id in ids}, kind, rule)
+
+
+def _unevenly_judged(contenders: Sequence[RankingResult]) -> list[str]:
+    """Unjudged targets count as not relevant, which favours the rankings that the judged ones came from."""
+    most = max(one.mean.judged for one in contenders)
+    less = [one.name for one in contenders if one.mean.judged < most - _UNEVEN]
+    return (
+        [f"less is judged of {listed(less, 3)}, which lowers the scores: `crosscut pool` evens that out"]
+        if less
+        else []
+    )

@@ -94,7 +94,10 @@ def _latex(header: Sequence[str], rows: Rows, caption: str) -> str:
     opening = r"\begin{tabular}{l" + "r" * (len(header) - 1) + "}"
     lines = [opening, r"\hline", line(header), r"\hline", *map(line, rows), r"\hline", r"\end{tabular}"]
     if caption:
-        settings = [r"\centering\footnotesize\setlength{\tabcolsep}{3pt}", rf"\caption{{{_latex_cell(caption)}}}"]
+        settings = [
+            r"\centering\footnotesize\setlength{\tabcolsep}{3pt}",
+            rf"\caption{{{_latex_cell(caption)}}}\smallskip",
+        ]
         lines = [r"\begin{table}", *settings, *lines, r"\end{table}"]
     return "\n".join([*lines, ""])
 

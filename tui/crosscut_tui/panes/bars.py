@@ -94,7 +94,9 @@ class TopBar(Lines):
             why = "…" if not self.scores else "no targets" if self.scores[0].measures else "none is judged yet"
             return Text(f" {f'all {kind}s':<13}{why}", "muted")
         before = self.scores[1].mean if session.recipe != session.baseline else None
-        return measures_line(counted(len(self.scores[0].measures), kind), mean, before, f"{mean.judged:.0%}", width)
+        count = len(self.scores[0].measures)
+        label = f"{count:,} held out" if session.recipe.fit and self.scores[0].fair_lists else counted(count, kind)
+        return measures_line(label, mean, before, f"{mean.judged:.0%}", width)
 
 
 def measures_line(label: str, now: Measures, before: Measures | None, judged: str, width: int) -> Text:

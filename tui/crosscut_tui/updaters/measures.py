@@ -31,7 +31,8 @@ class MeasuresTracker:
         session = self._session
         setting = (session.mode, session.pool, session.recipe, session.baseline, session.model, session.is_search)
         # A mark changes the fair list of a recipe that uses feedback.
-        marks = (session.anchor.id, session.marks) if session.marks and session.mode == "ranked" else None
+        uses_marks = session.marks and (session.recipe.feedback or session.baseline.feedback)
+        marks = (session.anchor.id, session.marks) if uses_marks else None
         stale = (setting, session.assessor.name, marks) != self._computed_for
         self._computed_for = setting, session.assessor.name, marks
         on_screen = (session.revision, session.grades_version, self._bar.scores is None)

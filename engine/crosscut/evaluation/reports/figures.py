@@ -1,4 +1,4 @@
-"""Draws a comparison's figures with matplotlib, one column of a paper wide, and saves them as PDF or PNG."""
+"""Draws a comparison's figures with matplotlib, and saves them as PDF or PNG."""
 
 import math
 import warnings
@@ -20,7 +20,7 @@ from crosscut.outputs.protection import FIGURE_MAKER
 from crosscut.outputs.saving import replacing_figure
 
 FORMATS = ("pdf", "png")
-_WIDTH = 3.5  # inches
+_WIDTH = 3.5  # inches, which is one column of a paper
 _MOST_NAMED = 40  # with more queries than this, their names would not be legible
 _COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000")  # Okabe and Ito's palette
 _MARKERS = "os^Dvx"  # these tell the lines apart in black and white
@@ -44,23 +44,31 @@ def gains(comparison: Comparison) -> Figure:
     baseline, *others = comparison.contenders
     if not others:
         raise CrosscutError("a figure of gains needs two rankings")
-    count, label = len(comparison.names), LABELS[comparison.measure]
-    is_named = count <= _MOST_NAMED
-    figure = _figure(len(others) * (0.9 + 0.14 * count if is_named else 2.2))
-    for axes, other in zip(figure.subplots(len(others), squeeze=False)[:, 0], others, strict=True):
-        by_query = sorted(((other.anchors[id] - baseline.anchors[id], id) for id in comparison.names), reverse=True)
-        values, quantity = [gain for gain, _ in by_query], f"gain in {label}"
-        if is_named:
-            axes.barh(range(count), values, color=[_COLOURS[value < 0] for value in values])
-            axes.set_yticks(range(count), [_text(comparison.names[id], 30) for _, id in by_query], fontsize=7)
-            axes.set(xlabel=quantity, ylim=(count - 0.5, -0.5))
+    count, quantity = len(comparison.names), f"gain in {LABELS[comparison.measure]}"
+    by_query = [{id: other.anchors[id] - baseline.anchors[id] for id in comparison.names} for other in others]
+    if count <= _MOST_NAMED:
+        # The panels stand side by side and share the names, in the order of the first panel's gains.
+        order = sorted(comparison.names, key=by_query[0].__getitem__, reverse=True)
+        figure = _figure(1 + 0.14 * count, _WIDTH + 1.2 * (len(others) - 1))
+        panels = figure.subplots(1, len(others), sharex=True, sharey=True, squeeze=False)[0]
+        for axes, own in zip(panels, by_query, strict=True):
+            axes.barh(range(count), [own[id] for id in order], color=[_COLOURS[own[id] < 0] for id in order])
             axes.axvline(0, color="black", linewidth=0.6)
-        else:
+        panels[0].set_yticks(range(count), [_text(comparison.names[id], 30) for id in order], fontsize=7)
+        panels[0].set_ylim(count - 0.5, -0.5)
+        figure.supxlabel(f"{quantity} over {_text(baseline.name, 24)}", fontsize=8)
+    else:
+        figure = _figure(0.6 + 1.5 * len(others))
+        panels = figure.subplots(len(others), sharex=True, sharey=True, squeeze=False)[:, 0]
+        for axes, own in zip(panels, by_query, strict=True):
+            values = sorted(own.values(), reverse=True)
             axes.stairs([max(value, 0) for value in values], fill=True, color=_COLOURS[0])
             axes.stairs([min(value, 0) for value in values], fill=True, color=_COLOURS[1])
-            axes.set(xlabel=f"{counted(count, comparison.kind)}, in order of gain", ylabel=quantity)
             axes.axhline(0, color="black", linewidth=0.6)
-        axes.set_title(f"{_text(other.name, 24)} against {_text(baseline.name, 24)}", fontsize=8, loc="right")
+            axes.set_ylabel(quantity)
+        panels[-1].set_xlabel(f"{counted(count, comparison.kind)}, by gain over {_text(baseline.name, 24)}")
+    for axes, other in zip(panels, others, strict=True):
+        axes.set_title(_text(other.name, 20), fontsize=8)
     return figure
 
 
@@ -122,7 +130,7 @@ def rank_histogram(ranks: Sequence[int], relevant_ranks: Sequence[int], width: i
     axes.set(xlabel="rank among the judged targets", ylabel="targets")
     for axis in (axes.xaxis, axes.yaxis):
         axis.set_major_locator(MaxNLocator(nbins="auto", steps=[1, 2, 5, 10], integer=True))
-    axes.legend()
+    figure.legend(loc="outside upper center", ncols=2)
     return figure
 
 
@@ -155,8 +163,8 @@ def save_figures(comparison: Comparison, folder: Path) -> list[Path]:
     return list(paths)
 
 
-def _figure(height: float) -> Figure:
-    return Figure((_WIDTH, height), layout="constrained")
+def _figure(height: float, width: float = _WIDTH) -> Figure:
+    return Figure((width, height), layout="constrained")
 
 
 def _text(name: str, most: int) -> str:

@@ -91,7 +91,9 @@ def _caption(comparison: Comparison, marked: bool) -> str:
 
 
 def shortened(name: str, most: int) -> str:
-    return name if len(name) <= most else f"{name[: most - 3]}..."
+    """Cuts the middle out of a long name, since names often differ only at their ends."""
+    tail = most // 4
+    return name if len(name) <= most else f"{name[: most - tail - 3]}...{name[-tail:]}"
 
 
 def _all_figures(comparison: Comparison) -> Table:

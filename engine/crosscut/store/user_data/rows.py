@@ -140,7 +140,8 @@ def renamed_edit(edit: Edit, names: NewNames) -> Edit:
 def _renamed_recipe(text: str, name: str, names: NewNames) -> str:
     recipe = tomllib.loads(text)
     changed = recipe | {"name": name}
-    for kind in ("model", "searcher"):
+    uses_searcher = "searcher" in recipe or recipe.get("weights", {}).get("w2vv")
+    for kind in ("model", "searcher") if uses_searcher else ("model",):
         if (old := recipe.get(kind, getattr(DEFAULT_RECIPE, kind))) in names.get(kind, {}):
             changed[kind] = names[kind][old]
     if "fit" in recipe and (ids := names.get("query")):  # a fitted recipe lists the queries that it was fitted to

@@ -13,6 +13,7 @@ from crosscut.base.strings import printable
 from crosscut_cli import (
     captioning,
     comparing,
+    correcting,
     expanding,
     exploring,
     exporting,
@@ -43,6 +44,7 @@ for group in (
     linking,
     searching,
     mentions,
+    correcting,
     expanding,
     captioning,
     inspecting,

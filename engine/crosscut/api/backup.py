@@ -53,7 +53,14 @@ def import_backup(collection: "Collection", path: Path) -> int:
     try:
         collection.storage.user_data.database.check()
     except DamagedError:
-        return _restore(collection, archive, rows)
+        new = _restore(collection, archive, rows)
+    else:
+        new = _merge(collection, archive, rows, path)
+    collection.corrections.finish_if_possible()
+    return new
+
+
+def _merge(collection: "Collection", archive: Backup, rows: Mapping[str, Sequence[Row]], path: Path) -> int:
     user_data = collection.storage.user_data
     with user_data.changes.importing("judgments", path) as step:
         has_work = user_data.changes.latest_id() or user_data.judgments.assessors() or user_data.anchors.all()

@@ -21,6 +21,7 @@ from crosscut.ranking.registry import Registry
 from crosscut.store.folder import Folder
 
 if TYPE_CHECKING:
+    from crosscut.api.corrections import Corrections
     from crosscut.api.exchange import Exchange
     from crosscut.api.fields import VideoFields
     from crosscut.api.grading import Grading
@@ -28,6 +29,7 @@ if TYPE_CHECKING:
     from crosscut.api.labels import Labels
     from crosscut.api.selects import Selects
     from crosscut.api.study import Study
+    from crosscut.api.transcripts import Transcripts
     from crosscut.api.vectors import VectorChannels
     from crosscut.ranking.plugins.interface import Plugin
 
@@ -155,6 +157,20 @@ class Collection:
         from crosscut.api.selects import Selects
 
         return Selects(self)
+
+    @property
+    def corrections(self) -> "Corrections":
+        """Corrects said words, and lists those corrections."""
+        from crosscut.api.corrections import Corrections
+
+        return Corrections(self)
+
+    @property
+    def transcripts(self) -> "Transcripts":
+        """Writes a video's words as a transcript file."""
+        from crosscut.api.transcripts import Transcripts
+
+        return Transcripts(self)
 
     def import_captions(self, path: str | os.PathLike[str], *, replace: bool = False) -> int:
         """Stores a file's captions, and returns their number. A corrected version of a file replaces the earlier one.

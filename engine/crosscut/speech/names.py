@@ -37,9 +37,10 @@ class Names:
         for phrase in phrases if self._names else ():
             for first, last in _runs(len(phrase.words)):
                 if _may_be_misheard(heard := phrase.words[first:last]):
-                    alike = process.extract(_sound(_core(heard)), self._sounds, scorer=fuzz.ratio, score_cutoff=_ALIKE)
-                    for _, score, number in alike:
-                        if (name := self._names[number]) != _core(heard):
+                    text = _core(heard)
+                    alike = process.extract(_sound(text), self._sounds, scorer=fuzz.ratio, score_cutoff=_ALIKE)
+                    for name in (self._names[number] for _, _, number in alike):
+                        if name not in text and (score := _likeness(text, name)) >= _ALIKE:
                             scores[name] = max(score, scores.get(name, 0))
         likeliest = sorted(scores, key=scores.__getitem__, reverse=True)[:_MOST_IN_PROMPT]
         return ", ".join(likeliest) + "." if likeliest else ""
@@ -55,7 +56,7 @@ class Names:
                 continue
             there = sorted({position for one in range(first, last) for position in counterparts[one]} - taken)
             choices = [
-                (fuzz.ratio(_sound(_core(heard[start:end])), _sound(name)), start, end)
+                (_likeness(_core(heard[start:end]), name), start, end)
                 for start, end in ((there[a], there[b - 1] + 1) for a, b in _runs(len(there)))
                 if owners[start] == owners[end - 1] and taken.isdisjoint(range(start, end))
             ]
@@ -116,6 +117,12 @@ def _core(words: Sequence[HeardWord]) -> str:
 
 def _letters(text: str) -> str:
     return "".join(filter(str.isalnum, folded(text)))
+
+
+def _likeness(heard: str, name: str) -> float:
+    """Returns how alike two texts sound, out of 100. It is 0 unless they start with the same sound."""
+    one, other = _sound(heard), _sound(name)
+    return fuzz.ratio(one, other) if one[:1] == other[:1] else 0
 
 
 def _sound(text: str) -> str:

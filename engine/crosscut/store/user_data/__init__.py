@@ -45,6 +45,7 @@ class UserData:
         self.corrections = StoredCorrections(self.database)
         self.names = Shelf(self.database, "name")  # each name that guides recognition, with the file that listed it
         self.fields = StoredFields(self.database)
+        self.exports = Shelf(self.database, "exports")  # by video: the checksums of its exported transcripts
         self.shots = Shelf(self.database, "shots")
         self.recipes = Shelf(self.database, "recipe")
         self.runs = Shelf(self.database, "run")

@@ -6,14 +6,13 @@ from pathlib import Path
 from crosscut.base import serial
 from crosscut.base.limits import MAX_TEXT_BYTES
 from crosscut.store.user_data import UserData
-from crosscut.store.user_data.shelves import Shelf
 
 
 class ExportedTranscripts:
     """A file is known by its checksum. So it can be moved, and once it is edited it is somebody's own work."""
 
     def __init__(self, user_data: UserData) -> None:
-        self._database, self._shelf = user_data.database, Shelf(user_data.database, "exports")
+        self._database, self._shelf = user_data.database, user_data.exports
 
     def add(self, video: str, data: bytes) -> None:
         with self._database.transaction():

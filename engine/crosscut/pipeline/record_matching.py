@@ -16,7 +16,7 @@ from crosscut.pipeline.known_videos import KnownVideos, path_and_stem
 _LONGEST_NAME = 1000  # characters; a longer cell is a description, and need not be looked up
 # yt-dlp names a download `Title [id]`, and youtube-dl named one from YouTube `Title-id`.
 _DOWNLOAD = re.compile(r"(.*?)_?\[([^][]+)\]|(.+)-([\w-]{11})")
-_ID_IN_ADDRESS = re.compile(r"https?://.*?(?:[?&]v=([^&#]+).*|/([^/?#]+)/?(?:[?#].*)?)")
+_ID_IN_ADDRESS = re.compile(r"https?://(?:.*[?&]v=([^&#]+).*|[^?#]*/([^/?#]+)/?(?:[?#].*)?)")
 
 
 class VideoFinder:

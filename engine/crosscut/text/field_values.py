@@ -1,7 +1,8 @@
 """Reads the dates and numbers of a catalogue as people write them, and compares them once they are in plain form."""
 
 import re
-from datetime import date
+import unicodedata
+from datetime import date, timedelta
 from decimal import Decimal
 
 DATE_ORDERS = ("dmy", "mdy", "ymd")
@@ -23,17 +24,18 @@ _WRITTEN_NUMBERS = {
     name: re.compile(rf"([+-]?)(0|[1-9][0-9]*|[1-9][0-9]{{0,2}}(?:[{grouping} '’][0-9]{{3}})+)(?:[{mark}]([0-9]+))?")
     for name, mark, grouping in (("point", ".", ","), ("comma", ",", "."))
 }
+_SPREADSHEET_EPOCH = date(1899, 12, 30)  # a date cell that has lost its format shows the days since then
 _LONGEST = 60  # characters; no date or number is longer
 
 
 def date_readings(text: str, is_date: bool = False) -> Readings:
     """Returns what a text means under each order of day, month and year. It is empty if the text is no date.
 
-    Forms that ids and versions also have, such as 20160625 and 1.10.12, count only if the text `is_date` for certain.
+    Forms that ids and versions also have, such as 20160625 and 42546, count only if the text `is_date` for certain.
     """
     if len(text) > _LONGEST:
         return {}
-    text, time_of_day = _WEEKDAY.sub("", " ".join(text.split())), ""
+    text, time_of_day = _WEEKDAY.sub("", _tidied(text)), ""
     if clock := _TIME_OF_DAY.search(text):
         text = text[: clock.start()]
         time_of_day = f" {clock[1]}" if clock[1].strip("0:") else ""  # spreadsheets add midnight to a plain date
@@ -54,6 +56,9 @@ def _date_parts(text: str, is_date: bool) -> dict[str, tuple[str, str, str]]:
             return dict.fromkeys(DATE_ORDERS, (named["year"], str(_MONTH_NUMBERS[named["month"]]), named["day"] or ""))
     elif is_date and re.fullmatch(r"[0-9]{8}", text):
         return dict.fromkeys(DATE_ORDERS, (text[:4], text[4:6], text[6:]))
+    elif is_date and (serial := re.fullmatch(r"([1-6][0-9]{4})(?:[.,][0-9]+)?", text)):
+        year, month_number, day = str(_SPREADSHEET_EPOCH + timedelta(int(serial[1]))).split("-")
+        return dict.fromkeys(DATE_ORDERS, (year, month_number, day))
     elif is_date and (month := re.fullmatch(r"([0-9]{1,2})[-/.]([0-9]{4})", text)):
         return dict.fromkeys(DATE_ORDERS, (month[2], month[1], ""))
     return {}
@@ -76,7 +81,7 @@ def number_readings(text: str) -> Readings:
     """Returns what a text means with a decimal point, and with a decimal comma. An id such as 007 is no number."""
     if len(text) > _LONGEST:
         return {}
-    text, readings = " ".join(text.replace("−", "-").split()), {}
+    text, readings = _tidied(text), {}
     for name, pattern in _WRITTEN_NUMBERS.items():
         if match := pattern.fullmatch(text):
             sign, whole, fraction = match.groups()
@@ -84,10 +89,17 @@ def number_readings(text: str) -> Readings:
     return readings
 
 
+def _tidied(text: str) -> str:
+    """Gives digits, spaces and the minus sign their ASCII forms."""
+    return " ".join(unicodedata.normalize("NFKC", text).replace("−", "-").split())
+
+
 def as_date(plain: str) -> tuple[int, ...] | None:
     """Returns the year, and the month and the day if they are given, or None if this is no date in plain form."""
     match = _PLAIN_DATE.fullmatch(plain)
-    return tuple(int(part) for part in match.groups() if part) if match else None
+    if not match or (match[3] and not _plain_date(*match.groups())):
+        return None
+    return tuple(int(part) for part in match.groups() if part)
 
 
 def as_number(plain: str) -> Decimal | None:

@@ -87,7 +87,7 @@ class Condition:
 
     @cached_property
     def _date(self) -> tuple[int, ...] | None:
-        readings = set(date_readings(self.value, is_date=self.value.isdigit() or "/" in self.value).values())
+        readings = set(date_readings(self.value, is_date=len(self.value) >= len("06/2018")).values())
         if len(readings) > 1:
             raise CrosscutError(f"the date in {self.typed} can be read two ways: write {' or '.join(sorted(readings))}")
         return as_date(readings.pop() if readings else self.value)

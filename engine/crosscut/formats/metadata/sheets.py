@@ -9,13 +9,16 @@ from contextlib import suppress
 from datetime import datetime, timedelta
 from decimal import Decimal
 from itertools import islice
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 from zipfile import BadZipFile, ZipFile
 
 from crosscut.base import limits
 from crosscut.base.errors import CrosscutError
 from crosscut.formats.locations import LineError
 from crosscut.formats.metadata.records import Verbatim
+
+if TYPE_CHECKING:
+    from python_calamine import CalamineSheet
 
 _SEPARATORS = "\t;|,"  # of two that fit equally well, the earlier is less likely to be part of a text
 _SAMPLE_ROWS = 200
@@ -80,12 +83,19 @@ def workbook_sheets(data: bytes) -> dict[str, list[SheetRow]]:
         workbook = CalamineWorkbook.from_filelike(io.BytesIO(data))
         for sheet in workbook.sheets_metadata:
             if sheet.visible == SheetVisibleEnum.Visible and sheet.typ == SheetTypeEnum.WorkSheet:
-                values = workbook.get_sheet_by_name(sheet.name).to_python(skip_empty_area=False)
-                rows = (SheetRow(number, list(map(_cell_text, cells))) for number, cells in enumerate(values, 1))
-                sheets[sheet.name] = [row for row in rows if any(row.cells)]
+                sheets[sheet.name] = _sheet_rows(workbook.get_sheet_by_name(sheet.name, load_merged_cells=True))
     except CalamineError as error:
         raise CrosscutError(f"cannot be opened as a workbook ({error}): save it as .xlsx or CSV") from error
     return sheets
+
+
+def _sheet_rows(sheet: "CalamineSheet") -> list[SheetRow]:
+    """A cell that is merged down over several rows holds for each of them."""
+    rows = [list(map(_cell_text, cells)) for cells in sheet.to_python(skip_empty_area=False)]
+    for (top, left), (bottom, _) in sheet.merged_cell_ranges or ():
+        for cells in rows[top + 1 : bottom + 1]:
+            cells[left : left + 1] = rows[top][left : left + 1]
+    return [SheetRow(number, cells) for number, cells in enumerate(rows, 1) if any(cells)]
 
 
 def _cell_text(value: object) -> str:

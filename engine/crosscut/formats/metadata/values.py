@@ -12,7 +12,10 @@ from crosscut.formats.fields import shown
 from crosscut.formats.metadata.records import Record, Verbatim
 from crosscut.text.field_values import DATE_ORDERS, DECIMAL_MARKS, Readings, date_readings, number_readings
 
-_DATE_FIELD = re.compile(r"dat(?:e|um)|fecha|aired|broadcast|created|issued|published|recorded|released|uploaded")
+_DATE_FIELD = re.compile(
+    r"(?:.*_)?(?:(?:air|broadcast|release|tx|upload)?date|\w*datum|fecha)(?:_.*)?"
+    r"|(?:first_)?(?:aired|broadcast|created|issued|published|recorded|released|uploaded)(?:_on|_at)?"
+)
 _PROSE_FIELD = re.compile(r"title|descri|summary|synopsis|abstract|note|comment|rights|transcript")
 _COMMA_LIST_FIELD = re.compile(r"tags?|keywords?|genres|categories|topics|subjects")
 _LIST_SEPARATOR = re.compile(r"[;|\n]")
@@ -79,14 +82,17 @@ class _Field:
 
     def read_dates(self, order: str | None) -> bool:
         """Returns False if the field does not hold dates."""
-        is_date, texts = bool(_DATE_FIELD.search(self._name)), self._texts()
+        if is_date := bool(_DATE_FIELD.fullmatch(self._name)):
+            for record in self._records:  # a workbook's number, such as 20160625, can be a date too
+                record.fields[self._name] = list(map(str, record.fields[self._name]))
+        texts = self._texts()
         readings = {text: found for text in texts if (found := date_readings(text, is_date))}
         if not readings or not (is_date or 2 * len(readings) >= len(texts)):
             return False
         plain = self._settled(readings, "--dates", order)
         self._replace({text: [one] for text, one in plain.items()})
         if short := next((text for text, one in plain.items() if one[:4] not in text), None):
-            self.notes.append(f"{self._name} has years of two digits: took {shown(short)} as {plain[short]}")
+            self.notes.append(f"{self._name} has dates with no full year: took {shown(short)} as {plain[short]}")
         if others := [shown(text) for text in texts if text not in readings and not re.fullmatch(r"[\d-]{4,7}", text)]:
             self.notes.append(f"kept as text what is no date in {self._name}: {listed(others)}")
         return True

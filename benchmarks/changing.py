@@ -5,6 +5,7 @@ whole command, from the start of its process. The rebuild is held to one epoch, 
 """
 
 import argparse
+import csv
 import json
 import resource
 import statistics
@@ -20,7 +21,11 @@ from measuring import crosscut
 from synthetic import PAPER_SEGMENTS, features
 
 _REPEATS = 3
-PARTS = ("corrections",)
+_CATALOGUE_ROWS = 15_000
+PARTS = (
+    "corrections",
+    "catalogue",
+)
 
 
 def timed(*arguments: object) -> tuple[float, float]:
@@ -80,6 +85,38 @@ class Bench:
             for id in planted:
                 collection.history.undo(id)
             collection.corrections.finish()
+
+    def catalogue(self) -> None:
+        """Each row has six fields and about 50 words. Rows beyond the collection's videos match none."""
+        with Collection(self.folder) as collection:
+            anchor = collection.models.get().span(0)
+            write_catalogue(sheet := self.work / "catalogue.csv", collection.models.get().names)
+        link, where = ("link", anchor.video, anchor.start, anchor.end), ("--where", "series=series7 date>=2010")
+        self.report("`link`, with no catalogue", *link)
+        self.row(
+            f"`import catalogue`, {_CATALOGUE_ROWS:,} rows", [timed("import", "catalogue", sheet, "-c", self.folder)]
+        )
+        self.row("the first `mentions`, which indexes the fields", [timed("mentions", "word77", "-c", self.folder)])
+        self.report("`link --where`", *link, *where)
+        self.report("`mentions --where`", "mentions", "word77", *where)
+        self.report("`search --where`, by keywords", "search", "word77", "--recipe", "keywords", *where)
+        self.row("`undo` of the import", [timed("undo", "-c", self.folder)])
+
+
+def write_catalogue(path: Path, videos: list[str]) -> None:
+    random = np.random.default_rng(0)
+
+    def words(count: int) -> str:
+        return " ".join(f"word{number}" for number in random.zipf(1.3, count) % 30_000)
+
+    with path.open("w", newline="") as file:
+        writer = csv.writer(file)
+        writer.writerow(["File", "Title", "Series", "Date", "Views", "Subjects", "Description"])
+        for row in range(_CATALOGUE_ROWS):
+            name = videos[row] if row < len(videos) else f"absent{row}"
+            day = f"{random.integers(1, 29)}/{random.integers(1, 13)}/{random.integers(1990, 2025)}"
+            views, subjects = f"{random.integers(10**6):,}", words(3).replace(" ", "; ")
+            writer.writerow([f"{name}.mp4", words(5), f"series{row % 40}", day, views, subjects, words(40)])
 
 
 def main() -> None:

@@ -3,6 +3,7 @@
 import json
 from datetime import date, datetime, timedelta
 from pathlib import Path
+from zipfile import ZipFile
 
 import pytest
 from openpyxl import Workbook
@@ -89,6 +90,19 @@ def test_a_workbook_keeps_the_types_of_its_cells(read, tmp_path):
         "video": {"date": ("2024-01-02 18:30:00",), "rating": ("1200",), "tape": ("12",)},
     }
     assert matches.unmatched == [f"{tmp_path / 'tapes.xlsx'}, Tapes, row 5 ('lost.mp4')"]
+
+
+def test_libreoffice_s_own_format_is_read(read, tmp_path):
+    cell = '<table:table-cell office:value-type="string"><text:p>{}</text:p></table:table-cell>'
+    rows = (
+        f"<table:table-row>{''.join(map(cell.format, row))}</table:table-row>"
+        for row in (["file", "title"], ["news", "A"])
+    )
+    with ZipFile(tmp_path / "a.ods", "w") as file:
+        file.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
+        file.writestr("META-INF/manifest.xml", "<manifest:manifest/>")
+        file.writestr("content.xml", f'<table:table table:name="S">{"".join(rows)}</table:table>')
+    assert read(tmp_path / "a.ods").fields == {"news": {"title": ("A",)}}
 
 
 @pytest.mark.parametrize(

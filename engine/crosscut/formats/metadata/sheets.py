@@ -75,7 +75,9 @@ def workbook_sheets(data: bytes) -> dict[str, list[SheetRow]]:
     """Returns the rows of each visible sheet of an .xlsx, .xls or .ods file, by the sheet's name."""
     from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
+    has_merges = True
     with suppress(BadZipFile), ZipFile(io.BytesIO(data)) as archive:
+        has_merges = "content.xml" not in archive.namelist()  # the library cannot tell those of an .ods
         if sum(member.file_size for member in archive.infolist()) > limits.MAX_WORKBOOK_BYTES:
             raise CrosscutError(f"unpacks to over {limits.MAX_WORKBOOK_BYTES // 2**20} MB: split it, or save it as CSV")
     sheets = {}
@@ -83,16 +85,18 @@ def workbook_sheets(data: bytes) -> dict[str, list[SheetRow]]:
         workbook = CalamineWorkbook.from_filelike(io.BytesIO(data))
         for sheet in workbook.sheets_metadata:
             if sheet.visible == SheetVisibleEnum.Visible and sheet.typ == SheetTypeEnum.WorkSheet:
-                sheets[sheet.name] = _sheet_rows(workbook.get_sheet_by_name(sheet.name, load_merged_cells=True))
+                sheets[sheet.name] = _sheet_rows(
+                    workbook.get_sheet_by_name(sheet.name, load_merged_cells=has_merges), has_merges
+                )
     except CalamineError as error:
         raise CrosscutError(f"cannot be opened as a workbook ({error}): save it as .xlsx or CSV") from error
     return sheets
 
 
-def _sheet_rows(sheet: "CalamineSheet") -> list[SheetRow]:
+def _sheet_rows(sheet: "CalamineSheet", has_merges: bool) -> list[SheetRow]:
     """A cell that is merged down over several rows holds for each of them."""
     rows = [list(map(_cell_text, cells)) for cells in sheet.to_python(skip_empty_area=False)]
-    for (top, left), (bottom, _) in sheet.merged_cell_ranges or ():
+    for (top, left), (bottom, _) in sheet.merged_cell_ranges if has_merges else ():
         for cells in rows[top + 1 : bottom + 1]:
             cells[left : left + 1] = rows[top][left : left + 1]
     return [SheetRow(number, cells) for number, cells in enumerate(rows, 1) if any(cells)]

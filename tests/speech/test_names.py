@@ -6,7 +6,7 @@ from crosscut.speech.names import Names
 from crosscut.speech.phrases import Phrase
 from crosscut.speech.whisper import HeardWord, Hypothesis
 
-NAMES = Names(["ANDI", "Paige", "WebAIM", "Ada Lovelace"])
+NAMES = Names(["ANDI", "Paige", "WebAIM", "Ada Lovelace"], {"page", "web", "aim", "open", "frames"}.__contains__)
 
 
 def heard(text):
@@ -31,7 +31,9 @@ def phrase(text):
         ("Open the tool now.", "ANDI. Open the ANDI tool now. Paige.", "Open the tool now."),
         ("Open the Window now.", "Open the ANDI now.", "Open the Window now."),
         ("Open the page and I go.", "Open the Paige ANDI go.", "Open the page and I go."),
-        ("Ask page? about it.", "Ask Paige about that.", "Ask Paige about it."),
+        ("Page one is a page? of it.", "Paige one is a Paige of it.", "Page one is a page of it."),
+        ("Ask payge? about it.", "Ask Paige about that.", "Ask Paige about it."),
+        ("The Andy I frames.", "The ANDI iFrames.", "The ANDI I frames."),
     ],
 )
 def test_a_name_only_respells_words_that_sound_like_it(first, guided, result):

@@ -15,6 +15,7 @@ _STYLES = {
     "time": ("#5fafaf", "#005f5f"),
     "match": ("bold #ffd75f", "bold #af5f00"),
     "passage": ("#ffffaf", "#5f5f00"),
+    "corrected": ("underline", "underline"),
     "good": ("bold #5fd787", "bold #008700"),
     "bad": ("#ff8787", "#af0000"),
     "warning": ("#ffaf5f", "#875f00"),

@@ -8,6 +8,7 @@ from rich.text import Text
 from crosscut import Span
 from crosscut.api.videos import Video
 from crosscut.base.strings import printable
+from crosscut.domain.corrections import CorrectedWord
 from crosscut.domain.spans import clock_range
 from crosscut.domain.transcripts import Word
 from crosscut_tui.terminal.abilities import Pictures
@@ -42,11 +43,14 @@ def shots_in(video: Video, span: Span) -> list[Shot]:
 
 
 def styled_words(words: Sequence[Word], styles: Sequence[str]) -> Text:
-    """Joins words, each in its style. The spaces between them have none."""
+    """Joins words, each in its style. The spaces between them have none. A corrected word is marked."""
     text = Text()
     for word, style in zip(words, styles, strict=True):
         written = printable(word.text)
         if text and written.startswith(" "):
             text.append(" ")
+        start = len(text)
         text.append(written.lstrip(), style)
+        if isinstance(word, CorrectedWord):
+            text.stylize("corrected", start)
     return text

@@ -11,6 +11,7 @@ from crosscut_tui.keys import keys_file, read_keymap
 from crosscut_tui.main_screen import MainScreen
 from crosscut_tui.screens.attention import AttentionScreen
 from crosscut_tui.screens.confirm import ConfirmScreen
+from crosscut_tui.screens.correcting import PreviewScreen, WordsScreen
 from crosscut_tui.screens.history import HistoryScreen
 from crosscut_tui.screens.marker import MarkerScreen
 from crosscut_tui.screens.recipes import RecipesScreen
@@ -31,6 +32,8 @@ _SCREENS = (
     RecipesScreen,
     TrainingScreen,
     ViewerScreen,
+    PreviewScreen,
+    WordsScreen,
 )
 
 
@@ -47,6 +50,7 @@ def prepare(collection: Collection, start: Start) -> Explorer:
     bindings = ([one for one in screen.BINDINGS if isinstance(one, Binding)] for screen in _SCREENS)
     keymap = read_keymap(keys_file(), bindings)
     collection.models.encoders = QueryEncoderProcess(Progress())
+    collection.storage.finishes_corrections = False
     startup = Startup(collection, start.assessor, start.recipe, start.pool)
     explorer = Explorer(startup, start.pictures, start.port, keymap)
     explorer.driver_class = driver_for(start.pictures)

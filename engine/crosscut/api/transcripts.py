@@ -55,7 +55,7 @@ class Transcripts:
     def export(self, video: str, path: str | os.PathLike[str], format: str | None = None) -> Path:
         """Writes a file, in the format that its name ends in. Of transcripts, it replaces only an unchanged export."""
         path, name = Path(path), self._collection.videos.name_of(video)
-        format = _checked(format or path.suffix.removeprefix("."), path)
+        format = _checked(format) if format else self.format_of(path)
         is_earlier_export = self._exports.has(name, path) and not self._is_in_use(path)
         if not is_earlier_export:
             require_replaceable(path)
@@ -63,6 +63,11 @@ class Transcripts:
         with replacing(path, is_earlier_export) as temporary:
             temporary.write_bytes(text.encode())
         return path
+
+    @staticmethod
+    def format_of(path: Path) -> str:
+        """Returns the format that a file's name asks for, or refuses the name."""
+        return _checked(path.suffix.removeprefix("."), path)
 
     def _is_in_use(self, path: Path) -> bool:
         """An export can have become the transcript that a video's words come from."""

@@ -3,11 +3,11 @@
 Whisper favours the words of its prompt, and with names in it, it also writes them over silence and in place of other
 words. So speech is first recognised without them. A window in which something sounds like a name is heard again with
 that name in the prompt. From the second hearing, only the spelling of names is taken, and only for words that the
-first one had in the same place and that sound alike. No word is ever added.
+first one had in the same place and that sound alike. No word is ever added, and no common word is replaced.
 """
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from difflib import SequenceMatcher
 
@@ -27,7 +27,10 @@ _AROUND = re.compile(r"(\W*)(.*?)((?:['’]s)?\W*)", re.DOTALL)
 
 
 class Names:
-    def __init__(self, names: Sequence[str]) -> None:
+    """`is_common` tells whether a word in lower case is one of the language's everyday words."""
+
+    def __init__(self, names: Sequence[str], is_common: Callable[[str], bool]) -> None:
+        self._is_common = is_common
         self._names, self._sounds = list(names), [_sound(name) for name in names]
         self._by_letters = {_letters(name): name for name in names}
 
@@ -36,12 +39,11 @@ class Names:
         scores: dict[str, float] = {}
         for phrase in phrases if self._names else ():
             for first, last in _runs(len(phrase.words)):
-                if _may_be_misheard(heard := phrase.words[first:last]):
-                    text = _core(heard)
-                    alike = process.extract(_sound(text), self._sounds, scorer=fuzz.ratio, score_cutoff=_ALIKE)
-                    for name in (self._names[number] for _, _, number in alike):
-                        if name not in text and (score := _likeness(text, name)) >= _ALIKE:
-                            scores[name] = max(score, scores.get(name, 0))
+                heard = phrase.words[first:last]
+                alike = process.extract(_sound(_core(heard)), self._sounds, scorer=fuzz.ratio, score_cutoff=_ALIKE)
+                for name in (self._names[number] for _, _, number in alike):
+                    if name not in _core(heard) and (score := self._likeness(heard, name)):
+                        scores[name] = max(score, scores.get(name, 0))
         likeliest = sorted(scores, key=scores.__getitem__, reverse=True)[:_MOST_IN_PROMPT]
         return ", ".join(likeliest) + "." if likeliest else ""
 
@@ -56,18 +58,31 @@ class Names:
                 continue
             there = sorted({position for one in range(first, last) for position in counterparts[one]} - taken)
             choices = [
-                (_likeness(_core(heard[start:end]), name), start, end)
+                (self._likeness(heard[start:end], name), start - end, start, end)
                 for start, end in ((there[a], there[b - 1] + 1) for a, b in _runs(len(there)))
                 if owners[start] == owners[end - 1] and taken.isdisjoint(range(start, end))
             ]
-            score, start, end = max(choices, default=(0, 0, 0))
-            if score >= _ALIKE and _may_be_misheard(heard[start:end]):
+            score, _, start, end = max(choices, default=(0, 0, 0, 0))  # Of two that are as like it, the shorter.
+            if score:
                 slots[start:end] = [_spelt_as(name, heard[start:end]), *([] for _ in range(start + 1, end))]
                 taken.update(range(start, end))
         words: list[list[HeardWord]] = [[] for _ in phrases]
         for owner, slot in zip(owners, slots, strict=True):
             words[owner] += slot
         return [replace(phrase, words=tuple(own)) for phrase, own in zip(phrases, words, strict=True)]
+
+    def _likeness(self, heard: Sequence[HeardWord], name: str) -> float:
+        """Returns how much some words sound like a name, out of 100, or 0 if they cannot be that name misheard."""
+        sound, wanted = _sound(_core(heard)), _sound(name)
+        if sound[:1] != wanted[:1] or (score := fuzz.ratio(sound, wanted)) < _ALIKE:
+            return 0
+        content = [word for word in heard if not is_stop_word(_core([word]).lower())]
+        is_divided = len(content) > 1 and _letters(_core(heard)) == _letters(name)  # as "web aim" is for "WebAIM"
+        return score if is_divided or any(map(self._may_be_a_name, content)) else 0
+
+    def _may_be_a_name(self, word: HeardWord) -> bool:
+        text = _core([word])
+        return not self._is_common(text.lower()) and (not text.islower() or word.probability < _SURE)
 
 
 def _runs(count: int) -> Iterator[tuple[int, int]]:
@@ -83,12 +98,6 @@ def _counterparts(heard: Sequence[HeardWord], guided: Sequence[HeardWord]) -> li
         for offset in range(guided_end - guided_start):
             counterparts.append(range(start + offset, start + offset + 1) if kind == "equal" else range(start, end))
     return counterparts
-
-
-def _may_be_misheard(words: Sequence[HeardWord]) -> bool:
-    """Tells whether words may be a name. Common words, and ordinary words of which Whisper was sure, are not."""
-    content = [word for word in words if not is_stop_word(_core([word]).lower())]
-    return any(not _core([word]).islower() or word.probability < _SURE for word in content)
 
 
 def _spelt_as(name: str, words: Sequence[HeardWord]) -> list[HeardWord]:
@@ -117,12 +126,6 @@ def _core(words: Sequence[HeardWord]) -> str:
 
 def _letters(text: str) -> str:
     return "".join(filter(str.isalnum, folded(text)))
-
-
-def _likeness(heard: str, name: str) -> float:
-    """Returns how alike two texts sound, out of 100. It is 0 unless they start with the same sound."""
-    one, other = _sound(heard), _sound(name)
-    return fuzz.ratio(one, other) if one[:1] == other[:1] else 0
 
 
 def _sound(text: str) -> str:

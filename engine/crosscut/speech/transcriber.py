@@ -49,7 +49,7 @@ class Transcriber:
         names: Sequence[str] = (),
     ) -> None:
         self._whisper, self._audio, self._speech, self._masked = whisper, audio, speech, masked
-        self._names = Names(names)
+        self._names = Names(names, whisper.is_common_word)
         self._audible = with_soft_edges(audio, speech)
 
     def transcribe(

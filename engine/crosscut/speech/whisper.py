@@ -59,6 +59,10 @@ class Whisper:
         self._encoded.cache_clear()
         self._model.model.unload_model()
 
+    def is_common_word(self, word: str) -> bool:
+        """Return whether a word is so common that it is one token of Whisper's vocabulary."""
+        return len(self._model.hf_tokenizer.encode(f" {word}", add_special_tokens=False).ids) == 1
+
     def languages(self, samples: Samples) -> dict[str, float]:
         """Return the probability of each language."""
         encoded, _ = self._encoded(samples.tobytes())

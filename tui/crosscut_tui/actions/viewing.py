@@ -45,7 +45,7 @@ class ViewingActions:
             starts = [shot.start for shot in shots_in(session.model.video(span.video), span)]
             shot = max(bisect_right(starts, jump_in) - 1, 0)
         else:
-            pane = self._detail_pane()
+            pane = self._panes.detail_in_hand
             span, shot = self._span_of(pane), pane.selected
             match = session.match(pane.row) if pane.row else None
             jump_in = match.jump_in if match else span.start
@@ -55,7 +55,7 @@ class ViewingActions:
 
     async def attention(self) -> None:
         videos = self._session.collection.videos
-        own = videos.captions(self._span_of(self._detail_pane()))
+        own = videos.captions(self._span_of(self._panes.detail_in_hand))
         if not (attended := [(one, found) for one in own if one.text and (found := videos.attention(one))]):
             raise CrosscutError("only the attention captioner says where it looked: see `crosscut train-captioner`")
         await self._screen.app.push_screen(AttentionScreen(attended, self._panes.pictures))
@@ -68,7 +68,7 @@ class ViewingActions:
         await self._screen.app.push_screen(TextScreen("Watch in a browser", lines))
 
     async def export(self) -> None:
-        session, pane = self._session, self._detail_pane()
+        session, pane = self._session, self._panes.detail_in_hand
 
         def export(typed: str) -> None:
             path = new_file(typed)
@@ -103,11 +103,6 @@ class ViewingActions:
     def _report_written(self, path: object) -> None:
         self._bar.say(f"wrote {path}")
         self._bar.redraw()
-
-    def _detail_pane(self) -> DetailPane:
-        """The pane whose video the keys act on: the anchor's or the target's, according to the focus."""
-        on_anchor = self._panes.focused in (self._panes.anchor_detail, self._panes.anchors) or not self._session.row
-        return self._panes.anchor_detail if on_anchor and self._session.segment else self._panes.target_detail
 
     def _span_of(self, pane: DetailPane) -> Span:
         if not pane.row:

@@ -7,7 +7,7 @@ from textual.geometry import Region
 
 from crosscut import Span, Topic
 from crosscut_tui.lines import Line, fit, plain
-from crosscut_tui.panes.excerpts import best_start, highlighted
+from crosscut_tui.panes.excerpts import best_start, highlighted, with_corrections_marked
 from crosscut_tui.panes.pane import Pane, PlacedFrame, indented, scrolled
 from crosscut_tui.panes.reasons import reasons, remarks
 from crosscut_tui.panes.targets import notes_of
@@ -118,6 +118,7 @@ class DetailPane(Pane):
             return
         yield fit(self._caption(evidence), width)
         words = highlighted(self.row.segment.text[:_CHARACTERS], evidence.terms, evidence.passage)
+        words = with_corrections_marked(words, evidence)
         if evidence.no_speech:
             words = plain(f"({evidence.no_speech})", "muted")
         before, middle, reasons = self.remarks(), self.wrapped([words], width), list(self.reasons())

@@ -63,8 +63,18 @@ def excerpt(text: str, terms: Sequence[str], width: int) -> Text:
     return fit(highlighted(("…" if start else "") + text[start : start + 2 * width], terms), width)
 
 
+def with_corrections_marked(line: Text, evidence: Evidence | None) -> Text:
+    for start, end, _ in occurrences(line.plain, evidence.corrected if evidence else ()):
+        line.stylize("corrected", start, end)
+    return line
+
+
 def matched_words(row: Row, evidence: Evidence | None, width: int) -> Text:
     """One line of what a target says. In a search, ▸ gives the time of the words after it, and ▣ that of the frame."""
+    return with_corrections_marked(_matched_words(row, evidence, width), evidence)
+
+
+def _matched_words(row: Row, evidence: Evidence | None, width: int) -> Text:
     if not (evidence and evidence.match):
         if not row.segment.text:
             return fit(Text("(no speech)", "muted"), width)

@@ -8,7 +8,7 @@ from crosscut_tui.lines import Lines, place
 from crosscut_tui.panes.anchors import AnchorsPane
 from crosscut_tui.panes.arrangement import Situation, arrange
 from crosscut_tui.panes.bars import BottomBar, TopBar
-from crosscut_tui.panes.detail import AnchorPane, TargetPane
+from crosscut_tui.panes.detail import AnchorPane, DetailPane, TargetPane
 from crosscut_tui.panes.expansion import ExpansionPane
 from crosscut_tui.panes.grid import GridPane
 from crosscut_tui.panes.modalities import ModalitiesPane
@@ -48,6 +48,12 @@ class PaneLayout:
         self.focused: Pane = self.target_list
         self._comparing: bool | None = None  # None leaves it to the width and the what-if pane
         self._situation: Situation | None = None
+
+    @property
+    def detail_in_hand(self) -> DetailPane:
+        """The pane whose video the keys act on: the anchor's or the target's, according to the focus."""
+        on_anchor = self.focused in (self.anchor_detail, self.anchors) or not self.target_detail.row
+        return self.anchor_detail if on_anchor and self.anchor_detail.row else self.target_detail
 
     def compose(self) -> ComposeResult:
         yield from (self.top_bar, self._anchor_strip, *self._main_panes, self.modalities, self.expansion)

@@ -7,8 +7,8 @@ from rich.text import Text
 
 from crosscut.base.strings import counted
 from crosscut.domain.spans import clock
-from crosscut_tui.frames import Shot
-from crosscut_tui.lines import Line, fit, plain, video_cell
+from crosscut_tui.frames import Shot, styled_words
+from crosscut_tui.lines import Line, fit, video_cell
 from crosscut_tui.panes.pane import Pane, PlacedFrame, cursor_line
 from crosscut_tui.panes.tiles import Tile, Tiling
 from crosscut_tui.pictures import Frame, Picture
@@ -112,7 +112,10 @@ class Transcript(Pane):
             self.set_titles("Transcript")
             return
         entry = contents.video.entry
+        corrected = len(contents.video.overlay.corrected_words) if entry.corrections else 0
         facts = [entry.language, counted(entry.words, "word") if entry.words else "", *entry.problems]
+        if corrected:
+            facts.append(f"{corrected:,} corrected (underlined)")
         self.set_titles(f"Transcript, in the segment {segment.times}", "; ".join(filter(None, facts)))
 
     def move(self, rows: int) -> None:
@@ -133,7 +136,7 @@ class Transcript(Pane):
             yield from (cursor_line(line, position == cursor, self.active, width) for line in block)
 
     def _lines_of(self, sentence: Sentence, margin: int, width: int) -> list[Text]:
-        text = plain(sentence.text) if sentence.text else Text("(no speech)", "muted")
+        text = styled_words(sentence.words, [""] * len(sentence.words)) or Text("(no speech)", "muted")
         labels = [f"{clock(sentence.start):>{margin - 1}} ", " " * margin]
         return [
             fit(Text.assemble((labels[min(number, 1)], "time"), line), width)

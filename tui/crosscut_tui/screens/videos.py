@@ -2,6 +2,7 @@
 
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
+from pathlib import Path
 from typing import ClassVar
 
 from textual import events
@@ -17,7 +18,9 @@ from crosscut_tui.panes.bars import BottomBar
 from crosscut_tui.panes.fields import FieldsPane
 from crosscut_tui.panes.pane import Pane
 from crosscut_tui.panes.reading import ContactSheet, Transcript, VideoList
+from crosscut_tui.paths import new_file
 from crosscut_tui.screens.base import BaseScreen
+from crosscut_tui.screens.correcting import CORRECT, Start, WordsScreen
 from crosscut_tui.screens.viewer import ViewerScreen
 from crosscut_tui.state.reading import Contents, Reading, read_contents
 from crosscut_tui.state.session import Session
@@ -30,6 +33,8 @@ KEYS = [
     key("f", "find", "Filter the videos by name or title"),
     key("v", "view", "Enlarge the frame to the whole screen", "view(False)"),
     key("space", "play", "Play from here, with the words", "view(True)"),
+    CORRECT,
+    key("x", "export", "Export the transcript"),
 ]
 _HINTS = {
     "open": "links",
@@ -42,6 +47,8 @@ _HINTS = {
     "next_pane": "panes",
     "zoom": "zoom",
     "find": "filter",
+    "correct_words": "correct",
+    "export": "export",
 }
 _PLAYED = 60.0  # seconds that are played from the cursor
 
@@ -73,6 +80,7 @@ class VideosScreen(BaseScreen):
         self._zoomed = self._finished = False
         self._has_sheet = pictures != "none"
         self._loading = ""  # the video that was last asked for
+        self._read_at = session.collection.models.correction_digests()
 
     def compose(self) -> ComposeResult:
         yield from (self._list, self._sheet, self._transcript, self._fields, self._bar)
@@ -115,9 +123,36 @@ class VideosScreen(BaseScreen):
     async def action_make_anchor(self) -> None:
         await self._exits.mark(self.reading.segment, self._moment(), self._finish)
 
+    async def action_correct_words(self) -> None:
+        await self.app.push_screen(WordsScreen(self._session, Start(self.reading.name, self.reading.time)))
+
+    async def action_export(self) -> None:
+        name = self.reading.name
+
+        def export(typed: str) -> None:
+            path, transcripts = new_file(typed), self._session.collection.transcripts
+            transcripts.format_of(path)
+            self._bar.say(f"writing {path}…")
+            self.background.start(f"export {path}", lambda _: transcripts.export(name, path), self._report_written, 0)
+
+        await self.ask("Export the transcript to (.srt, .vtt, .txt or .json)", export, f"{name}.srt")
+
+    def _report_written(self, path: Path) -> None:
+        self._bar.say(f"wrote {path}")
+        self._bar.redraw()
+
+    def before_action(self) -> None:
+        super().before_action()
+        self._bar.message = ""
+
+    def show_error(self, error: Exception) -> None:
+        super().show_error(error)
+        self._bar.message = ""  # It may say that the export which failed is under way.
+        self._bar.redraw()
+
     async def action_view(self, playing: bool) -> None:
         reading = self.reading
-        video = reading.model.video(reading.name)
+        video = reading.contents.video if reading.contents else reading.model.video(reading.name)
         start = min(reading.time, video.entry.duration - 0.001)
         span = Span(reading.name, start, min(start + _PLAYED, video.entry.duration))
         await self.app.push_screen(
@@ -128,10 +163,12 @@ class VideosScreen(BaseScreen):
         if self._finished and self.is_active:
             self.app.pop_screen()
             return
-        reading = self.reading
+        reading, collection = self.reading, self._session.collection
+        if self._read_at != (digests := collection.models.correction_digests()):
+            self._read_at, self._loading, reading.contents = digests, "", None
         if not reading.contents and not (self._loading == reading.name and self.background.is_running("contents")):
             self._loading = name = reading.name
-            self.background.start("contents", lambda _: read_contents(reading.model, name), self._show, after=0.04)
+            self.background.start("contents", lambda _: self._read(name), self._show, after=0.04)
         body, bar = self.app.size.region.split_horizontal(-1)
         regions = self._arrange(body)
         for pane in (self._list, self._fields, self._sheet, self._transcript):
@@ -141,6 +178,13 @@ class VideosScreen(BaseScreen):
         place(self._bar, bar)
         self._bar.hints = self.hints(_HINTS | ({"open": "read"} if self._focused is self._list else {}))
         self._bar.redraw()
+
+    def _read(self, name: str) -> Contents:
+        model = self.reading.model
+        is_corrected = name in self._read_at or name in model.corrected_videos
+        return read_contents(
+            model, self._session.collection.corrections.video(name) if is_corrected else model.video(name)
+        )
 
     def _show(self, contents: Contents) -> None:
         self.reading.contents = contents

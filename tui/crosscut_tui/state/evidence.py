@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from crosscut import Collection, CrosscutError, Recipe, Span, Topic
 from crosscut.api.videos import Video
 from crosscut.domain.captions import Caption
+from crosscut.domain.corrections import CORRECTED, CorrectedWord
 from crosscut.domain.hits import Hit, Match
 from crosscut.domain.judging import Question
 from crosscut.domain.quotes import Quote
@@ -29,6 +30,7 @@ class Evidence:
     terms: Sequence[str] = ()  # the words to highlight, with the most telling first
     passage: str = ""  # the part of the target's words that matched, if that is known
     quote: Sequence[Word] = ()  # in a search, the words of that passage with their times
+    corrected: Sequence[str] = ()  # the span's words that somebody has corrected
     match: Match | None = None  # for a search
     explanation: Explanation | None = None  # for a link
     captions: Sequence[Caption] = ()
@@ -98,9 +100,11 @@ class EvidenceBook:
         if not shots:
             why = "only vectors were imported" if segment.visual == "present" else video.why_missing(span, "visual")
             no_pictures = f"no pictures: {why}"
+        words = video.words_in(span) if segment.origin.endswith(CORRECTED) else ()
         return Evidence(
             video,
             shots=shots,
+            corrected=[word.text.strip() for word in words if isinstance(word, CorrectedWord)],
             captions=[caption for caption in self._collection.models.captions.reader.of(span) if caption.text],
             translation=video.translation_of(span),
             no_speech=no_speech,

@@ -1,7 +1,7 @@
 """A cursor that moves through a video by line, word or second, and the span that is marked with it."""
 
 from bisect import bisect_left, bisect_right
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 from math import ceil, floor
 from typing import Literal
@@ -82,7 +82,7 @@ def _with_distinct_starts(words: list[Word]) -> list[Word]:
     distinct: list[Word] = []
     for word in words:
         start = max(word.start, distinct[-1].start + _TICK) if distinct else word.start
-        distinct.append(Word(start=start, end=max(word.end, start + _TICK), text=word.text))
+        distinct.append(replace(word, start=start, end=max(word.end, start + _TICK)))
     return distinct
 
 

@@ -11,6 +11,7 @@ from crosscut import CrosscutError, Span
 from crosscut.api.models import IndexedModel
 from crosscut.api.videos import Video
 from crosscut.domain.metadata import folded
+from crosscut.domain.transcripts import Word
 from crosscut.text.sentences import sentence_starts
 from crosscut_tui.frames import Shot, shots_in
 
@@ -18,7 +19,11 @@ from crosscut_tui.frames import Shot, shots_in
 @dataclass(frozen=True, slots=True)
 class Sentence:
     start: float
-    text: str
+    words: Sequence[Word] = ()
+
+    @property
+    def text(self) -> str:
+        return "".join(word.text for word in self.words).strip()
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,15 +35,15 @@ class Contents:
     sentences: Sequence[Sentence]
 
 
-def read_contents(model: IndexedModel, name: str) -> Contents:
-    video = model.video(name)
+def read_contents(model: IndexedModel, video: Video) -> Contents:
+    name = video.entry.name
     whole = Span(name, 0, video.entry.duration)
     words = video.words_in(whole)
     sentences = [
-        Sentence(words[first].start, "".join(word.text for word in words[first:last]).strip())
+        Sentence(words[first].start, words[first:last])
         for first, last in pairwise([*sentence_starts(words), len(words)])
     ]
-    silent = [Sentence(float(start), "") for start in model.table["start"][model.rows_of(name)]]
+    silent = [Sentence(float(start)) for start in model.table["start"][model.rows_of(name)]]
     return Contents(video, shots_in(video, whole), sorted(sentences, key=lambda one: one.start) or silent)
 
 

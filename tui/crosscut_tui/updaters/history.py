@@ -17,11 +17,12 @@ class HistoryWatcher:
     def __init__(self, session: Session, screen: BaseScreen, bar: BottomBar, measures: MeasuresTracker) -> None:
         self._session, self._screen, self._bar, self._measures = session, screen, bar, measures
         self._cursor_moved_at = 0.0
+        self.words_changed = False  # set when the model has been opened again with other corrections
         self.assessor_moved_to: str | None = None  # set until the user has said under which name to go on judging
 
     @property
     def is_behind(self) -> bool:
-        return self._session.collection.history.version != self._session.history_version
+        return self.words_changed or self._session.collection.history.version != self._session.history_version
 
     @property
     def has_just_moved_cursor(self) -> bool:
@@ -50,6 +51,7 @@ class HistoryWatcher:
         session, before = self._session, self._session.location
         changes = ChangesSince(session.collection, session.history_version)
         session.apply_changes(changes)
+        self.words_changed = False
         self._measures.invalidate()
         self._measures.grades_changed()
         if (name := changes.assessor(session.assessor.name)) != session.assessor.name:

@@ -12,6 +12,7 @@ import typer
 
 from crosscut.domain.judging import Topic
 from crosscut_cli import options
+from crosscut_cli.extending import LabelsName
 from crosscut_cli.output import print_json, print_table, say, say_wrapped, write_text
 from crosscut_cli.recipes import ListsSettings, Settings, adjusted
 
@@ -52,13 +53,16 @@ def compare(
         Path | None, typer.Option(metavar="DIR", help="Draw gains by query and precision by depth, as PDF and PNG.")
     ] = None,
     assessor: GradesOf = None,
+    labels: LabelsName = None,
     device: options.Device = "auto",
     folder: options.Folder = options.DATA,
     as_json: options.Json = False,
 ) -> None:
     """Score recipes and runs by the collection's judgments, each against the first."""
     study = options.open_with_progress(folder, device).study
-    comparison = study.compare(sources, measure, seeds, rerank, assessor, topics, trec=trec, **_shared(measures))
+    comparison = study.compare(
+        sources, measure, seeds, rerank, assessor, topics, trec=trec, **_shared(measures, labels)
+    )
     _print(comparison, style, as_json, per_anchor)
     if figures:
         from crosscut.evaluation.reports.figures import save_figures
@@ -82,16 +86,24 @@ def sweep(
     style: Style = "table",
     figure: FigureFile = None,
     assessor: GradesOf = None,
+    labels: LabelsName = None,
     folder: options.Folder = options.DATA,
     as_json: options.Json = False,
 ) -> None:
     """Score a recipe at each value of one weight or control."""
     _check_figure_name(figure)
     collection = options.open_with_progress(folder)
-    first = next(iter(collection.study.required_grades(topics, assessor)))
+    first = next(iter(collection.study.required_grades(topics, assessor, labels)))
     recipe = adjusted(collection, recipe_name, settings, "search" if isinstance(first, Topic) else "anchor")
     swept = collection.study.sweep(
-        recipe, control, values or (), topics, by=measure, pool_only=rerank, assessor=assessor, **_shared(measures)
+        recipe,
+        control,
+        values or (),
+        topics,
+        by=measure,
+        pool_only=rerank,
+        assessor=assessor,
+        **_shared(measures, labels),
     )
     _print(swept.comparison, style, as_json, marked=False)
     if figure:
@@ -106,6 +118,7 @@ def ranks(
     by: Annotated[str, typer.Option(metavar="RECIPE", help="What orders the pooled targets.")] = "default",
     depth: Annotated[int, typer.Option(min=1, help="The source's targets for each anchor.")] = 10,
     topics: Topics = False,
+    labels: LabelsName = None,
     width: Annotated[int, typer.Option(min=1, help="Ranks in each bar.")] = 10,
     figure: FigureFile = None,
     folder: options.Folder = options.DATA,
@@ -114,7 +127,7 @@ def ranks(
     """Where one source's targets fall among all the judged ones, as a histogram."""
     _check_figure_name(figure)
     collection = options.reading(folder)
-    places = collection.study.places_in_pool(source, collection.recipes.get(by), depth, topics)
+    places = collection.study.places_in_pool(source, collection.recipes.get(by), depth, topics, labels)
     found = [place.rank for own in places.values() for place in own]
     relevant = [place.rank for own in places.values() for place in own if place.is_relevant]
     if figure:
@@ -134,9 +147,10 @@ def ranks(
     say(f"mean rank {statistics.fmean(found):.2f}; {outside:.1%} are outside the top 10")
 
 
-def _shared(measures: str) -> dict[str, Any]:
+def _shared(measures: str, labels: str | None) -> dict[str, Any]:
     """The variable that names the person at the keyboard chooses feedback marks, and never narrows the grades."""
-    return {"measures": measures.replace(",", " ").split(), "marks_of": os.environ.get("CROSSCUT_ASSESSOR") or None}
+    marks_of = os.environ.get("CROSSCUT_ASSESSOR") or None
+    return {"measures": measures.replace(",", " ").split(), "marks_of": marks_of, "labels": labels}
 
 
 def _check_figure_name(path: Path | None) -> None:

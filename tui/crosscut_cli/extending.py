@@ -1,16 +1,22 @@
-"""The commands `import vectors` and `import labels`."""
+"""The commands `import vectors` and `import labels`, and what `--labels` needs."""
 
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
 from crosscut.base.strings import counted
 from crosscut_cli import options
-from crosscut_cli.output import say
+from crosscut_cli.output import say, writing_to
+
+if TYPE_CHECKING:
+    from crosscut import Collection
 
 app = typer.Typer()
 Replace = Annotated[bool, typer.Option("--replace", help="Take the place of what has that name.")]
+LabelsName = Annotated[
+    str | None, typer.Option("--labels", metavar="NAME", help="Take the queries and grades from imported labels.")
+]
 
 
 @app.command()
@@ -55,3 +61,12 @@ def labels(
     rows, anchors = sets.get(name).labels, counted(len(sets.judged(name)), "anchor")
     kinds = counted(len({row.label for row in rows}), "label")
     say(f"imported {kinds} in {counted(len(rows), 'row')}, which give {anchors}: use them with `--labels {name}`")
+
+
+def write_label_qrels(
+    collection: "Collection", name: str, topics: bool, trec: bool, rerank: bool, path: Path | None
+) -> None:
+    with writing_to(path) as file:
+        for part in collection.labels.qrels_text(name, topics, trec, rerank):
+            file.write(part.encode())
+    say(collection.labels.describe(name))

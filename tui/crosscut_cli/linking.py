@@ -39,6 +39,7 @@ def link(
     seconds: options.Seconds = False,
     everything: Annotated[bool, typer.Option("--all", help="Every segment is an anchor.")] = False,
     stored: Annotated[bool, typer.Option("--stored", help="The anchors that were made, imported or judged.")] = False,
+    labels: Annotated[str | None, typer.Option(metavar="NAME", help="The anchors of these imported labels.")] = None,
     k: Annotated[int, typer.Option("-k", min=1, help="Targets for each anchor.")] = 10,
     recipe_name: Annotated[str, typer.Option("--recipe", metavar="NAME", help="How to rank.")] = "default",
     settings: Settings = None,
@@ -63,8 +64,10 @@ def link(
     """Rank targets for an anchor. Times are seconds (83.5) or a clock (1:23.5)."""
     from crosscut.formats.results import csv_text
 
-    if sum(map(bool, (span, anchors, everything, stored))) != 1 or (span and len(span) != 3):
-        raise CrosscutError("give VIDEO START END, or one of --anchors FILE, --all and --stored")
+    if sum(map(bool, (span, anchors, everything, stored, labels))) != 1 or (span and len(span) != 3):
+        raise CrosscutError("give VIDEO START END, or one of --anchors FILE, --all, --stored and --labels NAME")
+    if labels and rerank:
+        raise CrosscutError("--rerank ranks what assessors judged, so it does not go with --labels")
     if seconds and not anchors:
         raise CrosscutError("--seconds goes with --anchors FILE")
     if save is not None and not span:
@@ -75,6 +78,8 @@ def link(
     recipe = narrowed(collection, adjusted(collection, recipe_name, settings), where)
     if anchors:
         wanted = collection.exchange.read_anchors(anchors, seconds)
+    elif labels:
+        wanted = [one for one in collection.labels.judged(labels) if isinstance(one, Anchor)]
     else:
         wanted = _anchors(collection, recipe, span, everything)
     if save is not None:
@@ -86,7 +91,7 @@ def link(
     if lost := sorted({anchor.id for anchor in wanted} - {anchor.id for anchor in usable}):
         say(f"left out {counted(len(lost), 'anchor')} outside this collection's videos: {', '.join(lost)}")
     if run and trec:
-        write_trec_run(collection, recipe, usable, k, rerank, assessor, run)
+        write_trec_run(collection, recipe, usable, k, rerank, assessor, run, labels)
         return 1 if lost else 0
     if rerank:
         rankings: Iterable[Ranking] = collection.study.reranked(usable, recipe, k, assessor)

@@ -10,6 +10,7 @@ from typer.core import TyperCommand
 
 from crosscut.domain.controls import Kind
 from crosscut_cli import options
+from crosscut_cli.extending import LabelsName
 from crosscut_cli.output import print_table, say, write_text
 
 if TYPE_CHECKING:
@@ -76,19 +77,23 @@ def save(
     _save(collection, replace(adjusted(collection, base, settings, "search" if topics else "anchor"), name=name))
 
 
-@app.command()
+@app.command(cls=ListsSettings)
 def fit(
     name: Name,
     base: Base = "default",
     settings: Settings = None,
     topics: Topics = False,
+    labels: LabelsName = None,
     folder: options.Folder = options.DATA,
 ) -> None:
     """Fit the weights to the judgments so far, and save them under a name."""
     collection = options.open_with_progress(folder)
-    fitted = collection.study.fit(adjusted(collection, base, settings, "search" if topics else "anchor"), topics)
+    start = adjusted(collection, base, settings, "search" if topics else "anchor")
+    fitted = collection.study.fit(start, topics, labels)
     _save(collection, replace(fitted.recipe, name=name))
     say(fitted.summary)
+    if labels:
+        say(f"fitted to a sample of the {collection.labels.describe(labels)}")
 
 
 def _save(collection: "Collection", recipe: "Recipe") -> None:

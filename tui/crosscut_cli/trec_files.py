@@ -31,10 +31,12 @@ def write_trec_run(
     rerank: bool,
     assessor: str | None,
     path: Path,
+    labels: str | None = None,
 ) -> None:
     from crosscut.api.trec import TrecFiles
 
-    _write(TrecFiles(collection).recipe_run(recipe, questions, k, collection.study.judged(), rerank, assessor), path)
+    judged = collection.study.required_grades(labels=labels) if labels else collection.study.judged()
+    _write(TrecFiles(collection).recipe_run(recipe, questions, k, judged, rerank, assessor), path)
     if path.is_file():
         kind: Kind = "search" if isinstance(questions[0], Topic) else "anchor"
         write_text(collection.study.provenance(recipe, kind), provenance_file(path))

@@ -47,7 +47,10 @@ class Swept:
 
 @dataclass(frozen=True, slots=True)
 class Comparer:
-    """In these calls, `pool_only` ranks only each query's judged spans, and `topics` takes topics and not anchors."""
+    """In these calls, `pool_only` ranks only each query's judged spans, and `topics` takes topics and not anchors.
+
+    `labels` names a set of labels, which then give the queries and the grades in place of the assessors.
+    """
 
     collection: "Collection"
 
@@ -56,15 +59,25 @@ class Comparer:
         grades = self.collection.grading.merged(assessor)
         return {question: grades[question.id] for question in self.collection.queries.all() if question.id in grades}
 
-    def judged_of_kind(self, topics: bool = False, assessor: str | None = None) -> dict[Question, QueryGrades]:
+    def judged_of_kind(
+        self, topics: bool = False, assessor: str | None = None, labels: str | None = None
+    ) -> dict[Question, QueryGrades]:
         """Linking and search are never averaged together. Where only topics are judged, those are taken."""
+        if labels and assessor:
+            raise CrosscutError("the grades come from labels or from an assessor: name only one")
+        if labels:
+            return dict(self.collection.labels.judged(labels, topics))
         everything = self.judged(assessor)
         topics = topics or all(isinstance(question, Topic) for question in everything)
         return {one: grades for one, grades in everything.items() if isinstance(one, Topic) == topics}
 
-    def required_grades(self, topics: bool = False, assessor: str | None = None) -> dict[Question, QueryGrades]:
+    def required_grades(
+        self, topics: bool = False, assessor: str | None = None, labels: str | None = None
+    ) -> dict[Question, QueryGrades]:
         """Like `judged_of_kind`, but raises if nothing is judged."""
-        if not (judged := self.judged_of_kind(topics, assessor)):
+        if not (judged := self.judged_of_kind(topics, assessor, labels)):
+            if names := self.collection.labels.names():
+                raise CrosscutError(f"no assessor has graded anything of that kind: give --labels {' or '.join(names)}")
             raise CrosscutError(
                 "nothing of that kind has grades yet: judge some, or import anchors or topics, and qrels"
             )
@@ -103,6 +116,7 @@ class Comparer:
         measures: Sequence[str] = USUAL_MEASURES,
         marks_of: str | None = None,
         trec: bool = False,
+        labels: str | None = None,
     ) -> comparison.Comparison:
         """Scores recipes and runs on `measures`, each against the first. Wins are counted `by` one measure.
 
@@ -112,12 +126,12 @@ class Comparer:
         """
         keys = [measure_named(one) for one in measures]
         main = measure_named(by) if by else "p10" if "p10" in keys or not keys else keys[0]
-        sources, judged = self._sources(names), self.required_grades(topics, assessor)
+        sources, judged = self._sources(names), self.required_grades(topics, assessor, labels)
         marks_of, depth, kind = assessor or marks_of, depth_for([*keys, main]), kind_of(judged)
         score = self._scorer(judged, pool_only, trec)
         rule = f"{RULE}; scored as the TREC files are" if trec else RULE
         notes = [f"{counted(len(judged), f'judged {kind}')}{f' of {assessor}' if assessor else ''}; {rule}"]
-        notes += self.left_out_notes(judged, assessor)
+        notes += [self.collection.labels.describe(labels)] if labels else self.left_out_notes(judged, assessor)
         results: dict[str, list[dict[str, Measures]]] = {name: [] for name in sources}
         recipes = {name: source for name, source in sources.items() if isinstance(source, Recipe)}
         for name, source in sources.items():
@@ -130,7 +144,7 @@ class Comparer:
                 for name in (name for name, recipe in recipes.items() if recipe.model == model):
                     results[name].append(score(self.lists(recipes[name], judged, pool_only, marks_of, ranker, depth)))
         compared = comparison.compare(results, main, notes, keys, comparison.query_names(judged), kind, rule)
-        return replace(compared, caveats=tuple(self.caveats(recipes, judged, pool_only, assessor, marks_of)))
+        return replace(compared, caveats=tuple(self.caveats(recipes, judged, pool_only, assessor, marks_of, labels)))
 
     def caveats(
         self,
@@ -139,10 +153,13 @@ class Comparer:
         pool_only: bool = False,
         assessor: str | None = None,
         marks_of: str | None = None,
+        labels: str | None = None,
     ) -> Iterator[str]:
         """Yields the sentences that a table's caption needs, for a reader who did not see the command."""
         if assessor:
             yield f"The grades are those of {assessor} alone."
+        if labels:
+            yield f"The grades are derived from the labels {labels}, and are not assessors' judgments."
         if pool_only:
             yield "Only each query's judged spans were ranked."
         fitted = [name for name, one in recipes.items() if any(one.held_out(query.id) != one for query in judged)]
@@ -160,12 +177,13 @@ class Comparer:
         The `options` are those of `compare`.
         """
         registry, name = self.collection.registry, control_name(control)
+        registry.added.load([name])
         known = {one.name: one for one in registry.weight_controls()} | registry.controls
         if name not in known:
             raise CrosscutError(f"there is no weight or control {control!r}: `crosscut link --help` lists them")
         if not (typed := [str(value).strip() for value in values] or [str(step) for step in known[name].steps]):
             raise CrosscutError(f"{name} has no steps of its own: give the values to try")
-        is_search = kind_of(self.required_grades(topics, options.get("assessor"))) == "topic"
+        is_search = kind_of(self.required_grades(topics, options.get("assessor"), options.get("labels"))) == "topic"
         kind: Kind = "search" if is_search else "anchor"
         if kind not in known[name].kinds:
             raise CrosscutError(f"{name} does not apply to {'a search' if is_search else 'an anchor'}")
@@ -180,11 +198,13 @@ class Comparer:
         caution = "the best of these scores flatters its value: test that on other queries"
         return Swept(name, swept, replace(compared, notes=[*compared.notes, caution]))
 
-    def places_in_pool(self, name: str, recipe: Recipe, depth: int, topics: bool = False) -> dict[str, list[Place]]:
+    def places_in_pool(
+        self, name: str, recipe: Recipe, depth: int, topics: bool = False, labels: str | None = None
+    ) -> dict[str, list[Place]]:
         """For each anchor or topic, the ranks that `recipe` gives the source's targets among all the judged ones."""
         systems, ranker, places = Systems(self.collection), self.collection.models.ranker(recipe.model), {}
         source = systems.source(name)
-        for question, grades in self.required_grades(topics).items():
+        for question, grades in self.required_grades(topics, labels=labels).items():
             own = set(systems.fair_targets(source, question, depth, None))
             relevant = {span for span in own if (grade := grade_of(span, grades)) and grade.value > 0}
             pool = own | grades.keys()
@@ -194,9 +214,10 @@ class Comparer:
             raise CrosscutError(f"{name} has no target in this collection for anything that was judged")
         return places
 
-    def fit(self, recipe: Recipe, topics: bool = False) -> Fitted:
+    def fit(self, recipe: Recipe, topics: bool = False, labels: str | None = None) -> Fitted:
         """Fits the weights to the judged anchors, or to the judged topics."""
-        return fit_recipe(self.collection.models.ranker(recipe.model), recipe, self.judged_of_kind(topics))
+        judged = self.collection.labels.for_fitting(labels, topics) if labels else self.judged_of_kind(topics)
+        return fit_recipe(self.collection.models.ranker(recipe.model), recipe, judged)
 
     def left_out_notes(self, judged: Judged, assessor: str | None = None) -> Iterator[str]:
         """Judgments about videos that the collection lacks change the figures, so the reader is told of them."""
@@ -221,6 +242,7 @@ class Comparer:
             notes.append(f"{name} has no targets for {counted(len(lacks), kind_of(judged))}, scored 0: {listed(lacks)}")
         if isinstance(source, Recipe):
             own = [*self._filter_notes(source, judged, lists, pool_only)]
+            own += self.collection.vectors.unserved_notes(source, list(judged))
             notes += (f"{name}: {note}" for note in [*own, *systems.fairness_notes(source, list(judged), assessor)])
         return notes
 

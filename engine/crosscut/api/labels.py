@@ -9,12 +9,13 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from dataclasses import replace as changed
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from crosscut.api.name_resolution import NameResolver
-from crosscut.base import serial
+from crosscut.api.trec import TrecFiles
+from crosscut.base import limits, serial
 from crosscut.base.errors import CrosscutError
 from crosscut.base.strings import counted, printable
 from crosscut.base.wording import listed
@@ -25,15 +26,14 @@ from crosscut.domain.settings import require_between
 from crosscut.domain.spans import Span
 from crosscut.evaluation.label_grades import LabelGrades, LabelledTargets
 from crosscut.formats.labels import read_labels
-from crosscut.formats.locations import in_file
-from crosscut.formats.qrels import Qrel
+from crosscut.formats.locations import DeferredNotes, in_file
+from crosscut.formats.qrels import Qrel, qrels_lines
 from crosscut.index.model import IndexedModel
 from crosscut.store.vector_store import content_hash
 
 if TYPE_CHECKING:
     from crosscut.api.collection import Collection
 
-Item = TypeVar("Item")
 _FITTED_QUERIES = 200
 _FITTED_RELEVANT, _FITTED_OTHERS = 15, 45  # targets for each of those
 
@@ -82,13 +82,14 @@ class Labels:
         require_name("set of labels", name)
         if sample is not None:
             require_between("the sample", sample, 1)
-        with in_file(path, self.collection.progress) as notes:
-            labels = self._resolved(read_labels(path, column, notes), notes)
-        text = serial.dump(LabelSet(labels, sample, seed if sample else 0, same_video)).decode()
-        with user_data.changes.importing("labels", path):
-            if user_data.labels.get(name) not in (None, text) and not replace:
-                raise CrosscutError(f"other labels are named {name}: give --replace, or another name with --name")
-            user_data.labels.put(name, text)
+        with DeferredNotes(self.collection.progress) as progress:
+            with in_file(path, progress) as notes:
+                labels = self._resolved(read_labels(path, column, notes), notes)
+            text = serial.dump(LabelSet(labels, sample, seed if sample else 0, same_video)).decode()
+            with user_data.changes.importing("labels", path):
+                if user_data.labels.get(name) not in (None, text) and not replace:
+                    raise CrosscutError(f"other labels are named {name}: give --replace, or another name with --name")
+                user_data.labels.put(name, text)
         return name
 
     def judged(self, name: str, topics: bool = False) -> dict[Question, LabelGrades]:
@@ -115,13 +116,23 @@ class Labels:
 
     def for_fitting(self, name: str, topics: bool = False) -> dict[Question, dict[Span, int]]:
         """Returns a fixed sample of the queries, each with a sample of its grades."""
-        return sampled_for_fitting(self.judged(name, topics))
+        return _sampled_for_fitting(self.judged(name, topics))
 
-    def qrels(self, name: str, topics: bool = False, relevant_only: bool = False) -> Iterator[Qrel]:
-        """Yields the grades one by one, since there may be millions."""
-        for question, grades in self.judged(name, topics).items():
-            chosen = sorted(grades.relevant().items()) if relevant_only else grades.items()
-            yield from (Qrel(question.id, span, grade) for span, grade in chosen)
+    def qrels_text(self, name: str, topics: bool = False, trec: bool = False, pool_only: bool = False) -> Iterator[str]:
+        """Yields a qrels file in parts, since it has a line for every query and every labelled target."""
+        judged, files = self.judged(name, topics), TrecFiles(self.collection)
+        if (lines := sum(map(len, judged.values()))) > limits.MAX_LABEL_QRELS:
+            raise CrosscutError(
+                f"these labels give {lines:,} grades, past the limit of {limits.MAX_LABEL_QRELS:,} for a file: "
+                "import them with --sample N"
+            )
+        for question, grades in judged.items():
+            if trec:
+                documents = files.documents({question: grades}, pool_only)[question.id]
+                qrels = [Qrel(question.id, id, grade) for id, grade in documents.grades.items()]
+            else:
+                qrels = [Qrel(question.id, span, grade) for span, grade in grades.items()]
+            yield "".join(f"{line}\n" for line in qrels_lines(qrels))
 
     def _resolved(self, given: Sequence[Label], notes: list[str]) -> list[Label]:
         """Returns the labels in a fixed order, under the collection's names for their videos."""
@@ -131,24 +142,30 @@ class Labels:
             names = listed(sorted({one.video for one in labels}))
             raise CrosscutError(f"no label is of a video in this collection: it names {names}")
         known.require_within_videos(sorted(one.span for one in labels if one.span), seconds=True)
+        if not any(_labelled_spans([one], model)[1] for one in labels):
+            raise CrosscutError("no labelled span holds the middle of a segment, so no target would have a label")
         notes += known.renaming_notes()
         if unknown := known.unknown():
             notes.append(f"names {counted(len(unknown), 'video')} not yet in the collection: {known.unknown_listed()}")
         return sorted(labels, key=lambda one: (one.video, one.start or 0, one.end or 0, one.label))
 
 
-def sampled_for_fitting(judged: Mapping[Question, LabelGrades]) -> dict[Question, dict[Span, int]]:
-    """Fitting ranks every judged target of every query, which would take hours for thousands of each."""
+def _sampled_for_fitting(judged: Mapping[Question, LabelGrades]) -> dict[Question, dict[Span, int]]:
+    """Fitting ranks every judged target of every query, which would take hours for thousands of each.
+
+    Whole videos are drawn, since a fit would flatter the other anchors of a video that it saw in part.
+    """
+
+    def place(question: Question) -> str:
+        return serial.key(question.span.video if isinstance(question, Anchor) else question.id)
+
     draw, sampled = random.Random(0), {}
-    for question in _some(draw, list(judged), _FITTED_QUERIES):
+    for question in sorted(judged, key=place)[:_FITTED_QUERIES]:
         grades = judged[question]
-        relevant = _some(draw, list(grades.relevant()), _FITTED_RELEVANT)
+        relevant = list(grades.relevant())
+        relevant = draw.sample(relevant, min(len(relevant), _FITTED_RELEVANT))
         sampled[question] = dict.fromkeys(relevant, 1) | dict.fromkeys(grades.some_others(draw, _FITTED_OTHERS), 0)
     return sampled
-
-
-def _some(draw: random.Random, items: list[Item], count: int) -> list[Item]:
-    return items if len(items) <= count else draw.sample(items, count)
 
 
 def _drawn(spans: Iterable[Span], count: int, seed: int) -> list[Span]:
@@ -163,7 +180,6 @@ def _labelled_spans(labels: Iterable[Label], model: IndexedModel) -> tuple[dict[
     whose middle it holds. The label of a whole video is for all its segments, and each of those is an anchor.
     """
     anchors, segments = defaultdict[Span, set[str]](set), defaultdict[Span, set[str]](set)
-    middles = (model.table["start"] + model.table["end"]) / 2
     for label in (one for one in labels if one.video in model):
         span, own = label.span, model.rows_of(label.video)
         rows = np.arange(own.start, own.stop)
@@ -172,7 +188,8 @@ def _labelled_spans(labels: Iterable[Label], model: IndexedModel) -> tuple[dict[
         if span and (row := model.row_at(span)) is not None:
             rows = np.array([row])
         elif span:
-            rows = rows[(span.start <= middles[own]) & (middles[own] < span.end)]
+            middles = (model.table["start"][own] + model.table["end"][own]) / 2
+            rows = rows[(span.start <= middles) & (middles < span.end)]
         for segment in map(model.span, rows.tolist()):
             segments[segment].add(label.label)
             if span is None:

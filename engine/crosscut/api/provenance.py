@@ -29,6 +29,7 @@ def provenance(collection: "Collection", recipe: Recipe, kind: Kind = "anchor") 
     record = {
         "crosscut": metadata.version("crosscut"),
         "recipe": recipe_values(replace(recipe, weights=collection.registry.weights(recipe, kind, model))),
+        "additions": collection.registry.additions(recipe),
         "seed": learnt.settings.training.seed,
         "recogniser": None if len(recognisers) > 1 else next(iter(recognisers), manifest.recogniser),
         "recognisers": [asdict(made_by) | {"videos": sorted(videos)} for made_by, videos in recognised.items()],

@@ -1,6 +1,7 @@
 """Imports a file of vectors as a channel, and says what the imported channels cover."""
 
 import os
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -15,12 +16,15 @@ from crosscut.base.vectors import chunks, present, unit
 from crosscut.base.wording import listed
 from crosscut.domain.additions import ImportedVectors
 from crosscut.domain.analysis import Modality
+from crosscut.domain.judging import Question
+from crosscut.domain.recipe import Recipe
 from crosscut.domain.spans import Span
 from crosscut.formats.channel_vectors import ChannelVectors, read_channel_vectors
-from crosscut.formats.locations import in_file
+from crosscut.formats.locations import DeferredNotes, in_file
 from crosscut.index.pooled_vectors import SpanVectors, in_milliseconds
 from crosscut.models.encoders.names import reads_text
 from crosscut.pipeline.known_videos import KnownVideos
+from crosscut.ranking.channels.imported import ImportedChannel
 from crosscut.store.lock import writer_lock
 from crosscut.store.user_data.changes import source_of
 from crosscut.store.vector_store import StoredVectors, content_hash, imported_channels, open_vectors, vectors_path
@@ -87,6 +91,16 @@ class VectorChannels:
         lacking = np.setdiff1d(model.videos, model.videos[covered]).tolist()
         return ChannelStatus(name, record, int(covered.sum()), len(model), sorted(model.names[n] for n in lacking))
 
+    def unserved_notes(self, recipe: Recipe, questions: Sequence[Question]) -> Iterator[str]:
+        """Names the queries that a recipe ranks without an imported channel, since that changes what a score means."""
+        registry, models = self.collection.registry, self.collection.models
+        for addition in registry.additions(recipe):
+            channel = registry.channels.get(addition.name)
+            if not isinstance(channel, ImportedChannel):
+                continue
+            if ids := [one.id for one in channel.unserved(questions, models.get(recipe.model), models.sources)]:
+                yield f"{channel.name} has no vector for {len(ids):,} of the queries, ranked without it: {listed(ids)}"
+
     def import_file(
         self, path: str | os.PathLike[str], name: str, *, space: Modality | None = None, replace: bool = False
     ) -> ImportedVectors:
@@ -98,22 +112,21 @@ class VectorChannels:
         collection, path = self.collection, Path(path)
         user_data = collection.storage.user_data
         collection.registry.added.require_free(name)
-        with in_file(path, collection.progress) as notes:
-            stored, record = self._read(path, space, notes)
-        with writer_lock(collection.folder, "import"):
-            before = self.all().get(name)
-            is_same = before is not None and before.hash == record.hash
-            if before and not (is_same or replace):
-                raise CrosscutError(f"the channel {name} has other vectors: give --replace, or another name")
-            # Vectors that are known already are written too, since their file may have been lost or damaged.
-            stored.without(user_data.identities.removed()).save(
-                collection.folder, vectors_path(collection.folder, record)
-            )
-            if before and is_same:
-                return before
-            with user_data.changes.importing("vectors", path):
-                user_data.channels.put(name, serial.dump(record).decode())
-        return record
+        with DeferredNotes(collection.progress) as progress:
+            with in_file(path, progress) as notes:
+                stored, record = self._read(path, space, notes)
+            with writer_lock(collection.folder, "import"):
+                before = self.all().get(name)
+                is_same = before is not None and before.hash == record.hash
+                if before and not (is_same or replace):
+                    raise CrosscutError(f"the channel {name} has other vectors: give --replace, or another name")
+                # Vectors that are known already are written too, since their file may have been lost or damaged.
+                kept = stored.without(user_data.identities.removed())
+                kept.save(collection.folder, vectors_path(collection.folder, record))
+                if not is_same:
+                    with user_data.changes.importing("vectors", path):
+                        user_data.channels.put(name, serial.dump(record).decode())
+        return self.all()[name]
 
     def _read(self, path: Path, space: Modality | None, notes: list[str]) -> tuple[StoredVectors, ImportedVectors]:
         given, known = read_channel_vectors(path), NameResolver(self.collection).videos

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 from crosscut.domain.judging import UNSURE, Judgment, Verdict
 from crosscut.domain.spans import Span
+from crosscut.evaluation.label_grades import LabelGrades
 
 MERGING_RULE = (
     "several assessors' grades become their median (the lower of two), with unsure ones left out; "
@@ -48,7 +49,7 @@ def grade_of(target: Span, judged: QueryGrades) -> Grade | None:
     """Return the target's own grade, or else that of the judged span that overlaps it most, if by enough."""
     if target in judged:
         return Grade(judged[target], target, False)
-    closest = closest_span(target, judged)
+    closest = closest_span(target, judged.in_video(target.video) if isinstance(judged, LabelGrades) else judged)
     return Grade(judged[closest], closest, True) if closest else None
 
 

@@ -10,6 +10,7 @@ from crosscut.domain.judging import Anchor, Question
 from crosscut.domain.spans import Span
 from crosscut.evaluation.grades import QueryGrades, grade_of
 from crosscut.evaluation.ideal import Gains, best_without_overlaps, dcg, highest
+from crosscut.evaluation.label_grades import LabelGrades
 
 DEPTH = 10  # how many ranks are measured
 MRR_DEPTH = 1000  # how far MRR looks for the first relevant target
@@ -57,7 +58,8 @@ class Rules:
     def relevant(self, judged: QueryGrades) -> dict[Span, int]:
         """Returns the relevant spans that a ranking may hold, with their grades."""
         anchor = None if self.may_overlap else self.anchor
-        return {span: grade for span, grade in judged.items() if grade > 0 and not (anchor and anchor.overlap(span))}
+        graded = judged.relevant() if isinstance(judged, LabelGrades) else judged
+        return {span: grade for span, grade in graded.items() if grade > 0 and not (anchor and anchor.overlap(span))}
 
     def ideal(self, judged: QueryGrades) -> Gains:
         relevant = self.relevant(judged)

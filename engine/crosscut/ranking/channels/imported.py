@@ -1,6 +1,6 @@
 """The cosine between vectors that a user imported. A collection has one such channel for each file."""
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Sequence
 from pathlib import PurePath
 
 import numpy as np
@@ -9,7 +9,7 @@ from crosscut.base.cache import Cache
 from crosscut.base.errors import CrosscutError
 from crosscut.base.vectors import Rows, Vectors, unit
 from crosscut.domain.additions import Addition, ImportedVectors
-from crosscut.domain.judging import Topic
+from crosscut.domain.judging import Anchor, Question, Topic
 from crosscut.domain.recipe import USUAL_SPREAD, Recipe
 from crosscut.index.model import IndexedModel
 from crosscut.index.pooled_vectors import Pooled, SpanVectors
@@ -41,7 +41,7 @@ class ImportedChannel(Channel):
         return self._for_vector(query, scope)
 
     def for_search(self, query: SearchQuery, scope: Scope) -> Similarities | None:
-        if len(query.steps) == 1 or self._given_vector(query, scope.sources) is not None:
+        if len(query.steps) == 1 or self._given_vector(query.text, scope.sources) is not None:
             return self._for_vector(query, scope)
         if not self._can_encode(query.model):
             return None
@@ -105,6 +105,16 @@ class ImportedChannel(Channel):
 
         return query.scans(query.model).get((self.name, "vector"), self.version(scope.recipe, scope.sources), make)
 
+    def unserved(self, questions: Sequence[Question], model: IndexedModel, sources: Sources) -> list[Question]:
+        """Returns the anchors and topics that have no vector, without ranking anything."""
+        anchors = [one for one in questions if isinstance(one, Anchor)]
+        covered = self.opened().for_spans([anchor.span for anchor in anchors]).covered
+        topics = [] if self._can_encode(model) else [one for one in questions if isinstance(one, Topic)]
+        return [
+            *(anchor for anchor, is_covered in zip(anchors, covered, strict=True) if not is_covered),
+            *(topic for topic in topics if self._given_vector(topic.text, sources) is None),
+        ]
+
     def _for_vector(self, query: Query, scope: Scope) -> Similarities | None:
         """A row without a vector takes the cosine expected by chance, since 0 may be far from that."""
         if (vector := self.query_vector(query, scope)) is None:
@@ -137,14 +147,14 @@ class ImportedChannel(Channel):
         return vector
 
     def _search_vector(self, query: SearchQuery, sources: Sources) -> Vectors | None:
-        vector = self._given_vector(query, sources)
+        vector = self._given_vector(query.text, sources)
         if vector is None and self._can_encode(query.model):
             vector = query.text_vector(query.steps[0], self._encoder(query.model))
         return None if vector is None else self._checked(vector)
 
-    def _given_vector(self, query: SearchQuery, sources: Sources) -> Vectors | None:
+    def _given_vector(self, search: str, sources: Sources) -> Vectors | None:
         """Returns the vector that the file has for the search's text, or for the id of a topic with that text."""
-        stored, text = self.opened().stored, Topic.of(query.text).text
+        stored, text = self.opened().stored, Topic.of(search).text
         if not stored.queries:
             return None
         rows, user_data = {name: row for row, name in enumerate(stored.queries)}, sources.user_data()

@@ -49,6 +49,13 @@ def ingest(
     update: Annotated[
         bool, typer.Option("--update", help="Make again what is out of date. Without PATH, for every video.")
     ] = False,
+    screen_text: Annotated[
+        bool | None,
+        typer.Option(
+            "--screen-text/--no-screen-text",
+            help="Also read names, titles and slides, in every video. The choice stays with the collection.",
+        ),
+    ] = None,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Only say what would be done.")] = False,
     as_json: Annotated[bool, typer.Option("--json", help="Print the dry run, or the status after, as JSON.")] = False,
 ) -> int:
@@ -65,6 +72,7 @@ def ingest(
             names=names,
             restore=restore,
             update=update,
+            screen_text=screen_text,
         )
         if as_json:
             print_json_list({"path": step.path, "action": step.action, "reason": step.reason} for step in steps)
@@ -83,11 +91,14 @@ def ingest(
         ray=ray,
         restore=restore,
         update=update,
+        screen_text=screen_text,
         text_encoder=text_encoder,
         visual_encoder=visual_encoder,
         seed=seed,
     )
     status = summarise(collection, report)
+    if screen_text is False:
+        say("text on screen is neither read nor searched; what was read is kept, and --screen-text brings it back")
     for outdated in collection.videos.outdated() if update else ():
         say(f"still {outdated}")
     if as_json:

@@ -49,6 +49,7 @@ def status(where: Where = None, folder: options.Folder = options.DATA, as_json: 
                 "removed": removed,
                 "unfinished_removals": unfinished,
                 "recogniser": manifest.recogniser,
+                "screen_text": manifest.screen_text,
                 "models": {name: asdict(record.learnt) for name, record in manifest.models.items()},
                 "weights": [asdict(one) for one in weights],
                 "channels": [asdict(one) for one in channels],
@@ -74,6 +75,9 @@ def status(where: Where = None, folder: options.Folder = options.DATA, as_json: 
         say(printable(str(channel)))
     for name, count in Counter(made_by.name for made_by in recognisers.values()).items():
         say(f"recognised by {printable(name)}: {counted(count, 'video')}")
+    if (read := sum(video.has_screen_text for video in videos)) or manifest.screen_text:
+        is_off = "" if manifest.screen_text else ", but switched off: `crosscut ingest --screen-text` brings it back"
+        say(f"text on screen: read in {counted(read, 'video')}{is_off}")
     for needed in weights:
         if needed.fix:
             say(f"{needed}: {needed.fix}")

@@ -41,20 +41,22 @@ class Writer:
         shared: bool = False,
         ray: str | None = None,
         update: bool = False,
+        screen_text: bool | None = None,
         **settings: Any,
     ) -> "IngestReport":
         """Analyses, cuts, trains and indexes, making the collection if need be. `settings` are `train`'s.
 
         With `update`, what is out of date is made again, and no `paths` means every video of the collection.
         `use_transcript` overrules the check of these videos' transcripts with "always" or "never", until "auto".
+        `screen_text` switches the reading of text on screen on or off, for every video and for later ingests too.
         `names` is a list of names, or a file of them, that guides recognition from now on.
         """
         from crosscut.pipeline import tasks
 
         ModelSettings().changed(**settings)
         choices = _choices(transcripts, audio_track, language, use_transcript)
-        options = tasks.IngestOptions(choices, recogniser, restore, ray, update, *_names(names))
-        found = self._discover(paths, update)
+        options = tasks.IngestOptions(choices, recogniser, restore, ray, update, screen_text, *_names(names))
+        found = self._discover(paths, update or screen_text is not None)
         with self._storage.writing("ingest", create=True, shared=shared, builds=not restore) as session:
             return tasks.ingest(session, found, options, settings)
 
@@ -70,14 +72,15 @@ class Writer:
         names: AnyPath | Iterable[str] | None = None,
         restore: bool = False,
         update: bool = False,
+        screen_text: bool | None = None,
     ) -> "list[Step]":
         """What `ingest` would do with each file. It changes nothing."""
         from crosscut.pipeline import tasks
         from crosscut.pipeline.recovery import read_only_session
 
         choices = _choices(transcripts, audio_track, language, use_transcript)
-        options = tasks.IngestOptions(choices, recogniser, restore, None, update, *_names(names))
-        found = self._discover(paths, update)
+        options = tasks.IngestOptions(choices, recogniser, restore, None, update, screen_text, *_names(names))
+        found = self._discover(paths, update or screen_text is not None)
         if self._folder.is_collection():
             self._storage.require_collection()
             self._storage.require_user_data()
@@ -215,13 +218,13 @@ class Writer:
         with self._storage.writing("repair", builds=True, thorough=True) as session:
             repair(session)
 
-    def _discover(self, paths: AnyPath | Iterable[AnyPath], update: bool) -> "Discovery | None":
+    def _discover(self, paths: AnyPath | Iterable[AnyPath], can_take_all: bool) -> "Discovery | None":
         """None stands for the files that the collection knows."""
         from crosscut.pipeline.discovery import discover
 
         if named := _paths(paths):
             return discover(named, self._folder.root)
-        if not update:
+        if not can_take_all:
             raise CrosscutError("name the videos or folders to ingest, or give --update for those of the collection")
         self._storage.require_collection()
         return None

@@ -114,6 +114,7 @@ class VideoEntry:
     transcripts: tuple[TranscriptChoice, ...] = ()
     passed_over: tuple[str, ...] = ()  # why each file that looks like its transcript is not read
     timecode: str | None = None  # that of its first frame
+    screen_failure: str = ""  # why some or all of its text on screen could not be read
     corrections: tuple[Correction, ...] = ()
 
     @property

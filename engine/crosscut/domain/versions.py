@@ -19,6 +19,7 @@ VERSIONS = {
     "checked": 1,
     "recognised": 2,
     "words": 2,
+    "screen": 1,  # the text on screen
     "speech": 1,  # the vectors of sentences
     "shared": 1,  # the vectors of sentences in the pictures' space
     "visual": 1,  # the vectors of keyframes

@@ -8,7 +8,7 @@ import numpy as np
 
 from crosscut.base.ranges import Integers, expanded
 from crosscut.base.vectors import Mask, Rows
-from crosscut.domain.mentions import SAID, Mention
+from crosscut.domain.mentions import SAID, SCREEN, Mention
 from crosscut.domain.spans import Span
 from crosscut.index.timed_text import ShardText, TimedText
 from crosscut.store.text_index.windows import Windows
@@ -101,9 +101,11 @@ class Occurrences:
     def _mentions(self, video: str, shard: ShardText, found: Found) -> Iterator[Mention]:
         index, context = shard.index, _widened(shard, found, _CONTEXT)
         starts, ends = index.arrays["starts"], index.arrays["ends"]
+        # Words that are said follow each other. Words on screen are there together, for as long as all of them are.
+        start_of, end_of = (max, min) if self._text.source == SCREEN else (min, max)
         for first, last, before, after in zip(*(edges.tolist() for edges in (*found, *context)), strict=True):
             written, (lead, trail) = index.text(first, last), index.punctuation(first, last)
-            start, end = min(starts[first:last].tolist()) / 1000, max(ends[first:last].tolist()) / 1000
+            start, end = start_of(starts[first:last].tolist()) / 1000, end_of(ends[first:last].tolist()) / 1000
             yield Mention(
                 video,
                 start,

@@ -28,6 +28,7 @@ from crosscut.pipeline.device_pool import DevicePool, WorkerLostError
 from crosscut.pipeline.encoding import encode_pictures
 from crosscut.pipeline.executors import Job
 from crosscut.pipeline.model_encoders import PinnedEncoder, pinned_encoder, shared_version
+from crosscut.pipeline.screen_readers import RayReaders
 from crosscut.pipeline.session import WriteSession
 from crosscut.pipeline.shared_speech import store_shared_speech, uses_text_tower
 from crosscut.speech.recogniser import Recogniser
@@ -121,6 +122,9 @@ class Cluster:
             return result
 
         return self._pool.submit(run)
+
+    def screen_readers(self) -> RayReaders:
+        return RayReaders(self._ray)
 
     def stop(self) -> None:
         if self._pool:

@@ -14,11 +14,13 @@ from crosscut.base.downloads import WeightsError, cached_model, checked_path, is
 from crosscut.base.errors import CrosscutError, DamagedError
 from crosscut.base.strings import counted, printable
 from crosscut.domain.analysis import MODALITIES, RECOGNISED_BY, VideoEntry, Words
+from crosscut.domain.mentions import SCREEN
 from crosscut.domain.settings import DEFAULT_MODEL
 from crosscut.domain.versions import NAMES, VERSIONS, MadeBy, names_key
 from crosscut.models.encoders.names import source_of
 from crosscut.models.encoders.revisions import is_pretrained
 from crosscut.pipeline.shared_speech import can_share_space
+from crosscut.screen import weights as screen_weights
 from crosscut.store.caption_store import CaptionStore
 from crosscut.store.folder import Folder
 from crosscut.store.manifest import Manifest
@@ -96,6 +98,8 @@ def weights_in_use(folder: Folder, manifest: Manifest) -> Iterator[Weights]:
     if manifest.recogniser:
         made_by = MadeBy(manifest.recogniser, manifest.recogniser_revision)
         yield _weights(made_by, "recognition", UPDATE, "`crosscut ingest --recogniser`")
+    if manifest.screen_text:
+        yield _screen_weights()
     for name, record in manifest.models.items():
         for modality in MODALITIES:
             if is_pretrained((made_by := record.learnt.made_by(modality)).name):
@@ -103,6 +107,14 @@ def weights_in_use(folder: Folder, manifest: Manifest) -> Iterator[Weights]:
                 yield _weights(made_by, use_in_model(name, modality), f"run {command}", command)
     if encoder := caption_encoder(folder):
         yield _weights(encoder, CAPTION_VECTORS, f"run {train_command()}", train_command())
+
+
+def _screen_weights() -> Weights:
+    name, used_for = screen_weights.NAME, "the text on screen"
+    try:
+        return Weights(name, screen_weights.revision(), used_for, "at hand")
+    except CrosscutError:
+        return Weights(name, None, used_for, "gone", screen_weights.REINSTALL)
 
 
 def train_command(model: str = DEFAULT_MODEL) -> str:
@@ -138,7 +150,7 @@ def outdated_results(
     entries = [entry for entry in entries if not entry.imported]
     analyses = defaultdict(list)
     for entry in (entry for entry in entries if entry.has_media):
-        stages = (stage for stage in entry.stages if entry.maker_of(stage).is_outdated(stage))
+        stages = (stage for stage in entry.stages if stage != SCREEN and entry.maker_of(stage).is_outdated(stage))
         for what in dict.fromkeys(_RESULT_OF_STAGE.get(stage, _WORDS) for stage in stages):
             analyses[what].append(entry)
         used = recogniser_of(folder, manifest, entry)
@@ -149,6 +161,8 @@ def outdated_results(
             analyses["the words that were recognised with another list of names"].append(entry)
     for what, videos in analyses.items():
         yield _outdated(what, videos, needs_files=True)
+    if manifest.screen_text:
+        yield from _outdated_screen_text(entries)
     for name, record in manifest.models.items():
         if record.learnt.settings.cutting.is_outdated and (spoken := [entry for entry in entries if entry.words]):
             yield _outdated(f"the segments of model {name}, which may end inside a sentence", spoken, needs_files=False)
@@ -164,6 +178,18 @@ def outdated_results(
         with closing((store := CaptionStore(folder, read_only=True)).database):
             captioned = store.videos()
         yield _outdated(CAPTION_VECTORS, [one for one in entries if one.name in captioned], False)
+
+
+def _outdated_screen_text(entries: Sequence[VideoEntry]) -> Iterator[Outdated]:
+    if unread := [
+        entry for entry in entries if entry.pictures and not (SCREEN in entry.stages or entry.screen_failure)
+    ]:
+        lacking = _outdated("the text on screen, which is still to be read", unread, needs_files=True)
+        yield replace(lacking, fix="run `crosscut ingest --screen-text`")
+    with suppress(CrosscutError):  # `weights_in_use` reports a reader that is missing.
+        reader = screen_weights.present_reader()
+        if older := [entry for entry in entries if SCREEN in entry.stages and entry.maker_of(SCREEN) != reader]:
+            yield _outdated("the text on screen", older, needs_files=True)
 
 
 def _outdated(what: str, videos: Sequence[VideoEntry], needs_files: bool) -> Outdated:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Literal
 
+from crosscut.domain.mentions import SCREEN
 from crosscut.domain.transcript_choice import TranscriptChoice
 from crosscut.index.model import IndexedModel
 from crosscut.store.catalog import Catalog, Listing, SeenFile
@@ -30,6 +31,7 @@ class VideoStatus:
     transcripts: tuple[TranscriptChoice, ...] = ()
     passed_over: tuple[str, ...] = ()  # why each file that looks like its transcript is not read
     timecode: str | None = None
+    has_screen_text: bool = False  # whether its text on screen has been read
 
 
 def video_statuses(catalog: Catalog, model: IndexedModel | None, removed: Container[str]) -> Iterator[VideoStatus]:
@@ -55,6 +57,7 @@ def _status(listing: Listing, files: Sequence[SeenFile], indexed: bool) -> Video
     online.sort(key=lambda file: file.path != listing.home)
     reasons = [
         *entry.problems,
+        *([entry.screen_failure] if entry.screen_failure else []),
         *(file.error for file in online if file.error),
         *([] if indexed else [_UNFINISHED]),
     ]
@@ -73,4 +76,5 @@ def _status(listing: Listing, files: Sequence[SeenFile], indexed: bool) -> Video
         transcripts=entry.transcripts,
         passed_over=entry.passed_over,
         timecode=entry.timecode,
+        has_screen_text=SCREEN in entry.stages,
     )

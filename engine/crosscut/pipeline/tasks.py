@@ -26,10 +26,13 @@ from crosscut.pipeline.cluster import connected
 from crosscut.pipeline.discovery import Discovery
 from crosscut.pipeline.executors import default_recogniser
 from crosscut.pipeline.ingesting import carry_out
-from crosscut.pipeline.plan import Step
+from crosscut.pipeline.plan import Plan, Step
 from crosscut.pipeline.planning import Request, plan_ingest
 from crosscut.pipeline.revisions import remember_digest
+from crosscut.pipeline.screen_readers import LocalReaders
+from crosscut.pipeline.screen_text import Unread, note_offline, read_screen_text, unread_videos, with_reading_steps
 from crosscut.pipeline.session import WriteSession
+from crosscut.screen.weights import present_reader
 from crosscut.speech.recogniser import CPU_RECOGNISER
 from crosscut.store.catalog import Choices
 
@@ -44,6 +47,7 @@ class IngestOptions:
     restore: bool
     ray: str | None
     update: bool = False
+    screen_text: bool | None = None  # None keeps the collection's choice
     names: Sequence[str] | None = None  # in place of the collection's list
     names_file: str = ""
 
@@ -55,6 +59,8 @@ def ingest(
     refuse_imported(session)
     wanted = settings_for(session, DEFAULT_MODEL, settings)
     recogniser = session.manifest.recogniser
+    if _reads_screen_text(session, options):
+        present_reader()  # if it is missing, that is said before any work is done
     _say_what_is_resumed(session, wanted, settings)
     if options.names is not None:
         _keep_names(session, options.names, options.names_file)
@@ -66,6 +72,7 @@ def ingest(
             changed = recogniser != session.manifest.recogniser
             request = _request(session, recogniser, options)
             session.publish(recogniser=recogniser, recogniser_revision=request.recogniser_revision)
+            session.publish(screen_text=_reads_screen_text(session, options))
             plan = plan_ingest(session, discovery or _known_files(session), request)
             if options.update or any(work.action in ("analyse", "update") for work in plan.work):
                 updating.adopt_revisions(session)
@@ -78,7 +85,27 @@ def ingest(
         build(session, retrain=outdated)
     if options.update:
         updating.update_caption_vectors(session, update=True)
+    if session.manifest.screen_text:
+        _read_screen_text(session, options, plan, report)
     return report
+
+
+def _reads_screen_text(session: WriteSession, options: IngestOptions) -> bool:
+    return session.manifest.screen_text if options.screen_text is None else options.screen_text
+
+
+def _unread_videos(session: WriteSession, options: IngestOptions, plan: Plan) -> list[Unread]:
+    return unread_videos(session, {work.video for work in plan.work if work.video} if options.update else ())
+
+
+def _read_screen_text(session: WriteSession, options: IngestOptions, plan: Plan, report: IngestReport) -> None:
+    """This comes last, so that new videos can be searched meanwhile, and a failure in it costs nothing else."""
+    unread = _unread_videos(session, options, plan)
+    note_offline(session, unread)
+    if any(video.file for video in unread):
+        with connected(options.ray, session) if options.ray else nullcontext() as cluster:
+            read_screen_text(session, unread, cluster.screen_readers() if cluster else LocalReaders(), report)
+        build(session)
 
 
 def _keep_names(session: WriteSession, names: Sequence[str], file: str) -> None:
@@ -126,6 +153,8 @@ def dry_run(session: WriteSession, discovery: Discovery | None, options: IngestO
     plan = plan_ingest(session, discovery or _known_files(session), _request(session, recogniser, options, True))
     for note in plan.notes:
         session.progress.note(note)
+    if _reads_screen_text(session, options):
+        return with_reading_steps(plan.steps(), _unread_videos(session, options, plan), session.catalog.paths())
     return plan.steps()
 
 

@@ -146,6 +146,7 @@ class Manifest:
     recogniser: str | None = None
     recogniser_revision: str | None = None
     format_1_recogniser: str | None = None
+    screen_text: bool = False  # whether the text on screen is read and searched
     wanted: dict[str, ModelSettings] = field(default_factory=dict)
     fallback: dict[str, ModelSettings | None] = field(default_factory=dict)
     models: dict[str, ModelRecord] = field(default_factory=dict)

@@ -10,6 +10,7 @@ from crosscut.base.errors import MediaError
 from crosscut.base.strings import printable
 from crosscut.domain.analysis import Coverage, VideoEntry, Voice, Written
 from crosscut.domain.media import Keyframes, Probe
+from crosscut.domain.mentions import SCREEN
 from crosscut.domain.spans import clock
 from crosscut.domain.transcript_choice import TranscriptChoice
 from crosscut.domain.versions import MadeBy
@@ -79,6 +80,7 @@ class Analyser:
         problems += (problem for part in (seen, voice) if part for problem in part.decoded.problems)
         if self.probe.duration and self.probe.duration - duration > _SHORTFALL:
             problems.append(f"cut short: {clock(duration)} of {clock(self.probe.duration)} can be decoded")
+        screen_failure = self._keep_screen_text()
         entry = VideoEntry(
             name="",
             content=self._stages.content,
@@ -95,6 +97,7 @@ class Analyser:
             transcripts=transcripts,
             passed_over=sidecars.passed_over,
             timecode=str(self.probe.timecode) if self.probe.timecode else None,
+            screen_failure=screen_failure,
         )
         used = dict(enumerate(sidecars.paths)).get(-1 if words.transcript is None else words.transcript)
         return Analysed(entry, length, used)
@@ -140,6 +143,15 @@ class Analyser:
             return self._decoder.keyframes(self._path, self._workspace, report, fingerprints)
 
         return self._runner.stage("keyframes", [], Keyframes, decode, files)
+
+    def _keep_screen_text(self) -> str:
+        """That text is read in a later pass. This keeps what was read of the same bytes, and returns any failure."""
+        earlier = self._reuse.earlier.entry if self._reuse.earlier else None
+        if not earlier or earlier.content != self._stages.content:
+            return ""
+        if SCREEN in earlier.stages:
+            self._runner.record(SCREEN, earlier.stages[SCREEN], earlier.maker_of(SCREEN))
+        return earlier.screen_failure
 
     def _subtitles(self, problems: list[str]) -> list[Written]:
         """Subtitles that cannot be read are added to the `problems`, and do not cost the video."""

@@ -8,6 +8,7 @@ from crosscut.ranking.channels.concatenation import Concatenation
 from crosscut.ranking.channels.crossmodal import Crossmodal
 from crosscut.ranking.channels.keywords import Keywords
 from crosscut.ranking.channels.modalities import Speech, Visual
+from crosscut.ranking.channels.screen import Screen
 from crosscut.ranking.channels.subject import Subject
 from crosscut.ranking.channels.w2vv import W2vv
 
@@ -24,4 +25,5 @@ CHANNELS: list[Channel] = [
     Captions(),
     CatalogueText(),
     W2vv(),
+    Screen(),
 ]

@@ -43,7 +43,7 @@ def build_text_index(videos: Sequence[VideoText]) -> TextIndex:
         "token_terms": new_numbers[tokenised.token_terms],
         "track_offsets": 1 + offsets_of(np.array([len(stream.tokens) + 1 for stream in tokenised.streams], np.intp)),
         "track_videos": np.array([number for number, video in enumerate(videos) for _ in video.tracks], np.int32),
-        "track_is_rough": np.array([bool(track.rows) for track in tracks], bool),
+        "track_is_rough": np.array([track.is_rough for track in tracks], bool),
         "are_text_rows": np.array(
             [any(row in track.rows for track in video.tracks) for video in videos for row in video.rows], bool
         ),

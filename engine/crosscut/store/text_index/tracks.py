@@ -8,9 +8,11 @@ from numpy.typing import NDArray
 
 from crosscut.base.ranges import offsets_of
 from crosscut.domain.intervals import Interval
-from crosscut.domain.mentions import SAID
+from crosscut.domain.mentions import SAID, SCREEN
 from crosscut.domain.transcripts import Word
+from crosscut.screen.joining import one_of_each_logo
 from crosscut.speech.language import written_language
+from crosscut.store.screen_text import screen_lines
 from crosscut.store.text_index.windows import milliseconds
 from crosscut.store.videos.imported import ImportedVideo
 from crosscut.store.videos.ingested import IngestedVideo
@@ -19,6 +21,7 @@ from crosscut.text.tokens import STOP_WORDS
 from crosscut.text.words import ENGLISH
 
 _LEAST_SHARED_SECONDS = 0.5  # rows that overlap by less are neighbours with rounded times, and share no words
+_LOGO_SECONDS = 1.0
 _SAMPLE_CHARACTERS = 2000
 _FEWEST_WORDS_TO_IDENTIFY = 10
 _ENGLISH_STOP_SHARE = 0.2  # English speech has about half stop words, and other languages have few of them
@@ -56,6 +59,11 @@ class Track:
         return cls.of_words(source, language, pieces_of_rows(times, texts), times)
 
     @property
+    def is_rough(self) -> bool:
+        """Whether a word belongs to every span that overlaps its time, and not just to the one that has its middle."""
+        return bool(self.rows) or self.source == SCREEN
+
+    @property
     def is_cased(self) -> bool:
         """Whether capitals mean anything: they do not in a transcript that has almost only them, or almost none."""
         codes = np.frombuffer(self.text.encode("ascii", "ignore"), np.uint8)
@@ -65,7 +73,8 @@ class Track:
 
 def tracks_of(video: Video) -> list[Track]:
     if isinstance(video, IngestedVideo):
-        return [Track.of_words(SAID, video.entry.language, video.words)]
+        said = Track.of_words(SAID, video.entry.language, video.words)
+        return [said, _screen_track(video)] if SCREEN in video.entry.stages else [said]
     assert isinstance(video, ImportedVideo)
     return [Track.of_rows(SAID, video.entry.language, video.rows.times, video.rows.texts)]
 
@@ -76,6 +85,18 @@ def pieces_of_rows(times: Sequence[Interval], texts: Sequence[str]) -> list[Word
     for (start, end), text in zip(times, texts, strict=True):
         _add_row(pieces, start, end, text)
     return pieces
+
+
+def _screen_track(video: Video) -> Track:
+    """Each line is one piece. Only one moment of a logo is indexed, so that a search finds it once in a video."""
+    lines = screen_lines(video)
+    logos = one_of_each_logo(lines)
+    pieces = [
+        Word(line.start, min(line.end, line.start + _LOGO_SECONDS) if line.is_logo else line.end, f"\n{line.text}")
+        for line in lines
+        if not line.is_logo or line in logos
+    ]
+    return Track.of_words(SCREEN, video.entry.language, pieces)
 
 
 def _add_row(pieces: list[Word], start: float, end: float, text: str) -> None:

@@ -3,7 +3,7 @@ import pytest
 from scipy.stats import ttest_rel
 
 from crosscut import CrosscutError, Recipe, Span
-from crosscut.api.study import shuffled
+from crosscut.api.pool_queue import shuffled
 from crosscut.evaluation.fitting import Example, fit_weights, held_out_weights
 from crosscut.evaluation.significance import paired_p
 from material import topic_of

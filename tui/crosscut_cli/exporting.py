@@ -35,14 +35,15 @@ def qrels(
 
     if (trec and shots) or (not trec and (topics or rerank)):
         raise CrosscutError("--topics and --rerank go with --trec, and --shots does not")
-    collection = options.reading(folder)
+    collection = options.open_with_progress(folder) if shots else options.reading(folder)
     if trec:
         write_trec_qrels(collection, topics, assessor, rerank, output)
         return
     lines = qrels_lines((collection.exchange.shot_qrels if shots else collection.exchange.qrels)(assessor))
     write_text("".join(f"{line}\n" for line in lines), output)
     if not lines:
-        say("there are no grades yet")
+        unsure = any(one.grade is not None and assessor in (None, one.assessor) for one in collection.judgments())
+        say("all the grades are unsure, and those are left out" if unsure else "there are no grades yet")
     elif assessor:
         say("unsure grades are left out")
     else:

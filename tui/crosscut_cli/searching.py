@@ -48,7 +48,7 @@ def search(
     recipe_name: Annotated[str, typer.Option("--recipe", metavar="NAME", help="How to rank.")] = "default",
     settings: Settings = None,
     shots: Annotated[
-        bool | None, typer.Option("--shots/--segments", help="What to rank. A run of topics has shots by default.")
+        bool | None, typer.Option("--shots/--segments", help="What to rank. A run of topics follows their judgments.")
     ] = None,
     rerank: Annotated[bool, typer.Option("--rerank", help="Rank only each topic's judged spans.")] = False,
     run: Annotated[
@@ -85,8 +85,8 @@ def search(
         raise CrosscutError("--rerank ranks the judged spans as they are, so it cannot give shots or TRECVID's XML")
     if rerank:
         recipe = replace(recipe, unit="segments")
-    elif xml or shots is not None or (run and not trec and (topics or stored)):
-        recipe = replace(recipe, unit="shots" if xml or shots is not False else "segments")
+    elif xml or shots is not None:
+        recipe = replace(recipe, unit="shots" if xml or shots else "segments")
     if topics:
         asked = [Topic(id, text) for id, text in CheckedImports(collection).topics(topics).items()]
     elif stored:
@@ -100,6 +100,8 @@ def search(
         text = " ".join(parts)
         _check_pictures(text)
         asked = [collection.save_topic(text, save) if save else collection.queries.topic_for(text)]
+    if run and (topics or stored) and shots is None and not (xml or trec or rerank):
+        recipe = _in_usual_unit(collection, recipe, asked, stored)
     k = k or (1000 if topics or stored else 10)
     if run and trec:
         write_trec_run(collection, recipe, asked, k, rerank, assessor, run)
@@ -123,6 +125,16 @@ def search(
                 ["#", "score", "match", "video", "time", "jump in", "says"],
                 (_row(answer, h) for h in answer.ranking.hits),
             )
+
+
+def _in_usual_unit(collection: "Collection", recipe: "Recipe", topics: Sequence[Topic], stored: bool) -> "Recipe":
+    """Makes a run of topics rank what their judgments can score."""
+    from crosscut.api.topic_units import is_scored_by_shots
+
+    if recipe.unit == "shots" or is_scored_by_shots(collection, topics, stored):
+        return replace(recipe, unit="shots")
+    say("the run ranks segments, to match what `pool` and `compare` use for these topics; --shots ranks shots")
+    return recipe
 
 
 def _check_pictures(query: str) -> None:

@@ -10,7 +10,7 @@ from textual import actions, events
 from textual.app import ComposeResult
 from textual.binding import BindingType
 
-from crosscut_tui.actions import grid, history, judging, navigation, searching, tuning, viewing
+from crosscut_tui.actions import grid, history, judging, navigation, searching, tuning, verdicts, viewing
 from crosscut_tui.frames import Pictures
 from crosscut_tui.keys import key
 from crosscut_tui.panes.hints import key_hints
@@ -35,6 +35,7 @@ from crosscut_tui.updaters.training import TrainingWatcher
 
 _KEY_GROUPS = {
     "Judge": judging.KEYS,
+    "Settle": verdicts.KEYS,
     "Grid": grid.KEYS,
     "Move": navigation.KEYS,
     "Search": searching.KEYS,
@@ -84,6 +85,7 @@ class MainScreen(BaseScreen):
         judging_actions = judging.JudgingActions(session, self, panes, self._measures, self._search, self._history)
         self._actions = {
             "Judge": judging_actions,
+            "Settle": verdicts.VerdictActions(session, self, panes.bottom_bar, judging_actions, self._history),
             "Grid": grid.GridActions(session, self, panes, judging_actions, self._search),
             "Move": navigation.NavigationActions(session, self, panes, tuning_actions.type_control),
             "Search": searching.SearchActions(session, self, panes, self._measures),

@@ -38,18 +38,19 @@ class Assessor:
     def redo(self) -> Judgment | None:
         return self._user_data.judgments.redo(self.name)
 
-    def give_verdict(self, anchor: Question | Span, target: Span, grade: int) -> Verdict:
+    def give_verdict(self, anchor: Question | Span | str, target: Span, grade: int) -> Verdict:
         """Settles a target's grade as 0, 1 or 2, whatever the assessors gave. It replaces anybody's earlier verdict.
 
-        A verdict is a step of the history, so `collection.history.undo` takes it back.
+        A `str` is the id of an anchor or a topic. A verdict is a step of the history, so `collection.history.undo`
+        takes it back.
         """
         if grade not in FINAL_GRADES:
             raise CrosscutError(f"a verdict is 0, 1 or 2, not {grade}")
-        return self._user_data.verdicts.record(self._anchor(anchor), target, self.name, grade)
+        return self._record_verdict(anchor, target, grade)
 
-    def withdraw_verdict(self, anchor: Question | Span, target: Span) -> None:
+    def withdraw_verdict(self, anchor: Question | Span | str, target: Span) -> None:
         """Withdraws a target's verdict, whoever gave it, so that the assessors' grades count again."""
-        self._user_data.verdicts.record(self._anchor(anchor), target, self.name, None)
+        self._record_verdict(anchor, target, None)
 
     def mark(self, anchor: Question | Span, target: Span, liked: bool | None) -> None:
         """Likes or dislikes a target, for relevance feedback. None removes the mark."""
@@ -66,6 +67,10 @@ class Assessor:
     @place.setter
     def place(self, place: str) -> None:
         self._user_data.places.put(self.name, place)
+
+    def _record_verdict(self, anchor: Question | Span | str, target: Span, grade: int | None) -> Verdict:
+        question = anchor if isinstance(anchor, str) else self._anchor(anchor)
+        return self._user_data.verdicts.record(question, target, self.name, grade)
 
     def _anchor(self, anchor: Question | Span) -> Question:
         return self._user_data.anchors.at(anchor) if isinstance(anchor, Span) else anchor

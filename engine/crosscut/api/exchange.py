@@ -9,6 +9,7 @@ from typing import IO, TYPE_CHECKING
 from crosscut.api.assessor import checked_name
 from crosscut.api.backup import import_backup, make_backup
 from crosscut.api.import_checks import CheckedImports
+from crosscut.api.topic_units import shot_qrels
 from crosscut.base import serial
 from crosscut.base.errors import CrosscutError
 from crosscut.base.vectors import stack
@@ -20,7 +21,6 @@ from crosscut.domain.spans import Span
 from crosscut.formats.anchors import write_anchors
 from crosscut.formats.backup import Pool, SavedRun
 from crosscut.formats.features import Features, write_features
-from crosscut.formats.fields import Target
 from crosscut.formats.qrels import Qrel
 from crosscut.formats.shots import NO_SHOT
 from crosscut.media.decoder import Decoder
@@ -161,10 +161,8 @@ class Exchange:
         return [Qrel(query, span, grade) for query, spans in grades for span, grade in sorted(spans.items())]
 
     def shot_qrels(self, assessor: str | None = None) -> list[Qrel]:
-        """Returns the grades of those targets that are shots, with each target as a shot id."""
-        shots = self.collection.models.ranker().shots()
-        ids: dict[Target, str] = {shots.span(row): shots.id(row) for row in range(len(shots))}
-        return [replace(qrel, target=ids[qrel.target]) for qrel in self.qrels(assessor) if qrel.target in ids]
+        """Returns the grades of those targets that are shots, with each target as a shot id. It refuses if none is."""
+        return shot_qrels(self.collection, self.qrels(assessor))
 
     def export_features(self, file: IO[bytes], model: str = DEFAULT_MODEL) -> None:
         """Writes the encoders' vectors for each segment, of unit length, in the form that `import_features` reads."""

@@ -18,7 +18,8 @@ from crosscut.formats.backup import Edit, Rename, Row
 from crosscut.formats.fields import query_id
 from crosscut.store.user_data import editing
 from crosscut.store.user_data.changes import Change, Draft, sentence
-from crosscut.store.user_data.columns import ASSESSOR, MARK_ASSESSOR, QUERY, STEP_ID
+from crosscut.store.user_data.columns import ASSESSOR, MARK_ASSESSOR, STEP_ID
+from crosscut.store.user_data.rows import query_of
 from crosscut.store.user_data.undoing import edits_with_current_names, undoing
 
 if TYPE_CHECKING:
@@ -193,20 +194,16 @@ class History:
             raise CrosscutError(f"those grades are by {new} already")
         work, which = self._work_of([old]), ""
         if query is not None:
-            judged = {step[QUERY] for step in work["judgments"]} | {mark[0] for mark in work["marks"]}
+            judged = {query_of(table, row) for table, rows in work.items() for row in rows}
             id = query if query in judged else self._find("anchor or topic", query)
-            work["judgments"] = [step for step in work["judgments"] if step[QUERY] == id]
-            work["marks"] = [mark for mark in work["marks"] if mark[0] == id]
+            work = {table: [row for row in rows if query_of(table, row) == id] for table, rows in work.items()}
             which += f" for {id}"
         if imported is not None:
             change = self._find_import(str(imported))
-            added = {
-                edit.after
-                for edit in edits_with_current_names(self._user_data, change, ["judgments", "marks"])
-                if edit.after
-            }
+            added = {edit.after for edit in edits_with_current_names(self._user_data, change, list(work)) if edit.after}
             ids = {row[0] for row in added}
             work["judgments"] = [step for step in work["judgments"] if step[STEP_ID] in ids]
+            work["verdicts"] = [row for row in work["verdicts"] if row[STEP_ID] in ids]
             work["marks"] = [mark for mark in work["marks"] if mark in added]
             which += f" from import {change.id}"
         if not any(work.values()):
@@ -214,9 +211,10 @@ class History:
         return editing.move(self._rows, f"move the grades of {old}{which} to {new}", work, new)
 
     def _work_of(self, assessors: Sequence[str]) -> dict[str, list[Row]]:
-        """Returns these assessors' rows of `judgments` and `marks`."""
+        """Returns these assessors' rows of `judgments`, `verdicts` and `marks`."""
         return {
             "judgments": [step for step in self._rows.all("judgments") if step[ASSESSOR] in assessors],
+            "verdicts": [row for row in self._rows.all("verdicts") if row[ASSESSOR] in assessors],
             "marks": [mark for mark in self._rows.all("marks") if mark[MARK_ASSESSOR] in assessors],
         }
 

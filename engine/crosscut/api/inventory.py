@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Literal, get_args
 
 from crosscut.base.errors import CrosscutError
+from crosscut.base.strings import counted
 from crosscut.store.user_data import UserData
 from crosscut.store.user_data.changes import Change
 
@@ -98,7 +99,9 @@ def _assessor_items(user_data: UserData) -> list[Item]:
     for query, assessor, count in user_data.judgments.grade_counts():
         grades[assessor][query] = count
     marks = dict(user_data.database.rows("SELECT assessor, count(*) FROM marks GROUP BY assessor"))
-    return [
-        Item(name, "", {"grades": grades[name].total(), "queries": len(grades[name]), "marks": marks.get(name, 0)})
-        for name in user_data.judgments.assessors()
-    ]
+    verdicts = Counter(verdict.assessor for verdict in user_data.verdicts.current())
+    items = []
+    for name in user_data.judgments.assessors():
+        counts = {"grades": grades[name].total(), "queries": len(grades[name]), "marks": marks.get(name, 0)}
+        items.append(Item(name, counted(verdicts[name], "verdict") if verdicts[name] else "", counts))
+    return items

@@ -1,20 +1,20 @@
 """What judgments are for: pooling, measuring and comparing rankings, and fitting weights."""
 
-import hashlib
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 from crosscut.api.comparing import Comparer
+from crosscut.api.pool_queue import PoolQueue
+from crosscut.api.pooling import add_to_pool, saved_pool
 from crosscut.api.provenance import provenance
 from crosscut.api.systems import Source, Systems
-from crosscut.base import serial
 from crosscut.base.errors import CrosscutError
 from crosscut.domain.controls import Kind
 from crosscut.domain.hits import Ranking
-from crosscut.domain.judging import Anchor, Question, asked_by
-from crosscut.domain.recipe import Recipe, require_name
-from crosscut.domain.spans import Span
-from crosscut.formats.backup import Pool, SavedPool, SavedRun
+from crosscut.domain.judging import Question, asked_by
+from crosscut.domain.recipe import Recipe
+from crosscut.evaluation.deciding import Standing
+from crosscut.formats.backup import Pool
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,6 +32,7 @@ class Study(Comparer):
         ranker = self.collection.models.ranker(recipe.model)
         for question in questions:
             spans = {judgment.target for judgment in self.collection.judgments(question.id)}
+            spans.update(verdict.target for verdict in self.collection.grading.verdicts(question.id))
             yield ranker.rank(
                 asked_by(question), recipe, k, self.collection.rankings.marks(question, recipe, assessor), pool=spans
             )
@@ -43,46 +44,34 @@ class Study(Comparer):
         depth: int,
         anchors: Sequence[Question] | None = None,
         assessor: str | None = None,
+        *,
+        decide: bool = False,
     ) -> Pool:
-        """Adds to the pool of that name, for the stored anchors and topics and the runs' own, or else all segments."""
-        require_name("pool", name)
-        collection, sources = self.collection, [self.source(one) for one in names]
-        in_runs = (Anchor.from_id(id) for run in sources if isinstance(run, SavedRun) for id in run.results)
-        known = {anchor.id: anchor for anchor in [*filter(None, in_runs), *collection.queries.anchors()]}
-        anchors = (
-            anchors
-            or [*collection.queries.usable(known.values()), *collection.queries.topics()]
-            or collection.queries.segment_anchors()
-        )
-        before = self.pool(name) if name in collection.storage.user_data.pools.names() else Pool({}, (), 0)
-        targets = dict(before.targets)
-        model = collection.models.get()
-        for source_name, source in zip(names, sources, strict=True):
-            lists = {anchor.id: Systems(self.collection).targets(source, anchor, depth, assessor) for anchor in anchors}
-            if not any(lists.values()):
-                raise Systems(self.collection).ranked_nothing(source_name, source, anchors)
-            for id, spans in lists.items():
-                if found := {span for span in spans if span.video in model}:
-                    targets[id] = sorted(found.union(targets.get(id, ())))
-        if not targets:
-            raise CrosscutError("nothing to pool: no source has a target in this collection for any anchor")
-        pool = Pool(targets, tuple(dict.fromkeys([*before.sources, *names])), max(depth, before.depth))
-        with collection.storage.user_data.changes.recording(f"make the pool {name}", "pool"):
-            for anchor in anchors:
-                collection.storage.user_data.questions.keep(anchor)
-            collection.storage.user_data.pools.put(name, serial.load(SavedPool, serial.dump(pool)).to_json())
-        return pool
+        """Adds to the pool of that name, for the stored anchors and topics and the runs' own, or else all segments.
+
+        With `decide`, there must be two sources. The pool then offers first the targets that decide between them.
+        """
+        add_to_pool(self.collection, name, names, depth, anchors, assessor, decide)
+        return self.pool(name)
 
     def pool(self, name: str) -> Pool:
-        if (saved := self.collection.storage.user_data.pools.all().get(name)) is None:
-            raise CrosscutError(f"there is no pool {name!r}: `crosscut pool` makes one")
-        return serial.load(Pool, saved)
+        saved = saved_pool(self.collection, name)
+        targets = {id: [target.span for target in pooled] for id, pooled in saved.targets.items()}
+        return Pool(targets, saved.sources, saved.depth)
+
+    def pool_queue(self, name: str, assessor: str | None = None) -> PoolQueue:
+        """Returns the targets of a pool that need judging, in the order in which to offer them to an assessor."""
+        return PoolQueue(self.collection, saved_pool(self.collection, name), self.collection.assessor(assessor).name)
+
+    def standing(self, name: str) -> Standing:
+        """Tells which of a pool's two sources is ahead, and whether the targets that are left could change that."""
+        if (standing := self.pool_queue(name).standing()) is None:
+            raise CrosscutError(
+                f"the pool {name} does not decide between two sources: `crosscut pool A B --decide --name {name}` "
+                "makes it do so, and keeps its grades"
+            )
+        return standing
 
     def provenance(self, recipe: Recipe, kind: Kind = "anchor") -> str:
         """JSON that says how a run was made."""
         return provenance(self.collection, recipe, kind)
-
-
-def shuffled(spans: Iterable[Span], anchor: str, assessor: str) -> list[Span]:
-    """An order that says nothing of any ranking, and is the same each time for one assessor."""
-    return sorted(spans, key=lambda span: hashlib.sha256(serial.dump([assessor, anchor, span])).digest())

@@ -5,11 +5,12 @@ from collections.abc import Mapping, Sequence
 from functools import cache
 from typing import TYPE_CHECKING
 
+from crosscut.api.systems import Systems
 from crosscut.base import serial
 from crosscut.base.errors import CrosscutError
 from crosscut.base.strings import counted
 from crosscut.domain.spans import Span
-from crosscut.formats.backup import Edit, Row
+from crosscut.formats.backup import Edit, PooledTarget, Row
 from crosscut.store.user_data.changes import Draft
 from crosscut.store.user_data.rows import HEADER, edited_row, json_text
 
@@ -58,6 +59,8 @@ class Unpooling:
         """Returns the edits that take runs out of one pool, its header's last, and how many targets they remove."""
         pool, edits, count = json.loads(header[2]), [], 0
         others = [source for source in pool["sources"] if source not in removed_runs]
+        if removed_runs.intersection(pool.get("deciding", ())):
+            del pool["deciding"]  # There is nothing left to decide between.
 
         def top(source: str, query: str) -> set[Span]:
             if (source, HEADER) in runs:
@@ -65,13 +68,16 @@ class Unpooling:
             return self._ranked_by_recipe(source, query, pool["depth"])
 
         for row in query_rows:
-            name, query, targets = row[0], row[1], serial.load(list[Span], row[2])
+            name, query, targets = row[0], row[1], serial.load(list[PooledTarget], row[2])
             leaving = {span for source in removed_runs.intersection(pool["sources"]) for span in top(source, query)}
             for source in others:
                 if not leaving:
                     break
                 leaving -= top(source, query)
-            kept = [span for span in targets if span not in leaving]
+            if "deciding" in pool:
+                leaving -= {target.span for target in targets if any(target.ranks)}
+            # The stored JSON is kept as it is, so that undoing and merging recognise the row.
+            kept = [saved for saved, one in zip(json.loads(row[2]), targets, strict=True) if one.span not in leaving]
             if len(kept) < len(targets):
                 count += len(targets) - len(kept)
                 edits.append(Edit("pool", row, (name, query, json_text(kept)) if kept else None))
@@ -81,4 +87,5 @@ class Unpooling:
 
     def _rank(self, recipe: str, query: str, depth: int) -> set[Span]:
         question = self._collection.storage.user_data.questions.stored(query)
-        return {hit.span for hit in self._collection.link(question, depth, recipe).hits} if question else set()
+        source = self._collection.recipes.get(recipe)
+        return set(Systems(self._collection).fair_targets(source, question, depth, None)) if question else set()

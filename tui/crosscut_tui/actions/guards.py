@@ -1,5 +1,8 @@
 """Checks that several groups of actions share."""
 
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+
 from crosscut import CrosscutError
 from crosscut_tui.screens.base import BaseScreen
 from crosscut_tui.screens.prompt import RefusingPrompt
@@ -23,3 +26,13 @@ async def refuse_typing(session: Session, screen: BaseScreen, refusal: str) -> N
     """Refuses a key that asks for text. The text may be on its way already, and its digits must not become grades."""
     where = "in a blind pool" if session.mode == "blind" else "among the disagreements"
     await screen.app.push_screen(RefusingPrompt(f"{refusal} {where}"))
+
+
+@asynccontextmanager
+async def ignoring_text_if_refused(screen: BaseScreen) -> AsyncIterator[None]:
+    """Goes around the checks of a key that asks for text. If one refuses, what is typed next cannot become grades."""
+    try:
+        yield
+    except CrosscutError:
+        await screen.app.push_screen(RefusingPrompt("That key was refused"))
+        raise

@@ -1,7 +1,7 @@
 """Opens the history screen, and deletes, renames or corrects the anchor under the cursor."""
 
 from crosscut import CrosscutError
-from crosscut_tui.actions.guards import refuse_in_blind_pool, refuse_typing
+from crosscut_tui.actions.guards import ignoring_text_if_refused, refuse_in_blind_pool, refuse_typing
 from crosscut_tui.keys import spare_key
 from crosscut_tui.panes.layout import PaneLayout
 from crosscut_tui.screens.base import BaseScreen
@@ -36,13 +36,15 @@ class HistoryActions:
         if self._session.mode == "blind":
             await refuse_typing(self._session, self._screen, "Nothing can be renamed")
             return
-        await self._screen.app.push_screen(self._editor.rename(*self._stored_anchor()))
+        async with ignoring_text_if_refused(self._screen):
+            await self._screen.app.push_screen(self._editor.rename(*self._stored_anchor()))
 
     async def correct_anchor(self) -> None:
         if self._session.mode == "blind":
             await refuse_typing(self._session, self._screen, "Nothing can be corrected")
             return
-        await self._screen.app.push_screen(self._editor.correct(*self._stored_anchor(), self._panes.pictures))
+        async with ignoring_text_if_refused(self._screen):
+            await self._screen.app.push_screen(self._editor.correct(*self._stored_anchor(), self._panes.pictures))
 
     def _stored_anchor(self) -> tuple[str, str]:
         """The kind and the id of the anchor or topic on screen."""

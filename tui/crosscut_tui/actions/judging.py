@@ -1,16 +1,19 @@
 """Grades, notes, and the lists that are judged without a ranking."""
 
+import shlex
 from collections.abc import Sequence
 
 from crosscut import CrosscutError, Span
+from crosscut.api.pool_queue import PoolQueue
 from crosscut.domain.judging import GRADES, UNSURE, Judgment, Question
 from crosscut.evaluation.measures import DEPTH
-from crosscut_tui.actions.guards import refuse_in_blind_pool
+from crosscut.formats.backup import Edit
+from crosscut_tui.actions.guards import ignoring_text_if_refused, refuse_in_blind_pool
 from crosscut_tui.keys import key
 from crosscut_tui.panes.layout import PaneLayout
 from crosscut_tui.screens.base import BaseScreen
 from crosscut_tui.state.action_order import ActionOrder, Verb
-from crosscut_tui.state.changes import subject
+from crosscut_tui.state.changes import kind_of, subject, title
 from crosscut_tui.state.session import Session
 from crosscut_tui.state.targets import Row
 from crosscut_tui.updaters.history import HistoryWatcher
@@ -48,24 +51,29 @@ class JudgingActions:
     async def grade(self, grade: int) -> None:
         if not await self.may_grade():
             return
-        session, row = self._session, self._current_row()
+        session, row = self._session, self.current_row()
         with self._history.writing():
             step = session.assessor.judge(session.anchor, row.span, grade)
         if self._is_new(step):
             session.actions.graded(step.query, step.target)
-        self._reload_grades()
-        self._bar.say(f"{row.span}: {GRADES[grade]}")
+        self.reload_grades()
+        said = f"{row.span}: {GRADES[grade]}"
+        if session.mode != "blind" and row.span in session.grades.verdict_on:
+            said += "; the verdict still counts in its place"
+        self._bar.say(said)
         if session.mode == "disputes":
             if not self._next_dispute():
-                self._bar.say(f"{row.span}: {GRADES[grade]}; that was the last disagreement")
+                self._bar.say(f"{said}; that was the last disagreement")
         elif self._panes.focused is self._panes.grid:
             self._panes.grid.advance()
+        elif session.pool_queue and session.pool_queue.is_deciding:
+            self.next_unjudged()
         elif session.cursor < len(session.rows) - 1:
             session.move_to(session.cursor + 1)
         elif session.mode == "blind":
             self.next_unjudged()
         else:
-            self._bar.say(f"{row.span}: {GRADES[grade]}; that was the last target")
+            self._bar.say(f"{said}; that was the last target")
 
     def grade_rest(self, page: Sequence[Span]) -> int:
         """Grades as not relevant those targets that the assessor has not graded, all or none, and counts them."""
@@ -75,23 +83,28 @@ class JudgingActions:
             rest = [target for target in dict.fromkeys(page) if not session.grades.is_graded(target)]
             steps = [session.assessor.judge(session.anchor, target, 0) for target in rest]
         session.actions.finished_page(steps[0].query if steps else session.anchor.id, page, len(steps))
-        self._reload_grades()
+        self.reload_grades()
         return len(steps)
 
     async def may_grade(self) -> bool:
         """Whether a grade given now would go where the user means it to. If not, the user is told why."""
-        if self._panes.focused is self._panes.what_if:  # A digit here was probably meant as a weight.
-            hint = self._screen.hint_text({"open": "types a value", "next_pane": "goes to the targets"})
-            self._bar.say(f"nothing was graded: {hint}")
-        elif not self._panes.shows_target:
-            self._bar.say(f"nothing was graded: {self._screen.hint_text({'close': 'goes back to the targets'})}")
-        elif self._history.assessor_moved_to:
+        if self._history.assessor_moved_to and not self._why_not_here():
             await self.assessor()
-        elif self._search.has_just_reordered or self._history.has_just_moved_cursor:
-            self._bar.say("nothing was graded: the list has just changed")
+        elif reason := self.why_not_now():
+            self._bar.say(f"nothing was graded: {reason}")
         else:
             return True
         return False
+
+    def why_not_now(self) -> str:
+        """Says why a key pressed now is probably not meant for the target under the cursor, or nothing if it is."""
+        has_just_changed = self._search.has_just_reordered or self._history.has_just_moved_cursor
+        return self._why_not_here() or ("the list has just changed" if has_just_changed else "")
+
+    def _why_not_here(self) -> str:
+        if self._panes.focused is self._panes.what_if:  # A digit here was probably meant as a weight.
+            return self._screen.hint_text({"open": "types a value", "next_pane": "goes to the targets"})
+        return "" if self._panes.shows_target else self._screen.hint_text({"close": "goes back to the targets"})
 
     def undo(self) -> None:
         self._take_back("undo")
@@ -103,7 +116,8 @@ class JudgingActions:
         if self._history.assessor_moved_to:
             await self.assessor()
             return
-        session, row = self._session, self._current_row()
+        async with ignoring_text_if_refused(self._screen):
+            session, row = self._session, self.current_row()
         anchor, own = session.anchor, session.grades.own.get(row.span)
         was_stored = self._is_stored(anchor)
 
@@ -122,6 +136,9 @@ class JudgingActions:
     def next_unjudged(self) -> None:
         """In a ranked list only the top ten count, since only they are measured."""
         session, start = self._session, self._session.location
+        if session.pool_queue and session.pool_queue.is_deciding:
+            self._next_deciding_target(session.pool_queue)
+            return
         first, after = session.anchor_index, session.cursor
         is_measured = session.mode == "ranked" and self._panes.focused is not self._panes.grid
         for step in range(len(session.anchors) + 1):
@@ -138,8 +155,9 @@ class JudgingActions:
         self._bar.say("no target is left for you to grade")
 
     async def pool(self) -> None:
-        if not (names := self._session.collection.storage.user_data.pools.names()):
-            raise CrosscutError("there is no pool yet: `crosscut pool RECIPE...` makes one")
+        async with ignoring_text_if_refused(self._screen):
+            if not (names := self._session.collection.storage.user_data.pools.names()):
+                raise CrosscutError("there is no pool yet: `crosscut pool RECIPE...` makes one")
 
         def enter(name: str) -> None:
             with self._session.jumping():
@@ -153,15 +171,19 @@ class JudgingActions:
         session = self._session
         refuse_in_blind_pool(session, self._screen)
         if session.mode == "disputes":
-            if not self._next_dispute():
+            if not session.queue:
+                self._bar.say(f"no disagreement is left: {self._screen.hint_text({'close': 'leaves this list'})}")
+            elif not self._next_dispute():
                 session.step(-session.anchor_index)
                 self._bar.say("that was the last disagreement; this is the first")
             return
-        if not (pairs := session.collection.grading.agreement().pairs):
+        report = session.collection.grading.agreement()
+        if not report.pairs:
             raise CrosscutError("no two assessors have graded the same target")
         agreement = self._measures.update_agreement()
-        if all(pair.agreed == pair.shared for pair in pairs):
-            self._bar.say(f"no disagreements. {agreement}")
+        if not report.disagreements:
+            always_agree = all(pair.agreed == pair.shared for pair in report.pairs)
+            self._bar.say(f"{'no disagreements' if always_agree else 'every disagreement has a verdict'}. {agreement}")
             return
         with session.jumping():
             session.enter("disputes")
@@ -172,7 +194,10 @@ class JudgingActions:
         session = self._session
 
         def switch_to(name: str) -> None:
-            session.assessor = session.collection.assessor(name)
+            assessor = session.collection.assessor(name)
+            if assessor.name not in (session.assessor.name, self._history.assessor_moved_to):
+                self._refuse_if_it_shows_grades(assessor.name)
+            session.assessor = assessor
             if not self._history.assessor_moved_to:  # Somebody else may be at the keys, with nothing of theirs to undo.
                 session.actions = ActionOrder()
             location = session.location
@@ -188,6 +213,32 @@ class JudgingActions:
             await self._screen.ask(question, switch_to, moved_to)
         else:
             await self._screen.ask("Judge as", switch_to, session.assessor.name)
+
+    def _refuse_if_it_shows_grades(self, name: str) -> None:
+        """An assessor sees their own grades, so typing a colleague's name in a blind pool would show that person's."""
+        session = self._session
+        if session.mode != "blind":
+            return
+        if any(one.assessor == name and one.query in session.queue for one in session.collection.judgments()):
+            raise CrosscutError(
+                f"a blind pool hides the grades that {name} has given: to go on under that name, quit and run "
+                f"`crosscut explore --pool {session.pool} --assessor {shlex.quote(name)}`"
+            )
+
+    def _next_deciding_target(self, pool_queue: PoolQueue) -> None:
+        """Goes on in the pool's own order, which moves from anchor to anchor."""
+        session, start = self._session, self._session.location
+        if not (found := pool_queue.next_target(start.target and (start.anchor.id, start.target))):
+            self._bar.say("no target is left for you to grade")
+            return
+        anchor, target = found
+        if anchor.id == session.anchor.id:
+            session.move_to(session.queue[anchor.id].index(target))
+            return
+        self._measures.update()  # The count of graded targets follows only the anchor on screen.
+        with session.jumping():
+            session.show(anchor, target)
+        self._bar.say(f"the next {kind_of(anchor)}: {title(anchor)}")
 
     def _next_dispute(self) -> bool:
         """Returns False at the last one."""
@@ -230,17 +281,28 @@ class JudgingActions:
         if name := self._history.assessor_moved_to:  # The user's grades went back with it, so the user follows them.
             self._session.assessor, self._history.assessor_moved_to = self._session.collection.assessor(name), None
             self._session.reload_grades()
+        if edits := self._session.collection.storage.user_data.changes.edits(change.id, ["verdicts"]):
+            self._show_verdict(edits)
         self._bar.say(f"done: {change.summary}")
+
+    def _show_verdict(self, edits: Sequence[Edit]) -> None:
+        """Moves the cursor to the target of a verdict that was undone or redone, if the list still has it."""
+        session = self._session
+        _, query, video, start, end, *_ = edits[0].after or edits[0].before or ()
+        anchor = session.collection.storage.user_data.questions.stored(query)
+        if len(edits) == 1 and anchor and (session.mode == "ranked" or query in session.queue):
+            with session.jumping():
+                session.show(anchor, Span(video, start, end), depth=session.depth)
 
     def _is_stored(self, question: Question) -> bool:
         return self._session.collection.storage.user_data.questions.stored(question.id) is not None
 
-    def _current_row(self) -> Row:
+    def current_row(self) -> Row:
         if not self._session.row:
             raise CrosscutError("there is no target to judge")
         return self._session.row
 
-    def _reload_grades(self) -> None:
+    def reload_grades(self) -> None:
         self._session.reload_grades()
         if self._session.is_search and self._session.anchors.position_of(self._session.anchor) is None:
             self._session.filter_anchors("")  # The first grade has stored this search as a topic, so list it.
@@ -254,7 +316,9 @@ class JudgingActions:
             return
         session, collection, step = self._session, self._session.collection, steps[-1]
         session.actions.done(verb)
-        self._reload_grades()
+        if session.pool_queue:
+            session.pool_queue.refresh(step.query)
+        self.reload_grades()
         elsewhere = step.query != session.anchor.id
         if elsewhere:
             self._measures.invalidate()

@@ -3,7 +3,7 @@
 from contextlib import suppress
 
 from crosscut import CrosscutError, Topic
-from crosscut_tui.actions.guards import refuse_typing
+from crosscut_tui.actions.guards import ignoring_text_if_refused, refuse_typing
 from crosscut_tui.keys import key
 from crosscut_tui.panes.layout import PaneLayout
 from crosscut_tui.screens.base import BaseScreen
@@ -55,10 +55,10 @@ class SearchActions:
         if session.mode != "ranked":
             await refuse_typing(session, self._screen, "A topic cannot be saved")
             return
-        if not isinstance(topic, Topic):
-            raise CrosscutError(
-                f"only a search can be kept as a topic: {self._screen.hint_text({'search': 'starts one'})}"
-            )
+        async with ignoring_text_if_refused(self._screen):
+            if not isinstance(topic, Topic):
+                hint = self._screen.hint_text({"search": "starts one"})
+                raise CrosscutError(f"only a search can be kept as a topic: {hint}")
 
         def save(id: str) -> None:
             with session.undoable():

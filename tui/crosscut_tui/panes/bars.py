@@ -7,7 +7,7 @@ from rich.text import Text
 from crosscut.base.strings import counted
 from crosscut.evaluation.measures import DEPTH, Measures, Rules, measure
 from crosscut_tui.lines import Line, Lines, cell, fit, plain
-from crosscut_tui.state.queues import position_in
+from crosscut_tui.state.queues import position_in, standing_line
 from crosscut_tui.state.scores import RecipeScores, is_flattered
 from crosscut_tui.state.session import Session
 
@@ -61,6 +61,8 @@ class TopBar(Lines):
         all_done, all_count = (sum(pair[side] for pair in self.progress.values()) for side in (0, 1))
         if session.mode == "blind":
             graded = f" you have graded {done} of {count} for this anchor, and {all_done:,} of {all_count:,} in all"
+            if standing := standing_line(session.pool_queue):
+                return [Text(graded), cell(f" {standing}", width, "muted" if standing.startswith("open") else "bold")]
             return [Text(graded), Text(" ranks and other people's grades are hidden", "muted")]
         number, count = position_in(session.queue, session.anchor.id, session.cursor)
         position = f" disagreement {number:,} of {count:,}" if count else " no disagreement is left"

@@ -35,7 +35,7 @@ def key_hints(session: Session, panes: PaneLayout) -> dict[str, str]:
     elif session.mode == "blind":
         hints = _JUDGE | {"undo": "undo", "next_unjudged": "next", "grid": "grid", "close": "leave"}
     elif session.mode == "disputes":
-        hints = _JUDGE | {"disputes": "next", "undo": "undo", "close": "leave"}
+        hints = _JUDGE | {"verdict": "verdict", "disputes": "next", "undo": "undo", "close": "leave"}
     else:
         hints = _JUDGE | {"open": "follow", "grid": "grid", "what_if": "what if"}
     zoomed = {"zoom": "unzoom"} if panes.zoomed else {}

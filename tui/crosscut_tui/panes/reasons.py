@@ -15,12 +15,20 @@ from crosscut_tui.state.targets import Row, grade_symbol
 
 
 def remarks(session: Session, row: Row) -> Iterator[Text]:
-    """The assessor's own note and, except in a blind pool, other people's grades and notes."""
+    """The assessor's own note and, except in a blind pool, the verdict and other people's grades and notes."""
+    if session.mode != "blind" and (verdict := session.grades.verdict_on.get(row.span)):
+        yield Text.assemble(plain(f"verdict by {verdict.assessor}: ", "bold"), _grade_in_words(verdict.grade))
+        if session.grades.is_graded(row.span):  # The list shows the verdict in its place.
+            yield Text.assemble(("your grade: ", "warning"), _grade_in_words(session.grades.own[row.span].grade))
     if (own := session.grades.own.get(row.span)) and own.note:
         yield Text.assemble(("your note: ", "warning"), plain(own.note))
     for other in session.grades.others(row.span) if session.mode != "blind" else ():
-        grade = GRADES.get(other.grade or 0, grade_symbol(other.grade)) if other.grade is not None else "no grade"
+        grade = _grade_in_words(other.grade)
         yield Text.assemble(plain(f"{other.assessor}: ", "warning"), plain(f"{grade}. {other.note}"))
+
+
+def _grade_in_words(grade: int | None) -> str:
+    return "no grade" if grade is None else GRADES.get(grade, grade_symbol(grade))
 
 
 def reasons(session: Session, row: Row, evidence: Evidence | None) -> Iterator[Text]:

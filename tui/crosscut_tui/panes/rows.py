@@ -98,7 +98,7 @@ class Columns:
 
     def _grade(self, row: Row) -> Text:
         label = grade_label(self._session, row)
-        return cell(label.plain if label.plain[0] in "(~" else f" {label.plain}", max(3, len(label)), str(label.style))
+        return cell(label.plain if label.plain[0] in "(~!" else f" {label.plain}", max(3, len(label)), str(label.style))
 
     def _move(self, row: Row) -> Text:
         assert row.hit

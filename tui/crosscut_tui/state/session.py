@@ -7,6 +7,7 @@ from dataclasses import replace
 from crosscut import Anchor, Collection, CrosscutError, Recipe, Span, Topic
 from crosscut.api.assessor import Assessor
 from crosscut.api.models import IndexedModel
+from crosscut.api.pool_queue import PoolQueue
 from crosscut.domain.controls import Kind
 from crosscut.domain.hits import Match, Ranking
 from crosscut.domain.judging import Question
@@ -55,6 +56,7 @@ class Session:
         self.mode: Mode = "ranked"
         self.pool, self.anchor_filter, self.all_segments = "", "", place.all_segments
         self.queue: Queue = {}
+        self.pool_queue: PoolQueue | None = None  # set in a blind pool
         self.trail, self.cursor, self.anchor_index, self.depth = Trail(place.trail), 0, 0, TARGETS
         self.waiting_for = ""  # what a provisional ranking waits for
         self.revision = 0  # rises whenever the rows or the baseline's are replaced
@@ -133,7 +135,7 @@ class Session:
             rows = [Row(model.describe(span)) for span in self.queue.get(anchor.id, ())]
         segment = model.describe(anchor.span) if isinstance(anchor, Anchor) else None
         marks = self.assessor.marks(anchor)
-        grades = Grades(self.collection.judgments(anchor.id), self.assessor.name)
+        grades = Grades.read(self.collection, anchor.id, self.assessor.name)
         self.evidence = EvidenceBook(self.collection, anchor, segment, recipe, marks)
 
         self.anchor, self.segment, self.recipe, self.marks, self.grades = anchor, segment, recipe, marks, grades
@@ -215,7 +217,9 @@ class Session:
 
     def reload_grades(self) -> None:
         self.grades_version += 1
-        self.grades = Grades(self.collection.judgments(self.anchor.id), self.assessor.name)
+        self.grades = Grades.read(self.collection, self.anchor.id, self.assessor.name)
+        if self.pool_queue:
+            self.pool_queue.refresh(self.anchor.id)
 
     def filter_anchors(self, anchor_filter: str) -> None:
         anchors = self._anchor_list(anchor_filter)
@@ -229,12 +233,27 @@ class Session:
 
     def enter(self, mode: Mode, pool: str = "") -> None:
         """Switches to rankings, to a blind pool or to the disagreements."""
-        queue = queue_for(self.collection, mode, pool, self.assessor.name)
+        queue, pool_queue = queue_for(self.collection, mode, pool, self.assessor.name)
         if mode != "ranked" and not queue:
-            raise CrosscutError("assessors disagree about nothing" if mode == "disputes" else "the pool is empty")
+            raise CrosscutError("no disagreement is left" if mode == "disputes" else "the pool is empty")
         self.mode, self.pool, self.anchor_filter, self.queue = mode, pool, "", queue
-        self.anchors = self._anchor_list("")
-        self.show(self.anchor if mode == "ranked" or self.anchor.id in self.queue else self.anchors[0])
+        self.pool_queue, self.anchors = pool_queue, self._anchor_list("")
+        if pool_queue and pool_queue.is_deciding and (first := pool_queue.next_target()):
+            self.show(*first)
+        else:
+            self.show(self.anchor if mode == "ranked" or self.anchor.id in self.queue else self.anchors[0])
+
+    def drop_from_queue(self, target: Span) -> None:
+        """Takes a settled target out of the disagreements, and shows the next one, or after the last the first."""
+        ids, cursor = list(self.queue), self.cursor
+        left = [span for span in self.queue.get(self.anchor.id, ()) if span != target]
+        self.queue = {id: spans for id, spans in (self.queue | {self.anchor.id: left}).items() if spans}
+        self.anchor_filter, self.anchors = "", self._anchor_list("")
+        if cursor < len(left) or not self.queue:
+            self.rerank()
+        else:
+            later = ids[ids.index(self.anchor.id) + 1 :] if self.anchor.id in ids else []
+            self.go_to(len(self.queue) - len(later) if later else 0)
 
     def apply_changes(self, changes: ChangesSince) -> None:
         """Follows renames and corrections. If the anchor was deleted, the one that took its row is shown.
@@ -249,7 +268,10 @@ class Session:
         self.grades_version += 1
         self._rankings.forget()
         pool_is_gone = self.mode == "blind" and self.pool not in self.collection.storage.user_data.pools.names()
-        self.queue = {} if pool_is_gone else queue_for(self.collection, self.mode, self.pool, self.assessor.name)
+        if pool_is_gone:
+            self.queue, self.pool_queue = {}, None
+        else:
+            self.queue, self.pool_queue = queue_for(self.collection, self.mode, self.pool, self.assessor.name)
         self.anchors = self._anchor_list(self.anchor_filter)
         if self.anchor_filter and not (len(self.anchors) and (not anchor or self._is_listed(anchor))):
             self.anchor_filter, self.anchors = "", self._anchor_list("")

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from crosscut import Span
+from crosscut import Collection, Span
 from crosscut.domain.hits import Hit, Ranking
-from crosscut.domain.judging import UNSURE, Judgment
+from crosscut.domain.judging import UNSURE, Judgment, Verdict
 from crosscut.domain.segments import Segment
 from crosscut.evaluation.grades import QueryGrades, grade_of, merged_grades
 
@@ -29,18 +29,27 @@ def rows_of(ranking: Ranking | None) -> list[Row]:
 
 @dataclass(frozen=True)
 class Grades:
-    """All assessors' current judgments for one anchor. `assessor` is the one who is using the explorer."""
+    """All assessors' current judgments for one anchor, and its verdicts. `assessor` is who uses the explorer."""
 
     judgments: Sequence[Judgment]
+    verdicts: Sequence[Verdict]
     assessor: str
+
+    @classmethod
+    def read(cls, collection: Collection, query: str, assessor: str) -> "Grades":
+        return cls(collection.judgments(query), collection.grading.verdicts(query), assessor)
 
     @cached_property
     def merged(self) -> QueryGrades:
-        return next(iter(merged_grades(self.judgments).values()), {})
+        return next(iter(merged_grades(self.judgments, self.verdicts).values()), {})
 
     @cached_property
     def own(self) -> dict[Span, Judgment]:
         return {one.target: one for one in self.judgments if one.assessor == self.assessor}
+
+    @cached_property
+    def verdict_on(self) -> dict[Span, Verdict]:
+        return {verdict.target: verdict for verdict in self.verdicts}
 
     def is_graded(self, target: Span) -> bool:
         return target in self.own and self.own[target].grade is not None
@@ -49,7 +58,12 @@ class Grades:
         return [one for one in self.judgments if one.target == target and one.assessor != self.assessor]
 
     def label(self, target: Span, blind: bool) -> tuple[str, int | None]:
-        """The text and value of a grade: `1` is the assessor's own, `(1)` other people's, and `~1` inherited."""
+        """The text and value of a grade.
+
+        `!1` is a verdict, `1` the assessor's own grade, `(1)` other people's, and `~1` inherited.
+        """
+        if not blind and (verdict := self.verdict_on.get(target)):
+            return f"!{verdict.grade}", verdict.grade
         if self.is_graded(target):
             grade = self.own[target].grade
             return grade_symbol(grade), grade

@@ -50,12 +50,16 @@ class MeasuresTracker:
             self._anchors.counts = current.counts
 
     def update_agreement(self) -> str:
-        """Shows how far each pair of assessors agrees, and returns that text."""
-        self._bar.agreement = "; ".join(
+        """Shows how far each pair of assessors agrees, after the alpha of three or more, and returns that text."""
+        report = self._session.collection.grading.agreement()
+        parts = [
             f"{' and '.join(pair.assessors)} agree on {pair.agreed} of {pair.shared}, "
             f"kappa {'undefined' if pair.kappa is None else format(pair.kappa, '.2f')}"
-            for pair in self._session.collection.grading.agreement().pairs
-        )
+            for pair in report.pairs
+        ]
+        if report.alpha and report.alpha.assessors > 2 and report.alpha.value is not None:
+            parts.insert(0, f"alpha {report.alpha.value:.2f}")
+        self._bar.agreement = "; ".join(parts)
         return self._bar.agreement
 
     def _update_progress(self, stale: bool) -> None:

@@ -67,7 +67,10 @@ def evaluate(qrels: Sequence[Qrel], run: Run, cutoffs: Sequence[int] = CUTOFFS) 
     qrels_kind = _target_kind([qrel.target for qrel in qrels], "the qrels")
     run_kind = _target_kind([result.target for results in ranked.values() for result in results], "the run")
     if qrels_kind != run_kind:
-        raise CrosscutError(f"the qrels judge {qrels_kind} but the run ranks {run_kind}")
+        option = "--segments" if qrels_kind == "spans" else "--shots"
+        raise CrosscutError(
+            f"the qrels judge {qrels_kind} but the run ranks {run_kind}: `search --run` with {option} fits them"
+        )
     pairs = _match_queries(judged, ranked)
     if not pairs:
         raise CrosscutError(

@@ -30,10 +30,10 @@ class Verdicts:
         """Returns the verdicts that hold now, for one query or for all."""
         return [verdict for verdict in _latest(self.history(query)).values() if verdict.grade is not None]
 
-    def record(self, question: Question, target: Span, assessor: str, grade: int | None) -> Verdict:
-        """Gives a verdict, or withdraws one if `grade` is None, as one step of the history."""
+    def record(self, question: Question | str, target: Span, assessor: str, grade: int | None) -> Verdict:
+        """Gives a verdict, or withdraws one if `grade` is None, as a step of the history. A `str` is a stored id."""
         with self._database.transaction():
-            query = self._questions.current_id(question)
+            query = question if isinstance(question, str) else self._questions.current_id(question)
             before = _latest(self.history(query)).get((query, target))
             if grade is None and (before is None or before.grade is None):
                 raise CrosscutError(f"there is no verdict on {target} for {query}")
@@ -44,7 +44,8 @@ class Verdicts:
             verdict = Verdict(new_step_id(), query, target, assessor, grade, when)
             action = "withdraw the verdict" if grade is None else f'give the verdict "{GRADES[grade]}"'
             with self._changes.recording(f"{action} on {target} for {query}", "verdict"):
-                self._questions.keep_judged(question)
+                if not isinstance(question, str):
+                    self._questions.keep_judged(question)
                 self._database.rows("INSERT INTO verdicts VALUES (?, ?, ?, ?, ?, ?, ?, ?)", *verdict_row(verdict))
         return verdict
 

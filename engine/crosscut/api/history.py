@@ -159,6 +159,8 @@ class History:
             if implied and (anchor is None or implied.span != anchor.span):
                 raise CrosscutError(f"{new} is the id of the span {implied.span}: choose another")
             return editing.renaming(self._rows, summary, Rename("query", old, new))
+        if kind == "channel":
+            self._collection.registry.added.require_free(new)
         require_name(kind, new)
         if kind in ("run", "recipe") and self._collection.recipes.is_taken(new):
             raise CrosscutError(f"a recipe is already named {new}")
@@ -232,7 +234,8 @@ class History:
         if kind == "assessor":
             labels = dict.fromkeys(user_data.judgments.assessors(), "")
         shelves = {"run": user_data.runs, "pool": user_data.pools, "recipe": user_data.recipes}
-        if shelf := (shelves | {"study": user_data.studies}).get(kind):
+        shelves |= {"study": user_data.studies, "channel": user_data.channels, "labels": user_data.labels}
+        if shelf := shelves.get(kind):
             labels = dict.fromkeys(shelf.names(), "")
         matches = [name] if name in labels else [id for id, label in labels.items() if label and label == name]
         if len(matches) > 1:

@@ -9,8 +9,9 @@ from crosscut.base.errors import CrosscutError
 from crosscut.base.strings import counted
 from crosscut.store.user_data import UserData
 from crosscut.store.user_data.changes import Change
+from crosscut.store.vector_store import imported_channels
 
-Kind = Literal["anchor", "topic", "run", "pool", "import", "assessor", "recipe", "study"]
+Kind = Literal["anchor", "topic", "run", "pool", "import", "assessor", "recipe", "study", "channel", "labels"]
 KINDS: tuple[Kind, ...] = get_args(Kind)
 
 
@@ -35,7 +36,7 @@ def parse_kind(text: str) -> Kind:
 
 
 def plural(kind: str) -> str:
-    return "studies" if kind == "study" else f"{kind}s"
+    return {"study": "studies", "labels": "labels"}.get(kind, f"{kind}s")
 
 
 def active_imports(user_data: UserData) -> list[Change]:
@@ -61,6 +62,15 @@ def list_items(user_data: UserData, kind: Kind) -> list[Item]:
     if kind in ("recipe", "study"):
         shelf = user_data.recipes if kind == "recipe" else user_data.studies
         return [Item(name, "", {}) for name in sorted(shelf.names())]
+    if kind == "channel":
+        records = imported_channels(user_data).items()
+        return [Item(name, one.file, {"vectors": one.rows, "searches": one.queries}) for name, one in records]
+    if kind == "labels":
+        sets = {name: json.loads(text)["labels"] for name, text in user_data.labels.all().items()}
+        return [
+            Item(name, "", {"rows": len(rows), "labels": len({row["label"] for row in rows})})
+            for name, rows in sets.items()
+        ]
     return _assessor_items(user_data)
 
 

@@ -19,7 +19,7 @@ app = typer.Typer()
 
 
 @app.command()
-def status(where: Where = None, folder: options.Folder = options.DATA, as_json: options.Json = False) -> None:
+def status(folder: options.Folder = options.DATA, as_json: options.Json = False, where: Where = None) -> None:
     """What is there, what failed and why."""
     from crosscut.domain.metadata import fields_record
 

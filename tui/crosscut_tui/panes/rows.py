@@ -9,7 +9,7 @@ from crosscut import Span
 from crosscut.domain.analysis import State
 from crosscut.evaluation.grades import grade_of
 from crosscut.evaluation.measures import DEPTH
-from crosscut_tui.lines import cell, name_cell
+from crosscut_tui.lines import cell, video_cell
 from crosscut_tui.panes.excerpts import matched_words
 from crosscut_tui.state.evidence import Evidence
 from crosscut_tui.state.session import Session
@@ -61,7 +61,9 @@ class Columns:
         self._session, self._width, self._before = session, width, before or {}
         is_ranked = any(row.hit for row in rows)
         times = max((len(row.span.times) for row in rows), default=0)
-        name = min(max((cell_len(row.span.video) for row in rows), default=0), max(_LONGEST_NAME, width // 4))
+        titles = session.collection.fields.titles()
+        labels = (titles.get(row.span.video, row.span.video) for row in rows)
+        name = min(max(map(cell_len, labels), default=0), max(_LONGEST_NAME, width // 4))
         self._left: list[Callable[[Row], Text]] = []
         if is_ranked:
             digits = max(len(str(len(rows))), 2)
@@ -87,7 +89,7 @@ class Columns:
             )
             spare -= scores + 1
         name = max(name + min(spare, 0), min(name, _SHORTEST_NAME))
-        self._right.insert(0, lambda row: name_cell(row.span.video, name, "name"))
+        self._right.insert(0, lambda row: video_cell(row.span.video, titles.get(row.span.video), name, "name"))
 
     def line(self, row: Row, evidence: Evidence | None) -> Text:
         facts = self._facts(row, [*self._left, *self._right])

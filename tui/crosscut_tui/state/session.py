@@ -305,17 +305,17 @@ class Session:
             self.anchor_index = max(0, min(self.anchor_index, len(self.anchors) - 1)) if found is None else found
 
     def _anchor_list(self, anchor_filter: str) -> AnchorList:
-        stored = self.collection.queries.all()
+        stored, titles = self.collection.queries.all(), self.collection.fields.titles()
         if self.mode != "ranked":
             return AnchorList(
-                self.model, [anchor for anchor in stored if anchor.id in self.queue], False, anchor_filter
+                self.model, [anchor for anchor in stored if anchor.id in self.queue], False, anchor_filter, titles
             )
         has_anchors = any(isinstance(one, Anchor) and one.made for one in stored)
         if has_anchors and self._had_no_anchors:  # The first anchor must not push the segments out of the list.
             self.all_segments = True
         self._had_no_anchors = not has_anchors
         stored.sort(key=lambda one: isinstance(one, Anchor) and not one.made)
-        return AnchorList(self.model, stored, self.all_segments or not has_anchors, anchor_filter)
+        return AnchorList(self.model, stored, self.all_segments or not has_anchors, anchor_filter, titles)
 
     def _usable_recipe(self, recipe: Recipe) -> Recipe:
         """A recipe from an earlier visit may need a model or captions that have since been deleted."""

@@ -30,6 +30,7 @@ def shared():
 @pytest.fixture(autouse=True)
 def no_user_settings(monkeypatch, tmp_path):
     monkeypatch.setenv("XDG_CONFIG_HOME", str(tmp_path / "config"))
+    monkeypatch.setenv("CROSSCUT_KEEP_MODELS", "0")  # or a process would outlive the test
     for name in ("CROSSCUT_COLLECTION", "CROSSCUT_ASSESSOR", "CROSSCUT_PICTURES"):
         monkeypatch.delenv(name, raising=False)
 

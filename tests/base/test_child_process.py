@@ -7,10 +7,6 @@ from dataclasses import dataclass
 import pytest
 
 from crosscut.base.child_process import ChildExited, ChildProcess, ChildTimedOut
-from crosscut.base.errors import CrosscutError
-from crosscut.base.progress import Progress
-from crosscut.models.encoders.queries import EncoderId
-from crosscut.models.encoders.query_process import QueryEncoderProcess
 
 CHILD = """
 import os, threading
@@ -73,22 +69,6 @@ def test_a_busy_child_exits_when_its_parents_pipe_closes(child):
     child._requests.close()
     with pytest.raises(ChildExited, match="exit status 0"):
         child.receive(60)
-
-
-def test_closing_the_query_encoders_ends_a_waiting_query_and_the_next_starts_again(tmp_path):
-    os.mkfifo(tmp_path / "weights")
-    encoders = QueryEncoderProcess(Progress())
-
-    def close_once_the_child_is_reading():
-        with (tmp_path / "weights").open("wb"):
-            encoders.close()
-
-    threading.Thread(target=close_once_the_child_is_reading, daemon=True).start()
-    with pytest.raises(CrosscutError, match="the encoders stopped"):
-        encoders.vectors(EncoderId("text", "word2vec", str(tmp_path / "weights")), ["a dog"])
-    with pytest.raises(CrosscutError, match="No such file"):
-        encoders.vectors(EncoderId("text", "word2vec", str(tmp_path / "missing")), ["a dog"])
-    encoders.close()
 
 
 def test_the_decoders_child_imports_no_heavy_library():

@@ -2,6 +2,7 @@
 
 import gc
 import io
+import os
 import sys
 from collections.abc import Sequence
 from typing import Annotated
@@ -32,6 +33,7 @@ from crosscut_cli import (
     training,
     upkeep,
 )
+from crosscut_cli.options import KEEP_MODELS
 from crosscut_cli.output import say
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
@@ -101,4 +103,5 @@ def main() -> None:
     gc.set_threshold(50_000)  # imports make many objects and no garbage, so collecting less often starts faster
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")  # names must reach a run file intact, whatever the locale
+    os.environ.setdefault(KEEP_MODELS, "600")
     sys.exit(run(sys.argv[1:]))

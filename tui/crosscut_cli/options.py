@@ -1,14 +1,18 @@
 """Options that several commands share, and the collection that they name."""
 
+import os
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
+from crosscut.base.errors import CrosscutError
+
 if TYPE_CHECKING:
-    from crosscut import Collection
+    from crosscut import Collection, Progress
 
 DATA = Path("crosscut-data")
+KEEP_MODELS = "CROSSCUT_KEEP_MODELS"  # for how many seconds the query encoders stay loaded after a command
 
 Folder = Annotated[
     Path,
@@ -50,14 +54,29 @@ VisualEncoder = Annotated[
 
 def open_with_progress(folder: Path, device: str = "auto") -> "Collection":
     """Opens a collection with a progress bar, for a command that does long work or has notes to show."""
-    from crosscut import Collection
     from crosscut_cli.progress import ProgressBar
 
-    return Collection(folder, device=device, progress=ProgressBar())
+    return _opened(folder, device, ProgressBar())
 
 
 def reading(folder: Path, device: str = "auto") -> "Collection":
     """Opens a collection without a progress bar, which starts faster."""
+    return _opened(folder, device, None)
+
+
+def _opened(folder: Path, device: str, progress: "Progress | None") -> "Collection":
     from crosscut import Collection
 
-    return Collection(folder, device=device)
+    collection = Collection(folder, device=device, progress=progress)
+    if seconds := _seconds_to_keep_models():
+        from crosscut.models.encoders.query_process import QueryEncoderProcess
+
+        collection.models.encoders = QueryEncoderProcess(collection.progress, seconds)
+    return collection
+
+
+def _seconds_to_keep_models() -> int:
+    typed = os.environ.get(KEEP_MODELS, "").strip() or "0"
+    if not typed.isdecimal():
+        raise CrosscutError(f"{KEEP_MODELS} must be a whole number of seconds, not {typed!r}")
+    return int(typed)

@@ -71,7 +71,7 @@ class ChildProcess:
 
     def send(self, message: Message) -> None:
         with suppress(BrokenPipeError):  # `receive` says how the child ended
-            self._requests.write(_encode(message))
+            self._requests.write(encode_message(message))
             self._requests.flush()
 
     def receive(self, timeout: float | None = None) -> Message:
@@ -126,7 +126,7 @@ def serve(handle: Callable[[Message, Send], Message]) -> NoReturn:
     os.dup2(sys.stderr.fileno(), sys.stdout.fileno())
 
     def send(message: Message) -> None:
-        replies.write(_encode(message))
+        replies.write(encode_message(message))
         replies.flush()
 
     requests: SimpleQueue[bytes] = SimpleQueue()
@@ -145,5 +145,5 @@ def _read_requests(requests: SimpleQueue[bytes]) -> None:
     os._exit(0)
 
 
-def _encode(message: Message) -> bytes:
+def encode_message(message: Message) -> bytes:
     return json.dumps(message, default=asdict).encode() + b"\n"

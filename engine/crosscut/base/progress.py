@@ -16,5 +16,9 @@ class Progress:
     def end(self) -> None:
         """Report that no stage is running, so that another library may use the terminal."""
 
+    def downloading(self, name: str) -> None:
+        """Report that a model's download starts. The library that downloads it draws its own bars on stderr."""
+        self.end()
+
     def note(self, message: str) -> None:
         """Report something that the user should read, such as which model was chosen."""

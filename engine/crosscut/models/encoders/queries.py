@@ -3,7 +3,7 @@
 import threading
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from functools import cache, lru_cache
+from functools import lru_cache
 from pathlib import Path
 from typing import Literal
 
@@ -11,6 +11,8 @@ from crosscut.base import serial
 from crosscut.base.progress import Progress
 from crosscut.base.vectors import Vectors
 from crosscut.models.encoders.revisions import Sample, require_matching_revision
+
+_MOST_LOADED = 12  # a process that serves many collections must not keep all their encoders
 
 Encode = Callable[[Sequence[str]], Vectors]
 
@@ -37,7 +39,7 @@ class QueryEncoders:
 
     def __init__(self, progress: Progress) -> None:
         self._progress, self._lock = progress, threading.Lock()
-        self._loaded = cache(self._load)
+        self._loaded = lru_cache(_MOST_LOADED)(self._load)
         self.vector = lru_cache(4096)(self._vector)
 
     def vectors(self, encoder_id: EncoderId, texts: Sequence[str]) -> Vectors:

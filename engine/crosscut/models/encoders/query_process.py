@@ -1,57 +1,118 @@
-"""Encodes queries in a child process, for a front end that must keep answering keys."""
+"""Encodes queries in a background process, which can keep the models loaded from one command to the next.
 
+Importing torch and loading the models takes many times as long as a search. It also holds the GIL for seconds, which
+would freeze the explorer's keys.
+"""
+
+import os
+import re
+import sys
+import sysconfig
+import threading
 from collections.abc import Sequence
 from functools import partial
+from pathlib import Path
 
 import numpy as np
 
-from crosscut.base.child_process import ChildExited, ChildProcess, Message, Send, serve
+from crosscut.base import serial
+from crosscut.base.child_process import ChildExited, Message, Send
 from crosscut.base.errors import CrosscutError
+from crosscut.base.private_server import Connection, connect, serve
 from crosscut.base.progress import Progress
 from crosscut.base.strings import printable
 from crosscut.base.vectors import Vectors
 from crosscut.models.encoders.queries import EncoderId, QueryEncoders
 
+# The variables that decide where models come from and how they run.
+_SETTINGS = re.compile(r"(HF|HUGGINGFACE|TRANSFORMERS|TORCH|OMP|SSL)_.*|HOME|XDG_CACHE_HOME|(?i:.*_proxy)")
+_FOLDERS = re.compile(r".*_(HOME|CACHE)")
+
 
 class QueryEncoderProcess(QueryEncoders):
-    """Runs the encoders in a child process. Importing torch holds the GIL for seconds, which would freeze the keys."""
+    """With `keep_seconds`, the process is shared by this user's commands, and stays that long after the last one."""
 
-    _child: ChildProcess | None = None
+    def __init__(self, progress: Progress, keep_seconds: float = 0) -> None:
+        super().__init__(progress)
+        self._keep_seconds = keep_seconds
+        self._connection: Connection | None = None
 
     def vectors(self, encoder_id: EncoderId, texts: Sequence[str]) -> Vectors:
+        if encoder_id.kind == "picture":  # the process does not share this one's working folder
+            texts = [str(Path(path).absolute()) for path in texts]
         with self._lock:
             try:
-                child = self._running_child()
-                child.send({"encoder": encoder_id, "texts": texts})
-                reply = child.receive()
-            except ChildExited as error:
-                raise CrosscutError("the encoders stopped: `crosscut search` will show why") from error
+                reply = self._ask({"encoder": encoder_id, "texts": texts})
+            finally:
+                self._progress.end()
         if "error" in reply:
             raise CrosscutError(reply["error"])
         return np.array(reply["vectors"], np.float32)
 
     def close(self) -> None:
-        """End the child at once. Another thread may be waiting for it, so this leaves the lock and the pipes alone."""
-        if child := self._child:
-            child.kill()
-            child.wait()
+        """Hangs up at once. Another thread may be waiting for an answer, so this leaves the lock alone."""
+        connection, self._connection = self._connection, None
+        if connection:
+            connection.close()
 
-    def _running_child(self) -> ChildProcess:
-        """Return the child process, after starting a new one if there is none or it has exited."""
-        if self._child is None or not self._child.is_running():
-            if self._child:
-                self._child.close()
-            self._child = ChildProcess(__name__)
-            self._child.wait_until_ready()
-        return self._child
+    def _ask(self, request: Message) -> Message:
+        for _ in range(2):  # the process may have been killed, or have left just as this one connected
+            connection = self._connection = self._connection or self._connect()
+            try:
+                connection.send(request)
+                while "stage" in (reply := connection.receive()):
+                    self._progress.begin(reply["stage"])
+                return reply
+            except ChildExited:
+                if self._connection is None:  # `close` was called
+                    break
+                self.close()
+        raise CrosscutError("the encoders stopped, as they do when memory runs out")
+
+    def _connect(self) -> Connection:
+        settings = {
+            name: str(Path(value).expanduser().absolute()) if value and _FOLDERS.fullmatch(name) else value
+            for name, value in sorted(os.environ.items())
+            if _SETTINGS.fullmatch(name)
+        }
+        return connect(
+            __name__, f"crosscut-encoders-{serial.key(settings, _installation())}", self._keep_seconds, settings
+        )
 
 
-def _handle(encoders: QueryEncoders, request: Message, _: Send) -> Message:
+def _installation() -> list[object]:
+    """Differs between installations and containers, and after an upgrade, so that none of them shares a process."""
+    sources = [Path(sysconfig.get_path("purelib")), *sorted(Path(__file__).parent.glob("*.py"))]
+    mounts = Path("/proc/self/ns/mnt")
+    return [
+        os.fsencode(f"{sys.executable} {__file__}").hex(),
+        [path.stat().st_mtime_ns for path in sources if path.exists()],
+        mounts.stat().st_ino if mounts.exists() else None,
+    ]
+
+
+class _ReportedStages(Progress, threading.local):
+    """Tells the client of each thread what is being loaded for it."""
+
+    send: Send
+
+    def begin(self, stage: str, total: float | None = None) -> None:
+        self.send({"stage": stage})
+
+    def downloading(self, name: str) -> None:
+        self.begin(f"downloading {name}")
+
+
+def _handle(encoders: QueryEncoders, progress: _ReportedStages, request: Message, send: Send) -> Message:
+    progress.send = send
     try:
         return {"vectors": encoders.vectors(EncoderId(**request["encoder"]), request["texts"]).tolist()}
     except (CrosscutError, OSError) as error:
         return {"error": printable(str(error))}
+    except Exception as error:  # there is no terminal here for a traceback
+        return {"error": printable(f"{request['encoder']['name']} failed with {error!r}")}
 
 
 if __name__ == "__main__":
-    serve(partial(_handle, QueryEncoders(Progress())))
+    stages = _ReportedStages()
+    serve(partial(_handle, QueryEncoders(stages), stages))

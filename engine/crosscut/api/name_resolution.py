@@ -34,7 +34,7 @@ class NameResolver:
         self._anchors = {anchor.id for anchor in collection.queries.anchors()} if self._exists else set()
         self._unknown_queries: list[str] = []
         self._by_rounded = cache(self._known_spans)
-        self.query = cache(self._query)
+        self.query, self.target = cache(self._query), cache(self._target)
 
     def named(self, span: Span) -> Span:
         """Returns the span under the collection's name for its video."""
@@ -48,7 +48,7 @@ class NameResolver:
             span = self.videos.span(implied.span)
         return Anchor(id, span, made=True)
 
-    def target(self, target: Target) -> Span:
+    def _target(self, target: Target) -> Span:
         """Returns the span that a file's target stands for, whether that is a span or a shot id."""
         if isinstance(target, Span):
             span = self.named(target)

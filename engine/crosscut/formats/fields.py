@@ -5,6 +5,7 @@ A parameter called `what` names the value in error messages.
 
 import math
 import re
+from functools import lru_cache
 
 from crosscut.base.errors import CrosscutError
 from crosscut.base.strings import printable
@@ -36,6 +37,7 @@ def identifier(text: str, what: str) -> str:
     return text
 
 
+@lru_cache(1024)  # a run or a qrels file repeats each id many times
 def query_id(text: str, what: str = "query id") -> str:
     """Check an identifier that starts a line, where a leading # would make the line a comment."""
     if text.startswith("#"):
@@ -53,6 +55,7 @@ def number(text: str, what: str) -> float:
     raise CrosscutError(f"the {what} {shown(text)} is not a finite number")
 
 
+@lru_cache(1024)
 def integer(text: str, what: str) -> int:
     if match := _INTEGER.fullmatch(text):
         return int(match[1])

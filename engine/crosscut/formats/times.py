@@ -48,6 +48,7 @@ class TimeParser:
     def __init__(self, samples: Iterable[str], *, seconds: bool) -> None:
         self.seconds, self._samples = seconds, list(samples)
         self.read = lru_cache(2**16)(self._read)  # a long file repeats the same few thousand times
+        self.span = lru_cache(2**16)(self._span)
         self._decimal_comma = any(
             re.fullmatch(r"[0-9:.]*,[0-9]+", text) and not _THOUSANDS[","].fullmatch(text) for text in self._samples
         )
@@ -81,7 +82,7 @@ class TimeParser:
             raise CrosscutError(f"the {what} {shown(text)} is past the limit of {hours} hours; {SECONDS_ADVICE}")
         return seconds
 
-    def span(self, video: str, start: str, end: str) -> Span:
+    def _span(self, video: str, start: str, end: str) -> Span:
         first, last = self.read(start, "start"), self.read(end, "end")
         if last < first:
             advice = "" if self.seconds else f" in minutes.seconds; {SECONDS_ADVICE}"

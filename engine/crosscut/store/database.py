@@ -32,7 +32,10 @@ class Database:
                 address, uri=True, timeout=60, isolation_level=None, check_same_thread=False
             )
             # EXTRA also syncs the journal's removal, without which a power cut undoes the last commit.
-            for pragma in ("synchronous = EXTRA", "secure_delete = ON", "trusted_schema = OFF"):
+            pragmas = ["synchronous = EXTRA", "secure_delete = ON", "trusted_schema = OFF"]
+            if migrations:  # a large import then changes its indexes in memory, up to 64 MB, and makes no scratch files
+                pragmas += ["cache_size = -65536", "temp_store = MEMORY"]
+            for pragma in pragmas:
                 self._connection.execute(f"PRAGMA {pragma}")
         try:
             if migrations:

@@ -1,7 +1,7 @@
 """Stores judgments as an append-only log of steps. An undo is one more step, which restores the earlier state."""
 
+import secrets
 import time
-import uuid
 from collections import Counter
 from dataclasses import replace
 from typing import Any
@@ -113,7 +113,8 @@ class Judgments:
 
 
 def new_step_id() -> str:
-    return uuid.uuid4().hex
+    """Returns an id that no other collection has. Ids rise with time, which keeps inserting many of them quick."""
+    return f"{time.time_ns():016x}{secrets.token_hex(8)}"
 
 
 def judgment_row(step: Judgment) -> tuple[Any, ...]:

@@ -96,7 +96,6 @@ class Bench:
         self.row(
             f"`import catalogue`, {_CATALOGUE_ROWS:,} rows", [timed("import", "catalogue", sheet, "-c", self.folder)]
         )
-        self.row("the first `mentions`, which indexes the fields", [timed("mentions", "word77", "-c", self.folder)])
         self.report("`link --where`", *link, *where)
         self.report("`mentions --where`", "mentions", "word77", *where)
         self.report("`search --where`, by keywords", "search", "word77", "--recipe", "keywords", *where)

@@ -98,6 +98,8 @@ def test_where_says_why_videos_are_missing(catalogued, where, count, note):
 
 
 def test_where_is_saved_and_pooled_with_a_recipe(catalogued):
+    with pytest.raises(CrosscutError, match="not a condition"):
+        catalogued.recipes.save(Recipe("recent", where="sport"))
     catalogued.recipes.save(Recipe("recent", where=WHERE))
     anchor = catalogued.make_anchor(ANCHOR)
     pool = catalogued.study.make_pool("first", ["recent"], depth=5)

@@ -61,7 +61,11 @@ def _describe(report: "CatalogueReport") -> None:
     if report.without_record:
         say(f"no row for {counted(len(report.without_record), 'video')}: {listed(report.without_record)}")
     what = f"the fields of {counted(len(report.videos), 'video')} ({listed(report.fields, 2 * _MOST_LISTED)})"
-    say(f"imported {what}: {report.effect}" if report.effect else f"nothing changed: {what} are here already")
+    if report.effect:
+        say(f"imported {what}")
+        say(f"this {report.effect}; `crosscut undo` takes that back")
+    else:
+        say(f"nothing changed: {what} are here already")
 
 
 def conditions(where: Sequence[str] | None) -> str:

@@ -15,6 +15,7 @@ from crosscut.formats.metadata.columns import SheetReader
 from crosscut.formats.metadata.reading import CatalogueReader
 from crosscut.formats.metadata.values import Conventions
 from crosscut.pipeline.record_matching import Matches, VideoFinder, match_records
+from crosscut.store.text_index.field_text import field_text_index
 from crosscut.store.user_data import UserData
 from crosscut.store.user_data.changes import Draft, source_of
 from crosscut.store.user_data.effects import describe_edits
@@ -63,6 +64,7 @@ def import_catalogue(
         draft = Draft(summary, "import", edits, clauses=describe_edits(edits), source=source)
         if edits:
             user_data.changes.commit(draft)
+    field_text_index(storage.folder, user_data.fields)  # so that the next search need not wait for it
     for note in (*reader.notes, *_override_notes(matches)):
         storage.progress.note(printable(note))
     return CatalogueReport(

@@ -71,6 +71,10 @@ class RecipeBook:
         if recipe.name in BUILT_IN:
             raise CrosscutError(f"{recipe.name} is a built-in recipe: choose another name")
         self._registry.check(recipe)
+        if recipe.where:
+            from crosscut.text.where_syntax import parse_where
+
+            parse_where(recipe.where)
         with self._sources.user_data().changes.recording(f"save the recipe {recipe.name}", "save"):
             before, text = self._shelf.get(recipe.name), recipe_toml(recipe)
             replaced = None if before in (None, text) else self.get(recipe.name)

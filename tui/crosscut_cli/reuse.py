@@ -38,6 +38,9 @@ def reuse(
     elif pairs:
         print_table(
             ["video", "time", "also in", "time", "length", "score"],
-            ([one.a.video, one.a.times, one.b.video, one.b.times, clock(one.a.length), f"{one.score:.2f}"] for one in pairs),
+            (
+                [one.a.video, one.a.times, one.b.video, one.b.times, clock(one.a.length), f"{one.score:.2f}"]
+                for one in pairs
+            ),
         )
     say(f"{counted(len(pairs), 'pair')} of places with the same footage" if pairs else "no reused footage was found")

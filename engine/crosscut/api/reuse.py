@@ -1,15 +1,19 @@
 """Finds and lists reused footage."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from contextlib import suppress
 
 from crosscut.api.storage import Storage
 from crosscut.api.videos import Videos
 from crosscut.base.errors import DamagedError
+from crosscut.base.wording import listed
 from crosscut.domain.reuse import Repeat, ReusePair, ReuseReport
 from crosscut.domain.spans import Span
 from crosscut.index.reuse.repeats import SeenFootage, pairs_of
 from crosscut.store.reuse_store import ComparedVideo, ReuseStore, reuse_database
+
+_MOST_NAMED = 50
 
 
 class ReusedFootage:
@@ -20,8 +24,11 @@ class ReusedFootage:
         """Does `update`, notes the videos that it could not look at, and returns `pairs`."""
         if video is not None:
             self._known_name(video)  # before any long work
+        by_reason = defaultdict(list)
         for name, reason in self.update().skipped.items():
-            self._storage.progress.note(f"could not look at {name}: {reason}")
+            by_reason[reason].append(name)
+        for reason, names in by_reason.items():
+            self._storage.progress.note(f"could not look at {listed(names, _MOST_NAMED)}: {reason}")
         return self.pairs(video)
 
     def update(self) -> ReuseReport:
@@ -44,7 +51,9 @@ class ReusedFootage:
         if not reuse_database(self._folder).exists():
             return []
         with ReuseStore(self._folder) as store:
-            found = sorted(min(pair, pair.swapped()) for pair in store.pairs()) if name is None else pairs_of(store, name)
+            found = (
+                sorted(min(pair, pair.swapped()) for pair in store.pairs()) if name is None else pairs_of(store, name)
+            )
         removed = self._videos.removed()
         return [pair for pair in found if pair.a.video not in removed and pair.b.video not in removed]
 

@@ -50,7 +50,7 @@ class Videos:
     def recognisers(self, model: str | None = None) -> dict[str, MadeBy]:
         """What recognised each video whose speech had to be recognised: at present, or as a model holds it."""
         table, manifest = self._models.get(model) if model else None, self._models.manifest()
-        entries = map(table.entry, table.names) if table is not None else self._entries()
+        entries = map(table.entry, table.names) if table is not None else self.entries()
         found = {entry.name: recogniser_of(self._storage.folder, manifest, entry) for entry in entries}
         return {video: made_by for video, made_by in found.items() if made_by}
 
@@ -61,9 +61,10 @@ class Videos:
     def outdated(self) -> list[Outdated]:
         """What `ingest(update=True)` would make again."""
         names = self._storage.user_data.names.names()
-        return list(outdated_results(self._storage.folder, self._models.manifest(), self._entries(), names))
+        return list(outdated_results(self._storage.folder, self._models.manifest(), self.entries(), names))
 
-    def _entries(self) -> list[VideoEntry]:
+    def entries(self) -> list[VideoEntry]:
+        """The current analysis of each video that has not been removed."""
         removed = self.removed()
         return [listing.entry for name, listing in self._storage.catalog.listings().items() if name not in removed]
 

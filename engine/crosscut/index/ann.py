@@ -14,10 +14,10 @@ import hnswlib
 import numpy as np
 from safetensors.numpy import load, save
 
-from crosscut.base.errors import CrosscutError
 from crosscut.base.progress import Progress
 from crosscut.base.vectors import Rows, Vectors, chunks
 from crosscut.index.graph import Graph
+from crosscut.index.hnsw_files import load_hnsw, save_hnsw
 from crosscut.index.model import INDEX_PREFIX, IndexedModel
 from crosscut.index.projection import Projection
 from crosscut.models.fusion.space import Embedded
@@ -39,8 +39,7 @@ class AnnBuilder:
         """hnswlib trusts its file, so the file is checked first."""
         name, projection = model.record.index, _projection(model)
         graph = hnswlib.Index("ip", projection.width)
-        with model.checked(f"{name}.hnsw").open("rb") as file:
-            graph.load_index(_by_descriptor(file.fileno()))
+        load_hnsw(graph, model.checked(f"{name}.hnsw"))
         return cls(model, projection, graph)
 
     @classmethod
@@ -65,10 +64,8 @@ class AnnBuilder:
         basis, graph = (self._model.path / f"{name}.{suffix}" for suffix in ("safetensors", "hnsw"))
         with folder.publishing(basis) as draft:
             draft.write_bytes(save(self._projection.arrays()))
-        with folder.publishing(graph) as draft, draft.open("wb") as file:
-            self._graph.save_index(_by_descriptor(file.fileno()))
-            if draft.stat().st_size != self._graph.index_file_size():  # hnswlib ignores failed writes
-                raise CrosscutError("cannot write the index: the disk is full")
+        with folder.publishing(graph) as draft:
+            save_hnsw(self._graph, draft)
         return name, [basis, graph]
 
 
@@ -129,8 +126,3 @@ def _projected(model: IndexedModel, rows: Rows, projection: Projection) -> Vecto
 
 def _projection(model: IndexedModel) -> Projection:
     return Projection.from_arrays(load(model.checked(f"{model.record.index}.safetensors").read_bytes()))
-
-
-def _by_descriptor(descriptor: int) -> str:
-    """hnswlib takes only names that are UTF-8, and a collection may lie anywhere."""
-    return f"/dev/fd/{descriptor}"

@@ -8,6 +8,7 @@ from collections.abc import Container
 from pathlib import Path
 
 from crosscut.pipeline.model_encoders import stored_keys
+from crosscut.pipeline.reuse_upkeep import forget_changed_videos
 from crosscut.pipeline.session import WriteSession
 from crosscut.pipeline.vector_upkeep import expired_vectors
 from crosscut.store.fingerprints import FINGERPRINTS
@@ -27,6 +28,7 @@ def collect_garbage(session: WriteSession) -> None:
         delete(path)
     records = session.manifest.models.values()
     delete_replaced_files(session)
+    forget_changed_videos(session)
 
     # A video that people.sqlite knows and the catalog does not may have been analysed before the catalog was lost.
     accounted_for = {entry.name for entry in entries} | session.user_data.identities.removed()

@@ -21,6 +21,7 @@ from crosscut.index.model import IndexedModel
 from crosscut.pipeline.model_encoders import stored_keys
 from crosscut.pipeline.purging import learnt_from
 from crosscut.pipeline.recovery import read_only_session
+from crosscut.pipeline.reuse_upkeep import check_reuse
 from crosscut.pipeline.session import WriteSession
 from crosscut.pipeline.status import unfinished_removals, video_statuses
 from crosscut.pipeline.vector_upkeep import check_vectors
@@ -57,6 +58,7 @@ def examine(folder: Folder) -> Iterator[Finding]:
                 if not user_data.fix:
                     yield from check_vectors(session)
                 yield from check_videos(session)
+                yield from check_reuse(session)
                 yield from check_unfinished(session)
                 yield from check_weights(session)
         except CrosscutError as error:  # such as a file of a newer version

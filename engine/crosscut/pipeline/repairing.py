@@ -10,6 +10,7 @@ from crosscut.pipeline.identifying import identified
 from crosscut.pipeline.ingesting import carry_out
 from crosscut.pipeline.planning import Request, plan_ingest
 from crosscut.pipeline.purging import learnt_from, purge
+from crosscut.pipeline.reuse_upkeep import repair_reuse
 from crosscut.pipeline.session import WriteSession
 from crosscut.store.folder import new_id
 from crosscut.store.integrity import require_whole_pages
@@ -18,7 +19,7 @@ from crosscut.store.integrity import require_whole_pages
 def repair(session: WriteSession) -> None:
     """One part that cannot be mended does not stop the others. The first such error is raised at the end."""
     errors = []
-    for mend in (_catalog_copy, _captions, _searcher_lists, _analysis, _models):
+    for mend in (_catalog_copy, _captions, _searcher_lists, repair_reuse, _analysis, _models):
         try:
             mend(session)
         except CrosscutError as error:

@@ -1,5 +1,6 @@
 """Compares each video that `reuse` has not looked at with the rest of the collection. A stopped run can be resumed."""
 
+import os
 from collections.abc import Callable, Iterable
 from functools import lru_cache
 
@@ -9,15 +10,16 @@ from crosscut.domain.analysis import VideoEntry
 from crosscut.domain.reuse import Match, ReuseReport
 from crosscut.index.reuse.matching import Matcher, add_video
 from crosscut.media.decoder import Decoder
+from crosscut.pipeline.identifying import identified
 from crosscut.pipeline.reuse_upkeep import forget_changed_videos, open_graph, save_graph
 from crosscut.pipeline.session import WriteSession
-from crosscut.store.catalog import Catalog
+from crosscut.store.catalog import Catalog, SeenFile
 from crosscut.store.fingerprints import FINGERPRINTS, Fingerprints, store_fingerprints
 from crosscut.store.folder import Folder
 from crosscut.store.reuse_store import ComparedVideo, ReuseStore
 from crosscut.store.stages import Stages
 
-OFFLINE = "its file is offline or has changed; mount it, or run `crosscut relink`"
+OFFLINE = "the file is offline or has changed; mount it, or run `crosscut relink`"
 # hnswlib can only save a whole graph. Points that are not in the file are added again by the next run, so the file is
 # written when they are this share of the graph, or at the end of a run when they are this many.
 _UNSAVED_SHARE, _UNSAVED_POINTS = 0.25, 20_000
@@ -37,7 +39,7 @@ def pending_work(
         unmatched.discard((entry.name, entry.content))
         if not lacks_fingerprints(folder, entry):
             has_work |= not is_compared
-        elif catalog.unchanged_path(entry.name):
+        elif any(os.path.exists(path) for path in catalog.paths_of(entry.name)):  # noqa: PTH110 (never raises)
             has_work = True
         else:
             skipped[entry.name] = OFFLINE
@@ -65,16 +67,23 @@ def _make_fingerprints(session: WriteSession, entries: list[VideoEntry], report:
     with Decoder() as decoder, session.folder.workspace() as workspace:
         for entry in entries:
             try:
-                if not (path := session.catalog.unchanged_path(entry.name)):
-                    raise MediaError(OFFLINE)
-                on_progress = _reporter(session, done, entry.name)
-                decoder.fingerprints(path, workspace / "fingerprints", on_progress)
-                if session.catalog.file(path).has_changed():
+                file = _file_of(session.catalog, entry)
+                decoder.fingerprints(file.path, workspace / "fingerprints", _reporter(session, done, entry.name))
+                if file.has_changed():
                     raise MediaError(OFFLINE)
                 store_fingerprints(Stages(session.folder, entry.content), workspace / "fingerprints")
             except MediaError as error:
                 report.skipped[entry.name] = printable(str(error))
             done += entry.duration
+
+
+def _file_of(catalog: Catalog, entry: VideoEntry) -> SeenFile:
+    """A file that was only touched, as by a restore from a backup, still has the video's content."""
+    for path in catalog.paths_of(entry.name):
+        file = identified(path, catalog.file(path), {})
+        if file.content == entry.content and not file.error:
+            return file
+    raise MediaError(OFFLINE)
 
 
 def _reporter(session: WriteSession, done: float, video: str) -> Callable[[float], None]:

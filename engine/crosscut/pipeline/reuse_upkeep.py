@@ -41,7 +41,7 @@ def purge_reuse(session: WriteSession) -> None:
 
 
 def open_graph(session: WriteSession, store: ReuseStore) -> PointGraph:
-    """Loads the graph, and erases the points of forgotten videos from it and from its file. A damaged one is dropped."""
+    """Loads the graph, and erases the points of forgotten videos from it and its file. A damaged one is dropped."""
     graph = PointGraph(_intact_graph_file(session, store))
     if stale := store.stale_points():
         graph.erase(stale)
@@ -77,7 +77,9 @@ def repair_reuse(session: WriteSession) -> None:
     for entry in session.entries():
         if _has_damaged_fingerprints(session.folder, entry):
             Stages(session.folder, entry.content).path(FINGERPRINTS).unlink()
-            session.progress.note(f"deleted the damaged fingerprints of {entry.name}: `crosscut reuse` makes them again")
+            session.progress.note(
+                f"deleted the damaged fingerprints of {entry.name}: `crosscut reuse` makes them again"
+            )
     if reuse_database(session.folder).exists():
         try:
             check_database(reuse_database(session.folder))

@@ -20,6 +20,7 @@ from crosscut.domain.spans import Span
 from crosscut.index.ann import AnnSearcher
 from crosscut.index.model import IndexedModel
 from crosscut.index.shots import Shots
+from crosscut.ranking.controls import FOLD_REUSE
 from crosscut.ranking.filters import filtered
 from crosscut.ranking.matching import match_in
 from crosscut.ranking.pools import pool_model, with_their_videos
@@ -89,7 +90,12 @@ class Ranker:
         if scored is None:
             return Ranking(query.anchor, recipe, [], {}, tuple(notes))
         scorer, scope = scored.scorer, scored.scorer.scope
-        hits = select(scope.table, applied, self._batches(scored), k)
+        if applied.value(FOLD_REUSE):
+            from crosscut.ranking.folding import select_folded
+
+            hits = select_folded(scope, asked if isinstance(asked, Span) else None, self._batches(scored), k, notes)
+        else:
+            hits = select(scope.table, applied, self._batches(scored), k)
         if not (scorer.weights or scorer.provisional):
             notes.insert(0, f"no channel with a weight applies to this {'anchor' if query.anchor else 'query'}")
         if hits and not scorer.provisional and all(hit.strength == "weak" for hit in hits):

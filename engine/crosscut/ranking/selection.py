@@ -1,7 +1,7 @@
 """Picks targets from scored rows: overlaps are suppressed, and the recipe can ask for variety."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from itertools import islice
 from typing import NamedTuple
@@ -48,10 +48,16 @@ def best_batches(shares: Shares, eligible: Mask, size: int) -> Iterator[Batch]:
         left[rows], size = False, size * 2
 
 
-def select(table: Table, recipe: Recipe, batches: Iterable[Batch], k: int) -> list[Hit]:
-    """The first `k` targets. They are picked one by one, so they are the same however many are asked for."""
+def select(
+    table: Table, recipe: Recipe, batches: Iterable[Batch], k: int, stays: Callable[[int], bool] | None = None
+) -> list[Hit]:
+    """The first `k` targets. They are picked one by one, so they are the same however many are asked for.
+
+    `stays` is given the row of each pick in turn, and can leave it out.
+    """
     pick = _by_marginal_relevance if recipe.diversity or recipe.collapse else _by_score
-    picks = list(islice(pick(table, recipe, batches), min(k, len(table))))
+    kept = (one for one in pick(table, recipe, batches) if stays is None or stays(one.row))
+    picks = list(islice(kept, min(k, len(table))))
     segments = table.segments([one.row for one in picks])
     return [
         Hit(segment, rank, one.score, one.shares, table.id(one.row), "strong" if one.is_strong else "weak")

@@ -89,7 +89,9 @@ class ReuseStore:
 
     def add(self, number: int, entry: VideoEntry, matches: Sequence[Match]) -> None:
         with self.database.transaction():
-            self.database.rows("INSERT INTO videos VALUES (?, ?, ?, ?, 0)", number, entry.name, entry.content, entry.duration)
+            self.database.rows(
+                "INSERT INTO videos VALUES (?, ?, ?, ?, 0)", number, entry.name, entry.content, entry.duration
+            )
             rows = ((number, *astuple(match), _is_common(match, matches)) for match in matches)
             self.database.for_each("INSERT INTO matches VALUES (?, ?, ?, ?, ?, ?, ?, ?)", rows)
 
@@ -130,7 +132,9 @@ class ReuseStore:
             self.database.rows("DELETE FROM graph")
             self.database.rows("DELETE FROM stale_points")
             if path:
-                self.database.rows("INSERT INTO graph VALUES (?, ?)", path.name, serial.dump(FileChecksum.of(path)).decode())
+                self.database.rows(
+                    "INSERT INTO graph VALUES (?, ?)", path.name, serial.dump(FileChecksum.of(path)).decode()
+                )
                 self.database.for_each("UPDATE videos SET in_graph = 1 WHERE number = ?", ([one] for one in added))
             else:
                 self.database.rows("UPDATE videos SET in_graph = 0")
@@ -173,4 +177,6 @@ def _pair(
         start, end = first / FINGERPRINT_RATE - _MARGIN, last / FINGERPRINT_RATE + _MARGIN
         return Span(video, max(round(start, 1), 0), min(round(end, 1), length))
 
-    return ReusePair(span(name, duration, first, last), span(later, later_duration, later_first, later_last), round(score, 3))
+    return ReusePair(
+        span(name, duration, first, last), span(later, later_duration, later_first, later_last), round(score, 3)
+    )

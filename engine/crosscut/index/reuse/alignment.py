@@ -54,7 +54,9 @@ class Alignment:
         largest = np.maximum(*(high - low for low, high in self._areas()))
         return bool((last - first >= _LEAST_SHARED * largest).all())
 
-    def pictures(self, first: int, stop: int, blur: float = 0.7, steps: tuple[float, ...] = (0,)) -> tuple[Array, Array]:
+    def pictures(
+        self, first: int, stop: int, blur: float = 0.7, steps: tuple[float, ...] = (0,)
+    ) -> tuple[Array, Array]:
         """Returns the shared area in these fingerprints of `own`, and in `other` for each step added to the offset."""
         own_weights, other_weights = [], []
         for axis, (low, high) in enumerate(zip(*self.shared_area(), strict=True)):
@@ -80,7 +82,7 @@ def bars_around(fingerprints: Fingerprints, number: int) -> NDArray[np.intp]:
 
 
 def softened(differences: Array) -> Array:
-    return differences / np.sqrt(np.abs(differences) + np.float32(_SOFTNESS))
+    return np.asarray(differences / np.sqrt(np.abs(differences) + _SOFTNESS), np.float32)
 
 
 def motion_of(pictures: Array) -> Array:

@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from crosscut.base.vectors import unit
+from crosscut.index.hnsw_files import load_hnsw, save_hnsw
 from crosscut.index.reuse.points import WIDTH, Points
 from crosscut.index.reuse.resampling import Array
 
@@ -41,10 +42,9 @@ class PointGraph:
     """It works on one thread, since the graph would otherwise differ from run to run, and so might the results."""
 
     def __init__(self, path: Path | None = None) -> None:
-        """hnswlib trusts its file, so the caller must have checked it."""
         self._graph: Any = hnswlib.Index("ip", WIDTH)
         if path:
-            self._graph.load_index(str(path))
+            load_hnsw(self._graph, path)
         else:
             self._graph.init_index(1024, _LINKS, _BUILD_BREADTH)
         self._graph.set_ef(_SEARCH_BREADTH)
@@ -81,4 +81,4 @@ class PointGraph:
             self._graph.mark_deleted(label)
 
     def save(self, path: Path) -> None:
-        self._graph.save_index(str(path))
+        save_hnsw(self._graph, path)

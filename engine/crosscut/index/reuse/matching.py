@@ -39,7 +39,7 @@ def _blocks(fingerprints: Fingerprints) -> Iterator[tuple[int, Points]]:
 
 
 def _add_points(graph: PointGraph, video: int, points: Points, matches: list[Match]) -> None:
-    """Footage that has all its partners stays out, so that an ident in a thousand videos costs each of them the same."""
+    """Footage that has all its partners stays out, so that an ident in a thousand videos costs each the same."""
     points = points.for_graph()
     points = points.where(_partners(points.numbers, matches) < MOST_PARTNERS)
     graph.add(labels_of(video, points), points.vectors())
@@ -68,7 +68,9 @@ def _joined(one: Verified, other: Verified) -> Verified | None:
     if abs(early.offset_at(late.first) - late.offset_at(late.first)) > _SAME_OFFSET:
         return None
     score = (early.score * early.length + late.score * late.length) / (early.length + late.length)
-    return Verified(replace(early, last=late.last, other_last=late.other_last, score=score), one.support + other.support)
+    return Verified(
+        replace(early, last=late.last, other_last=late.other_last, score=score), one.support + other.support
+    )
 
 
 class Matcher:
@@ -126,7 +128,10 @@ class Matcher:
 
     def _alignment(self, proposal: Proposal, other: Fingerprints) -> Alignment:
         """Returns the rough alignment that lays the proposal's two points over each other."""
-        own_bars, other_bars = bars_around(self._own, proposal.seed), bars_around(other, proposal.seed + proposal.offset)
+        own_bars, other_bars = (
+            bars_around(self._own, proposal.seed),
+            bars_around(other, proposal.seed + proposal.offset),
+        )
         scale = (SIZE - 2 * other_bars) / (SIZE - 2 * own_bars) / proposal.zoom
         shift = np.array(proposal.other_place) - scale * proposal.place
         return Alignment(self._own, other, proposal.offset, scale, shift, own_bars, other_bars)

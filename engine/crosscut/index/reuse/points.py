@@ -8,7 +8,6 @@ from dataclasses import dataclass, fields
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.ndimage import maximum_filter
 
 from crosscut.base.vectors import unit
 from crosscut.domain.reuse import FINGERPRINT_RATE, FINGERPRINT_WIDTH
@@ -51,11 +50,11 @@ class Points:
         return self.where((self.numbers % FINGERPRINT_RATE == 0) & (self.ranks < _PEAKS_IN_GRAPH))
 
     def vectors(self, zoom: float = 1.0) -> Array:
-        """Returns unit vectors. With a `zoom`, they are those of a copy in which everything is so many times smaller."""
+        """Returns unit vectors. With a `zoom`, they are those of a copy that shows all so many times smaller."""
         steps = np.arange(_GRID) - (_GRID - 1) / 2
         weights = []
         for axis, size in enumerate(SIZE):
-            spacing = self.sizes[:, axis, None] * _SPACING * zoom
+            spacing = (self.sizes[:, axis, None] * _SPACING * zoom).astype(np.float32)
             positions = self.places[:, axis, None] + spacing * steps
             weights.append(gaussian_weights(positions, _BLUR * spacing[..., None], size)[:, None])
         grids = (weights[0] @ self.changes @ weights[1].swapaxes(2, 3)).reshape(len(self), _WAVES, _GRID * _GRID)
@@ -74,7 +73,7 @@ def points_of(fingerprints: Fingerprints, first: int, stop: int) -> Points:
     windows = np.lib.stride_tricks.sliding_window_view(frames.reshape(len(frames), -1), 2 * REACH + 1, axis=0)
     changes = (_COSINES @ windows.swapaxes(1, 2)).reshape(-1, _WAVES, *SIZE)
     strength = _ROW_BLUR @ np.sqrt(np.square(changes).sum(axis=1)) @ _COLUMN_BLUR.T
-    is_peak = (strength == maximum_filter(strength, (1, 5, 5))) & (strength >= _LEAST_MOTION)
+    is_peak = (strength == _highest_nearby(strength)) & (strength >= _LEAST_MOTION)
     is_peak[:, ROWS_ABOVE_CAPTIONS:] = False
     peaks = np.where(is_peak, strength, 0).reshape(len(strength), -1)
     best = np.argsort(-peaks, axis=1, kind="stable")[:, :_PEAKS]
@@ -82,3 +81,11 @@ def points_of(fingerprints: Fingerprints, first: int, stop: int) -> Points:
     places = np.stack(np.divmod(best[times, ranks], FINGERPRINT_WIDTH), axis=1)
     sizes = SIZE - 2 * bar_widths(frames[REACH:-REACH])
     return Points(first + times, ranks, places, sizes[times], changes[times])
+
+
+def _highest_nearby(pictures: Array) -> Array:
+    """Returns the highest value within two pixels of each pixel."""
+    padded = np.pad(pictures, ((0, 0), (2, 2), (2, 2)))
+    rows = np.maximum.reduce([padded[:, step : step + SIZE[0]] for step in range(5)])
+    highest: Array = np.maximum.reduce([rows[:, :, step : step + SIZE[1]] for step in range(5)])
+    return highest

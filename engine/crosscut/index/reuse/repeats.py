@@ -1,6 +1,6 @@
 """Reads the stored pairs: all the places of one video's footage, and the targets of a ranking that repeat each other.
 
-Footage is paired directly with only its first few places. Two later places are the same because both match one of those.
+Footage is paired directly with only its first few places. Two later places are the same if both match one of those.
 """
 
 from collections import defaultdict

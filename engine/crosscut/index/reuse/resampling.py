@@ -22,7 +22,8 @@ def gaussian_weights(positions: Array, sigma: Array | float, size: int) -> Array
     distances = ((np.arange(size, dtype=np.float32) - inside) / sigma).astype(np.float32)
     # Without the bound, far pixels would get subnormal weights, which are very slow to multiply.
     weights: Array = np.exp(-0.5 * np.minimum(distances * distances, 40))
-    return weights / weights.sum(axis=-1, keepdims=True)
+    weights /= weights.sum(axis=-1, keepdims=True)
+    return weights
 
 
 def bar_widths(pictures: Array) -> NDArray[np.intp]:

@@ -3,7 +3,8 @@
 What decides is the motion. Two talks in one room have the same picture, but they do not move alike for long.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import groupby
 
 import numpy as np
 
@@ -14,8 +15,8 @@ from crosscut.index.reuse.resampling import Array
 
 SHORTEST = 2 * FINGERPRINT_RATE  # fingerprints; a shorter match is not reported
 _SEED_REACH = 4  # fingerprints on each side of a proposed point, on which the first fit is made
-_REFIT_REACH = 24
-_STRIDE = 96  # fingerprints that are compared at a time
+_STRIDE = 24  # fingerprints that are compared at a time, at one offset
+_JUDGED_TOGETHER = 96
 _GIVE_UP = 2.5  # a match is followed until its sum of gains has fallen this far below its best
 _CLEAR_MOTION = 0.05  # the square of a softened change that is too large to come from encoding
 _BLANK_RANGE = 4  # levels
@@ -31,6 +32,15 @@ class Verified:
 
     match: Match
     support: float
+
+
+@dataclass(frozen=True)
+class _Leg:
+    """A part of a match, from the fingerprint `first` to `last`."""
+
+    first: int
+    last: int
+    alignment: Alignment
 
 
 class _Steps:
@@ -72,53 +82,71 @@ def _correlation(own: Array, other: Array) -> Array:
 def verified(proposed: Alignment, seed: int, video: int) -> Verified | None:
     """Returns the match around the fingerprint `seed`, if there is one. `video` is the number of the other video."""
     alignment = fitted(proposed, seed - _SEED_REACH, seed + _SEED_REACH + 1)
-    if alignment is None:
+    legs = _extent(alignment, seed, _STRIDE) if alignment else []
+    if not alignment or _length(legs) < SHORTEST / 2:
         return None
-    first, last = _extent(alignment, seed, _REFIT_REACH)
-    if last - first < SHORTEST / 2:
-        return None
-    alignment = fitted(alignment, first, last + 1, is_rough=False)
-    if alignment is None:
-        return None
-    first, last = _extent(alignment, seed, len(alignment.own))
-    return _judged(alignment, first, last, video) if last - first >= SHORTEST else None
+    alignment = fitted(alignment, legs[0].first, legs[-1].last + 1, is_rough=False)
+    legs = _extent(alignment, seed, len(alignment.own)) if alignment else []
+    return _judged(legs, video) if _length(legs) >= SHORTEST else None
 
 
-def _extent(alignment: Alignment, seed: int, reach: int) -> tuple[int, int]:
-    """Returns the first and last fingerprint of the stretch, within `reach` of `seed`, with the greatest sum of gains."""
-    offset = round(alignment.offset)
-    lowest = max(0, -offset, seed - reach)
-    highest = min(len(alignment.own) - 1, len(alignment.other) - 1 - offset, seed + reach)
-    if not lowest <= seed <= highest:
-        return seed, seed
-    longest = abs(offset) if alignment.own is alignment.other else highest - lowest  # Two places must not overlap.
-    first = _edge(alignment, seed, max(lowest, seed - longest))
-    return first, _edge(alignment, seed, min(highest, first + longest))
+def _length(legs: list[_Leg]) -> int:
+    return legs[-1].last - legs[0].first if legs else 0
 
 
-def _edge(alignment: Alignment, seed: int, limit: int) -> int:
-    """Follows a match from `seed` towards `limit`, as BLAST extends a hit, and returns where it ends."""
-    direction = 1 if limit > seed else -1
+def _extent(alignment: Alignment, seed: int, reach: int) -> list[_Leg]:
+    """Returns the stretch within `reach` of `seed` that has the greatest sum of gains, as legs in order of time."""
+    # Two places of one video must not overlap.
+    longest = abs(round(alignment.offset)) if alignment.own is alignment.other else 2 * reach
+    before = _followed(alignment, seed, -1, min(reach, longest))[::-1]
+    return before + _followed(alignment, seed, 1, min(reach, longest - _length(before)))
+
+
+def _followed(alignment: Alignment, seed: int, direction: int, reach: int) -> list[_Leg]:
+    """Follows a match from `seed`, as BLAST extends a hit, and returns its legs in that direction."""
+    legs, kept = list[_Leg](), 0
     edge, at, total, best = seed, seed, 0.0, 0.0
-    while at != limit:
+    while total >= best - _GIVE_UP:
+        there, gone = at + round(alignment.offset), abs(at - seed)
+        room = min(at, there) if direction < 0 else min(len(alignment.own) - at, len(alignment.other) - there) - 1
         # Most proposals are wrong and end soon, so the strides start short.
-        count = min(abs(limit - at), abs(at - seed) + SHORTEST, _STRIDE)
+        if (count := min(room, reach - gone, gone + SHORTEST, _STRIDE)) <= 0:
+            break
         first, last = sorted((at, at + direction * count))
+        if best > _GIVE_UP:  # Any earlier, the choice of offset would favour a match by chance.
+            alignment = _retimed(alignment, first, last)
+        legs.append(_Leg(first, last, alignment))
         for gain in _Steps(alignment, first, last).gains()[::direction].tolist():
             at, total = at + direction, total + gain
             if total > best:
-                edge, best = at, total
+                edge, best, kept = at, total, len(legs)
             elif total < best - _GIVE_UP:
-                return edge
-    return edge
+                break
+    if not kept:
+        return []
+    outer = legs[kept - 1]
+    return [*legs[: kept - 1], replace(outer, first=edge) if direction < 0 else replace(outer, last=edge)]
 
 
-def _judged(alignment: Alignment, first: int, last: int, video: int) -> Verified | None:
+def _retimed(alignment: Alignment, first: int, last: int) -> Alignment:
+    """Changes the offset if the motion then clearly agrees better, since one copy may run a little faster."""
+    steps = (0, -0.35, 0.35, -0.7, 0.7, -1.1, 1.1)
+    own, others = alignment.pictures(first, last + 1, steps=steps)
+    agreements = _correlation(motion_of(own), motion_of(others)).mean(axis=1)
+    best = int(agreements.argmax())
+    is_better = agreements[best] > max(agreements[0] + 0.02, _BY_CHANCE)
+    return replace(alignment, offset=alignment.offset + steps[best]) if is_better else alignment
+
+
+def _judged(legs: list[_Leg], video: int) -> Verified | None:
+    # A leg is judged together with the next ones of the same alignment, so that a pattern in both counts once.
     parts, motions = [], 0.0
-    for part in chunks(last - first, _STRIDE):
-        steps = _Steps(alignment, first + part.start, min(first + part.stop, last))
-        parts.append([steps.movement, steps.motion_agreement, steps.picture_agreement, steps.moving_area()])
-        motions += steps.independent_motions()
+    for _, group in groupby(legs, lambda leg: leg.alignment.offset):
+        same = list(group)
+        for part in chunks(_length(same), _JUDGED_TOGETHER):
+            steps = _Steps(same[0].alignment, same[0].first + part.start, same[0].first + part.stop)
+            parts.append([steps.movement, steps.motion_agreement, steps.picture_agreement, steps.moving_area()])
+            motions += steps.independent_motions()
     movement, agreement, picture, area = np.hstack(parts)
     score = float(movement @ agreement / max(movement.sum(), 1))
     # Videos that were made from one template, or with one program, share small movements such as a menu that opens.
@@ -128,16 +156,17 @@ def _judged(alignment: Alignment, first: int, last: int, video: int) -> Verified
     evidence = motions * max(breadth, exactness)
     if score < _LEAST_SCORE or np.median(picture) < _LEAST_PICTURE or evidence < _LEAST_EVIDENCE:
         return None
+    first, last, alignment = legs[0].first, legs[-1].last, legs[0].alignment
     if alignment.own is alignment.other and _may_be_one_shot(alignment, first, last, score):
         return None
-    match = Match(video, first, last, first + alignment.offset, last + alignment.offset, score)
+    match = Match(video, first, last, first + alignment.offset, last + legs[-1].alignment.offset, score)
     return Verified(match, float(movement @ (agreement - 0.6)))
 
 
 def _may_be_one_shot(alignment: Alignment, first: int, last: int, score: float) -> bool:
     """Tells whether a video only seems to repeat itself, because an action is done twice or the camera pans steadily.
 
-    An action that is done twice agrees less well than a copy. A pan agrees with itself only at a shift, and with no cut.
+    An action that is done twice agrees less than a copy does. A pan agrees with itself at a shift, and has no cut.
     """
     if abs(alignment.offset) > _ONE_SHOT:
         return False

@@ -14,6 +14,7 @@ from crosscut.domain.spans import Span
 from crosscut_cli import options
 from crosscut_cli.output import say, write_text, writing_to
 from crosscut_cli.recipes import export_recipe
+from crosscut_cli.transcripts import export_transcript
 from crosscut_cli.trec_files import write_trec_qrels
 
 app = typer.Typer()
@@ -128,3 +129,4 @@ def clips(
 
 
 app.command("recipe")(export_recipe)
+app.command("transcript")(export_transcript)

@@ -173,7 +173,7 @@ def _answers(
 
 def _row(answer: Answer, hit: "Hit") -> list[object]:
     match = answer.match(hit)
-    found = match.words
+    found = f"(corrected) {match.words}" if match.corrected else match.words
     if match.written:
         found = f"({match.written.label}) {match.written.text}"
     elif not match.is_spoken and match.frame is not None:

@@ -10,7 +10,7 @@ from textual import actions, events
 from textual.app import ComposeResult
 from textual.binding import BindingType
 
-from crosscut_tui.actions import grid, history, judging, navigation, searching, tuning, verdicts, viewing
+from crosscut_tui.actions import correcting, grid, history, judging, navigation, searching, tuning, verdicts, viewing
 from crosscut_tui.frames import Pictures
 from crosscut_tui.keys import key
 from crosscut_tui.panes.hints import key_hints
@@ -23,6 +23,7 @@ from crosscut_tui.state.place import Place
 from crosscut_tui.state.session import Session
 from crosscut_tui.state.settings import COMMON
 from crosscut_tui.updaters.browser import BrowserFollower
+from crosscut_tui.updaters.corrections import CorrectionFollower
 from crosscut_tui.updaters.evidence import EvidenceLoader
 from crosscut_tui.updaters.expansion import ExpansionLoader
 from crosscut_tui.updaters.history import HistoryWatcher
@@ -41,6 +42,7 @@ _KEY_GROUPS = {
     "Search": searching.KEYS,
     "Rank": tuning.KEYS,
     "Watch": viewing.KEYS,
+    "Correct": correcting.KEYS,
     "Take back": history.KEYS,
 }
 _GENERAL_KEYS = [
@@ -77,6 +79,7 @@ class MainScreen(BaseScreen):
         self._measures = MeasuresTracker(session, self, panes.top_bar, panes.anchors)
         self._training = TrainingWatcher(session, self, panes.bottom_bar, place.training_seen)
         self._history = HistoryWatcher(session, self, panes.bottom_bar, self._measures)
+        self._corrections = CorrectionFollower(session, self, self._history)
         self._browser = BrowserFollower(session, port)
         self._place = PlaceSaver(session, self, panes, self._training)
         self._labelled_for: object = None
@@ -91,6 +94,7 @@ class MainScreen(BaseScreen):
             "Search": searching.SearchActions(session, self, panes, self._measures),
             "Rank": tuning_actions,
             "Watch": viewing.ViewingActions(session, self, panes, self._browser),
+            "Correct": correcting.CorrectingActions(session, self, panes),
             "Take back": history.HistoryActions(session, self, panes, self._history),
         }
 
@@ -102,6 +106,7 @@ class MainScreen(BaseScreen):
             self._measures.update_agreement()
         self.set_interval(1, self._training.check)
         self.set_interval(1, self._history.poll)
+        self.set_interval(1, self._corrections.poll)
         self._training.check()
         labels = {action: control for control, action in COMMON.items()}
         self._panes.what_if.keys = {control: keys for keys, control in self.hints(labels)}
@@ -116,6 +121,7 @@ class MainScreen(BaseScreen):
     def on_unmount(self) -> None:
         self._place.save_now()
         self._browser.stop()
+        self._corrections.finish()
 
     async def action_delegate(self, group: str, action: str) -> None:
         """Runs an action, such as `grade(1)`, on the object that serves its group of keys."""
@@ -148,6 +154,7 @@ class MainScreen(BaseScreen):
         if self.is_active:  # A dialogue that is open over this screen counts on the cursor staying where it is.
             self._history.catch_up()
         session, panes = self._session, self._panes
+        self._corrections.update()
         self._expansion.update()
         self._search.update()
         if panes.what_if_is_open:

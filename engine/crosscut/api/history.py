@@ -114,7 +114,10 @@ class History:
                 draft = plan._draft_again()
             if (now := sentence(draft.summary, draft.effect)) != plan.sentence:
                 raise CrosscutError(f"nothing was changed, since somebody has worked meanwhile. It would now {now}")
-            return self._user_data.changes.commit(draft)
+            change = self._user_data.changes.commit(draft)
+        if any(edit.table == "corrections" for edit in draft.edits):
+            self._collection.corrections.finish_if_possible()
+        return change
 
     def undo(self, id: int | None = None) -> Change:
         return self.apply(self.plan_undo(id))

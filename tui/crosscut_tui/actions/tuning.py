@@ -32,7 +32,7 @@ KEYS = [
     key("p", "pin", "Pin this ranking as the baseline"),
     key("R", "reset", "Go back to the baseline's settings"),
     key(".", "rank_again", "Rank again, with whatever has arrived"),
-    key("+ =", "like", "Feedback: more like this target", "mark(True)"),
+    key("+", "like", "Feedback: more like this target", "mark(True)"),
     key("-", "dislike", "Feedback: less like this target", "mark(False)"),
     key("F", "fit", "Fit the weights to the judgments so far"),
     key("S", "save_recipe", "Save the recipe under a name"),

@@ -51,7 +51,8 @@ def _search_reasons(match: Match) -> Iterator[Text]:
         times = f" {clock(written.start)}-{clock(written.end)}" if written.source == SCREEN else ""
         yield Text.assemble(plain(f"{written.label}{times}: ", "accent"), plain(written.text, "muted"))
     if match.quote:
-        yield _labelled("said at ", f"{clock(match.quote.start)}: “{match.quote.text}”")
+        corrected = " (corrected)" if match.corrected else ""
+        yield _labelled("said at ", f"{clock(match.quote.start)}{corrected}: “{match.quote.text}”")
 
 
 def _link_reasons(session: Session, row: Row, evidence: Evidence) -> Iterator[Text]:

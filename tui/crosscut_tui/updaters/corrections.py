@@ -1,10 +1,10 @@
 """Follows corrections of words without making a key wait: their text in a thread, and their vectors in a process."""
 
-import subprocess
 import sys
 import threading
 import time
 from contextlib import suppress
+from subprocess import DEVNULL, Popen
 
 from crosscut import CrosscutError
 from crosscut_tui.screens.base import BaseScreen
@@ -18,7 +18,7 @@ _RETRY_SECONDS = 60.0  # after a failure, such as another writer's lock
 class CorrectionFollower:
     def __init__(self, session: Session, screen: BaseScreen, history: HistoryWatcher) -> None:
         self._session, self._screen, self._history = session, screen, history
-        self._process: subprocess.Popen[bytes] | None = None
+        self._process: Popen[bytes] | None = None
         self._due = time.monotonic() + _QUIET_SECONDS
         session.collection.models.waits_for_corrections = False
 
@@ -46,11 +46,11 @@ class CorrectionFollower:
             if failed or not (has_any and collection.corrections.unfinished()):
                 return
             command = [sys.executable, "-P", "-m", "crosscut_cli", "correct", "--finish"]
-            self._process = subprocess.Popen(
+            self._process = Popen(
                 [*command, f"--collection={collection.folder.root}"],
-                stdin=subprocess.DEVNULL,
-                stdout=subprocess.DEVNULL,
-                stderr=subprocess.DEVNULL,
+                stdin=DEVNULL,
+                stdout=DEVNULL,
+                stderr=DEVNULL,
                 start_new_session=True,
             )
             threading.Thread(target=self._process.wait, daemon=True).start()

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from crosscut.api.collection import Collection
+    from crosscut.api.studies.running import run_study
     from crosscut.base.errors import CrosscutError
     from crosscut.base.progress import Progress
     from crosscut.domain.judging import Anchor, Topic
@@ -32,6 +33,7 @@ _HOMES = {
     "Span": "domain.spans",
     "Targets": "ranking.plugins.inputs",
     "Topic": "domain.judging",
+    "run_study": "api.studies.running",
 }
 __all__ = [
     "Anchor",
@@ -46,6 +48,7 @@ __all__ = [
     "Span",
     "Targets",
     "Topic",
+    "run_study",
 ]
 
 

@@ -18,13 +18,15 @@ if TYPE_CHECKING:
     from crosscut.api.history import Change, History, Plan
 
 app = typer.Typer()
-Kind = Annotated[str, typer.Argument(metavar="KIND", help="anchor, topic, run, pool, import, assessor or recipe.")]
+Kind = Annotated[
+    str, typer.Argument(metavar="KIND", help="anchor, topic, run, pool, import, assessor, recipe or study.")
+]
 DryRun = Annotated[bool, typer.Option("--dry-run", help="Say what it would affect, and change nothing.")]
 
 
 @app.command("list")
 def list_items(kind: Kind, folder: options.Folder = options.DATA, as_json: options.Json = False) -> None:
-    """List the anchors, topics, runs, pools, imports, assessors or saved recipes."""
+    """List the anchors, topics, runs, pools, imports, assessors, saved recipes or studies."""
     items = options.reading(folder).history.items(kind)
     if as_json:
         print_json_list({"name": item.name, "detail": item.detail, **item.counts} for item in items)
@@ -43,7 +45,7 @@ def delete(
     folder: options.Folder = options.DATA,
     as_json: options.Json = False,
 ) -> None:
-    """Delete anchors, topics, runs, pools, recipes or assessors' grades, or withdraw an import."""
+    """Delete anchors, topics, runs, pools, recipes, studies or assessors' grades, or withdraw an import."""
     history = options.open_with_progress(folder).history
     _carry_out(history, history.plan_delete(kind, *names), dry_run, as_json)
 
@@ -59,7 +61,7 @@ def rename(
     folder: options.Folder = options.DATA,
     as_json: options.Json = False,
 ) -> None:
-    """Rename an anchor, a topic, a run, a pool or a recipe, or move one assessor's grades to another."""
+    """Rename an anchor, a topic, a run, a pool, a recipe or a study, or move one assessor's grades to another."""
     from crosscut.api.inventory import parse_kind
 
     history = options.reading(folder).history

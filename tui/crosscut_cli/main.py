@@ -30,6 +30,7 @@ from crosscut_cli import (
     recipes,
     scoring,
     searching,
+    studies,
     training,
     upkeep,
 )
@@ -61,6 +62,7 @@ for group in (
 app.add_typer(importing.app, name="import", help="Bring outside data into a collection.")
 app.add_typer(exporting.app, name="export", help="Write a collection's data to stdout or a file.")
 app.add_typer(recipes.app, name="recipe", help="List, save, export and import ways to rank.")
+app.add_typer(studies.app, name="study", help="Save a comparison as one file, and run such a file.")
 
 
 @app.callback(invoke_without_command=True)

@@ -28,6 +28,7 @@ if TYPE_CHECKING:
     from crosscut.api.history import History
     from crosscut.api.labels import Labels
     from crosscut.api.selects import Selects
+    from crosscut.api.studies.library import Studies
     from crosscut.api.study import Study
     from crosscut.api.transcripts import Transcripts
     from crosscut.api.vectors import VectorChannels
@@ -73,7 +74,8 @@ class Collection:
         self.queries = Queries(self.storage, self.models, self.videos)
         self.recipes = RecipeBook(self.registry, self.models.sources)
         self.rankings = Rankings(self.storage, self.models, self.queries, self.recipes)
-        for plugin in plugins:
+        self.plugins = tuple(plugins)
+        for plugin in self.plugins:
             self.registry.added.add_plugin(plugin)
 
     ingest = _shortcut("writer", Writer.ingest)
@@ -122,6 +124,13 @@ class Collection:
         from crosscut.api.fields import VideoFields
 
         return VideoFields(self.storage)
+
+    @property
+    def studies(self) -> "Studies":
+        """Saves comparisons as study files, keeps them and runs them."""
+        from crosscut.api.studies.library import Studies
+
+        return Studies(self)
 
     @property
     def exchange(self) -> "Exchange":

@@ -34,14 +34,14 @@ def provenance(collection: "Collection", recipe: Recipe, kind: Kind = "anchor") 
         "recogniser": None if len(recognisers) > 1 else next(iter(recognisers), manifest.recogniser),
         "recognisers": [asdict(made_by) | {"videos": sorted(videos)} for made_by, videos in recognised.items()],
         "caption_encoder": caption_encoder(collection.folder),
-        "cross_encoder": _cross_encoder(collection, recipe, kind),
+        "cross_encoder": cross_encoder_of(collection, recipe, kind),
         "model": learnt,
         "searcher": manifest.searchers.get(recipe.searcher) if "w2vv" in (recipe.weights or ()) else None,
     }
     return serial.dump(record, indent=1).decode() + "\n"
 
 
-def _cross_encoder(collection: "Collection", recipe: Recipe, kind: Kind) -> MadeBy | None:
+def cross_encoder_of(collection: "Collection", recipe: Recipe, kind: Kind) -> MadeBy | None:
     """The cross-encoder that a recipe would use. Nothing is stored of its scores, so its revision is the cached one."""
     if not any(isinstance(one, CrossEncoder) for one in collection.registry.rerankers_of(recipe, kind)):
         return None

@@ -14,3 +14,5 @@ MAX_FEATURE_ROWS = 5_000_000
 MAX_FEATURE_DIMENSIONS = 32_768
 MAX_FEATURE_BYTES = 64 * 2**30
 MAX_LABEL_QRELS = 20_000_000  # lines of a qrels file that is made from labels
+MAX_STUDY_RUNS = 1_000  # its recipes and the points of its grids, times its seeds
+MAX_STUDY_DEPTH = 10_000

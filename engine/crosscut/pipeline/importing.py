@@ -67,8 +67,13 @@ def require_compatible_features(session: WriteSession, features: Features) -> No
             raise CrosscutError(f"{name} has {vectors.shape[1]} columns, but the collection's has {width}")
 
 
-def _store_video(session: WriteSession, name: str, features: Features, rows: list[int]) -> VideoEntry:
-    """Writes one video's rows under a hash of them, unless they are there and intact."""
+def content_hashes(features: Features) -> dict[str, str]:
+    """Returns the content hash that each video of these rows has once it is imported, by its name."""
+    return {name: _packed(name, features, rows)[0] for name, rows in sorted(_rows_by_video(features).items())}
+
+
+def _packed(name: str, features: Features, rows: list[int]) -> tuple[str, Imported, dict[str, dict[str, bytes]]]:
+    """Returns the hash of one video's rows, their times and texts, and the files of each stage."""
     times = tuple((features.spans[row].start, features.spans[row].end) for row in rows)
     result = Imported(times, tuple(features.texts[row] for row in rows))
     members = {
@@ -79,11 +84,16 @@ def _store_video(session: WriteSession, name: str, features: Features, rows: lis
     if (shared := features.speech_shared[rows]).any():
         files[SHARED_STAGE] = {"vectors.npy": array_bytes(shared)}
     arrays = [array for stage in files.values() for array in stage.values()]
-    content = hashlib.sha256(b"".join([serial.dump([name, result]), *arrays])).hexdigest()[:32]
+    return hashlib.sha256(b"".join([serial.dump([name, result]), *arrays])).hexdigest()[:32], result, files
+
+
+def _store_video(session: WriteSession, name: str, features: Features, rows: list[int]) -> VideoEntry:
+    """Writes one video's rows under a hash of them, unless they are there and intact."""
+    content, result, files = _packed(name, features, rows)
     stages = Stages(session.folder, content)
     for stage, own in files.items():
         try:
             stages.check(stage)
         except DamagedError:
             stages.put(stage, result if stage == _STAGE else None, own.items())
-    return VideoEntry(name, content, max(end for _, end in times), {stage: stage for stage in files})
+    return VideoEntry(name, content, max(end for _, end in result.times), {stage: stage for stage in files})

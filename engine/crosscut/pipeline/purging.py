@@ -12,6 +12,7 @@ from crosscut.pipeline.session import WriteSession
 from crosscut.pipeline.status import unfinished_removals
 from crosscut.pipeline.vector_upkeep import purge_vectors
 from crosscut.store.caption_store import CaptionStore
+from crosscut.store.user_data.studies import erase_from_studies
 
 
 def purge(session: WriteSession) -> None:
@@ -36,6 +37,7 @@ def purge(session: WriteSession) -> None:
     session.user_data.corrections.forget(videos)
     session.user_data.changes.forget("corrections", videos)
     _purge_fields(session, videos)
+    erase_from_studies(session.user_data, videos)
     purge_vectors(session, videos)
     _purge_searchers(session, videos)
     _purge_unclaimed(session, videos)

@@ -26,6 +26,7 @@ class Additions:
         self._registry, self._lock = registry, threading.RLock()
         self._imported: dict[str, ImportedChannel] = {}
         self._unusable: set[str] = set()  # imported channels whose name is taken
+        self.plugins: dict[str, object] = {}  # each plug-in that was loaded, by its name
         self._passed: set[str] = set()  # plug-ins that came through the API
         self._tried: dict[str, str | None] = {}  # for each installed plug-in that was loaded, what went wrong
 
@@ -35,6 +36,7 @@ class Additions:
             part = adapted(plugin, self._imported_channel)
             self._registry.add(part)
             self._passed.add(part.name)
+            self.plugins[part.name] = plugin
 
     def load(self, names: Iterable[str]) -> None:
         """Makes these channels and controls known if they can be found. Raises if one belongs to a broken plug-in."""
@@ -106,7 +108,9 @@ class Additions:
     def _load_installed(self, name: str) -> str | None:
         if name not in self._tried:
             try:
-                self._registry.add(adapted(self._installed.load(name), self._imported_channel))
+                plugin = self._installed.load(name)
+                self._registry.add(adapted(plugin, self._imported_channel))
+                self.plugins[name] = plugin
                 self._tried[name] = None
             except CrosscutError as error:
                 package = self._installed.package(name)

@@ -31,6 +31,7 @@ from crosscut.store.user_data.rows import (
     renamed,
     renamed_edit,
 )
+from crosscut.store.user_data.studies import erase_from_studies
 
 # An incoming thing in these tables gets a free name if its own is taken. Each comes before those that refer to it.
 _NAMED_TABLES = ("anchors", "topic", "model", "searcher", "study", "channel", "labels", "recipe", "run", "pool")
@@ -65,6 +66,7 @@ class Merge:
             self._user_data.changes.add(change)
         for table in ERASED_WITH_VIDEO:
             self._user_data.changes.forget(table, self._user_data.identities.removed())
+        erase_from_studies(self._user_data, self._user_data.identities.removed())
         return added["judgments"]
 
     def _rename(self, names: NewNames) -> None:

@@ -15,7 +15,8 @@ from crosscut.base.strings import printable
 from crosscut.domain.judging import Topic
 from crosscut.domain.spans import clock
 from crosscut_cli import options
-from crosscut_cli.output import print_json_list, print_table, provenance_file, require_run_writable, say, write_text
+from crosscut_cli.cataloguing import Where, narrowed, print_titled_table
+from crosscut_cli.output import print_json_list, provenance_file, require_run_writable, say, write_text
 from crosscut_cli.recipes import ListsSettings, Settings, adjusted
 from crosscut_cli.trec_files import TrecRun, require_run_alone, write_trec_run
 
@@ -47,6 +48,7 @@ def search(
     k: Annotated[int | None, typer.Option("-k", min=1, help="Hits for each query: 10, or 1000 for topics.")] = None,
     recipe_name: Annotated[str, typer.Option("--recipe", metavar="NAME", help="How to rank.")] = "default",
     settings: Settings = None,
+    where: Where = None,
     shots: Annotated[
         bool | None, typer.Option("--shots/--segments", help="What to rank. A run of topics follows their judgments.")
     ] = None,
@@ -77,7 +79,7 @@ def search(
     require_run_alone(trec, run, as_json or as_csv)
     require_run_writable(run)
     collection = options.open_with_progress(folder, device)
-    recipe = adjusted(collection, recipe_name, settings, "search")
+    recipe = narrowed(collection, adjusted(collection, recipe_name, settings, "search"), where)
     xml = bool(run and ".xml" in run.name.lower() and not trec)
     if xml and k and k > MOST_SHOTS:
         raise CrosscutError(f"TRECVID's XML takes at most {MOST_SHOTS:,} shots for each topic")
@@ -121,9 +123,11 @@ def search(
             if number:
                 print()
             print(printable(answer.topic.text + (f", by {answer.ranking.basis}" if answer.ranking.weights else "")))
-            print_table(
+            print_titled_table(
                 ["#", "score", "match", "video", "time", "jump in", "says"],
                 (_row(answer, h) for h in answer.ranking.hits),
+                [hit.span.video for hit in answer.ranking.hits],
+                collection.fields.titles(),
             )
 
 

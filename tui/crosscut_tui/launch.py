@@ -10,6 +10,7 @@ from crosscut_tui.app import Explorer
 from crosscut_tui.keys import keys_file, read_keymap
 from crosscut_tui.main_screen import MainScreen
 from crosscut_tui.screens.attention import AttentionScreen
+from crosscut_tui.screens.bins import BinsScreen
 from crosscut_tui.screens.confirm import ConfirmScreen
 from crosscut_tui.screens.correcting import PreviewScreen, WordsScreen
 from crosscut_tui.screens.history import HistoryScreen
@@ -24,6 +25,7 @@ from crosscut_tui.terminal.driver import driver_for
 
 _SCREENS = (
     AttentionScreen,
+    BinsScreen,
     ConfirmScreen,
     HistoryScreen,
     MainScreen,

@@ -10,12 +10,24 @@ from textual import actions, events
 from textual.app import ComposeResult
 from textual.binding import BindingType
 
-from crosscut_tui.actions import correcting, grid, history, judging, navigation, searching, tuning, verdicts, viewing
+from crosscut_tui.actions import (
+    correcting,
+    grid,
+    history,
+    judging,
+    navigation,
+    searching,
+    selects,
+    tuning,
+    verdicts,
+    viewing,
+)
 from crosscut_tui.frames import Pictures
 from crosscut_tui.keys import key
 from crosscut_tui.panes.hints import key_hints
 from crosscut_tui.panes.layout import PaneLayout
 from crosscut_tui.screens.base import BaseScreen
+from crosscut_tui.screens.bins import KEYS as BINS_SCREEN_KEYS
 from crosscut_tui.screens.help import help_screen
 from crosscut_tui.screens.history import KEYS as HISTORY_SCREEN_KEYS
 from crosscut_tui.screens.videos import KEYS as VIDEOS_SCREEN_KEYS
@@ -27,6 +39,7 @@ from crosscut_tui.updaters.corrections import CorrectionFollower
 from crosscut_tui.updaters.evidence import EvidenceLoader
 from crosscut_tui.updaters.expansion import ExpansionLoader
 from crosscut_tui.updaters.history import HistoryWatcher
+from crosscut_tui.updaters.keeping import Keeper
 from crosscut_tui.updaters.measures import MeasuresTracker
 from crosscut_tui.updaters.place import PlaceSaver
 from crosscut_tui.updaters.prefetch import ScorePrefetcher
@@ -43,6 +56,7 @@ _KEY_GROUPS = {
     "Rank": tuning.KEYS,
     "Watch": viewing.KEYS,
     "Correct": correcting.KEYS,
+    "Selects": selects.KEYS,
     "Take back": history.KEYS,
 }
 _GENERAL_KEYS = [
@@ -81,6 +95,7 @@ class MainScreen(BaseScreen):
         self._history = HistoryWatcher(session, self, panes.bottom_bar, self._measures)
         self._corrections = CorrectionFollower(session, self, self._history)
         self._browser = BrowserFollower(session, port)
+        self._keeper = Keeper(session, self)
         self._place = PlaceSaver(session, self, panes, self._training)
         self._labelled_for: object = None
 
@@ -90,11 +105,12 @@ class MainScreen(BaseScreen):
             "Judge": judging_actions,
             "Settle": verdicts.VerdictActions(session, self, panes.bottom_bar, judging_actions, self._history),
             "Grid": grid.GridActions(session, self, panes, judging_actions, self._search),
-            "Move": navigation.NavigationActions(session, self, panes, tuning_actions.type_control),
+            "Move": navigation.NavigationActions(session, self, panes, tuning_actions.type_control, self._keeper),
             "Search": searching.SearchActions(session, self, panes, self._measures),
             "Rank": tuning_actions,
             "Watch": viewing.ViewingActions(session, self, panes, self._browser),
             "Correct": correcting.CorrectingActions(session, self, panes),
+            "Selects": selects.SelectActions(session, self, panes, self._keeper, self._browser, keymap),
             "Take back": history.HistoryActions(session, self, panes, self._history),
         }
 
@@ -119,6 +135,7 @@ class MainScreen(BaseScreen):
         self.update()
 
     def on_unmount(self) -> None:
+        self._keeper.close()
         self._place.save_now()
         self._browser.stop()
         self._corrections.finish()
@@ -128,13 +145,15 @@ class MainScreen(BaseScreen):
         if self._history.catch_up():
             return  # The key was meant for something that is no longer under the cursor.
         _, method, arguments = actions.parse(action)
+        if method == "undo":
+            self._keeper.finish()  # The select that is still being kept is what the user means to undo.
         result = getattr(self._actions[group], method)(*arguments)
         if inspect.isawaitable(result):
             await result
 
     async def action_help(self) -> None:
         others = {"In the view of the videos": VIDEOS_SCREEN_KEYS, "In the lists of people's work": HISTORY_SCREEN_KEYS}
-        groups = _KEY_GROUPS | others | {"General": _GENERAL_KEYS}
+        groups = _KEY_GROUPS | others | {"In the bins": BINS_SCREEN_KEYS, "General": _GENERAL_KEYS}
         await self.app.push_screen(help_screen(groups, self._keymap))
 
     def before_action(self) -> None:

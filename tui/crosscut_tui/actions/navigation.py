@@ -14,6 +14,7 @@ from crosscut_tui.screens.prompt import Prompt
 from crosscut_tui.screens.videos import Exits, VideosScreen
 from crosscut_tui.state.place import Location
 from crosscut_tui.state.session import Session
+from crosscut_tui.updaters.keeping import Keeper
 
 KEYS = [
     *(DOWN, UP, *PAGES, LEFT, RIGHT, *ENDS, *TABS, ZOOM),
@@ -31,11 +32,16 @@ KEYS = [
 
 class NavigationActions:
     def __init__(
-        self, session: Session, screen: BaseScreen, panes: PaneLayout, type_control: Callable[[], Awaitable[None]]
+        self,
+        session: Session,
+        screen: BaseScreen,
+        panes: PaneLayout,
+        type_control: Callable[[], Awaitable[None]],
+        keeper: Keeper,
     ) -> None:
         """`type_control` is what enter does in the what-if pane."""
         self._session, self._screen, self._panes, self._bar = session, screen, panes, panes.bottom_bar
-        self._type_control = type_control
+        self._type_control, self._keeper = type_control, keeper
 
     def move(self, rows: int) -> None:
         self._panes.focused.move(rows)
@@ -147,7 +153,7 @@ class NavigationActions:
             await self._mark(span, moment.start, replace(session.location, reading=moment), done)
 
         await self._screen.app.push_screen(
-            VideosScreen(session, self._panes.pictures, start, Exits(follow, mark), resume)
+            VideosScreen(session, self._panes.pictures, start, Exits(follow, mark), self._keeper, resume)
         )
 
     async def _mark(self, span: Span, at: float | None, origin: Location, then: Callable[[], None]) -> None:

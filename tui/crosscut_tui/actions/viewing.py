@@ -4,20 +4,16 @@ import json
 from bisect import bisect_right
 from functools import partial
 
-from rich.text import Text
-
 from crosscut import CrosscutError, Span, Topic
 from crosscut.formats.results import csv_text, hit_records, ranking_record
 from crosscut.outputs.saving import saving
 from crosscut_tui.frames import shots_in
 from crosscut_tui.keys import key
-from crosscut_tui.lines import plain
 from crosscut_tui.panes.detail import DetailPane
 from crosscut_tui.panes.layout import PaneLayout
 from crosscut_tui.paths import new_file
 from crosscut_tui.screens.attention import AttentionScreen
 from crosscut_tui.screens.base import BaseScreen
-from crosscut_tui.screens.text import TextScreen
 from crosscut_tui.screens.viewer import ViewerScreen
 from crosscut_tui.state.session import Session
 from crosscut_tui.updaters.browser import BrowserFollower
@@ -61,11 +57,7 @@ class ViewingActions:
         await self._screen.app.push_screen(AttentionScreen(attended, self._panes.pictures))
 
     async def browser(self) -> None:
-        player = self._browser.start()
-        lines = [Text("On your own machine, run"), Text(), plain(player.ssh_command, "bold"), Text()]
-        lines += [Text("and open"), Text(), plain(player.url, "bold"), Text()]
-        lines += [Text("The page follows the cursor until you quit. Anybody who has the address can watch it.")]
-        await self._screen.app.push_screen(TextScreen("Watch in a browser", lines))
+        await self._screen.app.push_screen(self._browser.instructions())
 
     async def export(self) -> None:
         session, pane = self._session, self._panes.detail_in_hand

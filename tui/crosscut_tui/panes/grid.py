@@ -111,6 +111,8 @@ class GridPane(Pane):
 
         start, grade = f" {clock(row.span.start)}", grade_label(session, row)
         left = Text.assemble(">" if has_cursor else " ", grade, " ")
+        if session.kept.overlaps(row.span):
+            left.append("kept ", "accent")
         title = self.session.collection.fields.titles().get(row.span.video)
         name = video_cell(row.span.video, title, max(width - left.cell_len - len(start), 1), "name")
         caption = Text.assemble(left, name, (start, "time"))

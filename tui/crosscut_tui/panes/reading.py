@@ -61,7 +61,7 @@ class ContactSheet(Pane):
         return shots if len(shots) <= count else [shots[(2 * n + 1) * len(shots) // (2 * count)] for n in range(count)]
 
     def state(self) -> object:
-        return self._reading.name, self._reading.contents is None, self._selected()
+        return self._reading.name, self._reading.contents is None, self._selected(), self.session.revision
 
     def update(self) -> None:
         contents = self._reading.contents
@@ -75,6 +75,7 @@ class ContactSheet(Pane):
     def step(self, direction: int) -> None:
         if shots := self.shots:
             self._reading.time = shots[max(0, min(self._selected() + direction, len(shots) - 1))].start
+            self._reading.is_at_shot = True
 
     def frames(self) -> list[PlacedFrame]:
         return self.tiling.frames(self._tiles(), top=1)
@@ -86,6 +87,10 @@ class ContactSheet(Pane):
         """The latest tile that is not after the moment."""
         return bisect_right(self.shots, self._reading.time, key=lambda shot: shot.start) - 1
 
+    def _caption(self, shot: Shot) -> Text:
+        is_kept = self.session.kept.has(self._reading.name, (shot.start + shot.end) / 2)
+        return Text.assemble((clock(shot.start), "time"), (" kept" if is_kept else "", "accent"))
+
     def _tiles(self) -> list[Tile]:
         if not (contents := self._reading.contents):
             return []
@@ -93,7 +98,7 @@ class ContactSheet(Pane):
         return [
             Tile(
                 Frame.of_keyframe(contents.video, shot.position),
-                [cursor_line(Text(clock(shot.start), "time"), number == selected, self.active, self.tiling.width - 2)],
+                [cursor_line(self._caption(shot), number == selected, self.active, self.tiling.width - 2)],
                 edge="accent" if number == selected else "",
             )
             for number, shot in enumerate(self.shots)
@@ -137,6 +142,8 @@ class Transcript(Pane):
 
     def _lines_of(self, sentence: Sentence, margin: int, width: int) -> list[Text]:
         text = styled_words(sentence.words, [""] * len(sentence.words)) or Text("(no speech)", "muted")
+        if self.session.kept.has(self._reading.name, sentence.start):
+            text = Text.assemble(("kept ", "accent"), text)
         labels = [f"{clock(sentence.start):>{margin - 1}} ", " " * margin]
         return [
             fit(Text.assemble((labels[min(number, 1)], "time"), line), width)

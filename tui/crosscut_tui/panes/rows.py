@@ -76,6 +76,8 @@ class Columns:
         # If every row is weak, a note says so. Two lists side by side have no room for the column.
         if len({_is_weak(row) for row in rows}) > 1 and only is None and not session.provisional:
             self._left.append(lambda row: cell("weak" if _is_weak(row) else "", 4, "muted"))
+        if any(session.kept.overlaps(row.span) for row in rows):
+            self._left.append(lambda row: cell("kept" if session.kept.overlaps(row.span) else "", 4, "accent"))
         self._left.append(self._grade)
         self._right: list[Callable[[Row], Text]] = [lambda row: cell(row.span.times, times, "time")]
         if any(row.segment.visual != "present" for row in rows) and len(session.model.keyframes):

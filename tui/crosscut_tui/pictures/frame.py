@@ -30,9 +30,15 @@ class Frame:
     @classmethod
     def at(cls, video: Video, time: float) -> Self | None:
         """The frame at a time, or None if the video has no picture there. Its keyframe stands in until it is read."""
-        position = bisect_right(video.keyframes, time, key=lambda keyframe: keyframe.start) - 1
-        if position < 0 or time > video.keyframes[position].end:
+        frame = cls.near(video, time)
+        return frame if frame and frame.keyframe and frame.keyframe.start <= time <= frame.keyframe.end else None
+
+    @classmethod
+    def near(cls, video: Video, time: float) -> Self | None:
+        """Like `at`, but where the picture is blank and has no keyframe, the one before stands in."""
+        if not video.keyframes:
             return None
+        position = max(bisect_right(video.keyframes, time, key=lambda keyframe: keyframe.start) - 1, 0)
         stored = cls.of_keyframe(video, position)
         return cls(stored.identity, video, stored.keyframe, time)
 

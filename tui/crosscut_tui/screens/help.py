@@ -14,6 +14,7 @@ _LEGEND = [
     "   · unjudged, ? unsure, * has a note, + and - feedback marks",
     "▲3 ▼1 new  places gained or lost against the baseline",
     "weak  not close to the query, even if nothing in the collection is closer",
+    "kept  some of it is in a bin, as a select",
     "◆  in the top ten of only one of the two lists",
     "▸0:42  when the words after it are said; ▣0:42 when the frame is shown",
     "○  a target with no pictures; × one whose pictures could not be read",

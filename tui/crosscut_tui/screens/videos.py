@@ -2,6 +2,7 @@
 
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import ClassVar
 
@@ -12,7 +13,7 @@ from textual.geometry import Region
 
 from crosscut import Span
 from crosscut_tui.frames import Pictures
-from crosscut_tui.keys import CLOSE, DOWN, ENDS, LEFT, PAGES, RIGHT, TABS, UP, ZOOM, key, spare_key
+from crosscut_tui.keys import CLOSE, DOWN, ENDS, KEEP, LEFT, PAGES, RIGHT, TABS, UP, ZOOM, key, spare_key
 from crosscut_tui.lines import place
 from crosscut_tui.panes.bars import BottomBar
 from crosscut_tui.panes.fields import FieldsPane
@@ -24,10 +25,12 @@ from crosscut_tui.screens.correcting import CORRECT, Start, WordsScreen
 from crosscut_tui.screens.viewer import ViewerScreen
 from crosscut_tui.state.reading import Contents, Reading, read_contents
 from crosscut_tui.state.session import Session
+from crosscut_tui.updaters.keeping import Keeper
 
 KEYS = [
     key("enter", "open", "Show the links of the segment here"),
     key("a", "make_anchor", "Make an anchor by marking in and out"),
+    KEEP,
     key("J", "next_anchor", "The next video", "shift_video(1)"),
     key("K", "previous_anchor", "The video before", "shift_video(-1)"),
     key("f", "find", "Filter the videos by name or title"),
@@ -43,6 +46,7 @@ _HINTS = {
     "next_anchor previous_anchor": "videos",
     "play": "play",
     "close_screen": "close",
+    "keep": "keep",
     "make_anchor": "anchor",
     "next_pane": "panes",
     "zoom": "zoom",
@@ -68,10 +72,12 @@ class VideosScreen(BaseScreen):
         spare_key("V", "videos", "Close", "close"),
     ]
 
-    def __init__(self, session: Session, pictures: Pictures, start: Span | None, exits: Exits, resume: bool) -> None:
+    def __init__(
+        self, session: Session, pictures: Pictures, start: Span | None, exits: Exits, keeper: Keeper, resume: bool
+    ) -> None:
         """With `resume`, the cursor starts in the transcript rather than in the list."""
         super().__init__()
-        self._session, self._pictures, self._exits = session, pictures, exits
+        self._session, self._pictures, self._exits, self._keeper = session, pictures, exits, keeper
         self.reading = reading = Reading(session.model, start, session.collection.fields.titles())
         self._fields, self._has_fields = FieldsPane(session, reading), bool(session.collection.fields.names())
         self._list, self._transcript = VideoList(session, reading), Transcript(session, reading)
@@ -90,6 +96,16 @@ class VideosScreen(BaseScreen):
 
     def on_resize(self, event: events.Resize) -> None:
         self.update()
+
+    def action_keep(self) -> None:
+        """Keeps the sentence under the cursor. It keeps the shot if the cursor came by the contact sheet."""
+        selects, reading = self._session.collection.selects, self.reading
+        sentence = reading.contents.sentences[reading.sentence] if reading.contents else None
+        if sentence and sentence.text and self._focused is not self._sheet and not reading.is_at_shot:
+            said = Span(reading.name, sentence.start, max(sentence.words[-1].end, sentence.start + 0.001))
+            self._keeper.keep(partial(selects.sentence, said), self._bar.say)
+        else:
+            self._keeper.keep(partial(selects.shot, reading.name, reading.time + 0.01), self._bar.say)
 
     def action_move(self, rows: int) -> None:
         self._focused.move(rows)

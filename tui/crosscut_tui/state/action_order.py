@@ -44,6 +44,10 @@ class ActionOrder:
     def changed(self, id: int) -> None:
         self._add(Action(change=id))
 
+    def forget(self, change: int) -> None:
+        """Drops a step of the history that has been undone in another way."""
+        self._stacks["undo"] = [action for action in self._stacks["undo"] if action.change != change]
+
     def next(self, verb: Verb) -> Action:
         return self._stacks[verb][-1] if self._stacks[verb] else Action()
 

@@ -55,6 +55,7 @@ class Reading:
         self.model, self.names, self.name_filter = model, sorted(model.names), ""
         self.position, self.time = 0, 0.0
         self.contents: Contents | None = None
+        self.is_at_shot = False  # whether the cursor last moved by the contact sheet, and not by the transcript
         if start and start.video in model:
             self.position, self.time = self.names.index(start.video), start.start
 
@@ -80,11 +81,11 @@ class Reading:
     def move_video(self, count: int) -> None:
         position = max(0, min(self.position + count, len(self.names) - 1))
         if position != self.position:
-            self.position, self.time, self.contents = position, 0.0, None
+            self.position, self.time, self.contents, self.is_at_shot = position, 0.0, None, False
 
     def move_sentence(self, count: int) -> None:
         if self.contents:
-            sentences = self.contents.sentences
+            sentences, self.is_at_shot = self.contents.sentences, False
             self.time = sentences[max(0, min(self.sentence + count, len(sentences) - 1))].start
 
     def filter_names(self, name_filter: str) -> None:

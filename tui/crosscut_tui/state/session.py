@@ -16,6 +16,7 @@ from crosscut_tui.state.action_order import ActionOrder
 from crosscut_tui.state.anchor_list import AnchorList
 from crosscut_tui.state.changes import ChangesSince, question_like
 from crosscut_tui.state.evidence import EvidenceBook
+from crosscut_tui.state.kept import Kept
 from crosscut_tui.state.place import TARGETS, Location, Mode, Place
 from crosscut_tui.state.queues import Queue, queue_for
 from crosscut_tui.state.rankings import RecentRankings
@@ -49,7 +50,7 @@ class Session:
 
     def __init__(self, collection: Collection, assessor: Assessor, place: Place) -> None:
         self.collection, self.assessor = collection, assessor
-        self.actions = ActionOrder()
+        self.actions, self.kept = ActionOrder(), Kept(collection)
         changes = ChangesSince(collection, place.history_version)
         place, self.history_version = changes.place(place), changes.version
         self.recipe, self.baseline = (self._usable_recipe(recipe) for recipe in (place.recipe, place.baseline))
@@ -59,7 +60,7 @@ class Session:
         self.pool_queue: PoolQueue | None = None  # set in a blind pool
         self.trail, self.cursor, self.anchor_index, self.depth = Trail(place.trail), 0, 0, TARGETS
         self.waiting_for = ""  # what a provisional ranking waits for
-        self.revision = 0  # rises whenever the rows or the baseline's are replaced
+        self.revision = 0  # rises whenever the rows or the baseline's are replaced, or one of them is kept
         self.grades_version = 0  # rises whenever any anchor's grades may have changed
         self.model = collection.models.get(self.recipe.model)
         self._rankings = RecentRankings(collection)
@@ -267,6 +268,7 @@ class Session:
         self.pool = changes.new_name("pool", self.pool)
         self.grades_version += 1
         self._rankings.forget()
+        self.kept.reload()
         pool_is_gone = self.mode == "blind" and self.pool not in self.collection.storage.user_data.pools.names()
         if pool_is_gone:
             self.queue, self.pool_queue = {}, None

@@ -2,8 +2,12 @@
 
 from typing import TYPE_CHECKING
 
-from crosscut import CrosscutError
+from rich.text import Text
+
+from crosscut import CrosscutError, Span
 from crosscut.domain.segments import Segment
+from crosscut_tui.lines import plain
+from crosscut_tui.screens.text import TextScreen
 from crosscut_tui.state.session import Session
 
 if TYPE_CHECKING:
@@ -16,6 +20,7 @@ class BrowserFollower:
     def __init__(self, session: Session, port: int) -> None:
         self._session, self._port = session, port
         self._player: Player | None = None
+        self._instead: Span | None = None
 
     def start(self) -> "Player":
         if not self._player:
@@ -27,8 +32,26 @@ class BrowserFollower:
             self.update()
         return self._player
 
+    def instructions(self) -> TextScreen:
+        """Starts the player, and returns a screen that says how to reach it."""
+        player = self.start()
+        lines = [Text("On your own machine, run"), Text(), plain(player.ssh_command, "bold"), Text()]
+        lines += [Text("and open"), Text(), plain(player.url, "bold"), Text()]
+        lines += [Text("The page follows the cursor until you quit. Anybody who has the address can watch it.")]
+        return TextScreen("Watch in a browser", lines)
+
+    def show_instead(self, span: Span | None) -> None:
+        """Makes the page play a span in place of the target, or with None the target again."""
+        if span != self._instead:
+            self._instead = span
+            self.update()
+
     def update(self) -> None:
         if not self._player:
+            return
+        if self._instead:
+            scene = self._scene(self._session.collection.describe(self._instead))
+            self._player.show(scene, scene)
             return
         session, target = self._session, None
         if session.row:

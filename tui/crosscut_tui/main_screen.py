@@ -124,7 +124,7 @@ class MainScreen(BaseScreen):
         self.set_interval(1, self._history.poll)
         self.set_interval(1, self._corrections.poll)
         self._training.check()
-        labels = {action: control for control, action in COMMON.items()}
+        labels = {action: control for control, action in COMMON.items()} | {"where": "where"}
         self._panes.what_if.keys = {control: keys for keys, control in self.hints(labels)}
         self._panes.anchors.segments_hint = self.hint_text({"all_segments": "lists all segments"})
         self._panes.size = self.app.size

@@ -12,6 +12,7 @@ from crosscut.base.errors import CrosscutError
 from crosscut.base.strings import printable
 from crosscut.domain.spans import Span
 from crosscut_cli import options
+from crosscut_cli.extending import LabelsName, write_label_qrels
 from crosscut_cli.output import say, write_text, writing_to
 from crosscut_cli.recipes import export_recipe
 from crosscut_cli.transcripts import export_transcript
@@ -23,6 +24,7 @@ app = typer.Typer()
 @app.command()
 def qrels(
     assessor: Annotated[str | None, typer.Option(metavar="NAME", help="Only this assessor's grades.")] = None,
+    labels: LabelsName = None,
     shots: Annotated[bool, typer.Option("--shots", help="TREC qrels, of the targets that are shots.")] = False,
     trec: Annotated[bool, typer.Option("--trec", help="TREC qrels of spans, to go with `--run FILE --trec`.")] = False,
     topics: Annotated[bool, typer.Option("--topics", help="With --trec: the topics, not the anchors.")] = False,
@@ -34,6 +36,11 @@ def qrels(
     from crosscut.evaluation.grades import MERGING_RULE
     from crosscut.formats.qrels import qrels_lines
 
+    if labels and (assessor or shots):
+        raise CrosscutError("--labels does not go with --assessor or --shots")
+    if labels:
+        write_label_qrels(options.reading(folder), labels, topics, trec, rerank, output)
+        return
     if (trec and shots) or (not trec and (topics or rerank)):
         raise CrosscutError("--topics and --rerank go with --trec, and --shots does not")
     collection = options.open_with_progress(folder) if shots else options.reading(folder)

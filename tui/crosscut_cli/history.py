@@ -19,7 +19,10 @@ if TYPE_CHECKING:
 
 app = typer.Typer()
 Kind = Annotated[
-    str, typer.Argument(metavar="KIND", help="anchor, topic, run, pool, import, assessor, recipe or study.")
+    str,
+    typer.Argument(
+        metavar="KIND", help="anchor, topic, run, pool, import, assessor, recipe, study, channel or labels."
+    ),
 ]
 DryRun = Annotated[bool, typer.Option("--dry-run", help="Say what it would affect, and change nothing.")]
 

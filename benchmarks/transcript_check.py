@@ -13,9 +13,10 @@ import json
 import random
 import statistics
 import time
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import product
 from pathlib import Path
 from typing import TypeVar
 
@@ -24,6 +25,7 @@ from crosscut.base import serial
 from crosscut.domain.analysis import Written
 from crosscut.domain.intervals import Interval
 from crosscut.domain.media import SAMPLE_RATE
+from crosscut.domain.transcript_choice import Retiming
 from crosscut.domain.transcripts import Cue, Word
 from crosscut.media.decoder import Decoder
 from crosscut.speech.audio import Audio
@@ -37,6 +39,7 @@ from crosscut.speech.vad import detect_speech
 T = TypeVar("T")
 LONG_SECONDS = 600
 MOVED_KINDS = ("shifted", "counted from 10:00:00", "stretched", "stretched and shifted")
+SINGLE_CUE_LAGS = (-2.5, 0, 1.5, 2.5, 4)
 SET_ASIDE = ("other programme", "other cut", "notes")
 
 
@@ -192,6 +195,29 @@ def report(results: Sequence[tuple[Pair, Verdict]]) -> None:
     print(f"\ncaught: {caught} of {len(wrong)} ({caught / len(wrong):.0%})")
 
 
+def report_single_cues(clips: Sequence[Clip], seed: int) -> None:
+    """Each of a clip's first cues is a transcript by itself. The samples are cut from the words of the full run."""
+    counts: dict[float, Counter[str]] = defaultdict(Counter)
+    for clip in clips:
+
+        def hear(stretches: Sequence[Interval], words: Sequence[Word] = clip.words) -> list[Sample]:
+            heard = [word for word in words if any(a <= (word.start + word.end) / 2 < b for a, b in stretches)]
+            return samples_of(stretches, [(Cue(0, 0, "", tuple(heard)), 0.9)])
+
+        cues = [cue for cue in subtitles(clip, random.Random(seed), 0.1).cues[1:9] if cue.text]
+        for cue, late in product(cues, SINGLE_CUE_LAGS):
+            if cue.start + late >= 0:
+                written = Written("transcript", "en", (Cue(cue.start + late, cue.end + late, cue.text),))
+                checker = Checker(clip.speech, {"en": 1.0}, hear(first_stretches(clip.speech)), hear)
+                offset = checker.check(written, Retiming()).retiming.offset
+                is_right = abs(offset + late) < 0.8 if late else not offset
+                counts[late]["right" if is_right else "moved wrongly" if offset else "not moved"] += 1
+    outcomes = ("right", "not moved", "moved wrongly")
+    print(f"\n| one cue, late by | trials | {' | '.join(outcomes)} |\n{'|---' * 5}|")
+    for late, own in sorted(counts.items()):
+        print(f"| {late:g} s | {own.total()} | {' | '.join(str(own[outcome]) for outcome in outcomes)} |")
+
+
 def report_cost(bench: Bench, long: Clip, other: Clip) -> None:
     def cpu_seconds(work: Callable[[], object]) -> float:
         began = time.process_time()
@@ -229,6 +255,7 @@ def main() -> None:
                 facts = [clip.name, pair.kind, outcome_of(verdict), verdict.finding, str(verdict.retiming)]
                 print(json.dumps([*facts, verdict.agreement, error_of(pair, verdict.retiming)]), flush=True)
     report(results)
+    report_single_cues(clips, options.seed)
     if not options.no_cost:
         report_cost(bench, long, clips[0])
 

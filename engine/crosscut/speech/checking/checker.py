@@ -6,7 +6,8 @@ from dataclasses import replace
 from crosscut.domain.analysis import Written
 from crosscut.domain.intervals import Interval
 from crosscut.domain.transcript_choice import Retiming
-from crosscut.speech.checking.matching import TranscriptIndex
+from crosscut.speech.checking.brief import brief_retiming
+from crosscut.speech.checking.matching import TranscriptIndex, heard_tokens
 from crosscut.speech.checking.samples import Sample, further_stretches
 from crosscut.speech.checking.verdict import Verdict, judge
 from crosscut.speech.language import written_language
@@ -17,6 +18,7 @@ _WELL_KNOWN_LANGUAGES = frozenset({"ca", "de", "en", "es", "fr", "it", "ja", "nl
 _SURE_LANGUAGE = 0.7
 _MAX_PARTS = 6
 _MIN_PART_CHARACTERS = 100
+_MAX_BRIEF_WEIGHT = 200  # about forty words, which two or three samples hold
 _MAX_FURTHER_ROUNDS = 2  # for all of a video's transcripts together
 
 
@@ -41,6 +43,10 @@ class Checker:
             self._rounds_left -= 1
             self._samples += self._hear(stretches)
             verdict, _ = judge(index, start, self._speech, self._samples)
+        if verdict.retiming == start and verdict.finding != "other cut" and index.weight <= _MAX_BRIEF_WEIGHT:
+            heard = sorted((token for one in self._samples for token in heard_tokens(one)), key=lambda one: one.time)
+            if found := brief_retiming(transcript.cues, start, heard):
+                return Verdict("agrees", *found)
         is_unlike = verdict.finding in ("other programme", "notes", "unclear speech", "unsure")
         if is_unlike and not self._can_refute(transcript):
             return replace(verdict, finding="weak language")

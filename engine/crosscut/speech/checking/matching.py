@@ -73,7 +73,7 @@ class TranscriptIndex:
 
     def __init__(self, cues: Sequence[Cue]) -> None:
         self.cues = cues
-        by_cue = [_written_tokens(cue) for cue in cues]
+        by_cue = [written_tokens(cue) for cue in cues]
         self._tokens = [token for of_cue in by_cue for token in of_cue]
         self._cue_times = np.array([(cue.start, cue.end) for cue in cues])
         self._cue_weights = np.array([sum(token.weight for token in of_cue) for of_cue in by_cue])
@@ -110,13 +110,16 @@ class TranscriptIndex:
         return [band * _BAND for band in sorted(votes, key=preference)[:_MAX_PLACES]]
 
     def _align(self, heard: Sequence[Token], place: int) -> Match:
-        written = self._tokens[max(place - _BAND, 0) : max(place + len(heard) + _BAND, 0)]
-        matcher = SequenceMatcher(None, [one.text for one in heard], [one.text for one in written], autojunk=False)
-        blocks = matcher.get_matching_blocks()
-        return Match(tuple((heard[a + step], written[b + step]) for a, b, size in blocks for step in range(size)))
+        return aligned(heard, self._tokens[max(place - _BAND, 0) : max(place + len(heard) + _BAND, 0)])
 
 
-def _written_tokens(cue: Cue) -> list[Token]:
+def aligned(heard: Sequence[Token], written: Sequence[Token]) -> Match:
+    matcher = SequenceMatcher(None, [one.text for one in heard], [one.text for one in written], autojunk=False)
+    blocks = matcher.get_matching_blocks()
+    return Match(tuple((heard[a + step], written[b + step]) for a, b, size in blocks for step in range(size)))
+
+
+def written_tokens(cue: Cue) -> list[Token]:
     growth = 0 if cue.words else _ERROR_PER_SECOND
     timed = _timed_tokens(timed_words(cue, ()))
     return [Token(text, time, _LEAST_ERROR + growth * (time - cue.start), cue) for text, time in timed]

@@ -17,8 +17,8 @@ from crosscut.speech.intervals import merged
 _FRAME_RATES = (24_000 / 1001, 24.0, 25.0, 30_000 / 1001, 30.0)
 _HOUR = 3600
 _MAX_LAG = 5.0  # seconds by which a match may be off and still fit, since the lag of live captions varies
-_MIN_MOVE = 0.8  # seconds; subtitlers set cues this far off on purpose
-_LEAD = 0.2  # seconds by which a subtitle usually comes before its first word
+MIN_MOVE = 0.8  # seconds; subtitlers set cues this far off on purpose
+LEAD = 0.2  # seconds by which a subtitle usually comes before its first word
 _NEGLIGIBLE = 0.2  # an offset that is no more than the error of measuring it
 _CUE_SLACK = 0.3  # seconds outside a cue at which a word still counts as inside it
 _ONSET_REACH = 0.6  # seconds from a cue's start within which the end of a pause is taken for the same moment
@@ -82,8 +82,8 @@ def best_supported(matches: Sequence[Sequence[Match]], start: Retiming) -> Retim
         return sum(match.weight for options in matches if (match := fitting_match(options, retiming)))
 
     strongest = [max(options, key=lambda match: match.weight) for options in matches if options]
-    shifts = [_through([match], start.origin, 1.0) for match in strongest]
-    stretched = [_through([match], start.origin, rate) for rate in _STRETCHES for match in strongest]
+    shifts = [through([match], start.origin, 1.0) for match in strongest]
+    stretched = [through([match], start.origin, rate) for rate in _STRETCHES for match in strongest]
     best = start
     for proposals in (shifts, stretched):
         proposal = max(proposals, key=support, default=start)
@@ -95,15 +95,15 @@ def best_supported(matches: Sequence[Sequence[Match]], start: Retiming) -> Retim
 def centred(matches: Sequence[Sequence[Match]], rough: Retiming) -> Retiming:
     """Return a rough retiming without the usual lag that it leaves. `matches` has a list for each sample."""
     fitting = [match for options in matches if (match := fitting_match(options, rough))]
-    return _through(fitting, rough.origin, rough.rate) if fitting else rough
+    return through(fitting, rough.origin, rough.rate) if fitting else rough
 
 
 def fitted(matches: Sequence[Match], start: Retiming, cues: Sequence[Cue], speech: Sequence[Interval]) -> Retiming:
     """Return the exact retiming for one match of each sample. It is `start` if the transcript is good as it is."""
-    shift = _through(matches, start.origin, 1.0)
+    shift = through(matches, start.origin, 1.0)
     onsets = np.array([begin for begin, _ in merged(speech, _MIN_PAUSE)])
     starts = np.array([cue.start for cue in cues if cue.text])
-    stretches = [_through(matches, start.origin, rate) for rate in _STRETCHES]
+    stretches = [through(matches, start.origin, rate) for rate in _STRETCHES]
     # The samples hardly tell 24 frames a second from 23.976, but the pauses of the whole sound do.
     least = min(spread(matches, one) for one in stretches)
     likely = [one for one in stretches if spread(matches, one) <= least + _NEGLIGIBLE]
@@ -112,13 +112,13 @@ def fitted(matches: Sequence[Match], start: Retiming, cues: Sequence[Cue], speec
     # Live captions drift by chance, so a stretch must explain nearly all the spread, and not only some of it.
     is_stretched = len(matches) >= 3 and gain >= 0.25 and spread(matches, stretch) <= max(0.4, gain / 3)
     best = stretch if is_stretched else shift
-    lead = 0.0 if all(cue.words for cue in cues if cue.text) else _LEAD
+    lead = 0.0 if all(cue.words for cue in cues if cue.text) else LEAD
     offset = round(best.offset + _fit_to_onsets(best, starts, onsets)[0] - lead, 2)
     best = replace(best, offset=offset if abs(offset) >= _NEGLIGIBLE else 0.0)
     largest_move = max(abs(best(written.time) - start(written.time)) for one in matches for _, written in one.pairs)
     # In long cues the times of words are too rough to go by, so a move must also bring words into their own cues.
     brought_inside = share_outside_cues(matches, start) - share_outside_cues(matches, best)
-    return best if largest_move >= _MIN_MOVE and brought_inside > (0 if is_stretched else 0.05) else start
+    return best if largest_move >= MIN_MOVE and brought_inside > (0 if is_stretched else 0.05) else start
 
 
 def spread(matches: Sequence[Match], retiming: Retiming) -> float:
@@ -127,7 +127,7 @@ def spread(matches: Sequence[Match], retiming: Retiming) -> float:
     return float(np.average([abs(lag(match, retiming)) for match in kept], weights=_precisions(kept)))
 
 
-def _through(matches: Sequence[Match], origin: float, rate: float) -> Retiming:
+def through(matches: Sequence[Match], origin: float, rate: float) -> Retiming:
     """Return the retiming of this rate that suits the matches best."""
     lags = [lag(match, Retiming(origin, rate)) for match in matches]
     return Retiming(origin, rate, round(weighted_median(lags, _precisions(matches)), 2), _STRETCHES.get(rate))

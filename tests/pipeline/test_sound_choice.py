@@ -122,6 +122,31 @@ def test_another_mix_of_the_programme_is_not_heard_again(search, voices, delay):
     assert voice.played == (Feed(1),) and "the same speech again" in voice.reason
 
 
+def test_an_untagged_commentary_in_the_programmes_pauses_is_left_out(search, voices):
+    programme, commentary, bed = voices[0], voices[1], music(18) / 8
+    for tracks in (
+        (Track(programme + bed, "aac"), Track(programme + bed + commentary, "aac")),
+        (Track(channels(programme + bed, programme - bed), "aac"), Track(channels(commentary, commentary), "aac")),
+    ):
+        voice = search(*tracks)
+        assert heard(voice) == [True, False] and "track 2 (probably a commentary). If that is wrong" in voice.reason
+
+
+def test_a_narrower_track_that_has_most_of_the_speech_is_no_commentary(search, voices):
+    jingle, bed = placed(18, (0, voices[0][: 3 * RATE])), music(18) / 8
+    assert search(Track(channels(jingle + bed, jingle - bed), "aac"), Track(voices[1], "aac")).played == (
+        Feed(1),
+        Feed(2),
+    )
+
+
+def test_speakers_on_compressed_tracks_are_all_heard_and_the_user_is_told_of_the_doubt(search, voices):
+    one, two, _ = voices
+    for first, second in ((channels(one, one), two), (one + across_a_room(two), two + across_a_room(one))):
+        voice = search(Track(first, "aac"), Track(second, "aac"))
+        assert heard(voice) == [True, True] and "If one is a commentary, `crosscut ingest" in voice.reason
+
+
 def test_tracks_in_other_languages_are_never_joined(search, voices):
     one, two, _ = voices
     for other in (Track(two, language="ger"), Track(two, title="Dubbed")):

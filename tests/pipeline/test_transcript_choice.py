@@ -10,6 +10,7 @@ from crosscut import Collection, CrosscutError, Span
 from crosscut.speech.transcripts import read_transcript
 from material import SAMPLES, narration
 from synthetic_media import Audio, Subtitles, Video, scene, write_media
+from synthetic_speech import music
 
 
 def cues_of(name, count):
@@ -49,6 +50,8 @@ def made(module_archive):
     write_srt(videos / "partial.srt", [(5.2, 9.8, SAID[1][2].replace("rich", "high"))])
     write_media(videos / "notes.m4a", speech(64))
     write_srt(videos / "notes.srt", [*SAID[:2], (SAID[2][0], SAID[3][1], "Part two"), (20, 22, "Subtitles by us")])
+    write_media(videos / "credit.m4a", Audio(np.concatenate([narration()[: 19 * 16_000], music(7)]), rate=16_000))
+    write_srt(videos / "credit.srt", [*SAID, (20, 22, "♪ Row your boat ♪"), (22.5, 25, "Subtitles by ExampleSubs")])
     write_media(videos / "silent.mp4", Video([(19, scene(1))]))
     write_srt(videos / "silent.srt", SAID, 3600)
     write_media(videos / "dashcam.mp4", Video([(4, scene(2))]))
@@ -89,6 +92,11 @@ def test_a_heading_hides_no_speech_and_a_credit_in_silence_is_not_said(made):
     assert text.startswith(f"{SAID[0][2]} {SAID[1][2]} They do") and "few people" in text.lower()
     assert "Part two" not in text and "Subtitles" not in text
     assert "without 1 cue in which the sound is silent; the speech under 1 cue" in choices(made, "notes")[0].reason
+
+
+def test_over_music_a_credit_is_not_said_but_a_song_is(made):
+    assert made.text("credit") == f"{TEXT} Row your boat"
+    assert "without 1 cue of credits or adverts" in choices(made, "credit")[0].reason
 
 
 def test_a_video_with_no_sound_keeps_its_transcript_but_not_its_telemetry(made):

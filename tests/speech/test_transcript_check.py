@@ -18,7 +18,7 @@ from crosscut.speech.audio import Audio
 from crosscut.speech.checking.checker import Checker
 from crosscut.speech.checking.retiming import clock_origin, retimed
 from crosscut.speech.checking.samples import first_stretches, samples_of
-from crosscut.speech.checking.unspoken import outspoken, silent_cues, thin_cues
+from crosscut.speech.checking.unspoken import credit_cues, outspoken, silent_cues, thin_cues
 from crosscut.speech.checking.verdict import Verdict
 from crosscut.speech.intervals import total
 from material import ROOT
@@ -161,6 +161,44 @@ def test_a_single_mistimed_cue_is_moved(place, offset):
     said = talk(40)
     cues = subtitles([said[place]], lambda time: time + offset)
     assert worst_error([said[place]], cues, check(said, cues)) < 0.5
+
+
+@pytest.mark.parametrize("offset", [-2.5, 0, 2.5])
+def test_a_cue_of_a_few_words_is_placed_wherever_the_samples_divide_it(offset):
+    said = talk(40)
+    words = [word for cue in said for word in cue.words]
+    for first in range(12, 60, 3):
+        own = words[first : first + 5]
+        cue = Cue(own[0].start, own[-1].end, "".join(word.text for word in own).strip())
+        cues = subtitles([cue], lambda time: time + offset)
+        verdict = check(said, cues)
+        assert worst_error([cue], cues, verdict) < 0.8 and (offset or verdict.retiming == Retiming())
+
+
+def test_a_corrected_name_is_not_moved_to_where_it_was_recognised_rightly():
+    said = "we asked christine lagard about prices and christine lagarde said that they would fall again soon"
+    words = tuple(Word(1 + 0.5 * n, 1.5 + 0.5 * n, f" {text}") for n, text in enumerate(said.split()))
+    assert check([Cue(1, 9, "", words)], [Cue(2, 3, "Christine Lagarde")]).retiming == Retiming()
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Subtitles by ExampleSubs",
+        "== sync, corrected by anon ==",
+        "Closed captioning provided by the network",
+        "Advertise your product or brand here",
+        "www.example.org",
+        "Untertitel im Auftrag des Senders",
+        "Sous-titres réalisés par la communauté",
+        "字幕：某某",
+    ],
+)
+def test_a_credit_or_an_advert_counts_only_if_it_is_heard(text):
+    cue = Cue(2, 5, text)
+    assert credit_cues([cue, Cue(6, 9, "Row, row, row your boat"), Cue(9, 12, "Subtitles help by default")]) == [cue]
+    for heard, left_out in (("", [cue]), (" The ferry leaves at nine", [cue]), (f" {text.upper()}", [])):
+        assert outspoken([cue], [Cue(2, 5, heard, (Word(2, 5, heard),))]) == left_out
 
 
 def test_a_list_of_chapters_is_set_aside():

@@ -12,6 +12,7 @@ from crosscut.base.strings import printable
 from crosscut.base.text_files import read_text
 from crosscut.domain.reports import IngestReport
 from crosscut.pipeline.analysis.analyser import Analysed
+from crosscut.pipeline.analysis.voice_search import HOW_TO_CHOOSE
 from crosscut.pipeline.executors import Executor, LocalExecutor, local_executor
 from crosscut.pipeline.plan import Plan, Work
 from crosscut.pipeline.session import WriteSession
@@ -120,6 +121,8 @@ class _Run:
         (report.unchanged if same else report.updated if before else report.added).append(name)
         if not same and listing.transcript:
             self._name_encoding(listing.transcript)
+        if not same and HOW_TO_CHOOSE in listing.entry.audio:
+            self._session.progress.note(f"{name}: {listing.entry.audio}")
         for choice in listing.entry.transcripts:
             if choice.use in ("moved", "set aside") and not same:
                 self._session.progress.note(f"{name}: {choice}")

@@ -8,13 +8,14 @@ from pathlib import Path
 
 from crosscut.base.errors import DamagedError, MediaError, TranscriptError
 from crosscut.domain.analysis import Written
-from crosscut.domain.transcripts import Transcript
+from crosscut.domain.transcripts import Cue, Transcript
 from crosscut.media.decoder import Decoder
 from crosscut.pipeline.analysis.candidates import STORED_FORMAT
 from crosscut.pipeline.analysis.sidecars import Sidecars, labelled, read_sidecars
 from crosscut.speech.telemetry import is_telemetry
 from crosscut.speech.transcripts.finding import TranscriptFinder
 from crosscut.speech.transcripts.listing import list_folder
+from crosscut.speech.transcripts.speakers import same_but_for_labels
 from crosscut.store.catalog import Listing
 from crosscut.store.folder import Folder
 from crosscut.store.stages import Stages, stage_name
@@ -57,7 +58,8 @@ class Transcripts:
         if not (before and stage) or stage == written_stage(before, sidecars):
             return Found(sidecars, sidecars.paths)
         if not update and before.entry.maker_of("words").version == 1:
-            for as_before in _as_format_1_read(sidecars):
+            for read in _as_format_1_read(sidecars):
+                as_before = self._with_stored_labels(read, before, stage)
                 if stage == written_stage(before, as_before):
                     return Found(as_before, sidecars.paths)
         left_behind = not sidecars.transcripts and (moved or sidecars.problems)
@@ -70,6 +72,17 @@ class Transcripts:
                 raise MediaError(f"its stored transcript is damaged, and {before.transcript} cannot be read") from None
             return Found(sidecars, sidecars.paths)
         return _with_stored(sidecars, stored, stage, before.transcript)
+
+    def _with_stored_labels(self, read: Sidecars, before: Listing, stage: str) -> Sidecars:
+        """Format 1 took labels such as "-[Ron]" for speech. Stored cues that differ only by those are unchanged."""
+        try:
+            stored = Stages(self._folder, before.entry.content).result(stage, list[Written])
+        except DamagedError:
+            return read
+        pairs = list(zip(read.transcripts, stored, strict=False))
+        if len(stored) != len(read.transcripts) or not all(_are_same_cues(new.cues, old.cues) for new, old in pairs):
+            return read
+        return replace(read, transcripts=tuple(replace(new, cues=old.cues) for new, old in pairs))
 
     def _out_of_reach(self, before: Listing, found: Sidecars, places: Sequence[Path], folder: Path | None) -> bool:
         """A transcript was taken away only if it has gone from a folder that can be seen to be there."""
@@ -106,6 +119,15 @@ def _as_format_1_read(sidecars: Sidecars) -> Iterator[Sidecars]:
     known = [pair for pair in zip(sidecars.paths, sidecars.transcripts, strict=True) if pair[1].format in _OLD_FORMATS]
     for read in (known, [pair for pair in known if not is_telemetry(pair[1].cues)]):
         yield replace(sidecars, paths=tuple(path for path, _ in read), transcripts=tuple(one for _, one in read))
+
+
+def _are_same_cues(new: Sequence[Cue], old: Sequence[Cue]) -> bool:
+    def is_same(one: Cue, other: Cue) -> bool:
+        if one.text == other.text:
+            return one == other
+        return (one.start, one.end) == (other.start, other.end) and same_but_for_labels(one.text, other.text)
+
+    return len(new) == len(old) and all(map(is_same, new, old))
 
 
 def _with_stored(found: Sidecars, stored: list[Written], stage: str, used: Path | None) -> Found:

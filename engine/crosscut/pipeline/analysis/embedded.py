@@ -8,6 +8,7 @@ from crosscut.domain.transcripts import Cue
 from crosscut.media.decoder import Decoder
 from crosscut.speech.transcripts.cea608 import read_channels
 from crosscut.speech.transcripts.sounds import speech
+from crosscut.speech.transcripts.speakers import without_labels
 from crosscut.speech.transcripts.subtitle_cues import to_cues
 
 
@@ -18,7 +19,8 @@ def read_track(decoder: Decoder, path: Path, track: Track) -> list[tuple[str, tu
     """
     if track.codec != CLOSED_CAPTIONS:
         lines = decoder.subtitles(path, track.number)
-        cues = tuple(Cue(start, end, speech(text.splitlines())) for start, end, text in lines)
+        said = without_labels([text.splitlines() for _, _, text in lines])
+        cues = tuple(Cue(start, end, speech(own)) for (start, end, _), own in zip(lines, said, strict=True))
         return [("", cues)] if cues else []
     channels = read_channels(decoder.closed_captions(path))
     try:

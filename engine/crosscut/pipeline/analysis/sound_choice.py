@@ -3,19 +3,23 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
+from itertools import permutations
 from typing import Literal
 
 import numpy as np
 
 from crosscut.domain.intervals import Interval
 from crosscut.pipeline.analysis.spectrum import STEP, Spectrum
-from crosscut.speech.intervals import intersection, merged, total
+from crosscut.speech.intervals import intersection, merged, total, without
 
-Exclusion = Literal["no speech", "the same speech again", "another language", "other speech at the same time"]
+Exclusion = Literal[
+    "no speech", "the same speech again", "another language", "other speech at the same time", "probably a commentary"
+]
 
 _AS_MUCH_SPEECH = 0.5  # the preferred sound is kept if it has this share of the fullest one's speech
 MIN_SPEECH = 1.0  # seconds that a further track or channel must add
 _MAX_CROSSTALK = 0.4  # speakers who take turns overlap for less than this share of their speech
+_MAX_LACKING = 0.1  # the share of the programme's speech that the detector may miss in a copy of it
 
 _STRETCH = 10  # rows of a spectrum that are compared at a time
 _MAX_STRETCHES = 100
@@ -29,7 +33,10 @@ _SMOOTHED_ROWS = 5
 
 @dataclass(frozen=True, eq=False)
 class Candidate:
-    """A track or a channel. `language` is the one that it is tagged with."""
+    """A track or a channel. `language` is the one that it is tagged with.
+
+    `width` is given for a track that is meant to be played by itself: 1 for mono sound, or else its channels.
+    """
 
     number: int
     speech: Sequence[Interval]
@@ -37,6 +44,7 @@ class Candidate:
     language: str | None = None
     is_dub: bool = False
     quiet: Sequence[Interval] = ()  # the speech that was found only by levelling
+    width: int | None = None
 
     @cached_property
     def speaking(self) -> np.ndarray:
@@ -70,7 +78,14 @@ def speech_of(candidates: Sequence[Candidate]) -> list[Interval]:
 def choose(candidates: Sequence[Candidate]) -> Choice:
     """`candidates` are in order of preference."""
     delay = cache(_delay)  # every lead compares the same pairs
-    leads = [candidate for candidate in candidates if candidate.speech] or candidates[:1]
+    first, *others = [candidate for candidate in candidates if candidate.speech] or candidates[:1]
+
+    def may_lead(one: Candidate) -> bool:
+        """What seems a commentary is the programme if it has most of the speech, as a screencast's microphone does."""
+        has_most = _AS_MUCH_SPEECH * total(without(one.speech, first.speech)) > total(first.speech)
+        return has_most or not _is_commentary(one, first, delay(first, one) is not None)
+
+    leads = [first, *filter(may_lead, others)]
     choices = [_gather(lead, candidates, delay) for lead in leads]
     seconds = [total(speech_of(choice.heard)) for choice in choices]
     return next(choice for choice, one in zip(choices, seconds, strict=True) if one >= _AS_MUCH_SPEECH * max(seconds))
@@ -93,6 +108,8 @@ def _gather(
             choice.excluded[candidate] = "no speech"
         elif any(_are_other_languages(candidate, other) for other in choice.heard):
             choice.excluded[candidate] = "another language"
+        elif _is_commentary(candidate, lead, shares_sound=lead in delays):
+            choice.excluded[candidate] = "probably a commentary"
         elif related and is_in_step and _has_own_speaker(candidate, joined):
             choice.groups[:] = [[*joined, candidate], *(group for group in choice.groups if group not in related)]
         elif _take_turns(candidate.speech, speech_of(choice.heard)):
@@ -104,6 +121,21 @@ def _gather(
 
 def _are_other_languages(one: Candidate, other: Candidate) -> bool:
     return one.is_dub != other.is_dub or len({one.language, other.language} - {None}) > 1
+
+
+def _is_commentary(candidate: Candidate, programme: Candidate, shares_sound: bool) -> bool:
+    """Whether a track that speaks in another's pauses was made apart from it, and not in the same conversation.
+
+    A commentary or a description is either the whole programme with a voice added, or a voice alone beside a wider mix.
+    Two microphones are alike in width, and each has a speaker who is fainter on the other, or absent.
+    """
+    if candidate.width is None or programme.width is None:
+        return False
+    if not shares_sound:
+        return candidate.width < programme.width and _take_turns(candidate.speech, programme.speech)
+    added, lacking = (total(without(a.speech, b.speech)) for a, b in permutations((candidate, programme)))
+    has_programme = lacking < _MAX_LACKING * total(programme.speech) and not _has_own_speaker(programme, [candidate])
+    return added >= MIN_SPEECH and has_programme and _has_own_speaker(candidate, [programme])
 
 
 def _take_turns(speech: Sequence[Interval], other: Sequence[Interval]) -> bool:

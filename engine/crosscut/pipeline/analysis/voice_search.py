@@ -23,11 +23,15 @@ from crosscut.speech.windows import split_evenly
 # Decodes a track, and writes each of its first channels to one of the given files as well.
 DecodeTrack = Callable[[int, Sequence[Path]], tuple[Audio, DecodeResult]]
 
+HOW_TO_CHOOSE = "`crosscut ingest FILE --audio-track N` chooses one track"  # ends the reason for a doubtful choice
+
 _MAX_CHANNELS = 16  # a track with more is only heard as a whole
 _SURROUND_CHANNELS = (6, 8)
 _CENTRE = 3  # the channel of surround sound that carries the dialogue
 _COMPARED_SECONDS = 100
 _ALIKE = 0.6  # the correlation of two channels that carry one voice
+_MONO = 0.99  # that of two channels that carry nothing else
+_UNUSED = 0.05  # the level of a channel with only noise, against its pair's
 _MOSTLY = 0.8
 _MORE_SPEECH = 0.1  # channels replace their track's mix if they reveal this share more speech
 _CONFLICTS = ("another language", "other speech at the same time")
@@ -101,7 +105,9 @@ class VoiceSearch:
         try:
             audio, decoded = self._decode(track.number, files)
             whole = self._candidate(track.number, audio, language_code(track.language), track.role == "dub")
-            channels = self._choose_channels(track, whole, [Audio(file) for file in files])
+            sounds = [Audio(file) for file in files]
+            channels = self._choose_channels(track, whole, sounds)
+            whole = replace(whole, width=_width(track, sounds, channels))
         finally:
             for file in files:
                 file.unlink(missing_ok=True)
@@ -126,6 +132,19 @@ class VoiceSearch:
         is_divided = len(choice.groups) > 1 or any(why in _CONFLICTS for why in choice.excluded.values())
         revealed = total(speech_of(choice.heard)) - total(whole.speech)
         return choice if is_divided or revealed > max(MIN_SPEECH, _MORE_SPEECH * total(whole.speech)) else None
+
+
+def _width(track: Track, sounds: Sequence[Audio], channels: Choice | None) -> int | None:
+    """See `Candidate.width`. Uncompressed tracks, and those with a speaker on each channel, are parts of a master."""
+    if track.codec.startswith("pcm") or (channels and len(channels.heard) > 1):
+        return None
+    if len(sounds) != 2:
+        return max(track.channels, 1)
+    starts = np.linspace(0, sounds[0].seconds, _COMPARED_SECONDS, endpoint=False)
+    left, right = (np.concatenate([one.read(start, start + 0.25) for start in starts]) for one in sounds)
+    # One voice on both channels, or on only one of them, is mono.
+    is_mono = abs(left @ right) >= _MONO * np.linalg.norm(left) * np.linalg.norm(right)
+    return 1 if is_mono or min(left.std(), right.std()) < _UNUSED * max(left.std(), right.std()) else 2
 
 
 def _sound_alike(channels: Sequence[Audio], speech: Sequence[Interval]) -> bool:
@@ -161,6 +180,10 @@ def _reason(heard: Sequence[_HeardTrack], tracks: int, was_asked: bool, left_out
         sentences[0] += ", the default"
     if unheard := {number: why for number, why in left_out.items() if why and number not in numbers}:
         sentences.append(f"Left out: {_with_reasons('track', unheard)}")
+    if "probably a commentary" in unheard.values():
+        sentences.append(f"If that is wrong, {HOW_TO_CHOOSE}")
+    elif len(heard) > 1 and all(one.candidate.width for one in heard):
+        sentences.append(f"If one is a commentary, {HOW_TO_CHOOSE}")
     for one in heard:
         if one.channels:
             used = _numbered("channel", one.feed().channels)

@@ -12,7 +12,7 @@ from crosscut.domain.transcript_choice import Retiming, TranscriptChoice, Use, U
 from crosscut.domain.transcripts import Cue
 from crosscut.pipeline.analysis.candidates import Candidate
 from crosscut.speech.checking.retiming import retimed
-from crosscut.speech.checking.unspoken import thin_cues
+from crosscut.speech.checking.unspoken import credit_cues, thin_cues
 from crosscut.speech.checking.verdict import Finding, Verdict
 from crosscut.speech.gaps import coverage
 from crosscut.speech.language import is_translation
@@ -48,7 +48,8 @@ _DOUBTS: dict[Finding, str] = {
 class Selection:
     """`position` is that of the transcript in use. `transcript` and `translation` have the video's own times.
 
-    `thin` has those of the transcript's cues that have too few words to stand for the speech that they cover.
+    `thin` has those of the transcript's cues that have too few words to stand for the speech that they cover, and
+    those that read as a subtitler's credit. The speech under both is recognised, and decides whether they stay.
     """
 
     choices: tuple[TranscriptChoice, ...]
@@ -89,7 +90,7 @@ def select(
         reason = "the user chose --use-transcript never"
         return Selection(tuple(TranscriptChoice(one.source, "set aside", reason) for one in candidates))
     cues = {place: _voiced_cues(candidates[place].written, verdict) for place, verdict in verdicts.items()}
-    thin = {place: () if use_transcript else tuple(thin_cues(cues[place], speech)) for place in verdicts}
+    thin = {place: () if use_transcript else _doubtful_cues(cues[place], speech) for place in verdicts}
     covered = {place: coverage(speech, except_for(cues[place], thin[place])) for place in verdicts}
     rejections = {place: _rejection(candidates[place], verdicts[place], covered[place]) for place in verdicts}
     usable = [place for place in verdicts if not rejections[place]]
@@ -104,7 +105,7 @@ def select(
         if reason := rejections.get(place) or why_not_speech(candidate):
             return TranscriptChoice(candidate.source, "set aside", reason)
         if place == position:
-            return _chosen(candidate, verdicts[place], covered[place], len(thin[place]))
+            return _chosen(candidate, verdicts[place], covered[place], thin[place])
         is_thinner = position is not None and covered[place] < _AS_FULL * covered[position]
         reason = f"it covers only {covered[place]:.0%} of the speech" if is_thinner else "another is preferred"
         return TranscriptChoice(candidate.source, "spare", reason)
@@ -125,6 +126,10 @@ def select(
 def except_for(cues: Sequence[Cue], unwanted: Sequence[Cue]) -> list[Cue]:
     left_out = set(unwanted)
     return [cue for cue in cues if cue not in left_out]
+
+
+def _doubtful_cues(cues: Sequence[Cue], speech: Sequence[Interval]) -> tuple[Cue, ...]:
+    return tuple(dict.fromkeys([*thin_cues(cues, speech), *credit_cues(cues)]))
 
 
 def _voiced_cues(written: Written, verdict: Verdict) -> tuple[Cue, ...]:
@@ -174,7 +179,7 @@ def _has_words_heard(verdict: Verdict) -> bool:
     return verdict.finding == "agrees" or (verdict.finding == "little speech" and bool(verdict.agreement))
 
 
-def _chosen(candidate: Candidate, verdict: Verdict, covered: float, thin: int) -> TranscriptChoice:
+def _chosen(candidate: Candidate, verdict: Verdict, covered: float, doubtful: Sequence[Cue]) -> TranscriptChoice:
     if verdict.finding == "agrees":
         manner = ", though with a varying lag," if verdict.is_loose else ""
         reason = f"it agrees with the sound{manner} and covers {covered:.0%} of the speech"
@@ -186,7 +191,9 @@ def _chosen(candidate: Candidate, verdict: Verdict, covered: float, thin: int) -
         reason = f"it could not be checked, since {_DOUBTS[verdict.finding]}"
     if verdict.silent:
         reason += f"; it is used without {counted(len(verdict.silent), 'cue')} in which the sound is silent"
-    if thin:
+    if credits := len(credit_cues(doubtful)):
+        reason += f"; it is used without {counted(credits, 'cue')} of credits or adverts, unless those words are heard"
+    if thin := len(doubtful) - credits:
         reason += f"; the speech under {counted(thin, 'cue')} with too few words is recognised"
     is_moved = verdict.retiming != Retiming()
     return TranscriptChoice(

@@ -1,19 +1,23 @@
-"""Finds the cues that are not of the speech: chapter titles and notes that lie over it, and credits in silence."""
+"""Finds the cues that are not of the speech: chapter titles and notes that lie over it, and credits."""
 
 from collections.abc import Callable, Sequence
 
 import numpy as np
+from rapidfuzz import fuzz
 
 from crosscut.domain.intervals import Interval
 from crosscut.domain.transcripts import Cue
 from crosscut.speech.audio import Audio
+from crosscut.speech.checking.credits import is_credit
 from crosscut.speech.intervals import intersection, merged, total, touching, within, without
 from crosscut.speech.loudness import decibels
+from crosscut.text.tokens import folded
 
 # Text is measured in bytes of UTF-8, so that a Chinese or Japanese character counts as three letters.
 _MIN_BYTES_PER_SECOND = 4  # of speech; people say about 15, and condensed subtitles keep half of them
 _MIN_HIDDEN_SPEECH = 4.0  # seconds; a shorter cue may hold one drawn-out word
 _MANY_MORE_WORDS = 2  # A thin cue gives way to recognised words that are this many times as long as its own.
+_HEARD = 60  # out of 100: how like a credit the recognised words must be, to show that somebody says it
 
 _REACH = 1.0  # seconds by which a cue may miss its speech
 _LOOSE_REACH = 8.0  # the same for live captions
@@ -44,16 +48,30 @@ def is_mostly_thin(cues: Sequence[Cue], speech: Sequence[Interval]) -> bool:
     return total(intersection(speech, _spans(thin_cues(cues, speech)))) > total(covered) / 2
 
 
-def outspoken(thin: Sequence[Cue], recognised: Sequence[Cue]) -> list[Cue]:
-    """Return the thin cues during which many more words were recognised. The others may be of slow speech or song."""
+def credit_cues(cues: Sequence[Cue]) -> list[Cue]:
+    return [cue for cue in cues if is_credit(cue.text)]
+
+
+def outspoken(doubtful: Sequence[Cue], recognised: Sequence[Cue]) -> list[Cue]:
+    """Return those of the thin cues and the credits that the recognised words rule out.
+
+    A credit is ruled out unless it is heard. A thin cue may be of slow speech or song, so it takes many more words.
+    """
     words = sorted((word for phrase in recognised for word in phrase.words), key=lambda word: word.start)
     starts = np.array([word.start for word in words])
-    found = []
-    for cue in thin:
-        first, last = np.searchsorted(starts, [cue.start, cue.end])
-        if sum(_length(word.text) for word in words[first:last]) >= _MANY_MORE_WORDS * _length(cue.text):
-            found.append(cue)
-    return found
+
+    def heard_in(cue: Cue, reach: float) -> str:
+        first, last = np.searchsorted(starts, [cue.start - reach, cue.end + reach])
+        return "".join(word.text for word in words[first:last])
+
+    def is_ruled_out(cue: Cue) -> bool:
+        heard = heard_in(cue, _REACH)
+        is_heard = 2 * len(heard) >= len(cue.text) and fuzz.partial_ratio(folded(cue.text), folded(heard)) >= _HEARD
+        if is_credit(cue.text) and not is_heard:
+            return True
+        return _length(heard_in(cue, 0)) >= _MANY_MORE_WORDS * _length(cue.text)
+
+    return [cue for cue in doubtful if is_ruled_out(cue)]
 
 
 def silent_cues(

@@ -10,6 +10,7 @@ from crosscut.speech.transcripts.errors import NotATranscript
 from crosscut.speech.transcripts.languages import language_code
 from crosscut.speech.transcripts.markup import clean_text, plain_text
 from crosscut.speech.transcripts.sounds import speech
+from crosscut.speech.transcripts.speakers import without_bracketed_labels
 from crosscut.speech.transcripts.times import checked_times, read_seconds
 from crosscut.speech.transcripts.word_times import spread_words, timed_cue
 
@@ -42,7 +43,10 @@ def _cue(segment: object, where: str, verbatim: bool) -> Cue:
     else:
         start, end = (read_seconds(segment.get(key), where) for key in ("start", "end"))
     start, end = checked_times(start, end, where)
-    text = clean_text(segment["text"]) if verbatim else speech([plain_text(_SPECIAL_TOKEN.sub("", segment["text"]))])
+    if verbatim:
+        text = clean_text(segment["text"])
+    else:
+        text = speech([without_bracketed_labels(plain_text(_SPECIAL_TOKEN.sub("", segment["text"])))])
     words = entries if isinstance(entries := segment.get("words"), list) else []
     return timed_cue(start, end, text, _words(words, start, end, where, clean_text if verbatim else plain_text))
 

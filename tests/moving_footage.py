@@ -62,15 +62,15 @@ def altered(frames, crop=(0.2, 0.05, 0.95, 0.8), bars=0):
     return copies
 
 
-def write_footage(path, frames, rate=RATE):
+def write_footage(path, frames, rate=RATE, options=None):
     path.parent.mkdir(exist_ok=True)
     shots = [(1 / rate, np.asarray(frame)) for frame in frames]
-    return write_media(path, Video(shots, rate=rate, options={"preset": "ultrafast"}))
+    return write_media(path, Video(shots, rate=rate, options={"preset": "ultrafast"}), options=options)
 
 
 @cache
-def _ingested(tmp_path_factory):
-    folder, piece = tmp_path_factory.mktemp("reused"), shot(1, 12)[4 * RATE : 10 * RATE]
+def _ingested(base):
+    folder, piece = base / "reused-videos", shot(1, 12)[4 * RATE : 10 * RATE]
     videos = {
         "archive": shot(1, 12),
         "bulletin": shot(2, 3) + altered(piece) + shot(3, 3),
@@ -84,4 +84,4 @@ def _ingested(tmp_path_factory):
 
 def collection_with_reuse(tmp_path_factory, folder):
     """Four videos of one segment each. Six seconds of `archive` are also in `bulletin` and in `review`."""
-    return Collection(shutil.copytree(_ingested(tmp_path_factory), folder))
+    return Collection(shutil.copytree(_ingested(tmp_path_factory.getbasetemp()), folder))

@@ -27,6 +27,7 @@ if TYPE_CHECKING:
     from crosscut.api.grading import Grading
     from crosscut.api.history import History
     from crosscut.api.labels import Labels
+    from crosscut.api.reuse import ReusedFootage
     from crosscut.api.selects import Selects
     from crosscut.api.studies.library import Studies
     from crosscut.api.study import Study
@@ -131,6 +132,13 @@ class Collection:
         from crosscut.api.studies.library import Studies
 
         return Studies(self)
+
+    @property
+    def reuse(self) -> "ReusedFootage":
+        """Finds and lists the same footage in two places."""
+        from crosscut.api.reuse import ReusedFootage
+
+        return ReusedFootage(self.storage, self.videos)
 
     @property
     def exchange(self) -> "Exchange":

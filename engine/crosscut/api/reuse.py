@@ -9,7 +9,7 @@ from crosscut.api.videos import Videos
 from crosscut.base.errors import DamagedError
 from crosscut.base.wording import listed
 from crosscut.domain.reuse import Repeat, ReusePair, ReuseReport
-from crosscut.domain.spans import Span
+from crosscut.domain.spans import Span, whole_seconds
 from crosscut.index.reuse.repeats import SeenFootage, pairs_of
 from crosscut.store.reuse_store import ComparedVideo, ReuseStore, reuse_database
 
@@ -51,9 +51,8 @@ class ReusedFootage:
         if not reuse_database(self._folder).exists():
             return []
         with ReuseStore(self._folder) as store:
-            found = (
-                sorted(min(pair, pair.swapped()) for pair in store.pairs()) if name is None else pairs_of(store, name)
-            )
+            found = [min(pair, pair.swapped()) for pair in store.pairs()] if name is None else pairs_of(store, name)
+        found.sort(key=lambda pair: (pair.a.video, whole_seconds(pair.a.start), pair.b))
         removed = self._videos.removed()
         return [pair for pair in found if pair.a.video not in removed and pair.b.video not in removed]
 

@@ -8,6 +8,7 @@ from pathlib import Path
 from crosscut.base.errors import DamagedError
 from crosscut.pipeline.cleaning import delete
 from crosscut.pipeline.recovery import SHARD_DATABASE, names_in_shard
+from crosscut.pipeline.reuse_upkeep import purge_reuse
 from crosscut.pipeline.session import WriteSession
 from crosscut.pipeline.status import unfinished_removals
 from crosscut.pipeline.vector_upkeep import purge_vectors
@@ -39,6 +40,7 @@ def purge(session: WriteSession) -> None:
     _purge_fields(session, videos)
     erase_from_studies(session.user_data, videos)
     purge_vectors(session, videos)
+    purge_reuse(session)
     _purge_searchers(session, videos)
     _purge_unclaimed(session, videos)
 

@@ -14,7 +14,7 @@ from crosscut.store.reuse_store import ReuseStore, reuse_database
 def select_folded(scope: Scope, anchor: Span | None, batches: Iterable[Batch], k: int, notes: list[str]) -> list[Hit]:
     """Selects as usual, but passes over each target that repeats the anchor or a target that was kept before it."""
     if not reuse_database(scope.sources.folder).exists():
-        notes.append("run `crosscut reuse` to find the footage to fold")
+        notes.insert(0, "run `crosscut reuse` to find the footage to fold")
         return select(scope.table, scope.recipe, batches, k)
     with ReuseStore(scope.sources.folder) as store:
         seen, folded = SeenFootage(store, anchor), []
@@ -28,7 +28,7 @@ def select_folded(scope: Scope, anchor: Span | None, batches: Iterable[Batch], k
 
         hits = select(scope.table, scope.recipe, batches, k, stays)
         if (missing := len(scope.model.names) - store.video_count()) > 0:
-            notes.append(f"run `crosscut reuse`, which has not looked at {counted(missing, 'video')}")
+            notes.insert(0, f"run `crosscut reuse`, which has not looked at {counted(missing, 'video')}")
     if folded:
-        notes.append(f"folded {counted(len(folded), 'target')} of reused footage")
+        notes.insert(0, f"folded {counted(len(folded), 'target')} of reused footage")
     return hits

@@ -37,7 +37,7 @@ def pairs_of(store: ReuseStore, video: str) -> list[ReusePair]:
         if sum(_share_footage(pair.b, other.b) for other in with_earlier) >= MOST_PARTNERS:
             others = pairs_with_later(pair.a.video)
             add(pair.through(other) for other in others if other.b.video != video and _share_footage(pair.a, other.a))
-    return sorted(pair for pairs in found.values() for pair in pairs)
+    return [pair for pairs in found.values() for pair in pairs]
 
 
 class SeenFootage:

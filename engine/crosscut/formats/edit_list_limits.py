@@ -37,7 +37,8 @@ def refusal(suffix: str, problems: Iterable[Problem], able: Sequence[str]) -> Cr
     if len(clauses) > _MOST_REASONS:
         others = [label for labels in list(by_reason.values())[_MOST_REASONS:] for label in labels]
         clauses[_MOST_REASONS:] = [f"nor {listed(others, 3)}"]
-    return CrosscutError(f"{FORMAT_NAMES[suffix]} cannot hold {'; '.join(clauses)}. Export to {' or '.join(able)}")
+    remedy = f"Move such selects to another bin, or export to {' or '.join(able)}"
+    return CrosscutError(f"{FORMAT_NAMES[suffix]} cannot hold {'; '.join(clauses)}. {remedy}")
 
 
 def _problems(events: Sequence[Event], suffix: str) -> Iterator[Problem]:

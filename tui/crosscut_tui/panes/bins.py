@@ -9,6 +9,7 @@ from crosscut import Span
 from crosscut.api.selects import LogEntry
 from crosscut.api.videos import Video
 from crosscut.base.strings import counted
+from crosscut.base.wording import listed
 from crosscut.domain.selects import Select
 from crosscut.domain.spans import clock
 from crosscut_tui.frames import styled_words
@@ -100,7 +101,9 @@ class SelectWords(Lines):
             remarks.append(plain(f"no edit list can hold it: {entry.problem}", "warning"))
         elif entry.footage and not entry.footage.is_online:
             remarks.append(plain("its file is offline, so the pictures are only keyframes", "warning"))
-        lines = self.wrapped(remarks, width - 2)[: max(height // 2 - 1, 1)]
+        if entry.on_screen:
+            remarks.append(Text.assemble(("on screen: ", "muted"), plain(listed(entry.on_screen, 3))))
+        lines = self.wrapped(remarks, width - 2)[: height // 2]
         if entry.footage:
             words = self.wrapped([self._words(self._session.collection.videos.get(entry.span.video))], width - 2)
             room = max(height - 1 - len(lines), 1)

@@ -15,6 +15,7 @@ from crosscut.api.selects.exporting import Handles, file_stem
 from crosscut.api.selects.trimming import Edge
 from crosscut.base.strings import counted, printable
 from crosscut.domain.selects import Select
+from crosscut_tui.actions.guards import ignoring_text_if_refused
 from crosscut_tui.background import Background
 from crosscut_tui.frames import Pictures
 from crosscut_tui.keys import CLOSE, DOWN, ENDS, PAGES, UP, key, spare_key
@@ -161,18 +162,18 @@ class BinsScreen(BaseScreen):
 
     async def action_type_edge(self) -> None:
         question = f"Its {self.bins.edge}: a time, a timecode, or a move such as +2w, -3f or +0.5s"
-        await self._ask_about_select(question, self._trim, "")
+        await self._ask_about_select(question, self._trim)
 
     async def action_name_select(self) -> None:
-        await self._ask_about_select("The select's name", self.bins.store.rename, self.bins.select.name)
+        await self._ask_about_select("The select's name", self.bins.store.rename, lambda one: one.name)
 
     async def action_note(self) -> None:
-        await self._ask_about_select("Your note on the select", self.bins.store.note, self.bins.select.note)
+        await self._ask_about_select("Your note on the select", self.bins.store.note, lambda one: one.note)
 
     async def action_move_select(self) -> None:
         others = [name for name in self.bins.counts if name != self.bins.bin]
         question = f"Move it to which bin? ({', '.join([*others, 'a new name'])})"
-        await self._ask_about_select(question, lambda one, name: self.bins.store.move(one, bin=name), "")
+        await self._ask_about_select(question, lambda one, name: self.bins.store.move(one, bin=name))
 
     def action_reorder(self, direction: int) -> None:
         bins = self.bins
@@ -233,9 +234,10 @@ class BinsScreen(BaseScreen):
 
     async def action_export(self) -> None:
         """It offers the first name that is free, so that pressing the key twice gives an EDL and then a log."""
-        stem = file_stem(self.bins.select.bin) or "selects"
-        offered = next((stem + suffix for suffix in _OFFERED_SUFFIXES if not Path(stem + suffix).exists()), "")
-        await self.ask("Export to (.edl, .otio, .xml; .csv: a log; FOLDER/: clips)", self._export, offered)
+        async with ignoring_text_if_refused(self):
+            stem = file_stem(self.bins.select.bin) or "selects"
+            offered = next((stem + suffix for suffix in _OFFERED_SUFFIXES if not Path(stem + suffix).exists()), "")
+            await self.ask("Export to (.edl, .otio, .xml; .csv: a log; FOLDER/: clips)", self._export, offered)
 
     def _export(self, typed: str) -> None:
         bins = self.bins
@@ -263,14 +265,17 @@ class BinsScreen(BaseScreen):
     def _trim(self, select: Select, typed: str) -> None:
         self.bins.store.trim(select, **{self.bins.edge: typed})
 
-    async def _ask_about_select(self, question: str, change: Callable[[Select, str], object], value: str) -> None:
-        select = self.bins.select
+    async def _ask_about_select(
+        self, question: str, change: Callable[[Select, str], object], offered: Callable[[Select], str] = lambda _: ""
+    ) -> None:
+        async with ignoring_text_if_refused(self):
+            select = self.bins.select
 
-        def accept(typed: str) -> None:
-            with self.bins.changing():
-                change(select, typed)
+            def accept(typed: str) -> None:
+                with self.bins.changing():
+                    change(select, typed)
 
-        await self.ask(question, accept, value)
+            await self.ask(question, accept, offered(select))
 
     def _show_entries(self, entries: list[LogEntry]) -> None:
         self.bins.remember(entries)

@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from crosscut.api.footage import Footage, FootageReader
+from crosscut.api.screen_text import ScreenTexts
 from crosscut.api.selects import finding
 from crosscut.api.selects.exporting import Handles, write_clips, write_list
 from crosscut.api.selects.log import LogEntry
@@ -21,6 +22,7 @@ from crosscut.base.strings import counted, printable
 from crosscut.base.wording import listed_with_and, nearest_name
 from crosscut.domain.hits import Hit, Match
 from crosscut.domain.selects import DEFAULT_BIN, Select
+from crosscut.domain.settings import DEFAULT_MODEL
 from crosscut.domain.spans import Span, clock
 from crosscut.ranking.explaining import Explanation
 from crosscut.store.lock import login_name
@@ -59,6 +61,9 @@ class Selects:
 
     def log(self, bin: str | None = None, only: Sequence[Select] | None = None) -> list[LogEntry]:
         """Returns selects with their words and timecodes: those of one bin or of all, or `only` some of them."""
+        models = self._collection.models
+        if models.lacks_corrections(DEFAULT_MODEL):  # The explorer does not wait for them, but a log must.
+            models.reopen(DEFAULT_MODEL)
         wanted = None if only is None else {select.id for select in only}
         numbers, entries = Counter[str](), []
         footages: dict[str, Footage | None] = {}
@@ -70,7 +75,8 @@ class Selects:
             if name not in footages:
                 footages[name] = self._footage.read(name) if self._has_video(name) else None
             if footage := footages[name]:
-                entries.append(LogEntry.of(select, numbers[select.bin], self._videos.get(name), footage))
+                lines = ScreenTexts(models).lines(select.span)
+                entries.append(LogEntry.of(select, numbers[select.bin], self._videos.get(name), footage, lines))
             else:
                 entries.append(LogEntry(select, numbers[select.bin]))
         return entries

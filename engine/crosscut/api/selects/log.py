@@ -6,33 +6,22 @@ from pathlib import Path
 
 from crosscut.api.footage import Footage
 from crosscut.api.videos import Video
+from crosscut.base.wording import listed
+from crosscut.domain.screen_text import ScreenLine
 from crosscut.domain.selects import Select
 from crosscut.domain.spans import Span
 from crosscut.formats.table_writing import formatted
 
-_COLUMNS = (
-    "bin",
-    "number",
-    "name",
-    "video",
-    "file",
-    "in",
-    "out",
-    "rate",
-    "start",
-    "end",
-    "words",
-    "words_from",
-    "note",
-)
+_MOST_LINES = 12  # of text on screen; a screencast has hundreds
 
 
 @dataclass(frozen=True, slots=True)
 class LogEntry:
     """A select with all that is known of it now. `number` is its place in its bin, from 1.
 
-    `text` is what is said, and `origin` where those words came from. `footage` is None if the video is not in the
-    collection. `source_out` is the timecode of the frame after the last one.
+    `text` is what is said, and `origin` where those words came from. `on_screen` has the lines of text that were read
+    in its pictures. `footage` is None if the video is not in the collection. `source_out` is the timecode of the frame
+    after the last one.
     """
 
     select: Select
@@ -42,12 +31,14 @@ class LogEntry:
     origin: str = ""
     source_in: str = ""
     source_out: str = ""
+    on_screen: tuple[str, ...] = ()
 
     @classmethod
-    def of(cls, select: Select, number: int, video: Video, footage: Footage) -> "LogEntry":
+    def of(cls, select: Select, number: int, video: Video, footage: Footage, lines: Sequence[ScreenLine]) -> "LogEntry":
         said = video.describe(select.span)
         origin = _with_transcript_named(said.origin, video)
-        return cls(select, number, footage, said.text, origin, *footage.timecodes(select.span))
+        on_screen = tuple(dict.fromkeys(line.text for line in lines if not line.is_logo))
+        return cls(select, number, footage, said.text, origin, *footage.timecodes(select.span), on_screen)
 
     @property
     def span(self) -> Span:
@@ -74,14 +65,30 @@ class LogEntry:
 
 
 def paper_log(entries: Sequence[LogEntry]) -> str:
-    """Returns the log as CSV."""
-    rows = []
-    for entry in entries:
-        select, span = entry.select, entry.span
-        where = [span.video, str(entry.path or ""), entry.source_in, entry.source_out]
-        times = [float(entry.rate) if entry.rate else "", span.start, span.end]
-        rows.append([select.bin, entry.number, select.name, *where, *times, entry.text, entry.origin, select.note])
-    return formatted(_COLUMNS, rows, "csv")
+    """Returns the log of one or more selects as CSV."""
+    rows = [_log_row(entry) for entry in entries]
+    return formatted(list(rows[0]), [list(row.values()) for row in rows], "csv")
+
+
+def _log_row(entry: LogEntry) -> dict[str, object]:
+    """Text on screen stands for the words only where nothing is said, and is then labelled."""
+    select, on_screen = entry.select, listed(entry.on_screen, _MOST_LINES)
+    return {
+        "bin": select.bin,
+        "number": entry.number,
+        "name": select.name,
+        "video": select.span.video,
+        "file": str(entry.path or ""),
+        "in": entry.source_in,
+        "out": entry.source_out,
+        "rate": float(entry.rate) if entry.rate else "",
+        "start": select.span.start,
+        "end": select.span.end,
+        "words": entry.text or on_screen,
+        "words_from": "on screen" if on_screen and not entry.text else entry.origin,
+        "on_screen": on_screen,
+        "note": select.note,
+    }
 
 
 def _with_transcript_named(origin: str, video: Video) -> str:

@@ -15,6 +15,7 @@ from crosscut_cli import options
 from crosscut_cli.extending import LabelsName, write_label_qrels
 from crosscut_cli.output import say, write_text, writing_to
 from crosscut_cli.recipes import export_recipe
+from crosscut_cli.selecting import Bin, Handles, export_select_clips, export_selects
 from crosscut_cli.transcripts import export_transcript
 from crosscut_cli.trec_files import write_trec_qrels
 
@@ -101,12 +102,21 @@ def clips(
     spans: Annotated[list[str] | None, typer.Argument(metavar="[VIDEO START END]...", help="Spans.")] = None,
     anchors: Annotated[bool, typer.Option("--anchors", help="Every stored anchor.")] = False,
     relevant: Annotated[bool, typer.Option("--relevant", help="Every target that was graded relevant.")] = False,
+    selects: Annotated[bool, typer.Option("--selects", help="Every select, each under its name.")] = False,
+    bin: Bin = None,
+    handles: Handles = "",
     output: Annotated[
         Path, typer.Option("-o", "--output", metavar="PATH", help="A folder, or FILE.mp4 for one span.")
     ] = Path("clips"),
     folder: options.Folder = options.DATA,
 ) -> int:
     """Spans of the videos, as MP4 files. Prints each file's path."""
+    if selects or bin is not None:
+        if spans or anchors or relevant:
+            raise CrosscutError("export the selects' clips by themselves, without other spans")
+        return _exit_status(*export_select_clips(options.open_with_progress(folder), output, bin, handles))
+    if handles:
+        raise CrosscutError("--handles is for selects: give --selects or --bin")
     words, collection = spans or [], options.reading(folder)
     if len(words) % 3:
         raise CrosscutError("give VIDEO START END for each span")
@@ -119,7 +129,7 @@ def clips(
         chosen += [qrel.target for qrel in grades if qrel.grade > 0 and isinstance(qrel.target, Span)]
     chosen = list(dict.fromkeys(chosen))
     if not chosen:
-        raise CrosscutError("no spans were chosen: give VIDEO START END, --anchors or --relevant")
+        raise CrosscutError("no spans were chosen: give VIDEO START END, --anchors, --relevant or --selects")
     if output.suffix.lower() == ".mp4" and len(chosen) > 1:
         raise CrosscutError("several spans need a folder, not one MP4 file")
     failures = []
@@ -128,12 +138,17 @@ def clips(
             print(printable(collection.exchange.export_clip(span, output)))
         except CrosscutError as error:
             failures.append(f"{span}: {error}")
-    if len(failures) == len(chosen):
+    return _exit_status(len(chosen), failures)
+
+
+def _exit_status(clips: int, failures: list[str]) -> int:
+    if len(failures) == clips:
         raise CrosscutError(failures[0])
     for failure in failures:
         say(f"failed: {failure}")
     return 1 if failures else 0
 
 
+app.command("selects")(export_selects)
 app.command("recipe")(export_recipe)
 app.command("transcript")(export_transcript)

@@ -31,6 +31,7 @@ from crosscut_cli import (
     reuse,
     scoring,
     searching,
+    selecting,
     studies,
     training,
     upkeep,
@@ -63,6 +64,7 @@ for group in (
     app.add_typer(group.app)
 app.add_typer(importing.app, name="import", help="Bring outside data into a collection.")
 app.add_typer(exporting.app, name="export", help="Write a collection's data to stdout or a file.")
+app.add_typer(selecting.app, name="select", help="Keep, trim and order sentences and shots for an edit.")
 app.add_typer(recipes.app, name="recipe", help="List, save, export and import ways to rank.")
 app.add_typer(studies.app, name="study", help="Save a comparison as one file, and run such a file.")
 

@@ -30,7 +30,7 @@ class PoolQueue:
         self._collection, self._assessor = collection, assessor
         self._questions = {one.id: one for one in collection.queries.all() if one.id in pool.targets}
         grades, own = self._read_grades()
-        pooled = {id: self._held(pool.targets[id]) for id in self._questions}
+        pooled = self._held_targets(pool)
         offered = {
             id: without_twins(targets, grades.get(id, ()), {span for span, one in targets.items() if one.apart})
             for id, targets in pooled.items()
@@ -76,9 +76,18 @@ class PoolQueue:
         """Tells how far everybody's grades have decided between the pool's two systems. None if it decides nothing."""
         return self._contest.standing() if self._contest else None
 
-    def _held(self, targets: Iterable[PooledTarget]) -> dict[Span, PooledTarget]:
-        by_span = {target.span: target for target in targets}
-        return {span: target for span, target in by_span.items() if self._collection.videos.holds(span)}
+    def _held_targets(self, pool: SavedPool) -> dict[str, dict[Span, PooledTarget]]:
+        """Returns each query's targets that lie in the collection's videos."""
+        pooled = {id: {target.span: target for target in pool.targets[id]} for id in self._questions}
+        # Asking about each span is slow, and a video that holds its last target holds them all.
+        holds = self._collection.videos.holds
+        spans = sorted((span for targets in pooled.values() for span in targets), key=lambda span: span.start)
+        last_of_video = {span.video: span for span in spans}
+        whole = {video for video, last in last_of_video.items() if holds(last)}
+        return {
+            id: {span: target for span, target in targets.items() if span.video in whole or holds(span)}
+            for id, targets in pooled.items()
+        }
 
     def _read_grades(self, query: str | None = None) -> tuple[dict[str, QueryGrades], set[tuple[str, Span]]]:
         """Returns the merged grades, with UNSURE for a target that has only that, and the assessor's graded targets."""

@@ -8,7 +8,7 @@ import typer
 from crosscut.base.errors import CrosscutError
 from crosscut.base.strings import counted, printable
 from crosscut.base.wording import listed, nearest_name
-from crosscut.domain.judging import GRADES, Anchor
+from crosscut.domain.judging import GRADES
 from crosscut.domain.spans import Span
 from crosscut_cli import options
 from crosscut_cli.output import print_json, print_table, say
@@ -82,8 +82,9 @@ def _figure(value: float | None) -> str:
 
 def _query_id(collection: "Collection", typed: str) -> str:
     """Imported qrels may have ids that are not stored as an anchor or a topic, so any judged id will do."""
-    questions, typed = [*collection.queries.anchors(), *collection.queries.topics()], printable(typed)
-    labels = {one.id: one.name if isinstance(one, Anchor) else one.text for one in questions}
+    typed = printable(typed)
+    labels = {anchor.id: anchor.name for anchor in collection.queries.anchors()}
+    labels |= {topic.id: topic.text for topic in collection.queries.topics()}
     if typed in labels or collection.judgments(typed) or collection.grading.verdicts(typed):
         return typed
     matches = [id for id, label in labels.items() if label and label == typed]

@@ -12,6 +12,7 @@ import typer
 from crosscut.base.errors import CrosscutError
 from crosscut.base.strings import printable
 from crosscut_cli import (
+    adjudicating,
     captioning,
     comparing,
     correcting,
@@ -57,6 +58,7 @@ for group in (
     scoring,
     comparing,
     pooling,
+    adjudicating,
     history,
     fusing,
     upkeep,

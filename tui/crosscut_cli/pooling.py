@@ -7,7 +7,7 @@ import typer
 
 from crosscut.base.errors import CrosscutError
 from crosscut.base.strings import counted, printable
-from crosscut_cli import adjudicating, options
+from crosscut_cli import options
 from crosscut_cli.output import print_json, say
 
 if TYPE_CHECKING:
@@ -16,7 +16,6 @@ if TYPE_CHECKING:
     from crosscut.evaluation.deciding import Standing
 
 app = typer.Typer()
-app.add_typer(adjudicating.app)
 
 
 @app.command()

@@ -227,8 +227,9 @@ class JudgingActions:
 
     def _next_deciding_target(self, pool_queue: PoolQueue) -> None:
         """Goes on in the pool's own order, which moves from anchor to anchor."""
-        session, start = self._session, self._session.location
-        if not (found := pool_queue.next_target(start.target and (start.anchor.id, start.target))):
+        session = self._session
+        here = (session.anchor.id, session.row.span) if session.row else None
+        if not (found := pool_queue.next_target(skipping=here)):
             self._bar.say("no target is left for you to grade")
             return
         anchor, target = found

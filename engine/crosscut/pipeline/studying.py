@@ -9,6 +9,8 @@ from pathlib import Path
 from crosscut.base import serial
 from crosscut.domain.analysis import MODALITIES, VideoEntry, Words
 from crosscut.domain.media import Keyframes
+from crosscut.domain.mentions import SCREEN
+from crosscut.domain.screen_text import ScreenText
 from crosscut.domain.studies import StudyModel
 from crosscut.domain.versions import VERSIONS, MadeBy
 from crosscut.pipeline.session import WriteSession
@@ -17,14 +19,16 @@ from crosscut.store.folder import Folder
 from crosscut.store.stages import Stages
 
 
-def analysis_hash(folder: Folder, entry: VideoEntry) -> str:
-    """Returns a hash of the words and the keyframes' times, which the same file does not always give."""
+def analysis_hash(folder: Folder, entry: VideoEntry, screen_text: bool) -> str:
+    """Returns a hash of the words, the keyframes' times and any `screen_text`, which one file does not always give."""
     stages, found = Stages(folder, entry.content), list[object]()
     if name := entry.stages.get("words"):
         words = (word for passage in stages.result(name, Words).passages for word in passage.words)
         found += [(round(word.start, 3), round(word.end, 3), word.text) for word in words]
     if name := entry.stages.get("keyframes"):
         found += [(round(frame.start, 3), round(frame.end, 3)) for frame in stages.result(name, Keyframes).frames]
+    if screen_text and (name := entry.stages.get(SCREEN)):
+        found += [line.written for line in stages.result(name, ScreenText).lines]
     return serial.key(entry.language, found)
 
 

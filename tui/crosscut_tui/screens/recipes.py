@@ -1,7 +1,9 @@
 """Lists the recipes, and compares the one under the cursor with the one in use."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import zip_longest
+from pathlib import Path
 from typing import ClassVar
 
 from rich.text import Text
@@ -33,6 +35,7 @@ class RecipesScreen(BaseScreen):
         key("p", "pin", "Pin it as the baseline"),
         key("x", "export", "Export it as TOML"),
         key("i", "import_recipe", "Import a TOML file"),
+        key("s", "save_study", "Save a study of the recipe in use against it"),
     ]
 
     def __init__(self, session: Session) -> None:
@@ -48,7 +51,8 @@ class RecipesScreen(BaseScreen):
         yield self._lines
 
     def on_mount(self) -> None:
-        labels = {"open": "use", "pin": "pin", "export": "export", "import_recipe": "import", "close_screen": "close"}
+        labels = {"open": "use", "pin": "pin", "export": "export", "import_recipe": "import"}
+        labels |= {"save_study": "study", "close_screen": "close"}
         self._lines.border_title, self._lines.border_subtitle = "Recipes", plain(self.hint_text(labels))
         self.update()
 
@@ -86,6 +90,24 @@ class RecipesScreen(BaseScreen):
                 self.app.notify("; ".join(imported.notes), markup=False, timeout=30)
 
         await self.ask("Import the TOML file", read)
+
+    async def action_save_study(self) -> None:
+        session, chosen = self._session, self._recipe
+        in_use = session.recipe
+        if in_use.name in self._names and self._book.get(in_use.name) != in_use:  # it has changes that are not saved
+            in_use = replace(in_use, name=f"{in_use.name[:63]}+")
+
+        def show(path: Path) -> None:
+            self._message = f"wrote {path}; `crosscut study run {path.name}` runs it"
+            self._lines.redraw()
+
+        def save(typed: str) -> None:
+            path, studies = new_file(typed), session.collection.studies
+            name, topics = "_".join(path.stem.split()), session.is_search
+            self._message = f"saving {path.name}…"
+            self.background.start("study", lambda _: studies.save(name, [chosen, in_use], path, topics=topics), show)
+
+        await self.ask(f"Save a study of {in_use.name} against {chosen.name} as", save, "study.toml")
 
     def update(self) -> None:
         session, recipes = self._session, {None: self._session.recipe, self._names[self._cursor]: self._recipe}

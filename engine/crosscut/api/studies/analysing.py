@@ -44,7 +44,7 @@ class Analyser:
         data, report = self.data, IngestReport()
         discovery, contents = self._media(paths, differences) if data.kind == "videos" else (None, {})
         guiding = {table: rows for table, rows in self.kept.items() if table in _GUIDING_TABLES}
-        key = serial.key(contents or list(map(printable, paths)), guiding, data.recogniser_revision, data.screen_text)
+        key = serial.key(contents or list(map(printable, paths)), guiding, data.recogniser_revision)
         collection = Collection(self.work / f"data-{key}", device=self.device, progress=self.progress)
         try:
             if discovery:
@@ -82,7 +82,8 @@ class Analyser:
 
     def _ingest(self, collection: Collection, found: Discovery, contents: dict[str, str], kept: Rows) -> IngestReport:
         settings = self.model.settings.values() | _UNUSED_NETWORK
-        options = tasks.IngestOptions(Choices(transcripts=self.transcripts), None, restore=False, ray=None)
+        choices = Choices(transcripts=self.transcripts)
+        options = tasks.IngestOptions(choices, None, restore=False, ray=None, screen_text=self.data.screen_text)
         with collection.storage.writing("ingest", create=True, builds=True) as session:
             with session.user_data.database.transaction():
                 for name, content in contents.items():

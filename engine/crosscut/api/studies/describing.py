@@ -148,8 +148,9 @@ class Describer:
             model = self._model(DEFAULT_MODEL).changed(**preset_for(name, kind_of(self._entries)))
         else:
             raise CrosscutError(f"there is no model named {name}: `crosscut train --model {name}` makes it")
-        is_cut = kind_of(self._entries) == "features"
-        return replace(model, settings=replace(model.settings, cutting=Cutting())) if is_cut else model
+        if kind_of(self._entries) == "features":  # they are already cut
+            return replace(model, settings=replace(model.settings, cutting=Cutting()))
+        return replace(model, visual_revision=None) if kind_of(self._entries) == "transcripts" else model
 
     def _searcher(self, name: str) -> StudySearcher:
         if not (settings := self._known.searchers().get(name)):
@@ -163,7 +164,8 @@ class Describer:
 
     def _data(self) -> Data:
         collection, kind = self._collection, kind_of(self._entries)
-        data = described(Data(kind), collection, self._entries)
+        manifest = collection.models.manifest()
+        data = described(Data(kind, screen_text=manifest.screen_text), collection, self._entries)
         paths = self._request.data or self._folders()
         if kind == "features" and paths:
             held = FeatureFiles(data, paths, set()).found.videos
@@ -172,7 +174,7 @@ class Describer:
         data = replace(data, paths=tuple(str(path.absolute()) for path in paths))
         if kind != "videos":
             return data
-        manifest, folders = collection.models.manifest(), self._transcript_folders()
+        folders = self._transcript_folders()
         return replace(
             data,
             transcripts=os.path.commonpath(folders) if folders else "",

@@ -92,8 +92,8 @@ def from_labels(labels: StudyLabels, collection: Collection, differences: Differ
     digest = collection.labels.hash(name)
     differences.compare("the hash of the labels", labels.hash, digest)
     judged = collection.labels.judged(name)
-    source = collection.labels.describe(name).replace(f"labels {_LABELS},", f"column '{labels.column}',")
-    grades = Grades(judged, serial.key(digest, [one.id for one in judged]), caveats=[f"These are {source}."])
+    caveats = list(collection.study.caveats({}, judged, labels=labels.name or f"in the column '{labels.column}'"))
+    grades = Grades(judged, serial.key(digest, [one.id for one in judged]), caveats=caveats)
     return grades, replace(labels, hash=digest)
 
 

@@ -170,7 +170,8 @@ class Inputs:
         )
         if self.lender and not (self._locator.given_data or reads_file):
             is_of_kind = (kind_of(entries_of(self.lender)) == "features") == (data.kind == "features")
-            borrowed = Borrowed(data, self.lender) if is_of_kind else None
+            has_screen_text = self.lender.models.manifest().screen_text or not data.screen_text
+            borrowed = Borrowed(data, self.lender) if is_of_kind and has_screen_text else None
             is_the_same = borrowed and data.videos and not self._data_differences(borrowed)
             if borrowed and borrowed.found.videos and (is_the_same or not self._paths):
                 return borrowed

@@ -78,9 +78,14 @@ class Studies:
         with user_data.changes.recording(f"save the study {name}", "save"):
             if not replace and file.is_file() and file.read_bytes() not in (b"", *self._texts(name, text)):
                 raise CrosscutError(f"{printable(file)} has other content, such as your edits: give --replace")
+            is_replaced = user_data.studies.get(name) not in (None, text)
             user_data.studies.put(name, text)
             with saving(file) as output:
                 output.write(text.encode())
+        if is_replaced:
+            self.collection.progress.note(
+                f"replaced the study {name} in the collection; `crosscut undo` takes that back"
+            )
         self.collection.progress.note(plan.summary)
         return file
 

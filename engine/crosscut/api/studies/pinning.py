@@ -8,6 +8,7 @@ from crosscut.api.studies.differences import Differences
 from crosscut.api.studies.locating import Locator
 from crosscut.base import downloads
 from crosscut.base.progress import Progress
+from crosscut.domain.settings import SIGLIP
 from crosscut.domain.studies import StudyModel
 from crosscut.models.encoders.names import resolve_model, resolve_text_encoder, resolve_visual_encoder, source_of
 from crosscut.models.encoders.revisions import is_pretrained, present_revision
@@ -36,12 +37,13 @@ class Pins:
     def _pin(self, name: str, revision: str | None, resolve: Resolve) -> tuple[str, str | None]:
         if not name:
             return name, None
-        name = resolve(self._located(name), self._progress)
+        name = self._located(name)
+        if not _is_obtainable(name, revision) and name != SIGLIP:  # resolving downloads it, and it may not be needed
+            name = resolve(name, self._progress)
+        if _is_obtainable(name, revision):
+            return name, revision
         if not is_pretrained(name):
             return name, None
-        source = source_of(name)
-        if revision and source and downloads.is_obtainable(source, revision):
-            return name, revision
         present = present_revision(name)
         self._differences.compare(f"the revision of {name}", revision, present)
         return name, present
@@ -52,6 +54,12 @@ class Pins:
         if source.startswith(("/", ".")) and (found := self._locator.find(source)):
             return f"{kind}{colon}{found}"
         return name
+
+
+def _is_obtainable(name: str, revision: str | None) -> bool:
+    return bool(
+        revision and (source := source_of(name)) and "/" in source and downloads.is_obtainable(source, revision)
+    )
 
 
 def _resolve_recogniser(name: str, progress: Progress) -> str:

@@ -51,12 +51,14 @@ class Borrowed:
         names = matched(data.videos, {name: entry.content for name, entry in entries.items()})
         self._entries = {name: entries[own] for name, own in names.items()}
         self.found = described(data, lender, self._entries)
-        self.key = serial.key([(name, entry.content, entry.stages) for name, entry in sorted(self._entries.items())])
+        stages = [(name, entry.content, entry.stages) for name, entry in sorted(self._entries.items())]
+        self.key = serial.key(stages, data.screen_text)
         self.text_encoder = text_encoder_for(list(self._entries.values()))
 
     def store(self, session: WriteSession, arrays: Arrays, seed: int) -> None:
         # This is repeated for each model, since a training deletes the vectors that no model uses yet.
         borrow_videos(session, self._lender.folder, self._lender.storage.catalog, self._entries)
+        session.publish(screen_text=self.found.screen_text)
 
 
 class FeatureFiles:
@@ -93,7 +95,11 @@ def kind_of(entries: Mapping[str, VideoEntry]) -> DataKind:
 
 def described(data: Data, collection: Collection, entries: Mapping[str, VideoEntry]) -> Data:
     """Returns `data` with the hashes of these videos of a collection."""
-    analysis = {name: analysis_hash(collection.folder, entry) for name, entry in entries.items() if entry.has_media}
+    analysis = {
+        name: analysis_hash(collection.folder, entry, data.screen_text)
+        for name, entry in entries.items()
+        if entry.has_media
+    }
     return replace(data, videos={name: entry.content for name, entry in entries.items()}, analysis=analysis)
 
 

@@ -139,6 +139,8 @@ def _recipe(name: str, table: TomlTable) -> Recipe:
     base = table.get("from", str, name)
     if "from" in table.values and base not in BUILT_IN:
         raise CrosscutError(f"{table.name_of('from')}: {base!r} is not a built-in recipe: use {', '.join(BUILT_IN)}")
+    if base not in BUILT_IN and not table.values.keys() - {"row"}:
+        raise CrosscutError(f"{table.where} is empty, and is not a built-in recipe: give its settings, or `from`")
     own = with_control_names({key: value for key, value in table.values.items() if key not in ("from", "row")})
     with table.blaming():
         return recipe_from(recipe_values(BUILT_IN.get(base, DEFAULT_RECIPE)) | own | {"name": name})

@@ -107,9 +107,11 @@ def _recipe(study: StudyFile, name: str) -> dict[str, Any]:
     recipe, table = study.recipes[name], {}
     if (row := study.row_names.get(name, name)) != name:
         table["row"] = row
-    if BUILT_IN.get(name, recipe) != recipe:  # or it would start from the built-in recipe of its name
+    differences = recipe_differences(recipe)
+    # A recipe with a built-in name starts from that one, and an empty one with another name looks like a typo.
+    if BUILT_IN[name] != recipe if name in BUILT_IN else not differences:
         table["from"] = DEFAULT_RECIPE.name
-    return table | recipe_differences(recipe)
+    return table | differences
 
 
 def _model(study: StudyFile, model: StudyModel) -> dict[str, Any]:

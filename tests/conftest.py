@@ -11,7 +11,8 @@ from hypothesis import settings
 from crosscut import Collection, Progress
 from crosscut.models.encoders.queries import QueryEncoders
 from crosscut_cli.main import run
-from material import LIGHT, ROOT, SAMPLES, SMALL, TOPICS, coloured, save_features, stored_format, topical
+from material import LIGHT, ROOT, SAMPLES, SMALL, TINY_WHISPER, TOPICS, coloured, save_features, stored_format, topical
+from screen_material import write_programmes
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=100)
 settings.load_profile("seeded")
@@ -80,6 +81,23 @@ def topics(imported_topics, tmp_path):
 def stored(tmp_path):
     """Five sample videos as format 1 stored them, with judgments. Their files are not there."""
     with Collection(stored_format(1, tmp_path / "stored")) as collection:
+        yield collection
+
+
+@pytest.fixture(scope="session")
+def screen_folders(tmp_path_factory):
+    """Three videos with text on screen. The collection `read` has that text, and `unread` does not."""
+    folder = tmp_path_factory.mktemp("screen")
+    with Collection(folder / "unread") as collection:
+        collection.ingest(write_programmes(folder / "videos"), recogniser=TINY_WHISPER, **LIGHT)
+    with Collection(shutil.copytree(folder / "unread", folder / "read")) as collection:
+        collection.ingest(screen_text=True)
+    return folder
+
+
+@pytest.fixture
+def on_screen(screen_folders, tmp_path):
+    with Collection(shutil.copytree(screen_folders / "read", tmp_path / "read")) as collection:
         yield collection
 
 

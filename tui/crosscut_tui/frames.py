@@ -9,6 +9,7 @@ from crosscut import Span
 from crosscut.api.videos import Video
 from crosscut.base.strings import printable
 from crosscut.domain.corrections import CorrectedWord
+from crosscut.domain.screen_text import ScreenLine
 from crosscut.domain.spans import clock_range
 from crosscut.domain.transcripts import Word
 from crosscut_tui.terminal.abilities import Pictures
@@ -18,12 +19,16 @@ __all__ = ["Pictures", "Shot", "shots_in", "styled_words"]
 
 @dataclass(frozen=True, slots=True)
 class Shot:
-    """One picture of a video, and the time that it stands for. `position` is that of its first keyframe."""
+    """One picture of a video, and the time that it stands for. `position` is that of its first keyframe.
+
+    If it has a `line` of text on screen, the frame in which that was read is shown in place of the keyframe.
+    """
 
     picture: int
     start: float
     end: float
     position: int
+    line: ScreenLine | None = None
 
     @property
     def times(self) -> str:

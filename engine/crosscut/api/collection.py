@@ -11,6 +11,7 @@ from crosscut.api.models import Models
 from crosscut.api.queries import Queries
 from crosscut.api.rankings import Rankings
 from crosscut.api.recipes import RecipeBook
+from crosscut.api.screen_text import ScreenTexts
 from crosscut.api.storage import Storage
 from crosscut.api.videos import Videos
 from crosscut.api.writer import Writer
@@ -71,6 +72,7 @@ class Collection:
         self.registry = Registry()
         self.writer = Writer(self.storage)
         self.models = Models(self.storage, self.registry)
+        self.screen_text = ScreenTexts(self.models)
         self.videos = Videos(self.storage, self.models)
         self.queries = Queries(self.storage, self.models, self.videos)
         self.recipes = RecipeBook(self.registry, self.models.sources)

@@ -136,6 +136,7 @@ BUILT_IN = {
         Recipe("bidnn-visual", weights={"bidnn_visual": 1}),
         Recipe("crossmodal", weights={"crossmodal": 1}),
         Recipe("keywords", weights={"keywords": 1}),
+        Recipe("screen", weights={"screen": 1}),
         Recipe("paper", model="paper", weights={"bidnn": 1}, missing="double", smooth=False),
         Recipe("w2vv", weights={"w2vv": 1}),
         Recipe("joined", weights={"visual": 1, "w2vv": 0.25}),

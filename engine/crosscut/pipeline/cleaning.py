@@ -13,6 +13,7 @@ from crosscut.pipeline.session import WriteSession
 from crosscut.pipeline.vector_upkeep import expired_vectors
 from crosscut.store.fingerprints import FINGERPRINTS
 from crosscut.store.manifest import COPY
+from crosscut.store.screen_text import parts_to_keep
 from crosscut.store.videos.opening import open_video
 
 
@@ -41,6 +42,7 @@ def collect_garbage(session: WriteSession) -> None:
         keys = [key for record in records for key in stored_keys(record.learnt)]
         for entry in entries:
             video, stages = open_video(folder, entry), {*entry.stages.values(), FINGERPRINTS}
+            stages.update(parts_to_keep(video.stages, entry))
             for key in keys:
                 stages.update(video.vector_stages(key).values())
             _keep_only(folder.analysis / entry.content, {video.stages.path(stage).name for stage in stages})

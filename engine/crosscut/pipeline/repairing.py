@@ -2,6 +2,7 @@
 
 from crosscut.base import serial
 from crosscut.base.errors import CrosscutError, DamagedError
+from crosscut.domain.reports import IngestReport
 from crosscut.pipeline.building import build
 from crosscut.pipeline.captioning import restore_captions
 from crosscut.pipeline.discovery import Discovery
@@ -11,6 +12,8 @@ from crosscut.pipeline.ingesting import carry_out
 from crosscut.pipeline.planning import Request, plan_ingest
 from crosscut.pipeline.purging import learnt_from, purge
 from crosscut.pipeline.reuse_upkeep import repair_reuse
+from crosscut.pipeline.screen_readers import LocalReaders
+from crosscut.pipeline.screen_text import read_screen_text, unread_videos
 from crosscut.pipeline.session import WriteSession
 from crosscut.store.folder import new_id
 from crosscut.store.integrity import require_whole_pages
@@ -19,7 +22,7 @@ from crosscut.store.integrity import require_whole_pages
 def repair(session: WriteSession) -> None:
     """One part that cannot be mended does not stop the others. The first such error is raised at the end."""
     errors = []
-    for mend in (_catalog_copy, _captions, _searcher_lists, repair_reuse, _analysis, _models):
+    for mend in (_catalog_copy, _captions, _searcher_lists, repair_reuse, _analysis, _screen_text, _models):
         try:
             mend(session)
         except CrosscutError as error:
@@ -69,6 +72,13 @@ def _analysis(session: WriteSession) -> None:
             session,
             plan_ingest(session, discovery, Request(session.manifest.recogniser, session.manifest.recogniser_revision)),
         )
+
+
+def _screen_text(session: WriteSession) -> None:
+    """Reads again the text that was damaged, and so was deleted above. Other videos' text is left for an ingest."""
+    lost = [video for video in unread_videos(session) if video.file and video.is_lost]
+    if lost:
+        read_screen_text(session, lost, LocalReaders(), IngestReport())
 
 
 def _models(session: WriteSession) -> None:

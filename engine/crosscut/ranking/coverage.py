@@ -8,9 +8,12 @@ from crosscut.base.strings import printable
 from crosscut.base.wording import listed
 from crosscut.domain.analysis import STATES
 from crosscut.domain.corrections import FINISH
+from crosscut.domain.screen_text import HOW_TO_READ
 from crosscut.index.model import IndexedModel
+from crosscut.index.screen_text import videos_not_read
 from crosscut.models.encoders.names import reads_text
 from crosscut.store.catalog import Catalog
+from crosscut.store.manifest import Manifest
 
 _MOST_NAMED = 3
 
@@ -34,6 +37,19 @@ def _unfinished_corrections(model: IndexedModel, words_only: bool) -> list[str]:
     else:
         notes = [] if words_only else _note("the corrected words have no vectors yet", model.unindexed)
     return [f"{note}; {FINISH}" for note in notes]
+
+
+def screen_text_notes(model: IndexedModel, manifest: Manifest, found_little: bool) -> list[str]:
+    """Names the videos whose text on screen is missing. If none is read, a query that `found_little` learns how."""
+    if manifest.screen_text:
+        return model.cache.get("not read", (), lambda: _note("text on screen is not read yet", videos_not_read(model)))
+    has_frames = model.cache.get("has frames", (), lambda: _has_frames(model))
+    return [f"text on screen is not searched: {HOW_TO_READ}"] if found_little and has_frames else []
+
+
+def _has_frames(model: IndexedModel) -> bool:
+    """Imported vectors have pictures too, but no file to read."""
+    return bool(model.has_visual.any()) and not model.entry(model.names[0]).imported
 
 
 def _left_out(model: IndexedModel, catalog: Catalog) -> list[str]:

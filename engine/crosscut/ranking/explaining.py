@@ -6,10 +6,14 @@ from dataclasses import dataclass
 import numpy as np
 
 from crosscut.base.vectors import Vectors, earliest_best
+from crosscut.domain.mentions import SCREEN
 from crosscut.domain.quotes import CrossMatch
+from crosscut.domain.screen_text import ScreenLine
 from crosscut.domain.segments import Segment
 from crosscut.domain.spans import Span
+from crosscut.index.bm25 import Bm25
 from crosscut.index.model import IndexedModel
+from crosscut.index.screen_text import lines_in, text_to_link
 from crosscut.ranking.passage_parts import Frame, as_shown, frames_of, sentences_of
 
 _WORDS = 10
@@ -41,6 +45,24 @@ class Explanation:
     def best_cross(self) -> CrossMatch | None:
         found = [match for match in (self.said_to_shown, self.shown_to_said) if match]
         return max(found, key=lambda match: match.similarity, default=None)
+
+
+@dataclass(frozen=True, slots=True)
+class SharedOnScreen:
+    """The words that are on screen in two spans, rarest first, and the target's line that has the rarest of them."""
+
+    words: Sequence[str]
+    line: ScreenLine | None
+
+
+def shared_on_screen(model: IndexedModel, anchor: Span, target: Span) -> SharedOnScreen:
+    text = model.timed_text(SCREEN)
+    idf = Bm25(text, text.keywords(text_to_link(model, anchor), stop_words=False)).idf
+    lines = {line.text: line for line in reversed(lines_in(model, target))}
+    found = {line: text.found_in(line.text, target.video, idf) for line in lines.values() if not line.is_logo}
+    words = sorted((-idf[keyword], forms[0]) for own in found.values() for keyword, forms in own.items())
+    best = max(found, key=lambda line: sum(idf[keyword] for keyword in found[line]), default=None)
+    return SharedOnScreen(list(dict.fromkeys(word for _, word in words))[:_WORDS], best if words else None)
 
 
 def explain(model: IndexedModel, anchor: Segment, target: Segment) -> Explanation:

@@ -10,7 +10,7 @@ from crosscut.domain.mentions import FoundMentions, Mention
 from crosscut.index.phrases import find_phrase
 from crosscut.index.suggestions import looser_notes
 from crosscut.ranking.channels.base import Channel
-from crosscut.ranking.coverage import coverage_notes
+from crosscut.ranking.coverage import coverage_notes, screen_text_notes
 from crosscut.ranking.filters import filtered
 from crosscut.ranking.scope import Scope
 from crosscut.text.query_syntax import parse_mention
@@ -58,4 +58,5 @@ def find_mentions(scope: Scope, query: str, channels: Iterable[Channel]) -> Ment
     elif not counts:
         notes.append(f"it occurs only in videos that the filter leaves out: {listed(sorted(everywhere))}")
     notes += coverage_notes(model, scope.sources.catalog(), words_only=True)
+    notes += screen_text_notes(model, scope.sources.manifest(), found_little=not everywhere)
     return Mentions(found, counts, notes, model.corrected_videos)

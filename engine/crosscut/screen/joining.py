@@ -60,18 +60,24 @@ def _across_gaps(lines: Iterable[ScreenLine]) -> list[ScreenLine]:
 
 
 def _without_misreadings(lines: Sequence[ScreenLine]) -> list[ScreenLine]:
-    """Drops a brief line that comes just before or after a longer one, in its place, and is nearly it or a part of it.
+    """Mends each brief line that borders on a longer one, in its place, and is nearly it or a part of it.
 
-    That is what a line gives as it slides in, or while a pointer passes over it.
+    If it comes first, as when a line slides in, it is dropped. Later, as under a pointer, it becomes the longer line.
     """
     edges = sorted((time, number) for number, line in enumerate(lines) for time in (line.start, line.end))
     times = [time for time, _ in edges]
 
-    def is_misreading(line: ScreenLine) -> bool:
+    def meant(line: ScreenLine) -> ScreenLine | None:
         near = edges[bisect_left(times, line.start - _LONGEST_GAP) : bisect_right(times, line.end + _LONGEST_GAP)]
-        return any(_is_misreading_of(line, lines[number]) for _, number in near)
+        return next((lines[number] for _, number in near if _is_misreading_of(line, lines[number])), None)
 
-    return [line for line in lines if _seconds(line) > _LONGEST_MISREADING or not is_misreading(line)]
+    mended = []
+    for line in lines:
+        if _seconds(line) > _LONGEST_MISREADING or not (right := meant(line)):
+            mended.append(line)
+        elif right.start <= line.start <= right.end + _LONGEST_GAP:
+            mended.append(replace(right, start=line.start, end=line.end))
+    return mended
 
 
 def _is_misreading_of(line: ScreenLine, other: ScreenLine) -> bool:

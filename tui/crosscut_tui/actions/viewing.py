@@ -2,12 +2,13 @@
 
 import json
 from bisect import bisect_right
+from collections.abc import Sequence
 from functools import partial
 
 from crosscut import CrosscutError, Span, Topic
 from crosscut.formats.results import csv_text, hit_records, ranking_record
 from crosscut.outputs.saving import saving
-from crosscut_tui.frames import shots_in
+from crosscut_tui.frames import Shot, shots_in
 from crosscut_tui.keys import key
 from crosscut_tui.panes.detail import DetailPane
 from crosscut_tui.panes.layout import PaneLayout
@@ -38,15 +39,19 @@ class ViewingActions:
         session, panes = self._session, self._panes
         if panes.focused is panes.expansion and (preview := panes.expansion.chosen):
             span, jump_in = preview.span, preview.time
-            starts = [shot.start for shot in shots_in(session.model.video(span.video), span)]
+            shots: Sequence[Shot] = shots_in(session.model.video(span.video), span)
+            starts = [shot.start for shot in shots]
             shot = max(bisect_right(starts, jump_in) - 1, 0)
         else:
             pane = self._panes.detail_in_hand
             span, shot = self._span_of(pane), pane.selected
             match = session.match(pane.row) if pane.row else None
             jump_in = match.jump_in if match else span.start
+            shots = pane.evidence.shots if pane.evidence else ()
         video = session.model.video(span.video)
-        viewer = ViewerScreen(session.collection, video, span, panes.pictures, None if playing else shot, jump_in)
+        viewer = ViewerScreen(
+            session.collection, video, span, panes.pictures, None if playing else shot, jump_in, shots
+        )
         await self._screen.app.push_screen(viewer)
 
     async def attention(self) -> None:

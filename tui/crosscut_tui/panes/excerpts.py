@@ -75,6 +75,8 @@ def matched_words(row: Row, evidence: Evidence | None, width: int) -> Text:
 
 
 def _matched_words(row: Row, evidence: Evidence | None, width: int) -> Text:
+    if evidence and (line := evidence.linked_line):
+        return _written(line.written, max(line.start, row.span.start), evidence.both_show, width)
     if not (evidence and evidence.match):
         if not row.segment.text:
             return fit(Text("(no speech)", "muted"), width)

@@ -1,6 +1,6 @@
 """Where the current videos have speech and pictures, why one is missing, and where their words came from."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import lru_cache
 
 import numpy as np
@@ -8,8 +8,11 @@ from rich.text import Text
 
 from crosscut import Span
 from crosscut.api.models import IndexedModel
+from crosscut.api.screen_text import screen_timeline
 from crosscut.api.videos import Video
-from crosscut.domain.analysis import MODALITIES, STATES, Modality, VideoEntry
+from crosscut.domain.analysis import MODALITIES, STATES, Coverage, Modality, VideoEntry
+from crosscut.domain.intervals import Interval
+from crosscut.domain.mentions import SCREEN
 from crosscut.domain.segments import Segment
 from crosscut.domain.spans import clock
 from crosscut.domain.transcript_choice import source_lines
@@ -52,11 +55,23 @@ class ModalitiesPane(Pane):
             (f"{role:<{LABEL_WIDTH}}", "bold"),
             cell(f"{video.entry.name}, {clock(video.entry.duration)}", width - LABEL_WIDTH),
         )
-        yield from timelines(video, segment.span, width)
+        *bars, marks = timelines(video, segment.span, width)
+        yield from bars
+        if self.session.collection.screen_text.is_on and video.entry.pictures:
+            yield _screen_timeline(video, max(width - LABEL_WIDTH, 1))
+        yield marks
         missing = [(name, state) for name in MODALITIES if (state := getattr(segment, name)) != "present"]
         reasons = [f"{name} {state}: {video.why_missing(segment.span, name)}" for name, state in missing]
-        if reasons := [*reasons, *video.entry.problems]:
+        if reasons := list(filter(None, [*reasons, *video.entry.problems, video.entry.screen_failure])):
             yield from self.wrapped([plain("; ".join(reasons), "warning")], width)
+
+
+@lru_cache(32)
+def _screen_timeline(video: Video, cells: int) -> Text:
+    label = (f"{SCREEN:<{LABEL_WIDTH}}", "muted")
+    if SCREEN not in video.entry.stages:
+        return Text.assemble(label, cell("its text has not been read", cells, "warning"))
+    return Text.assemble(label, (_drawn(video, screen_timeline(video), Coverage(), cells), "name"))
 
 
 def _sources(entry: VideoEntry) -> list[Text]:
@@ -86,11 +101,14 @@ def timelines(video: Video, span: Span | None, width: int, playhead: float | Non
 @lru_cache(32)
 def _bar(video: Video, modality: Modality, cells: int) -> str:
     """A character for each equal part of the video, which shows how much of that part has the modality."""
+    return _drawn(video, video.timeline(modality), getattr(video.entry, modality), cells)
+
+
+def _drawn(video: Video, timeline: Sequence[Interval], coverage: Coverage, cells: int) -> str:
     edges = np.linspace(0, video.entry.duration, cells + 1)
-    times = np.array(video.timeline(modality) or [(0, 0)])
+    times = np.array(timeline or [(0, 0)])
     before = np.concatenate([[0], np.cumsum(times[:, 1] - times[:, 0])])
     covered = np.interp(edges, times.ravel(), np.column_stack([before[:-1], before[1:]]).ravel())
-    coverage = getattr(video.entry, modality)
     return "".join(
         "▇" if share > 0.75 else "▂" if share > 1e-6 else "×" if coverage.failure and end > coverage.end else "·"
         for share, end in zip(np.diff(covered) / np.diff(edges), edges[1:], strict=True)

@@ -8,7 +8,7 @@ from rich.text import Text
 from crosscut.base.strings import counted
 from crosscut.domain.spans import clock
 from crosscut_tui.frames import Shot, styled_words
-from crosscut_tui.lines import Line, fit, video_cell
+from crosscut_tui.lines import Line, fit, plain, video_cell
 from crosscut_tui.panes.pane import Pane, PlacedFrame, cursor_line
 from crosscut_tui.panes.tiles import Tile, Tiling
 from crosscut_tui.pictures import Frame, Picture
@@ -142,10 +142,13 @@ class Transcript(Pane):
 
     def _lines_of(self, sentence: Sentence, margin: int, width: int) -> list[Text]:
         text = styled_words(sentence.words, [""] * len(sentence.words)) or Text("(no speech)", "muted")
+        room = min(width - margin - 1, 110)
+        if sentence.on_screen:  # It gets one line, so that a page of text does not push the speech out of view.
+            text = fit(Text.assemble(("(on screen) ", "name"), plain(sentence.on_screen, "muted")), room)
         if self.session.kept.has(self._reading.name, sentence.start):
             text = Text.assemble(("kept ", "accent"), text)
         labels = [f"{clock(sentence.start):>{margin - 1}} ", " " * margin]
         return [
             fit(Text.assemble((labels[min(number, 1)], "time"), line), width)
-            for number, line in enumerate(self.wrapped([text], min(width - margin - 1, 110)))
+            for number, line in enumerate(self.wrapped([text], room))
         ]

@@ -59,6 +59,8 @@ def _link_reasons(session: Session, row: Row, evidence: Evidence) -> Iterator[Te
     explanation, anchor = evidence.explanation, session.segment
     if not (explanation and anchor and evidence.video):
         return
+    if evidence.both_show:
+        yield _labelled("on screen in both: ", ", ".join(evidence.both_show[:5]))
     if explanation.words:
         yield _labelled("both say: ", ", ".join(explanation.words[:5]))
     cross = [("anchor", "target", explanation.said_to_shown), ("target", "anchor", explanation.shown_to_said)]

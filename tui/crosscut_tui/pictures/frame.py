@@ -7,8 +7,11 @@ from typing import Self
 
 from PIL import Image
 
+from crosscut.api.screen_text import screen_picture
 from crosscut.api.videos import Video
 from crosscut.domain.media import Keyframe
+from crosscut.domain.mentions import SCREEN
+from crosscut.domain.screen_text import ScreenLine
 
 
 @dataclass(frozen=True, slots=True)
@@ -20,12 +23,20 @@ class Frame:
     keyframe: Keyframe | None = field(default=None, compare=False)
     time: float | None = None  # the exact moment that was asked for, if one was
     is_final: bool = False  # whether the stored picture is enough at any size, as while playing
+    line: ScreenLine | None = field(default=None, compare=False)
 
     @classmethod
     def of_keyframe(cls, video: Video, position: int) -> Self:
         """`position` counts in `video.keyframes`."""
         keyframe = video.keyframes[position]
         return cls((video.entry.content, video.entry.stages["keyframes"], position), video, keyframe)
+
+    @classmethod
+    def of_line(cls, video: Video, line: ScreenLine) -> Self:
+        """The frame in which a line of text on screen was read."""
+        return cls(
+            (video.entry.content, video.entry.stages[SCREEN], line.picture), video, None, line.seen_at, line=line
+        )
 
     @classmethod
     def at(cls, video: Video, time: float) -> Self | None:
@@ -50,11 +61,15 @@ class Frame:
     @property
     def moment(self) -> float:
         """Where in its video to read the frame. A keyframe was taken near the middle of the time that it stands for."""
+        if self.time is not None:
+            return self.time
         assert self.keyframe
-        return (self.keyframe.start + self.keyframe.end) / 2 if self.time is None else self.time
+        return (self.keyframe.start + self.keyframe.end) / 2
 
     def image(self) -> Image.Image:
         """Reads the stored picture."""
         data = self.video.pictures([self.keyframe.picture])[0] if self.video and self.keyframe else self.identity
+        if self.video and self.line:
+            data = screen_picture(self.video, self.line)
         assert isinstance(data, bytes)
         return Image.open(io.BytesIO(data)).convert("RGB")

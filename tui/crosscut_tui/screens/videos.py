@@ -198,9 +198,9 @@ class VideosScreen(BaseScreen):
     def _read(self, name: str) -> Contents:
         model = self.reading.model
         is_corrected = name in self._read_at or name in model.corrected_videos
-        return read_contents(
-            model, self._session.collection.corrections.video(name) if is_corrected else model.video(name)
-        )
+        collection = self._session.collection
+        video = collection.corrections.video(name) if is_corrected else model.video(name)
+        return read_contents(model, video, collection.screen_text.lines(name, self._session.recipe.model))
 
     def _show(self, contents: Contents) -> None:
         self.reading.contents = contents

@@ -1,7 +1,7 @@
 """One span on the whole screen: its frames one by one, or playing with its words following."""
 
 from bisect import bisect_right
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from time import monotonic
 from typing import ClassVar
@@ -13,7 +13,7 @@ from textual.binding import BindingType
 from crosscut import Collection, CrosscutError, Span
 from crosscut.api.videos import Video
 from crosscut.domain.transcripts import Word
-from crosscut_tui.frames import Pictures, shots_in, styled_words
+from crosscut_tui.frames import Pictures, Shot, shots_in, styled_words
 from crosscut_tui.keys import CLOSE, LEFT, RIGHT, key
 from crosscut_tui.lines import Line, cell
 from crosscut_tui.panes.pane import Canvas
@@ -42,11 +42,15 @@ class ViewerScreen(BaseScreen):
         pictures: Pictures,
         shot: int | None,
         jump_in: float | None = None,
+        shots: Sequence[Shot] = (),
     ) -> None:
-        """With no `shot` to show, it starts playing: at `jump_in`, or else at the span's start."""
+        """With no `shot` to show, it starts playing: at `jump_in`, or else at the span's start.
+
+        `shots` are the span's, if the caller has chosen other pictures for them.
+        """
         super().__init__()
         self._collection, self._video, self._span, self._pictures = collection, video, span, pictures
-        self._shots, self._words = shots_in(video, span), video.words_in(span)
+        self._shots, self._words = shots or shots_in(video, span), video.words_in(span)
         self._picture, self._text = Picture(collection.videos, exact=True), Canvas(self._draw)
         self._motion: list[tuple[float, bytes]] | None = None
         self._started: float | None = None  # while playing, the clock's reading at the video's time 0
@@ -95,6 +99,8 @@ class ViewerScreen(BaseScreen):
     def _frame(self) -> Frame | None:
         if self._shot is not None:
             shot = self._shots[self._shot]
+            if shot.line:
+                return Frame.of_line(self._video, shot.line)
             keyframe = Frame.of_keyframe(self._video, shot.position)
             return replace(keyframe, time=min(max(keyframe.moment, shot.start), shot.end - 0.001))
         if self._started is None:

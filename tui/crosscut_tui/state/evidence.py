@@ -10,12 +10,15 @@ from crosscut.domain.captions import Caption
 from crosscut.domain.corrections import CORRECTED, CorrectedWord
 from crosscut.domain.hits import Hit, Match
 from crosscut.domain.judging import Question
+from crosscut.domain.mentions import SCREEN
 from crosscut.domain.quotes import Quote
+from crosscut.domain.screen_text import ScreenLine
 from crosscut.domain.segments import Segment
 from crosscut.domain.transcripts import Word
-from crosscut.ranking.explaining import Explanation, explain
+from crosscut.ranking.explaining import Explanation, explain, shared_on_screen
 from crosscut_tui.frames import Shot, shots_in
 from crosscut_tui.pictures.frame import Frame
+from crosscut_tui.state.screen_text import line_of, showing_line
 from crosscut_tui.state.targets import Row
 
 
@@ -33,8 +36,11 @@ class Evidence:
     corrected: Sequence[str] = ()  # the span's words that somebody has corrected
     match: Match | None = None  # for a search
     explanation: Explanation | None = None  # for a link
+    both_show: Sequence[str] = ()  # for a link, the words that are on screen on both sides
+    linked_line: ScreenLine | None = None  # the line with most of those, if the target ranks mostly by them
     captions: Sequence[Caption] = ()
     translation: tuple[str, str] | None = None  # a language, and a text that was not said
+    on_screen: Sequence[ScreenLine] = ()
     no_speech: str = ""  # why not
     no_pictures: str = ""
 
@@ -48,6 +54,8 @@ class Evidence:
     def frame(self, shot: int) -> Frame | None:
         if not (self.video and self.shots):
             return None
+        if line := self.shots[shot].line:
+            return Frame.of_line(self.video, line)
         return Frame.of_keyframe(self.video, self.shots[shot].position)
 
 
@@ -88,7 +96,9 @@ class EvidenceBook:
         """Where a search matched depends on the hit's shares, which differ between a list and its baseline."""
         if row.hit and isinstance(self._anchor, Topic):
             return row.span, *row.hit.shares.items()
-        return row.span, _is_crossmodal(row.hit) if row.hit else None
+        if not row.hit:
+            return row.span, None
+        return row.span, _is_crossmodal(row.hit), bool(row.hit.shares.get(SCREEN)), _leading_channel(row.hit) == SCREEN
 
     def _contents(self, segment: Segment) -> Evidence:
         span, video = segment.span, self._ranker.model.video(segment.span.video)
@@ -107,6 +117,7 @@ class EvidenceBook:
             corrected=[word.text.strip() for word in words if isinstance(word, CorrectedWord)],
             captions=[caption for caption in self._collection.models.captions.reader.of(span) if caption.text],
             translation=video.translation_of(span),
+            on_screen=self._collection.screen_text.lines(span, self._recipe.model),
             no_speech=no_speech,
             no_pictures=no_pictures,
         )
@@ -119,6 +130,7 @@ class EvidenceBook:
             quote = _timed_words(video, match.quote) if match.quote else ()
             evidence = replace(evidence, match=match, terms=match.keywords, passage=match.words, quote=quote)
             keyframe = match.keyframe
+            line = line_of(match.written, evidence.on_screen) if match.written and match.by == SCREEN else None
         else:
             assert self._segment
             explanation = explain(self._ranker.model, self._segment, hit.segment)
@@ -128,6 +140,15 @@ class EvidenceBook:
                 keyframe = shown.keyframe
             passage = said.sentence.text if said and (_is_crossmodal(hit) or not explanation.words) else ""
             evidence = replace(evidence, explanation=explanation, terms=explanation.words, passage=passage)
+            line = None
+            if hit.shares.get(SCREEN):
+                shared = shared_on_screen(self._ranker.model, self._segment.span, hit.span)
+                evidence = replace(evidence, both_show=shared.words)
+                line = shared.line if _leading_channel(hit) == SCREEN else None
+                evidence = replace(evidence, linked_line=line)
+        if line and evidence.shots:
+            shots, shot = showing_line(evidence.shots, hit.span, line)
+            return replace(evidence, shots=shots, matched_shot=shot)
         if keyframe is None or not evidence.shots:
             return evidence
         shot = bisect_right(evidence.shots, keyframe, key=lambda shot: shot.position) - 1
@@ -136,7 +157,11 @@ class EvidenceBook:
 
 def _is_crossmodal(hit: Hit) -> bool:
     """Whether the target ranks mostly because one side says what the other shows."""
-    return max(hit.shares, key=hit.shares.__getitem__, default="") == "crossmodal"
+    return _leading_channel(hit) == "crossmodal"
+
+
+def _leading_channel(hit: Hit) -> str:
+    return max(hit.shares, key=hit.shares.__getitem__, default="")
 
 
 def _timed_words(video: Video, quote: Quote) -> list[Word]:

@@ -11,15 +11,20 @@ from crosscut import CrosscutError, Span
 from crosscut.api.models import IndexedModel
 from crosscut.api.videos import Video
 from crosscut.domain.metadata import folded
+from crosscut.domain.screen_text import ScreenLine
 from crosscut.domain.transcripts import Word
 from crosscut.text.sentences import sentence_starts
 from crosscut_tui.frames import Shot, shots_in
+from crosscut_tui.state.screen_text import appearances
 
 
 @dataclass(frozen=True, slots=True)
 class Sentence:
+    """What is said from some time on, or else the text that appears on screen then."""
+
     start: float
     words: Sequence[Word] = ()
+    on_screen: str = ""
 
     @property
     def text(self) -> str:
@@ -35,7 +40,7 @@ class Contents:
     sentences: Sequence[Sentence]
 
 
-def read_contents(model: IndexedModel, video: Video) -> Contents:
+def read_contents(model: IndexedModel, video: Video, on_screen: Sequence[ScreenLine] = ()) -> Contents:
     name = video.entry.name
     whole = Span(name, 0, video.entry.duration)
     words = video.words_in(whole)
@@ -43,6 +48,10 @@ def read_contents(model: IndexedModel, video: Video) -> Contents:
         Sentence(words[first].start, words[first:last])
         for first, last in pairwise([*sentence_starts(words), len(words)])
     ]
+    spoken_at = {one.start for one in sentences}
+    for start, text in appearances(on_screen):
+        # The cursor is a time, so no two entries may have the same one.
+        sentences.append(Sentence(start + 0.0001 if start in spoken_at else start, on_screen=text))
     silent = [Sentence(float(start)) for start in model.table["start"][model.rows_of(name)]]
     return Contents(video, shots_in(video, whole), sorted(sentences, key=lambda one: one.start) or silent)
 

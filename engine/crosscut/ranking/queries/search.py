@@ -17,7 +17,7 @@ from crosscut.index.suggestions import looser_notes, spelling_notes
 from crosscut.index.timed_text import Keyword
 from crosscut.models.encoders.names import concept_parts, reads_text
 from crosscut.models.encoders.queries import EncoderId, QueryEncoders
-from crosscut.ranking.coverage import coverage_notes
+from crosscut.ranking.coverage import coverage_notes, screen_text_notes
 from crosscut.ranking.queries.base import Marks, Query
 from crosscut.ranking.queries.quoted import occurrences, rows_allowed
 from crosscut.ranking.scope import Scope
@@ -106,11 +106,14 @@ class SearchQuery(Query):
     def with_own_notes(self, scope: Scope, notes: list[str], hits: Sequence[Hit]) -> list[str]:
         if not hits and any(step.phrases for step in self.steps):
             advice = ": without the quotes, pictures count too" if self.model.has_visual.any() else ""
-            notes = [f"words in quotes must be said{advice}", *notes]
+            on_screen = " or on screen" if scope.sources.manifest().screen_text else ""
+            notes = [f"words in quotes must be said{on_screen}{advice}", *notes]
         uses_words = scope.recipe.weights is None or scope.recipe.weights.get("keywords") or not hits
         unsaid = self._unsaid_notes if uses_words and all(hit.strength == "weak" for hit in hits) else []
         notes = [*notes, *unsaid] if hits else [*unsaid, *notes]
-        return [*notes, *coverage_notes(self.model, scope.sources.catalog())]
+        found_little = all(hit.strength == "weak" for hit in hits) and bool(self.steps[0].wanted_texts())
+        unread = screen_text_notes(self.model, scope.sources.manifest(), found_little)
+        return [*notes, *coverage_notes(self.model, scope.sources.catalog()), *unread]
 
     @cached_property
     def _unsaid_notes(self) -> list[str]:

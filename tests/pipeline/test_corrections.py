@@ -7,7 +7,7 @@ import pytest
 from crosscut import Collection, CrosscutError, Recipe, Span
 from crosscut.speech.names import Names
 from crosscut.store.lock import writer_lock
-from material import Recorder, ranker_with, stored_files
+from material import ranker_with, stored_files
 
 pytestmark = pytest.mark.usefixtures("load_each_encoder_once")
 WHOLE = Span("fruit_citrus", 0, 55)
@@ -146,12 +146,11 @@ def test_corrections_and_names_come_back_from_a_backup_and_go_with_a_removed_vid
         assert "is a citrus fruit" not in other.exchange.export_judgments()
 
 
-def test_imported_rows_get_the_words_and_keep_their_vectors_and_only_that_video_is_written(topics):
+def test_imported_rows_get_the_words_and_keep_their_vectors_and_only_that_video_is_written(topics, cli):
     before, name = speech_vectors(topics), "t0_00000"
-    topics.progress = topics.storage.progress = Recorder()
-    with writer_lock(topics.folder, "ingest"):
-        topics.corrections.correct("glacier", "ice sheet", video=name, at=25)
-        waiting = [(hit.span, hit.score) for hit in topics.search("sheet").hits]
+    cli("correct", "glacier", "ice sheet", "--video", name, "--at", 25, "--later", "-c", topics.folder.root)
+    waiting = [(hit.span, hit.score) for hit in topics.search("sheet").hits]
+    assert waiting and topics.corrections.unfinished() == [name]
     topics.corrections.finish()
     assert [(hit.span, hit.score) for hit in topics.search("sheet").hits] == waiting
     assert [(one.text[:9], one.origin) for one in topics.segments(name)] == [

@@ -25,15 +25,17 @@ def correct(
     at: Annotated[str | None, typer.Option(metavar="TIME", help="Only the one place at this time.")] = None,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Show what would change, and change nothing.")] = False,
     listing: Annotated[bool, typer.Option("--list", help="List the corrections that have been made.")] = False,
+    later: Annotated[bool, typer.Option("--later", help="Leave the vectors to a later --finish.")] = False,
     finish: Annotated[bool, typer.Option("--finish", help="Make the vectors that saved corrections lack.")] = False,
     device: options.Device = "auto",
     folder: options.Folder = options.DATA,
     as_json: options.Json = False,
 ) -> None:
     """Replace said words everywhere, in one video or in one place. `crosscut undo` takes it back."""
-    corrections = options.open_with_progress(folder, device).corrections
+    collection = options.open_with_progress(folder, device)
+    corrections, collection.storage.finishes_corrections = collection.corrections, not later
     if listing or finish:
-        if old is not None or at is not None or dry_run or (finish and (listing or video)):
+        if old is not None or at is not None or dry_run or later or (finish and (listing or video)):
             raise CrosscutError("--list takes only --video, and --finish stands alone")
         if listing:
             _list(corrections, video, as_json)

@@ -37,12 +37,23 @@ class Footage:
         return bool(self.probe and self.probe.frame_rate)
 
     @property
+    def has_timecodes(self) -> bool:
+        """Sound alone has them only if its file says when it starts."""
+        return bool(self.probe and (self.probe.frame_rate or self.probe.sound_clock))
+
+    @property
+    def channel_counts(self) -> list[int]:
+        """The number of channels in each track of sound."""
+        return [max(track.channels, 1) for track in self.probe.audio] if self.probe else []
+
+    @property
     def channels(self) -> tuple[int, ...]:
         """The channels that were heard, numbered from 1 through all of the file's tracks, as an editor numbers them."""
-        counts = [max(track.channels, 1) for track in self.probe.audio] if self.probe else []
+        if not (counts := self.channel_counts):
+            return ()
         return tuple(
             sum(counts[: feed.track - 1]) + channel
-            for feed in (self.feeds or (Feed(1),) if counts else ())
+            for feed in self.feeds or (Feed(1),)
             for channel in feed.channels or range(1, counts[feed.track - 1] + 1)
         )
 
@@ -70,7 +81,7 @@ class Footage:
 
     def timecodes(self, span: Span) -> tuple[str, str]:
         """Returns the timecodes of a span's first frame and of the frame after its last, or empty texts."""
-        if not (self.probe and (self.probe.frame_rate or self.probe.sound_clock)):
+        if not self.has_timecodes:
             return "", ""
         grid = self.grid()
         frames = self.frames(span, grid)
@@ -83,7 +94,7 @@ class Footage:
         name = self.entry.name
         if self.entry.has_media and not self.probe:
             raise CrosscutError(f"{name} has no timecodes yet: {self.problem}")
-        if not (self.probe and (self.probe.frame_rate or self.probe.sound_clock)):
+        if not self.has_timecodes:
             raise CrosscutError(
                 f"{name} has no frame rate, and so no timecodes: type seconds (83.5) or a clock (1:23.5)"
             )
@@ -115,6 +126,8 @@ class FootageReader:
             probe = self._probe_again(entry, online) if online else None
             if not probe:
                 problem = "its timecode was never read; with its file in place, run `crosscut ingest --update`"
+        if probe and probe.pictures and not probe.frame_rate:
+            problem = "its file states no frame rate"
         return Footage(entry, path, online is not None, probe, video.feeds, problem)
 
     def _probe_again(self, entry: VideoEntry, path: Path) -> Probe | None:

@@ -71,4 +71,6 @@ class Keeper:
         (entry,) = selects.log(wish.bin, [select])
         where = f"number {entry.number} in {wish.bin}"
         outcome = f"kept as {where}" if is_new else f"already {where}"
-        wish.say(f"{outcome}: {span}, {span.length:.1f} s  {entry.text}")
+        hint = self._screen.hint_text({"bins": "opens it"}) if self._screen.is_active else ""
+        facts = [f"{outcome}: {span}, {span.length:.1f} s", hint, entry.text]
+        wish.say(" · ".join(filter(None, facts)))

@@ -119,17 +119,14 @@ class Selects:
         """Returns the sentence or the shot by which a hit was found. `why` is from `match`, or for a link `explain`."""
         video = self._videos.get(hit.span.video)
         if isinstance(why, Match):
-            said, keyframe, moment = finding.words_matched(video, why), None, why.jump_in
+            said, shown_at = finding.words_matched(video, why), why.jump_in
         else:
-            said, moment = finding.words_shared(video, hit.span, why), hit.span.start
-            keyframe = why.frames.target if why.frames else why.said_to_shown and why.said_to_shown.keyframe
+            said, shown_at = finding.words_shared(video, hit.span, why), finding.frame_shared(video, hit.span, why)
         if said and (sentence := finding.sentences_around(video, said)):
             return sentence
         if not video.keyframes:
             return hit.span
-        if isinstance(keyframe, int):
-            moment = video.keyframes[keyframe].start
-        return self.shot(hit.span.video, moment + 0.01)  # The margin is for a time that was rounded at a cut.
+        return self.shot(hit.span.video, shown_at + 0.01)  # The margin is for a time that was rounded at a cut.
 
     def add(self, span: Span, bin: str = DEFAULT_BIN, name: str = "", note: str = "") -> Select:
         """Keeps a span at the end of a bin. If the bin has it already, with no other name or note, nothing changes."""

@@ -135,7 +135,7 @@ def _event(entry: LogEntry, sound_rate: FrameRate, handles: Handles, has_variabl
         frames=handles.around(footage.frames(entry.span, grid), grid.rate, footage.length(grid)),
         size=(pictures.width, pictures.height) if pictures else None,
         channels=footage.channels,
-        channel_count=sum(max(track.channels, 1) for track in footage.probe.audio),
+        channel_count=sum(footage.channel_counts),
         has_variable_rate=has_variable_rate,
     )
 

@@ -80,6 +80,14 @@ def words_shared(video: Video, target: Span, explanation: Explanation) -> Span |
     return span_of_quote(video, explanation.shown_to_said.sentence) if explanation.shown_to_said else None
 
 
+def frame_shared(video: Video, target: Span, explanation: Explanation) -> float:
+    """Returns when a link's target shows the frame that is most like the anchor's, or else that fits its words."""
+    keyframe = explanation.said_to_shown.keyframe if explanation.said_to_shown else None
+    if explanation.frames:
+        keyframe = explanation.frames.target
+    return target.start if keyframe is None else video.keyframes[keyframe].start
+
+
 def span_of_quote(video: Video, quote: Quote) -> Span:
     return Span(video.entry.name, quote.start, max(quote.end, quote.start + _TICK))
 

@@ -8,7 +8,7 @@ from crosscut.api.footage import Footage
 from crosscut.api.videos import Video
 from crosscut.base.wording import listed
 from crosscut.domain.screen_text import ScreenLine
-from crosscut.domain.selects import Select
+from crosscut.domain.selects import DEFAULT_BIN, Select
 from crosscut.domain.spans import Span
 from crosscut.formats.table_writing import formatted
 
@@ -47,7 +47,8 @@ class LogEntry:
     @property
     def label(self) -> str:
         """What a message calls it."""
-        return f"select {self.number} ({self.select})"
+        where = "" if self.select.bin == DEFAULT_BIN else f", in the bin {self.select.bin}"
+        return f"select {self.number} ({self.select}{where})"
 
     @property
     def path(self) -> Path | None:

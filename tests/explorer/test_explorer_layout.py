@@ -162,5 +162,5 @@ async def test_a_keymap_that_uses_the_key_of_a_later_action_still_works(explore,
     async with explore(topics) as user:
         await user.press("V V z")
         assert [one.grade for one in topics.judgments()] == [2] and len(user.app.screen_stack) == 1
-        await user.press("Z")
-        assert user.panes.zoomed and "Z unzoom" in user.screen and "videos  " not in user.text("bottom-bar")[0]
+        await user.press("ctrl+f")
+        assert user.panes.zoomed and "ctrl+f unzoom" in user.screen and "videos  " not in user.text("bottom-bar")[0]

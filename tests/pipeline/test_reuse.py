@@ -41,7 +41,7 @@ def test_the_command_lists_each_pair_once_and_a_video_has_its_own_first(reused, 
         ["review", "0:05-0:11", "bulletin", "0:03-0:09"],
     ]
     assert cli("reuse", "weather", "--json", "-c", reused.folder.root) == []
-    assert cli("reuse", "--csv", "-c", reused.folder.root).out.splitlines()[1].startswith("archive,")
+    assert cli("reuse", "--csv", "-c", reused.folder.root).out.splitlines()[1].startswith('"archive",')
     assert "wether" in cli("reuse", "wether", "-c", reused.folder.root, status=2).err
 
 
@@ -136,7 +136,7 @@ def test_folding_leaves_out_repeats_of_the_anchor_and_of_better_targets(reused):
         return [hit.span.video for hit in reused.link(anchor, k, recipe).hits]
 
     archive, weather = Span("archive", 0, 12), Span("weather", 0, 12)
-    assert "run `crosscut reuse`" in reused.link(archive, 5, FOLD).notes[0]
+    assert "run `crosscut reuse`" in " ".join(reused.link(archive, 5, FOLD).notes)
     reused.reuse.update()
     assert videos(archive, 5, FOLD) == ["weather"]
     assert len(videos(Span("archive", 0, 4), 5, FOLD)) == 2  # The anchor has none of the piece, so one copy stays.

@@ -118,4 +118,4 @@ TABS = [
     key("shift+tab", "previous_pane", "The pane before", "switch_pane(-1)"),
 ]
 KEEP = spare_key("e", "keep", "Keep the sentence or the shot as a select")
-ZOOM = spare_key("z Z", "zoom", "This pane on the whole screen, or back")
+ZOOM = spare_key("z ctrl+f", "zoom", "This pane on the whole screen, or back")

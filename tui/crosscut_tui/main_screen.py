@@ -43,6 +43,7 @@ from crosscut_tui.updaters.keeping import Keeper
 from crosscut_tui.updaters.measures import MeasuresTracker
 from crosscut_tui.updaters.place import PlaceSaver
 from crosscut_tui.updaters.prefetch import ScorePrefetcher
+from crosscut_tui.updaters.repeats import RepeatsLoader
 from crosscut_tui.updaters.search import SearchLoader
 from crosscut_tui.updaters.sweep import SweepLoader
 from crosscut_tui.updaters.training import TrainingWatcher
@@ -87,6 +88,7 @@ class MainScreen(BaseScreen):
 
         self._expansion = ExpansionLoader(session, self, panes)
         self._evidence = EvidenceLoader(session, self, panes)
+        self._repeats = RepeatsLoader(session, self)
         self._sweep = SweepLoader(session, self.background, panes)
         self._search = SearchLoader(session, self)
         self._prefetcher = ScorePrefetcher(session, self.background)
@@ -186,6 +188,7 @@ class MainScreen(BaseScreen):
         panes.bottom_bar.hints = self.hints(key_hints(session, panes))
         panes.update()
         self._evidence.update()
+        self._repeats.update()
         draw_insight = partial(self.background.after_paint, "insight", panes.update_insight)
         self.background.later("insight", draw_insight, after=_INSIGHT_DELAY)
         self._browser.update()

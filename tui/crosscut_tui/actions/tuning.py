@@ -26,6 +26,7 @@ KEYS = [
     spare_key("I", "one_per_video", "One target from each video, or any number", "switch('per_video', 1)"),
     spare_key("M", "hide_modality", "Hide a modality: speech, pictures, neither", "switch('hide')"),
     spare_key("O", "own_video", "Targets from the anchor's own video too", "switch('same_video')"),
+    spare_key("Z", "fold_reuse", "Fold away reused footage, or show it"),
     spare_key("W", "cross_encoder", "The cross-encoder off, or back", "switch('cross_encoder', 'off')"),
     spare_key("&", "where", "Only videos whose catalogue fields fit"),
     spare_key("|", "compare", "The baseline's list beside this one"),
@@ -84,6 +85,13 @@ class TuningActions:
         if self._panes.what_if_is_open:
             self._panes.what_if.choose(control)
         self._bar.say(f"{control.label}: {control.shown(value)}")
+
+    def fold_reuse(self) -> None:
+        """The bottom line says what was folded, or how to find it, since the list's title may have no room for that."""
+        self.switch("fold_reuse")
+        notes = self._session.ranking.notes if self._session.ranking else ()
+        if about_reuse := [note for note in notes if "crosscut reuse" in note or "reused footage" in note]:
+            self._bar.say("; ".join(about_reuse))
 
     def compare(self) -> None:
         require_ranking(self._session, self._screen)

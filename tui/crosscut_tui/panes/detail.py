@@ -10,6 +10,7 @@ from crosscut_tui.lines import Line, fit, plain
 from crosscut_tui.panes.excerpts import best_start, highlighted, with_corrections_marked
 from crosscut_tui.panes.pane import Pane, PlacedFrame, indented, scrolled
 from crosscut_tui.panes.reasons import reasons, remarks
+from crosscut_tui.panes.repeats import repeat_lines
 from crosscut_tui.panes.targets import notes_of
 from crosscut_tui.panes.tiles import COLUMNS_PER_ROW
 from crosscut_tui.pictures import Picture
@@ -213,8 +214,11 @@ class TargetPane(DetailPane):
     def row(self) -> Row | None:
         return self.session.row
 
+    def state(self) -> object:
+        return super().state(), len(self.session.repeats)
+
     def remarks(self) -> list[Text]:
-        return list(remarks(self.session, self.row)) if self.row else []
+        return [*remarks(self.session, self.row), *repeat_lines(self.session, self.row)] if self.row else []
 
     def reasons(self) -> list[Text]:
         return list(reasons(self.session, self.row, self.evidence)) if self.row else []

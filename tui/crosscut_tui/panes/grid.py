@@ -9,6 +9,7 @@ from crosscut_tui.keys import PAGE
 from crosscut_tui.lines import Line, fit, video_cell
 from crosscut_tui.panes.excerpts import matched_words
 from crosscut_tui.panes.pane import Pane, PlacedFrame, indented
+from crosscut_tui.panes.repeats import REPEAT_SIGN
 from crosscut_tui.panes.rows import grade_label
 from crosscut_tui.panes.targets import leaving_room, list_titles, why_no_targets
 from crosscut_tui.panes.tiles import Tile, Tiling
@@ -83,7 +84,14 @@ class GridPane(Pane):
     def state(self) -> object:
         session = self.session
         known = [bool(session.evidence.known(row)) for row in self.wanted_rows()]
-        return session.revision, session.grades_version, session.cursor, known, session.waiting_for
+        return (
+            session.revision,
+            session.grades_version,
+            session.cursor,
+            known,
+            session.waiting_for,
+            len(session.repeats),
+        )
 
     def update(self) -> None:
         session, page = self.session, self.page
@@ -111,6 +119,8 @@ class GridPane(Pane):
 
         start, grade = f" {clock(row.span.start)}", grade_label(session, row)
         left = Text.assemble(">" if has_cursor else " ", grade, " ")
+        if row.span in session.repeats:
+            left.append(f"{REPEAT_SIGN} ", "warning")
         if session.kept.overlaps(row.span):
             left.append("kept ", "accent")
         title = self.session.collection.fields.titles().get(row.span.video)

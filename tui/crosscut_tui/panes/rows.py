@@ -11,6 +11,7 @@ from crosscut.evaluation.grades import grade_of
 from crosscut.evaluation.measures import DEPTH
 from crosscut_tui.lines import cell, video_cell
 from crosscut_tui.panes.excerpts import matched_words
+from crosscut_tui.panes.repeats import REPEAT_SIGN
 from crosscut_tui.state.evidence import Evidence
 from crosscut_tui.state.session import Session
 from crosscut_tui.state.targets import Row
@@ -59,6 +60,7 @@ class Columns:
         only: set[Span] | None = None,
     ) -> None:
         self._session, self._width, self._before = session, width, before or {}
+        self._repeats = session.repeats if rows is session.rows else {}
         is_ranked = any(row.hit for row in rows)
         times = max((len(row.span.times) for row in rows), default=0)
         titles = session.collection.fields.titles()
@@ -95,6 +97,8 @@ class Columns:
 
     def line(self, row: Row, evidence: Evidence | None) -> Text:
         facts = self._facts(row, [*self._left, *self._right])
+        if row.span in self._repeats:
+            facts.append(f"{REPEAT_SIGN} ", "warning")
         return facts.append(matched_words(row, evidence, self._width - facts.cell_len))
 
     def _facts(self, row: Row, columns: Sequence[Callable[[Row], Text]]) -> Text:

@@ -112,7 +112,7 @@ class TargetsPane(Pane):
 
     def _contents(self) -> object:
         session = self.session
-        return session.revision, session.grades_version, self.comparing
+        return session.revision, session.grades_version, len(session.repeats), self.comparing
 
     def _make_lists(self, width: int) -> list[_List]:
         session, ours, theirs = self.session, self.session.rows, self.session.baseline_rows

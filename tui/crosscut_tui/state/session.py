@@ -11,6 +11,7 @@ from crosscut.api.pool_queue import PoolQueue
 from crosscut.domain.controls import Kind
 from crosscut.domain.hits import Match, Ranking
 from crosscut.domain.judging import Question
+from crosscut.domain.reuse import Repeat
 from crosscut.domain.segments import Segment
 from crosscut_tui.state.action_order import ActionOrder
 from crosscut_tui.state.anchor_list import AnchorList
@@ -43,6 +44,7 @@ class Session:
     evidence: EvidenceBook
     grades: Grades
     marks: dict[Span, bool]
+    repeats: dict[Span, list[Repeat]]  # the rows that have reused footage, once that has been looked up
     provisional: (
         bool  # whether the ranking or its baseline is a preview, made without the models that are still loading
     )
@@ -144,6 +146,7 @@ class Session:
         self.baseline_rows = rows if before is ranking else rows_of(before)
         self.provisional = any(one and one.provisional for one in (ranking, before))
         self.sought = target if self.provisional else None
+        self.repeats = {}
         self.cursor = next((number for number, row in enumerate(rows) if row.span == target), 0)
         if model is not self.model:
             self.model = model

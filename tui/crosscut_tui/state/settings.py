@@ -15,6 +15,7 @@ COMMON = {
     "per_video": "one_per_video",
     "hide": "hide_modality",
     "same_video": "own_video",
+    "fold_reuse": "fold_reuse",
     "cross_encoder": "cross_encoder",
 }
 

@@ -1,21 +1,19 @@
-"""The attention captioner on held-out pictures, and what reranking by its captions does to search.
+"""The attention captioner's BLEU on held-out pictures.
 
-A fifth of the pictures is held out. Each becomes a still video, which Crosscut ingests and captions.
-Their own captions are the references for BLEU, and the queries.
+A fifth of the pictures is held out. Each becomes a still video, which Crosscut ingests and captions. Their own captions
+are the references. The folder `videos` that it leaves is the data for studies/caption-boost.toml.
 """
 
 import argparse
 import json
 import math
-import tempfile
 from collections import Counter, defaultdict
 from pathlib import Path
 
 import av
 import numpy as np
 
-from crosscut import Collection, Recipe
-from crosscut.evaluation.comparison import paired_p
+from crosscut import Collection
 from crosscut.formats.caption_files import read_captions
 from crosscut.models.encoders.loading import open_picture
 from crosscut.text.tokens import terms
@@ -53,54 +51,43 @@ def write_still(picture: Path, video: Path) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("captions", type=Path, help="a captions file beside its pictures")
+    parser.add_argument("folder", type=Path, help="where the model, the videos and the collection are kept")
     parser.add_argument("--backbone", default="resnet50:timm/resnet50.a1_in1k")
     parser.add_argument("--hidden", default="256")
     parser.add_argument("--rate", default="0.001")
-    parser.add_argument("--keep", type=Path, help="a folder that keeps the model and the collection for the next run")
     options = parser.parse_args()
     described = defaultdict(list)
     for line in read_captions(options.captions):
         described[options.captions.parent.absolute() / line.name].append(line.text)
     test = {path: described.pop(path) for path in list(described)[::5]}
 
-    with tempfile.TemporaryDirectory() as scratch:
-        (videos := (folder := options.keep or Path(scratch)) / "videos").mkdir(parents=True, exist_ok=True)
-        lines = (json.dumps({"image": str(path), "captions": texts}) + "\n" for path, texts in described.items())
-        (folder / "train.jsonl").write_text("".join(lines))
-        settings = ["--backbone", options.backbone, "--hidden", options.hidden, "--rate", options.rate]
-        command = ["train-captioner", str(folder / "train.jsonl"), "-o", str(folder / "captioner"), *settings]
-        if not (folder / "captioner").exists() and run(command):
-            raise SystemExit(2)
-        for path in test:
-            write_still(path, videos / f"{path.stem}.mkv")
-        collection = Collection(folder / "collection")
-        collection.ingest(videos)
-        collection.caption(captioner=folder / "captioner")
-        generated = {caption.span.video: caption.text for caption in collection.captions()}
+    folder, videos = options.folder, options.folder / "videos"
+    videos.mkdir(parents=True, exist_ok=True)
+    captioner = videos / "captioner.safetensors"
+    lines = (json.dumps({"image": str(path), "captions": texts}) + "\n" for path, texts in described.items())
+    (folder / "train.jsonl").write_text("".join(lines))
+    settings = ["--backbone", options.backbone, "--hidden", options.hidden, "--rate", options.rate]
+    command = ["train-captioner", str(folder / "train.jsonl"), "-o", str(captioner), *settings]
+    if not captioner.exists() and run(command):
+        raise SystemExit(2)
+    for path in test:
+        write_still(path, videos / f"{path.stem}.mkv")
+    clips = ({"video": path.stem, "split": "test", "captions": texts} for path, texts in test.items())
+    (videos / "test-captions.jsonl").write_text("".join(json.dumps(clip) + "\n" for clip in clips))
+    collection = Collection(folder / "collection")
+    collection.ingest(videos)
+    collection.caption(captioner=captioner)
+    generated = {caption.span.video: caption.text for caption in collection.captions()}
 
-        references, training = list(test.values()), list(described.values())
-        candidates = Counter(" ".join(terms(texts[0])) for texts in training)
-        candidates.update(generated.values())
-        sample = training[::8]
-        fixed = max((text for text, _ in candidates.most_common(150)), key=lambda t: bleu([t] * len(sample), sample)[3])
-        print(f"| {len(test)} held-out pictures | BLEU-1 | BLEU-2 | BLEU-3 | BLEU-4 |\n|---|---|---|---|---|")
-        ours = [generated[path.stem] for path in test]
-        for name, sentences in (("attention captioner", ours), (f'always "{fixed}"', [fixed] * len(test))):
-            print(f"| {name} | {' | '.join(f'{score:.1f}' for score in bleu(sentences, references))} |")
-
-        recipes = {"zero-shot SigLIP 2": Recipe(), "with the 10% boost": Recipe(boost=0.1)}
-        recipes["captions alone"] = Recipe(weights={"captions": 1})
-        ranks = defaultdict(list)
-        for path, texts in test.items():
-            for name, recipe in recipes.items():
-                found = [hit.span.video for hit in collection.search(texts[0], len(test), recipe).hits]
-                ranks[name].append(found.index(path.stem) + 1)
-        print(f"\n| {len(test)} queries | R@1 | R@10 | MRR | p against zero-shot |\n|---|---|---|---|---|")
-        base = 1 / np.array(ranks["zero-shot SigLIP 2"])
-        for name, found in ((name, np.array(found)) for name, found in ranks.items()):
-            p = paired_p((1 / found - base).tolist())
-            cells = f"{100 * np.mean(found <= 1):.1f} | {100 * np.mean(found <= 10):.1f} | {np.mean(1 / found):.3f}"
-            print(f"| {name} | {cells} | {'' if p is None else f'{p:.2g}'} |")
+    references, training = list(test.values()), list(described.values())
+    candidates = Counter(" ".join(terms(texts[0])) for texts in training)
+    candidates.update(generated.values())
+    sample = training[::8]
+    fixed = max((text for text, _ in candidates.most_common(150)), key=lambda t: bleu([t] * len(sample), sample)[3])
+    print(f"| {len(test)} held-out pictures | BLEU-1 | BLEU-2 | BLEU-3 | BLEU-4 |\n|---|---|---|---|---|")
+    ours = [generated[path.stem] for path in test]
+    for name, sentences in (("attention captioner", ours), (f'always "{fixed}"', [fixed] * len(test))):
+        print(f"| {name} | {' | '.join(f'{score:.1f}' for score in bleu(sentences, references))} |")
 
 
 if __name__ == "__main__":

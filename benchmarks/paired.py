@@ -2,6 +2,7 @@
 
 Every row is an anchor, targets from its own video are left out, and a target is relevant when it has the
 anchor's label. Models train without labels on the rows that they rank. Prints P@10 (%) as Markdown.
+The BiDNN paper's own table is studies/bidnn.toml.
 """
 
 import argparse
@@ -16,19 +17,13 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from safetensors.numpy import load_file
 
-from crosscut import Collection, Progress, Span
-from crosscut.base.downloads import fetch_model
+from crosscut import Collection, Span
 from crosscut.base.vectors import unit
-from crosscut.models.encoders.learnt import learn_encoder, learnt_encoder
-from crosscut.models.encoders.names import LEARNT
 
 Data = dict[str, Any]
 Scores = Iterator[tuple[str, float]]
-CLASSIFIER = "timm/resnet50.a1_in1k"  # the network whose last hidden layer `visual_resnet50` is
 ARRAYS = ("video", "start", "end", "speech", "visual", "text", "speech_shared")
-NAMES = {"word2vec": "Word2Vec", "pv-dm": "PV-DM", "pv-dbow": "PV-DBOW"}
 
 
 class Trial:
@@ -56,7 +51,7 @@ def trial(data: Data, seed: int, **settings: Any) -> Iterator[Trial]:
         yield Trial(collection, data)
 
 
-def default(data: Data, seed: int, options: argparse.Namespace) -> Scores:
+def default(data: Data, seed: int) -> Scores:
     with trial(without_shared(data), seed) as run:
         if seed == 0:
             yield "speech alone (MiniLM)", run.precision("speech")
@@ -88,7 +83,7 @@ def untrained(data: Data) -> float:
     return 100 * float((data["label"][best] == data["label"][:, None]).mean())
 
 
-def robustness(data: Data, seed: int, options: argparse.Namespace) -> Scores:
+def robustness(data: Data, seed: int) -> Scores:
     """Each seed is another draw. Subsets take whole labels' rows at random, 6 labels of 10 or 15 of 20."""
     random = np.random.default_rng(seed)
     for labels, each in ((6, 10), (15, 20)):
@@ -111,42 +106,7 @@ def robustness(data: Data, seed: int, options: argparse.Namespace) -> Scores:
         yield "gaps: the paper's network, translated", run.precision("bidnn")
 
 
-def table(data: Data, seed: int, options: argparse.Namespace) -> Scores:
-    """The paper's Table 1, with ResNet-50 in the place of its AlexNet and VGG features."""
-    data = without_shared(data)
-    head = load_file(fetch_model(CLASSIFIER, Progress()) / "model.safetensors")
-    logits = data["visual_resnet50"].astype(np.float32) @ head["fc.weight"].T + head["fc.bias"]
-    concepts = [" ".join(map(str, row)) for row in np.sort(np.argsort(-logits)[:, :10])]
-    words = {}
-    for kind in LEARNT:
-        speech, visual = (
-            learnt_encoder(kind, learn_encoder(kind, texts, seed)).encode(texts)
-            for texts in (data["text"].tolist(), concepts)
-        )
-        words[kind] = data | {"speech": speech, "visual": visual}
-        with trial(words[kind], seed, epochs=1, hidden=1, central=1) as run:  # these recipes use no network
-            yield f"speech: {NAMES[kind]}", run.precision("speech")
-            yield f"concepts: {NAMES[kind]}", run.precision("visual")
-    pairs = {"concepts": words["word2vec"], "ResNet-50": words["word2vec"] | {"visual": data["visual_resnet50"]}}
-    for name, pair in pairs.items():
-        with trial(pair, seed) as run:
-            if name == "ResNet-50" and seed == 0:
-                yield name, run.precision("visual")
-            yield f"with {name}: concatenation", run.precision("concat")
-            yield f"with {name}: linear combination", run.precision("linear")
-            yield f"with {name}: BiDNN", run.precision("bidnn")
-            yield f"with {name}: BiDNN, speech half", run.precision("bidnn-speech")
-            yield f"with {name}: BiDNN, visual half", run.precision("bidnn-visual")
-            for fusion, label in (("untied", "BiDNN, untied"), ("autoencoder", "autoencoder")):
-                run.collection.train(fusion=fusion)
-                yield f"with {name}: {label}", run.precision("bidnn")
-            if name == "ResNet-50":
-                run.collection.train("paper", epochs=options.paper_epochs, seed=seed)
-                yield f"with {name}: concatenation, not centred", run.precision("concat", model="paper")
-                yield f"with {name}: `paper`, {options.paper_epochs} epochs", run.precision("paper")
-
-
-PARTS = {"default": default, "robustness": robustness, "table": table}
+PARTS = {"default": default, "robustness": robustness}
 
 
 def main() -> None:
@@ -155,14 +115,13 @@ def main() -> None:
     parser.add_argument("--shared", type=Path, required=True, help="the `speech_shared` of each file, under its name")
     parser.add_argument("--part", choices=PARTS, action="append", help="all of them by default")
     parser.add_argument("--seeds", type=int, default=5)
-    parser.add_argument("--paper-epochs", type=int, default=50, help="the paper itself has 1000")
     options = parser.parse_args()
     for part in options.part or PARTS:
         scores: dict[str, dict[Path, list[float]]] = defaultdict(lambda: defaultdict(list))
         for seed in range(options.seeds):
             for file in options.files:
                 data = {**np.load(file), "speech_shared": np.load(options.shared)[file.stem]}
-                for method, score in PARTS[part](data, seed, options):
+                for method, score in PARTS[part](data, seed):
                     scores[method][file].append(score)
                     print(f"{file.stem}, seed {seed}, {method}: {score:.2f}", file=sys.stderr, flush=True)
         print(f"| {part} | {' | '.join(file.stem for file in options.files)} |\n|---|{'---|' * len(options.files)}")

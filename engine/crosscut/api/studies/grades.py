@@ -51,7 +51,8 @@ class TrecWriter:
     def qrels(self) -> TrecFile:
         judged = self.grades.judged
         if not self.grades.caveats:
-            return TrecFiles(self.collection).qrels(judged, self.pool_only)
+            file = TrecFiles(self.collection).qrels(judged, self.pool_only)
+            return replace(file, notes=file.notes[1:])  # the first warns of later judging, which a study cannot have
         relevant = ((one.id, Rules.of(one, self.pool_only).relevant(grades)) for one, grades in judged.items())
         lines = qrels_lines([Qrel(id, document_id(span), grade) for id, own in relevant for span, grade in own.items()])
         return TrecFile("".join(f"{line}\n" for line in lines), ["runs/qrels lists only the relevant segments"])

@@ -53,7 +53,11 @@ def with_relative_paths(study: StudyFile, home: Path) -> StudyFile:
     """Returns the study as a file in the folder `home` has it. A path that is not absolute was never found."""
 
     def moved(path: str) -> str:
-        return printable(os.path.relpath(Path(path).resolve(), home.resolve())) if Path(path).is_absolute() else path
+        if not Path(path).is_absolute():
+            return path
+        target, start = Path(path).resolve(), home.resolve()
+        is_near = os.path.commonpath([target, start]) != target.anchor
+        return printable(os.path.relpath(target, start) if is_near else target)
 
     def moved_file(file: File) -> File:
         return replace(file, path=moved(file.path))

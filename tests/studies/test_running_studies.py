@@ -192,7 +192,7 @@ def test_the_manual_goes_from_an_idea_to_a_table_that_compiles(author, cli, no_f
     page = (ROOT / "docs/studies.md").read_text().partition("\n## Give it to a colleague")[0]
     for line in (line for line in page.splitlines() if line.startswith("crosscut ")):
         cli(*line.split()[1:])
-    assert "tuned" in Path("wordy-results/results.tex").read_text()
+    assert "tuned" in Path("idea-results/results.tex").read_text()
     if not shutil.which("pdflatex"):
         pytest.skip("pdflatex is not installed")
     Path("paper.tex").write_text(page.partition("```latex\n")[2].partition("```")[0])

@@ -138,7 +138,7 @@ def test_a_stopped_reading_goes_on_where_it_was_and_a_failure_costs_only_its_par
     reads.failing = {("lecture", 40): KeyboardInterrupt(), ("lecture", 80): KeyboardInterrupt()}
     with pytest.raises(KeyboardInterrupt):
         unread.ingest(screen_text=True)
-    assert "still to be read" in str(unread.videos.outdated())
+    assert str(unread.videos.outdated()[0]).startswith("not read: the text on screen of 2 videos")
     unread.repair()  # Its clean-up must spare the part that was read.
 
     reads.failing = {("lecture", 40): MediaError("it crashed")}

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from crosscut.domain.reports import CaptionReport, IngestReport
     from crosscut.pipeline.discovery import Discovery
     from crosscut.pipeline.plan import Step
+    from crosscut.pipeline.tasks import IngestOptions
 
 AnyPath = str | os.PathLike[str]
 
@@ -56,7 +57,7 @@ class Writer:
         ModelSettings().changed(**settings)
         choices = _choices(transcripts, audio_track, language, use_transcript)
         options = tasks.IngestOptions(choices, recogniser, restore, ray, update, screen_text, *_names(names))
-        found = self._discover(paths, update or screen_text is not None)
+        found = self._discover(paths, options)
         with self._storage.writing("ingest", create=True, shared=shared, builds=not restore) as session:
             return tasks.ingest(session, found, options, settings)
 
@@ -80,7 +81,7 @@ class Writer:
 
         choices = _choices(transcripts, audio_track, language, use_transcript)
         options = tasks.IngestOptions(choices, recogniser, restore, None, update, screen_text, *_names(names))
-        found = self._discover(paths, update or screen_text is not None)
+        found = self._discover(paths, options)
         if self._folder.is_collection():
             self._storage.require_collection()
             self._storage.require_user_data()
@@ -218,16 +219,17 @@ class Writer:
         with self._storage.writing("repair", builds=True, thorough=True) as session:
             repair(session)
 
-    def _discover(self, paths: AnyPath | Iterable[AnyPath], can_take_all: bool) -> "Discovery | None":
-        """None stands for the files that the collection knows."""
-        from crosscut.pipeline.discovery import discover
+    def _discover(self, paths: AnyPath | Iterable[AnyPath], options: "IngestOptions") -> "Discovery | None":
+        """None stands for the files that the collection knows. Switching the text on screen needs no file analysed."""
+        from crosscut.pipeline.discovery import Discovery, discover
 
         if named := _paths(paths):
             return discover(named, self._folder.root)
-        if not can_take_all:
+        only_screen_text = options.screen_text is not None and options.choices == Choices() and not options.recogniser
+        if not (options.update or only_screen_text):
             raise CrosscutError("name the videos or folders to ingest, or give --update for those of the collection")
         self._storage.require_collection()
-        return None
+        return None if options.update else Discovery((), (), (), ())
 
 
 def _paths(paths: AnyPath | Iterable[AnyPath]) -> list[Path]:

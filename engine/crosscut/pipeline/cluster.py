@@ -36,6 +36,7 @@ from crosscut.store.folder import Folder
 from crosscut.store.videos.ingested import IngestedVideo
 
 _CPUS = 4  # for each file
+_LOCAL_TOKEN = secrets.token_hex()  # A process keeps the first token that Ray reads, even for its next cluster.
 
 
 class RemoteDevice:
@@ -154,7 +155,7 @@ def connected(address: str, session: WriteSession) -> Iterator[Cluster]:
         settings |= {
             "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0",
             "RAY_AUTH_MODE": "token",
-            "RAY_AUTH_TOKEN": secrets.token_hex(),
+            "RAY_AUTH_TOKEN": _LOCAL_TOKEN,
         }
     with patch.dict(os.environ, settings), ExitStack() as stack:
         try:

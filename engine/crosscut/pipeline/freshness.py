@@ -68,6 +68,13 @@ class Outdated:
         return f"out of date: {self.what}, for {extent}; kept until an update, for which {files}"
 
 
+class NotRead(Outdated):
+    """Text on screen that the collection wants, and does not have yet."""
+
+    def __str__(self) -> str:
+        return f"not read: {self.what} of {counted(self.videos, 'video')}, for which the videos' files are needed"
+
+
 def recogniser_of(folder: Folder, manifest: Manifest, entry: VideoEntry) -> MadeBy | None:
     """What recognised a video's words. None if no speech had to be recognised."""
     if "recognised" not in entry.stages:
@@ -184,8 +191,8 @@ def _outdated_screen_text(entries: Sequence[VideoEntry]) -> Iterator[Outdated]:
     if unread := [
         entry for entry in entries if entry.pictures and not (SCREEN in entry.stages or entry.screen_failure)
     ]:
-        lacking = _outdated("the text on screen, which is still to be read", unread, needs_files=True)
-        yield replace(lacking, fix="run `crosscut ingest --screen-text`")
+        lacking = _outdated("the text on screen", unread, needs_files=True)
+        yield NotRead(lacking.what, lacking.videos, lacking.hours, True, "run `crosscut ingest --screen-text`")
     with suppress(CrosscutError):  # `weights_in_use` reports a reader that is missing.
         reader = screen_weights.present_reader()
         if older := [entry for entry in entries if SCREEN in entry.stages and entry.maker_of(SCREEN) != reader]:

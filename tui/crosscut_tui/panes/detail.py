@@ -15,6 +15,7 @@ from crosscut_tui.panes.targets import notes_of
 from crosscut_tui.panes.tiles import COLUMNS_PER_ROW
 from crosscut_tui.pictures import Picture
 from crosscut_tui.state.evidence import Evidence
+from crosscut_tui.state.screen_text import joined_text
 from crosscut_tui.state.session import Session
 from crosscut_tui.state.targets import Row
 
@@ -170,6 +171,11 @@ class DetailPane(Pane):
             )
         shot = evidence.shots[self.selected] if evidence.shots else self.row.span
         span = Span(self.row.span.video, shot.start, max(shot.end, shot.start + 0.001))
+        read_in = evidence.shots[self.selected].line if evidence.shots else None
+        moment = Span(span.video, read_in.seen_at, read_in.seen_at + 0.001) if read_in else span
+        if lines := [line for line in evidence.on_screen if line.overlaps(moment)]:
+            shown = joined_text([read_in, *lines] if read_in else lines)
+            yield Text.assemble(("on screen: ", "name"), highlighted(shown, evidence.both_show or evidence.terms))
         for origin, text in dict.fromkeys(
             (one.origin, one.text) for one in evidence.captions if one.span.overlap(span)
         ):

@@ -1,0 +1,32 @@
+"""The explorer shows text on screen as what it is."""
+
+from crosscut import Span
+from crosscut_tui.pictures import Picture
+
+
+def words_of(user, pane):
+    return " ".join(" ".join(user.text(pane)).replace("▒", "").split())
+
+
+async def test_a_hit_shows_its_strap_and_the_frame_in_which_it_was_read(explore, on_screen):
+    line = on_screen.screen_text.lines("interview")[1]
+    async with explore(on_screen, recipe="screen") as user:
+        await user.press("slash")
+        await user.answer("bergen")
+        assert "(on screen) Port of Bergen" in "\n".join(user.text("targets"))
+        target = words_of(user, "target")
+        assert "on screen: Port of Bergen / Harbour Master" in target and "“Port" not in target
+        frame = user.app.screen.query_one("#target").query_one(Picture).frame
+        assert (frame.line, frame.moment) == (line, line.seen_at) and frame.image().size == (320, 180)
+        assert any(row.strip().startswith("screen ") and "▇" in row for row in user.text("modalities"))
+        await user.press("v")
+        assert user.app.screen.query_one(Picture).frame == frame
+        await user.press("escape V")
+        assert "(on screen) Harbour Master / Port of Bergen" in "\n".join(user.text("transcript"))
+
+
+async def test_a_link_gives_the_words_that_both_sides_show(explore, on_screen):
+    async with explore(on_screen, recipe="screen") as user:
+        assert user.session.anchor.span == Span("interview", 0, 10)
+        assert "(on screen) Harbour Master" in "\n".join(user.text("targets"))
+        assert "on screen in both: Harbour, Master" in words_of(user, "target")

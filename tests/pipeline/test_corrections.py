@@ -1,4 +1,5 @@
 import json
+import re
 import shutil
 
 import numpy as np
@@ -143,7 +144,7 @@ def test_corrections_and_names_come_back_from_a_backup_and_go_with_a_removed_vid
         assert changed_vectors(other, before) and not changed_vectors(other, speech_vectors(collection))
         other.remove(["fruit_citrus"])
         other.exchange.import_judgments(backup)
-        assert "is a citrus fruit" not in other.exchange.export_judgments()
+        assert not re.search("lemon|violin|is a citrus fruit", other.exchange.export_judgments())
 
 
 def test_imported_rows_get_the_words_and_keep_their_vectors_and_only_that_video_is_written(topics, cli):

@@ -9,6 +9,7 @@ import typer
 
 from crosscut.base.errors import CrosscutError
 from crosscut.base.strings import counted, printable
+from crosscut.domain.corrections import CORRECTED
 from crosscut.domain.judging import Anchor
 from crosscut_cli import options
 from crosscut_cli.cataloguing import Where, narrowed, print_titled_table
@@ -27,6 +28,7 @@ from crosscut_cli.trec_files import TrecRun, require_run_alone, write_trec_run
 if TYPE_CHECKING:
     from crosscut import Collection, Recipe
     from crosscut.domain.hits import Ranking
+    from crosscut.domain.segments import Segment
 
 app = typer.Typer()
 Linked = Iterable[tuple[Anchor, "Ranking"]]
@@ -144,7 +146,7 @@ def _print_rankings(linked: Linked, matched: FindMatches | None, titles: Mapping
                 hit.strength,
                 hit.span.video,
                 hit.span.times,
-                hit.segment.text or "(no speech)",
+                _words_of(hit.segment),
             )
             for hit in ranking.hits
         )
@@ -171,3 +173,9 @@ def _write_run(collection: "Collection", recipe: "Recipe", linked: Linked, path:
         say(f"the run has no target for {counted(empty, 'anchor')}, which scorers leave out of their means")
     if dropped:
         say(f"left out {counted(dropped, 'target')} that a run may not hold: under 10 s long, or overlapping")
+
+
+def _words_of(segment: "Segment") -> str:
+    if segment.origin.endswith(CORRECTED):
+        return f"({CORRECTED}) {segment.text}"
+    return segment.text or "(no speech)"

@@ -75,16 +75,15 @@ class EditedWords:
         capitals = [position for position, letter in enumerate(_letters(typed)) if letter.isupper()]
         if any_case or self.text.islower():
             capitals = []
-        found: list[Stretch] = []
-        for match in re.finditer(f"(?=({pattern}))", self.text, re.IGNORECASE):
-            stretch, letters = Stretch(*match.span(1)), _letters(match[1])
-            if (
-                (not found or stretch.first >= found[-1].last)
-                and all(letters[position : position + 1].isupper() for position in capitals)
-                and self._is_whole(stretch, possessives)
-                and self.is_unbroken(stretch)
-            ):
+        found, search, offset = [], re.compile(pattern, re.IGNORECASE).search, 0
+        while match := search(self.text, offset):
+            stretch, letters = Stretch(*match.span()), _letters(match[0])
+            has_capitals = all(letters[position : position + 1].isupper() for position in capitals)
+            if has_capitals and self._is_whole(stretch, possessives) and self.is_unbroken(stretch):
                 found.append(stretch)
+                offset = stretch.last
+            else:
+                offset = stretch.first + 1  # An occurrence may start inside what was passed over.
         return found
 
     def is_unbroken(self, stretch: Stretch) -> bool:

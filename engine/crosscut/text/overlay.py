@@ -1,6 +1,7 @@
 """Lays a video's corrections over its stored words, which may have been recognised again since they were made."""
 
 import re
+from bisect import bisect_left
 from collections.abc import Container, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -12,6 +13,8 @@ from crosscut.text.words import tokenise
 
 _NEAR = 2.0  # seconds by which two recognitions may differ about a word's time
 _SAME_TIME = 0.15
+_MOST_WORDS_AGREE = 0.6  # of those around a place; this is enough anywhere near its time
+_SOME_WORDS_AGREE = 0.3  # This is enough only at the same time.
 _TYPED_TIME = 3.0  # seconds by which a typed time may miss its word
 _COMPARED = 3  # words on each side of a place
 _ENCLOSING = 2  # words on each side that must be the same before whatever lies between them is replaced
@@ -103,10 +106,12 @@ class _Matcher:
         found = occurrences(words, correction.old, correction.new)
         by_place = {words.place_of(stretch): stretch for stretch in found}
         chosen = list(found) if correction.whole_video else []
+        taken = {offset for stretch in chosen for offset in range(*stretch)}
         for place in correction.places:
             stretch = by_place.get(place) or self._moved(place)
-            if stretch and not any(stretch.first < one.last and one.first < stretch.last for one in chosen):
+            if stretch and taken.isdisjoint(range(*stretch)):
                 chosen.append(stretch)
+                taken.update(range(*stretch))
         return [(stretch, words.wording(stretch, correction.old, correction.new)) for stretch in chosen]
 
     @cached_property
@@ -114,22 +119,30 @@ class _Matcher:
         """The places that say the old words, and with None those that say the new ones and so need no change."""
         words, correction = self._words, self._correction
         wrong = occurrences(words, correction.old, correction.new, any_case=True)
-        right = [one for one in words.find(correction.new) if one not in wrong] if correction.new else []
-        return [*((words.place_of(one), one) for one in wrong), *((words.place_of(one), None) for one in right)]
+        right = sorted(set(words.find(correction.new)) - set(wrong)) if correction.new else []
+        candidates = [*((words.place_of(one), one) for one in wrong), *((words.place_of(one), None) for one in right)]
+        return sorted(candidates, key=_start)
+
+    @cached_property
+    def _word_starts(self) -> list[tuple[float, int]]:
+        """Each word's start and position, in order of time."""
+        return sorted((word.start, position) for position, word in enumerate(self._words.words))
 
     def _moved(self, place: Place) -> Stretch | None:
         """Finds a place whose time or surroundings have changed. In doubt it finds none, and nothing is changed."""
+        first, last = (bisect_left(self._candidates, place.start + edge, key=_start) for edge in (-_NEAR, _NEAR))
         near = [
             (_agreement(place, other), -abs(other.start - place.start), stretch)
-            for other, stretch in self._candidates
-            if abs(other.start - place.start) <= _NEAR
+            for other, stretch in self._candidates[first:last]
         ]
         if near:
             agreement, closeness, stretch = max(near, key=lambda candidate: candidate[:2])
-            if agreement >= 0.6 or (agreement >= 0.3 and -closeness <= _SAME_TIME):
+            if agreement >= _MOST_WORDS_AGREE or (agreement >= _SOME_WORDS_AGREE and -closeness <= _SAME_TIME):
                 return stretch
         if enclosed := next(self._enclosed(place), None):
-            return enclosed if self._is_another_guess(enclosed) else None
+            return enclosed if self._is_another_guess(enclosed, place) else None
+        if self._correction.whole_video:  # Every occurrence is chosen already.
+            return None
         # The whole transcript may have been moved in time. Then only the same words on both sides will do.
         same = [stretch for other, stretch in self._candidates if _agreement(place, other) == 1]
         return same[0] if len(same) == 1 and len(_before(place) + _after(place)) >= _COMPARED else None
@@ -137,11 +150,9 @@ class _Matcher:
     def _enclosed(self, place: Place) -> Iterator[Stretch]:
         """Yields what stands, at about the place's time, between the words that were around it. It may be nothing."""
         words, before, after = self._words, _before(place)[:_ENCLOSING][::-1], _after(place)[:_ENCLOSING]
-        near = [
-            position
-            for position, word in enumerate(words.words)
-            if word.end >= place.start - 2 * _NEAR and word.start <= place.end + 2 * _NEAR
-        ]
+        times = (place.start - 2 * _NEAR, place.end + 2 * _NEAR)
+        earliest, latest = (bisect_left(self._word_starts, (time, 0)) for time in times)
+        near = sorted(position for _, position in self._word_starts[earliest:latest])
         if not near or min(len(before), len(after)) < _ENCLOSING:
             return
         offset = words.offsets[near[0]]
@@ -153,16 +164,19 @@ class _Matcher:
                     start, end = tokens[first][1].first, tokens[last - 1][1].last
                     yield Stretch(offset + start, offset + max(start, end))
 
-    def _is_another_guess(self, stretch: Stretch) -> bool:
+    def _is_another_guess(self, stretch: Stretch, place: Place) -> bool:
         """Tells whether a recogniser has heard a corrected place wrongly in a new way. What people wrote is kept."""
         words, correction = self._words, self._correction
         found = words.text[stretch.first : stretch.last]
         if not (found and correction.new) or found == words.wording(stretch, correction.old, correction.new):
             return False
         is_recognised = all(words.sources[position] in self._recognised for position in words.covering(stretch))
-        now = words.place_of(stretch)
-        is_near = any(abs(now.start - place.start) <= _NEAR for place in correction.places)
+        is_near = abs(words.place_of(stretch).start - place.start) <= _NEAR
         return is_recognised and is_near and words.is_unbroken(stretch)
+
+
+def _start(candidate: tuple[Place, Stretch | None]) -> float:
+    return candidate[0].start
 
 
 def _tokens(text: str) -> list[tuple[str, Stretch]]:

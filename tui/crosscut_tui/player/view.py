@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from crosscut.base.strings import printable
+from crosscut.domain.corrections import CorrectedWord
 from crosscut.domain.segments import Segment
 from crosscut.domain.spans import Span
 from crosscut.domain.timecode import Timecode
@@ -62,6 +63,7 @@ def _pane(scene: Scene, ids: Mapping[Span, str]) -> dict[str, object]:
         "times": span.times,
         "words": text,
         "timed": [(word.start, word.end, printable(word.text)) for word in scene.words],
+        "corrected": [number for number, word in enumerate(scene.words) if isinstance(word, CorrectedWord)],
         "start": span.start,
         "jumpIn": scene.jump_in if scene.jump_in is not None and span.start < scene.jump_in < span.end else span.start,
         "timecode": scene.timecode and _timecode(scene.timecode) | {"delay": scene.first_frame},

@@ -15,7 +15,7 @@ from crosscut_tui.keys import CLOSE, DOWN, LEFT, PAGES, RIGHT, UP, key, spare_ke
 from crosscut_tui.lines import Line, cell, fit, name_cell, plain
 from crosscut_tui.panes.pane import Canvas
 from crosscut_tui.screens.base import BaseScreen
-from crosscut_tui.screens.prompt import Prompt
+from crosscut_tui.screens.prompt import Prompt, RefusingPrompt
 from crosscut_tui.state.session import Session
 from crosscut_tui.state.word_choice import WordChoice
 
@@ -80,7 +80,9 @@ class WordsScreen(BaseScreen):
 
     async def action_correct_words(self) -> None:
         if not self.choice or self.background.is_running("words"):
-            raise CrosscutError("the transcript is still being read")
+            # What is typed next must not be taken for keys.
+            await self.app.push_screen(RefusingPrompt("There are no words to correct yet"))
+            return
         old, time = self.choice.text, self.choice.time
 
         def preview(new: str) -> BaseScreen:

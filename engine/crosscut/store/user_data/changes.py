@@ -178,6 +178,9 @@ class Changes:
                 if len(kept) < len(edits):
                     update = "UPDATE change_edits SET edits = ? WHERE change = ? AND part = ?"
                     self._database.rows(update, json_text(kept), id, table)
+                if table == "corrections" and edits and not kept:  # Such a step's summary quotes the video's words.
+                    update = "UPDATE changes SET summary = ? WHERE id = ? AND kind IN ('correct', 'undo')"
+                    self._database.rows(update, "a correction of a video that was removed", id)
 
     def _append(self, draft: Draft) -> None:
         undoes = self._database.value("SELECT uid FROM changes WHERE id = ?", draft.undoes)

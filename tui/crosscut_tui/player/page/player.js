@@ -33,7 +33,7 @@ class Pane {
     const jumpInMoved = segment?.jumpIn !== this.segment?.jumpIn;
     this.segment = segment;
     for (const part of ["name", "times", "words"]) this.write(part, segment?.[part] ?? "");
-    this.writeTimedWords(segment?.timed ?? []);
+    this.writeTimedWords(segment?.timed ?? [], segment?.corrected ?? []);
     if (segment && segment.id === this.id) {
       if (jumpInMoved) this.seek(segment.jumpIn);
       return this.followPlayhead();
@@ -48,10 +48,11 @@ class Pane {
     if (segment) this.load(`clip/${segment.id}`, this.loading.signal);
   }
 
-  writeTimedWords(timed) {
-    this.words = timed.map(([start, end, text]) => {
+  writeTimedWords(timed, corrected) {
+    this.words = timed.map(([start, end, text], number) => {
       const element = document.createElement("span");
       element.textContent = text.trimStart();
+      if (corrected.includes(number)) element.title = "corrected";
       element.addEventListener("click", () => this.seek(start));
       return { start, end, element, space: text.startsWith(" ") ? " " : "" };
     });

@@ -30,3 +30,5 @@ async def test_a_link_gives_the_words_that_both_sides_show(explore, on_screen):
         assert user.session.anchor.span == Span("interview", 0, 10)
         assert "(on screen) Harbour Master" in "\n".join(user.text("targets"))
         assert "on screen in both: Harbour, Master" in words_of(user, "target")
+        await user.resize((120, 38))
+        assert "on screen: Harbour Master" in words_of(user, "target")

@@ -6,6 +6,7 @@ from rich.text import Text
 from textual.geometry import Region
 
 from crosscut import Span, Topic
+from crosscut.domain.spans import clock
 from crosscut_tui.lines import Line, fit, plain
 from crosscut_tui.panes.excerpts import best_start, highlighted, with_corrections_marked
 from crosscut_tui.panes.pane import Pane, PlacedFrame, indented, scrolled
@@ -127,6 +128,8 @@ class DetailPane(Pane):
         if title := self.session.collection.fields.titles().get(self.row.span.video):
             before = [*before, Text.assemble(("title: ", "accent"), plain(title, "name"))]
         after = [*reasons[:1], *self._extras(evidence), *reasons[1:]]  # a small pane shows only the first of these
+        if on_screen := self._on_screen(evidence):  # It can be a whole page, so it comes last unless it matched.
+            (before if self.selected == evidence.matched_shot and evidence.matched_line else after).append(on_screen)
         everything = [*self.wrapped(before, width), *middle, *self.wrapped(after, width)]
         if self._scrolled is not None or len(everything) < height:
             self._scrolled, lines = scrolled(everything, self._scrolled, width, height - 1)
@@ -156,10 +159,21 @@ class DetailPane(Pane):
         if not evidence.shots:
             return plain(f"({evidence.no_pictures})" if evidence.no_pictures else "", "muted")
         selected = self.selected
-        caption = Text.assemble(
-            (f"frame {selected + 1}/{len(evidence.shots)} ", "muted"), (evidence.shots[selected].times, "time")
-        )
+        shot = evidence.shots[selected]
+        times = clock(shot.line.seen_at) if shot.line else shot.times
+        caption = Text.assemble((f"frame {selected + 1}/{len(evidence.shots)} ", "muted"), (times, "time"))
         return caption.append(" · the frame that matched" if selected == evidence.matched_shot else "", "muted")
+
+    def _on_screen(self, evidence: Evidence) -> Text | None:
+        """The text in the frame that is shown, starting with the line that matched."""
+        if not evidence.shots:
+            return None
+        shot = evidence.shots[self.selected]
+        start, end = (shot.line.seen_at, shot.line.seen_at + 0.001) if shot.line else (shot.start, shot.end)
+        lines = [line for line in evidence.on_screen if line.start < end and start < line.end]
+        text = joined_text(sorted(lines, key=lambda line: (line != evidence.matched_line, line.is_logo)))
+        shown = highlighted(text, evidence.both_show or evidence.terms)
+        return Text.assemble(("on screen: ", "name"), shown) if lines else None
 
     def _extras(self, evidence: Evidence) -> Iterator[Text]:
         """What was written about the span, and was not said in it."""
@@ -171,11 +185,6 @@ class DetailPane(Pane):
             )
         shot = evidence.shots[self.selected] if evidence.shots else self.row.span
         span = Span(self.row.span.video, shot.start, max(shot.end, shot.start + 0.001))
-        read_in = evidence.shots[self.selected].line if evidence.shots else None
-        moment = Span(span.video, read_in.seen_at, read_in.seen_at + 0.001) if read_in else span
-        if lines := [line for line in evidence.on_screen if line.overlaps(moment)]:
-            shown = joined_text([read_in, *lines] if read_in else lines)
-            yield Text.assemble(("on screen: ", "name"), highlighted(shown, evidence.both_show or evidence.terms))
         for origin, text in dict.fromkeys(
             (one.origin, one.text) for one in evidence.captions if one.span.overlap(span)
         ):

@@ -75,7 +75,7 @@ def matched_words(row: Row, evidence: Evidence | None, width: int) -> Text:
 
 
 def _matched_words(row: Row, evidence: Evidence | None, width: int) -> Text:
-    if evidence and (line := evidence.linked_line):
+    if evidence and not evidence.match and (line := evidence.matched_line):
         return _written(line.written, max(line.start, row.span.start), evidence.both_show, width)
     if not (evidence and evidence.match):
         if not row.segment.text:

@@ -37,7 +37,7 @@ class Evidence:
     match: Match | None = None  # for a search
     explanation: Explanation | None = None  # for a link
     both_show: Sequence[str] = ()  # for a link, the words that are on screen on both sides
-    linked_line: ScreenLine | None = None  # the line with most of those, if the target ranks mostly by them
+    matched_line: ScreenLine | None = None  # the line on screen that matched, if the target ranks mostly by it
     captions: Sequence[Caption] = ()
     translation: tuple[str, str] | None = None  # a language, and a text that was not said
     on_screen: Sequence[ScreenLine] = ()
@@ -145,10 +145,9 @@ class EvidenceBook:
                 shared = shared_on_screen(self._ranker.model, self._segment.span, hit.span)
                 evidence = replace(evidence, both_show=shared.words)
                 line = shared.line if _leading_channel(hit) == SCREEN else None
-                evidence = replace(evidence, linked_line=line)
         if line and evidence.shots:
             shots, shot = showing_line(evidence.shots, hit.span, line)
-            return replace(evidence, shots=shots, matched_shot=shot)
+            return replace(evidence, shots=shots, matched_shot=shot, matched_line=line)
         if keyframe is None or not evidence.shots:
             return evidence
         shot = bisect_right(evidence.shots, keyframe, key=lambda shot: shot.position) - 1

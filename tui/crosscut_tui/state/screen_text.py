@@ -12,8 +12,8 @@ from crosscut_tui.frames import Shot
 
 
 def joined_text(lines: Iterable[ScreenLine]) -> str:
-    """Each text once, with logos last."""
-    return " / ".join(dict.fromkeys(line.text for line in sorted(lines, key=lambda line: line.is_logo)))
+    """Each text once."""
+    return " / ".join(dict.fromkeys(line.text for line in lines))
 
 
 def appearances(lines: Iterable[ScreenLine]) -> list[tuple[float, str]]:

@@ -110,7 +110,7 @@ class Models:
         folder, digests = self._storage.folder, self.correction_digests()
         model = IndexedModel(folder, record, removed)
         add_corrected_rows(folder, model, unindexed_videos(model, digests), self._storage.user_data.corrections.of)
-        return self._ranker_of(model), digests
+        return self.ranker_of(model), digests
 
     def reseeded(self, name: str, seeds: int) -> Iterator[Ranker]:
         """Yields `seeds` rankers: the model as it is, and then retrained with each following seed.
@@ -124,7 +124,7 @@ class Models:
             build(session)
             yield self.ranker(name)
             for seed in range(settings.training.seed + 1, settings.training.seed + seeds):
-                yield self._ranker_of(unpublished(session, settings.changed(seed=seed)))
+                yield self.ranker_of(unpublished(session, settings.changed(seed=seed)))
                 build(session)
 
     @cached_property
@@ -138,7 +138,8 @@ class Models:
             self.__dict__.pop("captions", None)
         self.encoders.close()
 
-    def _ranker_of(self, model: IndexedModel) -> Ranker:
+    def ranker_of(self, model: IndexedModel) -> Ranker:
+        """Returns a ranker for a model that need not be published."""
         model.progress = self._storage.progress
         if self._storage.device.lower().startswith("cuda"):
             from crosscut.index.device_scan import DeviceScan

@@ -125,7 +125,8 @@ class Inputs:
         ]
         self.channels = {name: self._channel(name, channel) for name, channel in study.channels.items()}
         channels = {
-            name: one if isinstance(one, StudyChannel) else study.channels[name] for name, one in self.channels.items()
+            name: one if isinstance(one, StudyChannel) else StudyChannel(File(one.file, one.hash), one.space)
+            for name, one in self.channels.items()
         }
         labels, captioner = study.labels, study.captioner
         if labels and not labels.name:

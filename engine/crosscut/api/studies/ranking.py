@@ -71,9 +71,9 @@ class Ranking:
 
     def _rank(self, collection: Collection, trial: System) -> Lists:
         judged, among, comparer = self.grades.judged, self.grades.among, collection.study
-        recipe = self.workspace.recipe(collection, trial, self._captions(trial))
-        recipe = collection.recipes.adjusted(recipe, trial.settings, self.plan.kind)
-        ranker = collection.models.ranker(recipe.model)
+        recipe, ranker = self.workspace.prepare(collection, trial, self._captions(trial))
+        usual = collection.registry.usual_weights(self.plan.kind, ranker.model)
+        recipe = collection.registry.with_settings(recipe, trial.settings, lambda model: usual)
         depth = self.plan.depth if among is None else len(ranker.model)
         self.workspace.stages.begin(f"ranking by {trial.row}", len(judged))
         targets = {}

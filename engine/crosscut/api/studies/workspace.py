@@ -5,7 +5,7 @@ work for other data or other settings is never mistaken for it.
 """
 
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -15,20 +15,25 @@ from crosscut.api.studies.planning import System
 from crosscut.api.studies.sources import Source
 from crosscut.base import serial
 from crosscut.base.checksums import content_revision
-from crosscut.base.errors import CrosscutError
+from crosscut.base.errors import CrosscutError, DamagedError
 from crosscut.base.progress import Progress
 from crosscut.domain.additions import ImportedVectors
 from crosscut.domain.recipe import Recipe
 from crosscut.domain.settings import DEFAULT_MODEL
 from crosscut.domain.studies import Captioner, StudyChannel, StudyModel
 from crosscut.formats.caption_files import CaptionLine
+from crosscut.index.model import IndexedModel
 from crosscut.models.encoders.queries import QueryEncoders
-from crosscut.pipeline.building import build
+from crosscut.outputs.saving import saving
+from crosscut.pipeline.building import build, unpublished
 from crosscut.pipeline.captioning import restore_captions
 from crosscut.pipeline.feature_arrays import further_arrays
 from crosscut.pipeline.search_training import train_searcher
+from crosscut.pipeline.session import WriteSession
 from crosscut.pipeline.studying import borrow_file, pin_encoders
 from crosscut.ranking.plugins.interface import Plugin
+from crosscut.ranking.ranker import Ranker
+from crosscut.store.manifest import ModelRecord
 from crosscut.store.vector_store import vectors_path
 
 
@@ -101,7 +106,7 @@ class Workspace:
         with closing(collection.storage):
             collection.storage.create()
             if not _has_model(collection, DEFAULT_MODEL, first):
-                self._train(collection, DEFAULT_MODEL, first)
+                self._publish(collection, DEFAULT_MODEL, first)
             self._caption(collection)
             yield collection
 
@@ -113,11 +118,11 @@ class Workspace:
                 borrow_file(self.lender.folder, collection.folder, vectors_path(self.lender.folder, channel))
                 collection.storage.user_data.channels.put(name, serial.dump(channel).decode())
 
-    def recipe(self, collection: Collection, system: System, captions: TrainingCaptions) -> Recipe:
-        """Returns the system's recipe on the collection's own names for its models, which are trained if need be."""
-        recipe = replace(system.recipe, model=self._model(collection, system.model))
+    def prepare(self, collection: Collection, system: System, captions: TrainingCaptions) -> tuple[Recipe, Ranker]:
+        """Trains what the system lacks. Returns its recipe on the collection's own W2VV++, and its model's ranker."""
+        recipe = replace(system.recipe, model=DEFAULT_MODEL)
         if system.searcher:
-            features = [self._model(collection, model) for model in system.features]
+            features = [self._published(collection, model) for model in system.features]
             training = system.searcher.settings.training
             name = f"w2vv-{serial.key(training, features, system.features, captions.hash)}"
             if name not in collection.models.manifest().searchers:
@@ -127,23 +132,47 @@ class Workspace:
             recipe = replace(recipe, searcher=name)
         if system.additions:
             self.import_channels(collection)
-        return recipe
+        for name in (DEFAULT_MODEL, _name_of(system.model)):
+            if _has_model(collection, name, system.model):
+                return recipe, collection.models.ranker(name)
+        return recipe, collection.models.ranker_of(self._unpublished(collection, system.model))
 
-    def _model(self, collection: Collection, model: StudyModel) -> str:
+    def _published(self, collection: Collection, model: StudyModel) -> str:
+        """Returns the name of the model in the manifest, which is where W2VV++ looks for its features."""
         if _has_model(collection, DEFAULT_MODEL, model):
             return DEFAULT_MODEL
-        name = f"model-{serial.key(model)}"
-        if not _has_model(collection, name, model):
-            self._train(collection, name, model)
+        if not _has_model(collection, name := _name_of(model), model):
+            self._publish(collection, name, model)
         return name
 
-    def _train(self, collection: Collection, name: str, model: StudyModel) -> None:
-        with collection.storage.writing("training", builds=True) as session:
-            self.source.store(session, model.arrays, model.settings.training.seed)
-            store_rows(session.user_data, self.kept)
+    def _publish(self, collection: Collection, name: str, model: StudyModel) -> None:
+        with self._training(collection, model) as session:
             pin_encoders(session, name, model)
             with session.trying(name, model.settings):
                 build(session, retrain={name})
+
+    def _unpublished(self, collection: Collection, model: StudyModel) -> IndexedModel:
+        """Every training looks over all the models in the manifest, so the many models of a grid stay out of it."""
+        folder = collection.folder
+        record = self.folder / f"{_name_of(model)}-{folder.root.name}"
+        with suppress(FileNotFoundError, ValueError, DamagedError):
+            return IndexedModel(folder, serial.load(ModelRecord, record.read_bytes()))
+        with self._training(collection, model) as session:
+            for name in session.manifest.wanted:  # it is trained in the name of one of these
+                pin_encoders(session, name, model)
+            trained = unpublished(session, model.settings)
+            spared = trained.path.relative_to(folder.root).as_posix()
+            session.publish(unclaimed=(*session.manifest.unclaimed, spared))
+        with saving(record) as file:
+            file.write(serial.dump(trained.record))
+        return trained
+
+    @contextmanager
+    def _training(self, collection: Collection, model: StudyModel) -> Iterator[WriteSession]:
+        with collection.storage.writing("training", builds=True) as session:
+            self.source.store(session, model.arrays, model.settings.training.seed)
+            store_rows(session.user_data, self.kept)
+            yield session
         self.trained += 1
 
     def _caption(self, collection: Collection) -> None:
@@ -154,6 +183,10 @@ class Workspace:
             report = collection.caption(captioner=captioner.model or None, every=captioner.every, beam=captioner.beam)
             if report.failed:
                 raise CrosscutError(f"{report.failed[0][0]} cannot be captioned: {report.failed[0][1]}")
+
+
+def _name_of(model: StudyModel) -> str:
+    return f"model-{serial.key(model)}"
 
 
 def _has_model(collection: Collection, name: str, model: StudyModel) -> bool:

@@ -28,7 +28,8 @@ def match_in(query: SearchQuery, hit: Hit, channels: Mapping[str, Channel], sour
     shown_at = None if keyframe is None else max(video.keyframes[keyframe].start, span.start)
     phrases = query.steps[0].phrases
     moment, quote = _phrase(query.model, span, phrases[0]) if phrases else (None, None)
-    by, written = ("phrase", None) if quote else _found_by(query, hit, channels, sources)
+    ranks_speech = any(channels[name].modality == "speech" for name in hit.shares if name in channels)
+    by, written = ("phrase", None) if quote and ranks_speech else _found_by(query, hit, channels, sources)
     if written:
         moment, is_spoken = written.start, False
         if written.source == SCREEN:
@@ -56,7 +57,7 @@ def match_in(query: SearchQuery, hit: Hit, channels: Mapping[str, Channel], sour
 def _found_by(
     query: SearchQuery, hit: Hit, channels: Mapping[str, Channel], sources: Sources
 ) -> tuple[str, WrittenText | None]:
-    """The channel that found a hit in which no quoted phrase is said, and its text if that is not speech."""
+    """The channel that found a hit, and its text if that is not speech. A phrase that is not written is said."""
     if not query.steps[0].phrases:
         by = _leading_channel(hit, channels)
         return by, channels[by].written_match(query, hit, sources) if by in channels else None

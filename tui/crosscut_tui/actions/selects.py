@@ -14,7 +14,7 @@ from crosscut_tui.state.session import Session
 from crosscut_tui.updaters.browser import BrowserFollower
 from crosscut_tui.updaters.keeping import Keeper
 
-KEYS = [KEEP, spare_key("L", "bins", "The bins: trim, name, order and export selects")]
+KEYS = [KEEP, spare_key("L", "bins", "The bins: trim, order and export selects")]
 
 
 class SelectActions:

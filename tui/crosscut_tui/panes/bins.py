@@ -51,9 +51,10 @@ class SelectList(Lines):
         entry, span = self._bins.entries.get(select), select.span
         line = Text.assemble((f"{row + 1:>3} ", "muted"), name_cell(span.video, video_width, "name"), " ")
         if is_wide and entry and entry.source_in:
-            line.append(f"{entry.source_in} {entry.source_out} {entry.rate:>6} ", "time")
+            line.append(f"{entry.source_in} {entry.source_out} ", "time")
         else:
-            line.append(cell(span.times, 31 if is_wide else 12, "time"))
+            line.append(cell(span.times, 24 if is_wide else 12, "time"))
+        line.append(f"{entry.rate if entry else '':>6} ", "time")
         line.append(f"{span.length:5.1f} s {'*' if select.note else ' '} ", "muted")
         if select.name:
             line.append(plain(f"{select.name}  ", "bold"))
@@ -77,7 +78,7 @@ class EdgeHeadings(Lines):
             grid = entry.footage.grid()
             shown = entry.footage.frames(entry.span, grid)
             titles = f"First frame {entry.source_in}", f"Last frame {grid.start.plus(shown[-1])}"
-            frames = f"{counted(len(shown), 'frame')}, to "
+            frames = f"{counted(len(shown), 'frame')}, to " if width >= _WIDE else ""
         yield Text.assemble(
             heading(titles[0], f"{entry.span.start:.3f} s", self._bins.edge == "start", width // 2 - 1),
             " ",

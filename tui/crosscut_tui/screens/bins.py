@@ -33,8 +33,8 @@ from crosscut_tui.updaters.browser import BrowserFollower
 KEYS = [
     spare_key("i", "trim_start", "Trim the select's start", "edge('start')"),
     spare_key("o", "trim_end", "Trim its end", "edge('end')"),
-    key("h left", "left", "A word earlier, or a second where nobody speaks", "word(-1)"),
-    key("l right", "right", "A word later, or a second where nobody speaks", "word(1)"),
+    key("h left", "left", "A word earlier; in silence, a second", "word(-1)"),
+    key("l right", "right", "A word later; in silence, a second", "word(1)"),
     spare_key(",", "frame_earlier", "A frame earlier", "nudge('-1f')"),
     spare_key(".", "frame_later", "A frame later", "nudge('+1f')"),
     spare_key("<", "second_earlier", "A second earlier", "nudge('-1s')"),
@@ -52,10 +52,10 @@ KEYS = [
     key("b", "browser", "Watch it with sound in a browser"),
     key("J", "next_anchor", "The next bin", "shift_bin(1)"),
     key("K", "previous_anchor", "The bin before", "shift_bin(-1)"),
-    spare_key("e", "choose_bin", "Name the bin in which to keep selects from now on"),
+    spare_key("e", "choose_bin", "Name the bin that selects are kept in"),
     spare_key("N", "rename_bin", "Rename this bin"),
     spare_key("+", "handles", "Set the handles of edit lists and clips"),
-    key("x", "export", "Export the bin: an edit list, a log or clips"),
+    key("x", "export", "Export an edit list, a log or clips"),
 ]
 _HINTS = {
     "help": "help",

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
@@ -111,13 +111,18 @@ def _events(entries: Sequence[LogEntry], suffix: str, handles: Handles) -> list[
     footages = {entry.span.video: entry.footage for entry in entries if entry.footage}
     rates = Counter(footages[one.span.video].grid().rate for one in entries if footages[one.span.video].has_frames)
     sound_rate = rates.most_common(1)[0][0] if rates else SOUND_RATE
+    variable = set() if suffix == ".otio" else _with_variable_rate(footages.values())  # OTIO counts by the clock.
+    return [_event(entry, sound_rate, handles, entry.span.video in variable) for entry in entries]
+
+
+def _with_variable_rate(footages: Iterable[Footage]) -> set[str]:
+    """Returns the names of those videos whose files are there and show that their rate varies."""
     with Decoder() as decoder:
-        variable = {
-            video
-            for video, footage in footages.items()
+        return {
+            footage.entry.name
+            for footage in footages
             if footage.has_frames and footage.is_online and footage.path and decoder.has_variable_rate(footage.path)
         }
-    return [_event(entry, sound_rate, handles, entry.span.video in variable) for entry in entries]
 
 
 def _event(entry: LogEntry, sound_rate: FrameRate, handles: Handles, has_variable_rate: bool) -> Event:

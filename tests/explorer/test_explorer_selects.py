@@ -104,5 +104,7 @@ async def test_selects_are_trimmed_noted_ordered_moved_removed_and_brought_back(
         assert listed() == last
         await user.press("e")
         await user.answer("day 2")
+        await user.press("n")
+        await user.answer("uuu")  # The new bin is empty, and the name that was meant for a select must undo nothing.
         await user.press("escape V e")
     assert footage.selects.bins() == {"day 2": 1, "selects": 1, "spare": 1}

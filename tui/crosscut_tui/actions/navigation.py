@@ -153,7 +153,7 @@ class NavigationActions:
             await self._mark(span, moment.start, replace(session.location, reading=moment), done)
 
         await self._screen.app.push_screen(
-            VideosScreen(session, self._panes.pictures, start, Exits(follow, mark), self._keeper, resume)
+            VideosScreen(session, self._panes.pictures, start, Exits(follow, mark, self._keeper.keep), resume)
         )
 
     async def _mark(self, span: Span, at: float | None, origin: Location, then: Callable[[], None]) -> None:

@@ -2,20 +2,19 @@
 
 from collections.abc import Callable, Mapping
 from pathlib import Path
-from typing import ClassVar
+from typing import ClassVar, Protocol
 
 from textual.app import ComposeResult
 from textual.binding import BindingType
 from textual.containers import Horizontal
 
-from crosscut import CrosscutError
+from crosscut import CrosscutError, Span
 from crosscut.api.selects import LogEntry
 from crosscut.api.selects.bins import bin_name
 from crosscut.api.selects.exporting import Handles, file_stem
 from crosscut.api.selects.trimming import Edge
 from crosscut.base.strings import counted, printable
 from crosscut.domain.selects import Select
-from crosscut_tui.actions.guards import ignoring_text_if_refused
 from crosscut_tui.background import Background
 from crosscut_tui.frames import Pictures
 from crosscut_tui.keys import CLOSE, DOWN, ENDS, PAGES, UP, key, spare_key
@@ -25,10 +24,10 @@ from crosscut_tui.paths import new_file, typed_path
 from crosscut_tui.pictures import Frame, Picture
 from crosscut_tui.screens.base import BaseScreen
 from crosscut_tui.screens.help import help_screen
+from crosscut_tui.screens.prompt import RefusingPrompt
 from crosscut_tui.screens.viewer import ViewerScreen
 from crosscut_tui.state.bins import Bins
 from crosscut_tui.state.session import Session
-from crosscut_tui.updaters.browser import BrowserFollower
 
 KEYS = [
     spare_key("i", "trim_start", "Trim the select's start", "edge('start')"),
@@ -75,6 +74,14 @@ _HINTS = {
 _OFFERED_SUFFIXES = (".edl", ".csv", ".otio", ".xml")
 
 
+class Browser(Protocol):
+    """The page in the user's browser, which plays the select under the cursor while this screen is open."""
+
+    def instructions(self) -> BaseScreen: ...
+
+    def show_instead(self, span: Span | None) -> None: ...
+
+
 class BinsScreen(BaseScreen):
     BINDINGS: ClassVar[list[BindingType]] = [
         *(*KEYS, CLOSE, DOWN, UP, *PAGES, *ENDS),
@@ -98,7 +105,7 @@ class BinsScreen(BaseScreen):
         session: Session,
         pictures: Pictures,
         lasting: Background,
-        browser: BrowserFollower,
+        browser: Browser,
         keymap: Mapping[str, str],
     ) -> None:
         """`lasting` runs the work that must go on after this screen is closed."""
@@ -234,10 +241,11 @@ class BinsScreen(BaseScreen):
 
     async def action_export(self) -> None:
         """It offers the first name that is free, so that pressing the key twice gives an EDL and then a log."""
-        async with ignoring_text_if_refused(self):
-            stem = file_stem(self.bins.select.bin) or "selects"
-            offered = next((stem + suffix for suffix in _OFFERED_SUFFIXES if not Path(stem + suffix).exists()), "")
-            await self.ask("Export to (.edl, .otio, .xml; .csv: a log; FOLDER/: clips)", self._export, offered)
+        if await self._refused_as_empty():
+            return
+        stem = file_stem(self.bins.select.bin) or "selects"
+        offered = next((stem + suffix for suffix in _OFFERED_SUFFIXES if not Path(stem + suffix).exists()), "")
+        await self.ask("Export to (.edl, .otio, .xml; .csv: a log; FOLDER/: clips)", self._export, offered)
 
     def _export(self, typed: str) -> None:
         bins = self.bins
@@ -268,14 +276,21 @@ class BinsScreen(BaseScreen):
     async def _ask_about_select(
         self, question: str, change: Callable[[Select, str], object], offered: Callable[[Select], str] = lambda _: ""
     ) -> None:
-        async with ignoring_text_if_refused(self):
-            select = self.bins.select
+        if await self._refused_as_empty():
+            return
+        select = self.bins.select
 
-            def accept(typed: str) -> None:
-                with self.bins.changing():
-                    change(select, typed)
+        def accept(typed: str) -> None:
+            with self.bins.changing():
+                change(select, typed)
 
-            await self.ask(question, accept, offered(select))
+        await self.ask(question, accept, offered(select))
+
+    async def _refused_as_empty(self) -> bool:
+        """An empty bin has nothing to ask about. The answer may be on its way, and its letters must not act as keys."""
+        if not self.bins.selects:
+            await self.app.push_screen(RefusingPrompt("This bin is empty"))
+        return not self.bins.selects
 
     def _show_entries(self, entries: list[LogEntry]) -> None:
         self.bins.remember(entries)

@@ -25,7 +25,6 @@ from crosscut_tui.screens.correcting import CORRECT, Start, WordsScreen
 from crosscut_tui.screens.viewer import ViewerScreen
 from crosscut_tui.state.reading import Contents, Reading, read_contents
 from crosscut_tui.state.session import Session
-from crosscut_tui.updaters.keeping import Keeper
 
 KEYS = [
     key("enter", "open", "Show the links of the segment here"),
@@ -59,10 +58,11 @@ _PLAYED = 60.0  # seconds that are played from the cursor
 
 @dataclass(frozen=True, slots=True)
 class Exits:
-    """What the main screen does with a choice. Each gets a segment, and the moment in it to come back to."""
+    """What the main screen does with a choice. The first two get a segment, and the moment in it to come back to."""
 
     follow: Callable[[Span, Span], None]
     mark: Callable[[Span, Span, Callable[[], None]], Awaitable[None]]  # It calls its last argument when it is done.
+    keep: Callable[[Callable[[], Span], Callable[[str], None]], None]  # It finds a span, keeps it, and says so.
 
 
 class VideosScreen(BaseScreen):
@@ -72,12 +72,10 @@ class VideosScreen(BaseScreen):
         spare_key("V", "videos", "Close", "close"),
     ]
 
-    def __init__(
-        self, session: Session, pictures: Pictures, start: Span | None, exits: Exits, keeper: Keeper, resume: bool
-    ) -> None:
+    def __init__(self, session: Session, pictures: Pictures, start: Span | None, exits: Exits, resume: bool) -> None:
         """With `resume`, the cursor starts in the transcript rather than in the list."""
         super().__init__()
-        self._session, self._pictures, self._exits, self._keeper = session, pictures, exits, keeper
+        self._session, self._pictures, self._exits = session, pictures, exits
         self.reading = reading = Reading(session.model, start, session.collection.fields.titles())
         self._fields, self._has_fields = FieldsPane(session, reading), bool(session.collection.fields.names())
         self._list, self._transcript = VideoList(session, reading), Transcript(session, reading)
@@ -103,9 +101,9 @@ class VideosScreen(BaseScreen):
         sentence = reading.contents.sentences[reading.sentence] if reading.contents else None
         if sentence and sentence.text and self._focused is not self._sheet and not reading.is_at_shot:
             said = Span(reading.name, sentence.start, max(sentence.words[-1].end, sentence.start + 0.001))
-            self._keeper.keep(partial(selects.sentence, said), self._bar.say)
+            self._exits.keep(partial(selects.sentence, said), self._bar.say)
         else:
-            self._keeper.keep(partial(selects.shot, reading.name, reading.time + 0.01), self._bar.say)
+            self._exits.keep(partial(selects.shot, reading.name, reading.time + 0.01), self._bar.say)
 
     def action_move(self, rows: int) -> None:
         self._focused.move(rows)

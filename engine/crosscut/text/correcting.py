@@ -135,9 +135,11 @@ class EditedWords:
             else:
                 edited.delete(stretch, limit, self._opens_sentence(stretch.first))
             limit = stretch.first
-        kept = [position for position, words in enumerate(edited.slots) for _ in words]
-        words = [word for words in edited.slots for word in words]
-        return EditedWords(words, [self.sources[position] for position in kept], self.are_rows)
+        result = EditedWords(self.words, self.sources, self.are_rows)
+        for position, words in sorted(edited.slots.items(), reverse=True):
+            result.words[position : position + 1] = words
+            result.sources[position : position + 1] = [self.sources[position]] * len(words)
+        return result
 
     def _narrowed(self, stretch: Stretch, new: str) -> tuple[Stretch, str]:
         """Leaves out the words at either end that stay as they are, so that they keep their own times."""
@@ -153,12 +155,23 @@ class EditedWords:
         return narrowed, " ".join(wanted)
 
 
+class _Slots(dict[int, list[Word]]):
+    """What each word has become, by its position. One that has not been edited is still itself."""
+
+    def __init__(self, words: Sequence[Word]) -> None:
+        super().__init__()
+        self._words = words
+
+    def __missing__(self, position: int) -> list[Word]:
+        return self.setdefault(position, [self._words[position]])
+
+
 class _Editor:
-    """Edits a transcript from its end to its start. `slots` has what each of the earlier words has become."""
+    """Edits a transcript from its end to its start."""
 
     def __init__(self, earlier: EditedWords) -> None:
         self._earlier = earlier
-        self.slots = [[word] for word in earlier.words]
+        self.slots = _Slots(earlier.words)
 
     def write(self, stretch: Stretch, new: str) -> None:
         covered, offsets = self._earlier.covering(stretch), self._earlier.offsets
@@ -218,14 +231,14 @@ class _Editor:
 
     def _pass_on_opening(self, position: int) -> None:
         """Joins an opening mark that has lost its word to the next word."""
-        following = next((later for later in range(position + 1, len(self.slots)) if self.slots[later]), None)
+        following = next((later for later in range(position + 1, len(self._earlier.words)) if self.slots[later]), None)
         if following is not None and not _letters(mark := self._text_at(position)):
             self._set(following, mark + self._text_at(following).lstrip())
             self._set(position, "")
 
     def _capitalise(self, offset: int) -> None:
         """Gives a capital to the first word from `offset` on, if that word has none."""
-        for position in range(bisect_right(self._earlier.offsets, offset) - 1, len(self.slots)):
+        for position in range(bisect_right(self._earlier.offsets, offset) - 1, len(self._earlier.words)):
             text = self._text_at(position)
             if word := re.compile(r"\w+").search(text, max(offset - self._earlier.offsets[position], 0)):
                 if word[0].islower():

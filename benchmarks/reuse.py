@@ -24,6 +24,12 @@ from PIL import Image, ImageDraw, ImageEnhance, ImageFont, ImageOps
 
 from crosscut import Collection, Span
 from crosscut.domain.reuse import ReusePair
+from crosscut.media.fingerprints import FingerprintWriter
+from crosscut.media.keyframes import write_fingerprints
+from crosscut.media.source import open_source
+from crosscut.store.fingerprints import FINGERPRINTS, store_fingerprints
+from crosscut.store.folder import Folder
+from crosscut.store.stages import Stages
 
 PIECES, PIECES_IN_A_REEL = 60, 4
 SIZES = [(320, 180), (256, 192), (224, 126), (240, 160)]
@@ -259,10 +265,32 @@ def listing(videos: Path, work: Path) -> None:
             print(pair.a, pair.b, pair.score)
 
 
+def fingerprinting(videos: Path, work: Path) -> None:
+    """Times what fingerprints add to an ingest: making them from frames that are decoded anyway, and storing them."""
+    seconds, cost, size = 0.0, 0.0, 0
+
+    class TimedWriter(FingerprintWriter):
+        def add(self, *frame: Any) -> None:
+            nonlocal cost
+            began = time.thread_time()
+            super().add(*frame)
+            cost += time.thread_time() - began
+
+    stages, written = Stages(Folder(work), "fingerprinting"), work / "written"
+    for path in sorted(videos.glob("*.mp4")):
+        with open_source(path, lambda seconds: None) as source, TimedWriter(written) as writer:
+            write_fingerprints(source, writer)
+        began = time.thread_time()
+        store_fingerprints(stages, written)
+        cost += time.thread_time() - began
+        seconds, size = seconds + Clip(path).length, size + stages.path(FINGERPRINTS).stat().st_size
+    print(f"an hour of video costs {cost / seconds * 3600:.1f} s of CPU and {size / seconds * 3600 / 1e6:.1f} MB")
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("measure", choices=["accuracy", "growth", "listing"])
-    parser.add_argument("videos", type=Path, help="a folder of short clips, or for `listing` of any videos")
+    parser.add_argument("measure", choices=["accuracy", "growth", "listing", "fingerprinting"])
+    parser.add_argument("videos", type=Path, help="a folder of short clips, or for the last two of any videos")
     parser.add_argument("work", type=Path, help="a folder in which generated videos are kept between runs")
     parser.add_argument("--seed", type=int, default=2)
     arguments = parser.parse_args()
@@ -271,6 +299,8 @@ def main() -> None:
         accuracy(arguments.videos, arguments.work, arguments.seed)
     elif arguments.measure == "growth":
         growth(arguments.videos, arguments.work, arguments.seed)
+    elif arguments.measure == "fingerprinting":
+        fingerprinting(arguments.videos, arguments.work)
     else:
         listing(arguments.videos, arguments.work)
 

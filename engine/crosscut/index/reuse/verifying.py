@@ -18,7 +18,7 @@ _SEED_REACH = 4  # fingerprints on each side of a proposed point, on which the f
 _STRIDE = 24  # fingerprints that are compared at a time, at one offset
 _JUDGED_TOGETHER = 96
 _GIVE_UP = 2.5  # a match is followed until its sum of gains has fallen this far below its best
-_CLEAR_MOTION = 0.05  # the square of a softened change that is too large to come from encoding
+_NOISE, _CLEAR_MOTION = 0.014, 0.05  # the squares of softened changes that grain or encoding can cause, and cannot
 _BLANK_RANGE = 4  # levels
 _BY_CHANCE = 0.45  # the correlation that unrelated motion, or an unrelated picture, may reach after a fit
 _LEAST_SCORE, _LEAST_PICTURE, _LEAST_EVIDENCE = 0.72, 0.6, 4.0
@@ -50,7 +50,8 @@ class _Steps:
         own, (other,) = alignment.pictures(first, last + 1)
         self._motions = motion_of(own), motion_of(other)
         strength = np.maximum(*(mean_product(motion, motion) for motion in self._motions))
-        self.movement = np.minimum(strength / _CLEAR_MOTION, 1)  # 0 for a still, and 1 if either video clearly moves
+        # This is 0 for a still, and 1 if either video clearly moves.
+        self.movement = np.clip((strength - _NOISE) / (_CLEAR_MOTION - _NOISE), 0, 1)
         self.motion_agreement = _correlation(*self._motions)
         pictures = _correlation(detail_of(own), detail_of(other))
         self.picture_agreement = np.minimum(pictures[1:], pictures[:-1])
@@ -152,7 +153,7 @@ def _judged(legs: list[_Leg], video: int) -> Verified | None:
     # Videos that were made from one template, or with one program, share small movements such as a menu that opens.
     # So motion in a small part of the picture counts for less, unless it agrees almost exactly.
     breadth = np.sqrt(np.clip(np.median(area) / _BROAD_MOTION, 0.15, 1))
-    exactness = np.clip((min(score, np.median(picture)) - 0.88) / 0.08, 0, 1)
+    exactness = np.clip((min(score, np.median(picture)) - 0.91) / 0.06, 0, 1)
     evidence = motions * max(breadth, exactness)
     if score < _LEAST_SCORE or np.median(picture) < _LEAST_PICTURE or evidence < _LEAST_EVIDENCE:
         return None

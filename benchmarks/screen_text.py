@@ -1,12 +1,13 @@
 """How often a generated name strap over real footage is found first, and what reading the text on screen costs.
 
-    python benchmarks/screen_text.py straps DATA WORK [--count 100] [--seed 0] [--fonts FOLDER]
+    python benchmarks/screen_text.py straps DATA WORK [--count 100] [--seed 1] [--fonts FOLDER]
     python benchmarks/screen_text.py clips DATA WORK
 
 DATA has the folders `clips` and `videos`. The videos that are made, and the collection, are kept in WORK.
 
 `straps` draws a name, and usually a role, over pieces of both. They are ingested with the default models beside the
-real videos, and each name is searched for with the default recipe.
+real videos, and each name is searched for with the default recipe. The reader and the channel were tuned on the
+seeds 0 and 7.
 `clips` reads the clips as they are. It searches for their descriptions with the text on screen and without, and writes
 a sheet of every line that was read, on which to count those that are not really there.
 """
@@ -171,12 +172,13 @@ def run_clips(arguments: argparse.Namespace) -> None:
     with Collection(arguments.work / "collection") as collection:
         collection.ingest(arguments.data / "clips", screen_text=False)
         read_and_report(collection)
-        for weight in (0, 1):
-            recipe = collection.recipes.adjusted(collection.recipes.get("default"), [f"screen={weight}"], "search")
+        default = collection.recipes.get("default")
+        without = collection.recipes.adjusted(default, ["screen=0"], "search")
+        for label, recipe in (("without", without), ("with", default)):
             right = sum(
                 collection.search(one["query"], 1, recipe).hits[0].span.video == one["video"] for one in queries
             )
-            print(f"S@1 of {len(queries)} descriptions with screen={weight}: {100 * right / len(queries):.1f}")
+            print(f"S@1 of {len(queries)} descriptions {label} the text on screen: {100 * right / len(queries):.1f}")
         lines = [(one.name, line) for one in collection.status() for line in collection.screen_text.lines(one.name)]
         sheet = Image.new("RGB", (8 * 240, -(-len(lines) // 8) * 200))
         for number, (video, line) in enumerate(lines):
@@ -195,7 +197,7 @@ def main() -> None:
     parser.add_argument("data", type=Path)
     parser.add_argument("work", type=Path)
     parser.add_argument("--count", type=int, default=100)
-    parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--fonts", type=Path, default=Path("/usr/share/fonts"), help="It has Liberation or DejaVu.")
     arguments = parser.parse_args()
     (run_straps if arguments.part == "straps" else run_clips)(arguments)

@@ -49,6 +49,6 @@ def write_programmes(folder):
     write_pan(folder / "interview.mp4", 1, 10, strap=(3.3, 6.3))
     (folder / "interview.srt").write_text("1\n00:00:01,000 --> 00:00:08,000\nThe ferry leaves at noon.\n")
     write_pan(folder / "report.mp4", 2, 6, strap=(1, 4), lines=STRAP[:1])
-    slides = [(30, ["Glacier survey"]), (40, ["Ice cores"]), (30, ["Ferry times"])]
+    slides = [(30, ["NorthSea survey"]), (40, ["Ice cores"]), (30, ["Ferry times"])]
     write_slides(folder / "lecture.mp4", slides, logo=["Fjord News"], backgrounds=(3, 4, 5))
     return folder

@@ -93,6 +93,14 @@ def test_mentions_say_which_source_has_the_words(on_screen, cli):
     assert (mention.before, mention.text, mention.after) == ("Harbour ", "Master Port", " of Bergen")
 
 
+@pytest.mark.parametrize("query", ["north sea", "northsea", '"sea survey"'])
+def test_words_that_run_together_are_found_whole_and_apart(on_screen, query):
+    ranking = on_screen.search(query, recipe="screen")
+    assert ranking.hits[0].strength == "strong"
+    assert on_screen.match(query, ranking, ranking.hits[0]).written.text == "NorthSea survey"
+    assert [one.before + one.text + one.after for one in on_screen.mentions(query)] == ["NorthSea survey"]
+
+
 def test_a_logo_is_found_once_and_links_nothing(on_screen):
     assert len(list(on_screen.segments("lecture"))) >= 3
     assert [hit.span.video for hit in on_screen.search("fjord news", recipe="screen").hits] == ["lecture"]

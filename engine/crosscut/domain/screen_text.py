@@ -1,12 +1,14 @@
 """Defines the text that was read in a video's pictures."""
 
 from dataclasses import dataclass
+from itertools import pairwise
 
 from crosscut.domain.mentions import SCREEN
 from crosscut.domain.quotes import WrittenText
 from crosscut.domain.spans import Span
 
 HOW_TO_READ = "`crosscut ingest --screen-text` reads it"
+POSSIBLE_SPACE = "\u2011"  # a hyphen that the reader never gives
 
 Box = tuple[float, float, float, float]  # left, top, right and bottom
 
@@ -27,6 +29,17 @@ class ScreenLine:
     picture: int
     seen_at: float
     is_logo: bool = False
+
+    @property
+    def searchable(self) -> str:
+        """The text with a hyphen wherever a capital follows a small letter, since the reader may have lost a space.
+
+        A word with a hyphen is found whole and by its parts, so both "YouTube" and the "Bergen" of "PortBergen" are.
+        """
+        return "".join(
+            POSSIBLE_SPACE + letter if before.islower() and letter.isupper() else letter
+            for before, letter in pairwise(" " + self.text)
+        )
 
     @property
     def written(self) -> WrittenText:

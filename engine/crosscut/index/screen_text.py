@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from crosscut.domain.mentions import SCREEN, Mention
-from crosscut.domain.screen_text import ScreenLine
+from crosscut.domain.screen_text import POSSIBLE_SPACE, ScreenLine
 from crosscut.domain.spans import Span
 from crosscut.index.model import IndexedModel
 from crosscut.index.occurrences import Occurrences
@@ -20,7 +20,7 @@ def lines_in(model: IndexedModel, span: Span) -> list[ScreenLine]:
 
 def text_to_link(model: IndexedModel, span: Span) -> str:
     """Returns each of a span's lines once. Logos are left out, since they would link all of a channel's videos."""
-    return "\n".join(dict.fromkeys(line.text for line in lines_in(model, span) if not line.is_logo))
+    return "\n".join(dict.fromkeys(line.searchable for line in lines_in(model, span) if not line.is_logo))
 
 
 def videos_not_read(model: IndexedModel) -> list[str]:
@@ -45,13 +45,17 @@ class ScreenMentions:
             yield replace(
                 mention,
                 end=_real_end(mention, logos),
-                text=mention.text.replace("\n", " "),
-                before=mention.before.rpartition("\n")[2],
-                after=mention.after.partition("\n")[0],
+                text=_as_read(mention.text),
+                before=_as_read(mention.before.rpartition("\n")[2]),
+                after=_as_read(mention.after.partition("\n")[0]),
             )
+
+
+def _as_read(indexed: str) -> str:
+    return indexed.replace("\n", " ").replace(POSSIBLE_SPACE, "")
 
 
 def _real_end(mention: Mention, logos: Sequence[ScreenLine]) -> float:
     """The index holds only one moment of a logo."""
-    own = (line.end for line in logos if line.start == mention.start and mention.text in line.text)
+    own = (line.end for line in logos if line.start == mention.start and mention.text in line.searchable)
     return next(own, mention.end)

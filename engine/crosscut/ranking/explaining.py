@@ -8,7 +8,7 @@ import numpy as np
 from crosscut.base.vectors import Vectors, earliest_best
 from crosscut.domain.mentions import SCREEN
 from crosscut.domain.quotes import CrossMatch
-from crosscut.domain.screen_text import ScreenLine
+from crosscut.domain.screen_text import POSSIBLE_SPACE, ScreenLine
 from crosscut.domain.segments import Segment
 from crosscut.domain.spans import Span
 from crosscut.index.bm25 import Bm25
@@ -59,8 +59,12 @@ def shared_on_screen(model: IndexedModel, anchor: Span, target: Span) -> SharedO
     text = model.timed_text(SCREEN)
     idf = Bm25(text, text.keywords(text_to_link(model, anchor), stop_words=False)).idf
     lines = {line.text: line for line in reversed(lines_in(model, target))}
-    found = {line: text.found_in(line.text, target.video, idf) for line in lines.values() if not line.is_logo}
-    words = sorted((-idf[keyword], forms[0]) for own in found.values() for keyword, forms in own.items())
+    found = {line: text.found_in(line.searchable, target.video, idf) for line in lines.values() if not line.is_logo}
+    words = sorted(
+        (-idf[keyword], forms[0].replace(POSSIBLE_SPACE, ""))
+        for own in found.values()
+        for keyword, forms in own.items()
+    )
     best = max(found, key=lambda line: sum(idf[keyword] for keyword in found[line]), default=None)
     return SharedOnScreen(list(dict.fromkeys(word for _, word in words))[:_WORDS], best if words else None)
 

@@ -16,6 +16,7 @@ _SHORT = 4  # letters; textures and shapes are taken for lines of this length or
 _MOMENT = 0.5  # seconds
 _LONGEST_GAP = 1.0  # seconds for which a line can be lost, and still be the same one
 _LONGEST_MISREADING = 2.0  # seconds
+_SURER = 0.02  # a reading with this much more confidence is kept, however brief
 _ALIKE = 80  # of 100, between a line and its misreading
 _LOGO_SHARE, _LOGO_SECONDS = 0.6, 45.0  # a line is a logo if it is on screen for more than both
 
@@ -84,7 +85,8 @@ def _is_misreading_of(line: ScreenLine, other: ScreenLine) -> bool:
     if _seconds(other) < 2 * _seconds(line) or not is_same_place(line.box, other.box):
         return False
     own, others = letters(line.text), letters(other.text)
-    return own != others and _could_be(own, others)
+    is_less_sure = line.confidence <= other.confidence + _SURER
+    return own != others and (own in others or is_less_sure) and _could_be(own, others)
 
 
 def _could_be(reading: str, line: str) -> bool:

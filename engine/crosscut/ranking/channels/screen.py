@@ -1,4 +1,4 @@
-"""BM25 between the query's words and the text that is on screen in each row."""
+"""Compares the query's words with the text that is on screen in each row."""
 
 from collections.abc import Hashable, Sequence
 
@@ -6,6 +6,7 @@ import numpy as np
 
 from crosscut.base.errors import CrosscutError
 from crosscut.base.vectors import Mask, Rows, Vectors, best_first
+from crosscut.domain.controls import BOTH_KINDS
 from crosscut.domain.hits import Hit
 from crosscut.domain.mentions import SCREEN
 from crosscut.domain.quotes import WrittenText
@@ -25,6 +26,7 @@ from crosscut.ranking.queries.sequences import sequence_scores
 from crosscut.ranking.scope import Scope, Similarities, Sources
 from crosscut.text.query_syntax import Step
 
+_BM25_SHARE = 0.25
 _STRONG_LINK = 0.5
 _WORDS_FOR_A_LINK = 3  # an anchor that shows fewer counts for less, since one word is often just a sign
 _MOST_LINES = 3  # that are shown as a hit's text
@@ -35,9 +37,9 @@ class Screen(Channel):
     label = "text on screen"
     help = "The weight of words that are on screen, such as names, titles and slides."
     indexed = True
-    search_weight, link_weight = 1.0, 0.5
-    search_spread = 0.1
-    standardised = ("anchor",)
+    search_weight, link_weight = 1.5, 0.5
+    search_spread = 0.15
+    standardised = BOTH_KINDS
 
     def has_data(self, model: IndexedModel, sources: Sources) -> bool:
         return sources.manifest().screen_text and bool(model.whole.timed_text(SCREEN).lengths.any())
@@ -96,7 +98,8 @@ class Screen(Channel):
             return WrittenText(SCREEN, first.before + first.text + first.after, first.start, first.end)
         text, lines = model.timed_text(SCREEN), lines_in(model, span)
         idf = Bm25(text, _wanted_keywords(query)).idf
-        found = {one: set(text.found_in(one, span.video, idf)) for one in {line.text for line in lines}}
+        searchable = {line.text: line.searchable for line in lines}
+        found = {read: set(text.found_in(one, span.video, idf)) for read, one in searchable.items()}
         if not (best := _best_lines([line for line in lines if found[line.text]], found, idf)):
             return None
         start, end = max(line.start for line in best), min(line.end for line in best)
@@ -132,16 +135,18 @@ def _anchor_scores(query: AnchorQuery, scope: Scope) -> Vectors | None:
 def _step_scores(scope: Scope, step: Step) -> tuple[Vectors, Mask] | None:
     """Returns each row's score, and whether it shows a word that is wanted. None if the step has no words.
 
-    Much text on screen is incidental, such as a sign or a menu. So BM25 is multiplied by the share of the keywords
-    that the row has, and one word of a long query counts for little. A shot has no BM25, and takes that share twice.
+    Much text on screen is incidental, such as a sign or a menu. So the score is the square of the share of the keywords
+    that the row has, and one word of a long query counts for little. BM25 has only a small say, since a name is no less
+    on screen for having a page of text behind it.
     """
     text = scope.model.timed_text(SCREEN)
     parts = [(part, keywords) for part in step.parts if not part.picture and (keywords := text.keywords(part.text))]
     values, found = np.zeros(len(scope), np.float32), np.zeros(len(scope), bool)
     for part, keywords in parts:
         bm25 = Bm25(text, keywords)
-        coverage = text.coverage(scope.table, bm25.idf)
-        scores = coverage * (bm25.of_rows() if scope.table is scope.model else coverage)
+        scores = text.coverage(scope.table, bm25.idf) ** 2
+        if scope.table is scope.model:
+            scores *= 1 - _BM25_SHARE + _BM25_SHARE * bm25.of_rows()
         values += np.float32(part.weight) * scores
         if part.weight > 0:
             found |= scores > 0

@@ -92,7 +92,9 @@ def _screen_track(video: Video) -> Track:
     lines = screen_lines(video)
     logos = one_of_each_logo(lines)
     pieces = [
-        Word(line.start, min(line.end, line.start + _LOGO_SECONDS) if line.is_logo else line.end, f"\n{line.text}")
+        Word(
+            line.start, min(line.end, line.start + _LOGO_SECONDS) if line.is_logo else line.end, f"\n{line.searchable}"
+        )
         for line in lines
         if not line.is_logo or line in logos
     ]

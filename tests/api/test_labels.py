@@ -99,6 +99,7 @@ def test_bad_input_is_refused_and_loses_nothing(topics, bring, by_video, cli, mo
         ("video,start,end,label\nt0_00000,9,5,ice", "line 2: a span must"),
         ("video,start,end,label\nt0_00000,0,20000,ice", "milliseconds"),
         ("video,start,end,label\nt0_00000,1,2,ice", "holds the middle of a segment"),
+        ("video,label\nt0_00000,ice\nt1_00001,#N/A", "may mean that there is no label"),
         ("video,start_ms,end_ms,label\nt0_00000,0,20000,ice", "cannot tell what"),
     ):
         assert cause in bring(text, "--replace", status=2)

@@ -175,6 +175,16 @@ def test_a_cue_of_a_few_words_is_placed_wherever_the_samples_divide_it(offset):
         assert worst_error([cue], cues, verdict) < 0.8 and (offset or verdict.retiming == Retiming())
 
 
+def test_a_right_cue_whose_words_are_said_twice_stays():
+    said = talk(90)
+    sampled, _ = first_stretches([(cue.start, cue.end) for cue in said])[0]
+    source = next(cue for cue in said if cue.end > sampled)
+    said.append(retimed([source], Retiming(offset=100 - source.start))[0])
+    said += retimed(talk(12, 1), Retiming(offset=said[-1].end))
+    repeated = next(cue for cue in said if cue.start == 100)
+    assert check(said, subtitles([repeated])).retiming == Retiming()
+
+
 def test_a_corrected_name_is_not_moved_to_where_it_was_recognised_rightly():
     said = "we asked christine lagard about prices and christine lagarde said that they would fall again soon"
     words = tuple(Word(1 + 0.5 * n, 1.5 + 0.5 * n, f" {text}") for n, text in enumerate(said.split()))

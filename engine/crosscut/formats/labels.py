@@ -19,6 +19,8 @@ from crosscut.formats.locations import LineError
 from crosscut.formats.table_reading import Table, TableFormat
 from crosscut.formats.times import TimeParser
 
+_NO_VALUE = frozenset({"na", "n/a", "#n/a", "nan", "null"})  # as spreadsheets, R and pandas write it
+
 
 def read_labels(path: Path, column: str, notes: list[str]) -> list[Label]:
     """Returns each label once. `column` is the heading, or the name of the array, that has them."""
@@ -28,6 +30,8 @@ def read_labels(path: Path, column: str, notes: list[str]) -> list[Label]:
         raise CrosscutError(f"no row has a label in {shown(column)}")
     if blank := sum(not row.label for row in rows):
         notes.append(f"passed over {counted(blank, 'row')} with no label")
+    if missing := sorted({shown(row.label) for row in labels if row.label.casefold() in _NO_VALUE}):
+        raise CrosscutError(f"{listed(missing)} may mean that there is no label: empty those cells, or respell it")
     spellings = defaultdict(set)
     for row in labels:
         spellings[row.label.casefold()].add(row.label)

@@ -76,8 +76,8 @@ class StoredVectors:
         return replace(self, videos=kept, spans=spans, vectors=self.vectors[rows])
 
     def _crc(self, with_vectors: bool) -> str:
-        crc = zlib.crc32(self.spans, zlib.crc32(json.dumps([self.videos, self.queries]).encode()))
-        return str(zlib.crc32(self.query_vectors, zlib.crc32(self.vectors, crc)) if with_vectors else crc)
+        crc = zlib.crc32(self.spans.data, zlib.crc32(json.dumps([self.videos, self.queries]).encode()))
+        return str(zlib.crc32(self.query_vectors.data, zlib.crc32(self.vectors.data, crc)) if with_vectors else crc)
 
 
 def content_hash(*parts: object) -> str:
@@ -86,7 +86,7 @@ def content_hash(*parts: object) -> str:
     for part in parts:
         if isinstance(part, np.ndarray):
             digest.update(serial.dump(part.shape))
-            digest.update(np.ascontiguousarray(part))
+            digest.update(np.ascontiguousarray(part).data)
         else:
             digest.update(serial.dump(part))
     return digest.hexdigest()

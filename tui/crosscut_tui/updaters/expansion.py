@@ -37,7 +37,8 @@ class ExpansionLoader:
 
     def _uses_keywords_alone(self) -> bool:
         weights, channels = self._session.recipe.weights or {}, self._session.collection.registry.channels
-        return [name for name, weight in weights.items() if weight and "search" in channels[name].kinds] == ["keywords"]
+        used = [name for name, channel in channels.items() if weights.get(name) and "search" in channel.kinds]
+        return used == ["keywords"]
 
     def _withhold(self, why: str) -> None:
         self._screen.background.cancel("expansion")

@@ -91,6 +91,7 @@ class ImportedChannel(Channel):
         """Returns the query's vector, after the recipe's context and feedback, or None if it has none."""
 
         def make() -> Vectors | None:
+            vector: Vectors | None
             if isinstance(query, AnchorQuery):
                 vector = self._anchor_vector(query, scope.recipe.context)
             else:

@@ -6,10 +6,11 @@ from dataclasses import replace
 from crosscut.domain.analysis import Written
 from crosscut.domain.intervals import Interval
 from crosscut.domain.transcript_choice import Retiming
-from crosscut.speech.checking.brief import brief_retiming
-from crosscut.speech.checking.matching import TranscriptIndex, heard_tokens
+from crosscut.speech.checking.brief import MAX_BRIEF_WEIGHT, BriefTranscript
+from crosscut.speech.checking.matching import TranscriptIndex
 from crosscut.speech.checking.samples import Sample, further_stretches
 from crosscut.speech.checking.verdict import Verdict, judge
+from crosscut.speech.intervals import merged
 from crosscut.speech.language import written_language
 
 # The languages of which even Whisper's small models get most words right. In any other, a transcript that is unlike
@@ -18,7 +19,6 @@ _WELL_KNOWN_LANGUAGES = frozenset({"ca", "de", "en", "es", "fr", "it", "ja", "nl
 _SURE_LANGUAGE = 0.7
 _MAX_PARTS = 6
 _MIN_PART_CHARACTERS = 100
-_MAX_BRIEF_WEIGHT = 200  # about forty words, which two or three samples hold
 _MAX_FURTHER_ROUNDS = 2  # for all of a video's transcripts together
 
 
@@ -39,14 +39,15 @@ class Checker:
         """Judge a transcript whose times are as `start` makes them. More is heard only if the samples leave doubt."""
         index = TranscriptIndex(transcript.cues)
         verdict, to_verify = judge(index, start, self._speech, self._samples)
+        brief = BriefTranscript(transcript.cues, start) if index.weight <= MAX_BRIEF_WEIGHT else None
+        if brief and to_verify:
+            to_verify = merged([*to_verify, *brief.own_times])
         if self._rounds_left and (stretches := further_stretches(self._speech, to_verify, self._samples)):
             self._rounds_left -= 1
             self._samples += self._hear(stretches)
             verdict, _ = judge(index, start, self._speech, self._samples)
-        if verdict.retiming == start and verdict.finding != "other cut" and index.weight <= _MAX_BRIEF_WEIGHT:
-            heard = sorted((token for one in self._samples for token in heard_tokens(one)), key=lambda one: one.time)
-            if found := brief_retiming(transcript.cues, start, heard):
-                return Verdict("agrees", *found)
+        if brief and verdict.finding != "other cut":
+            verdict = brief.reviewed(verdict, self._samples)
         is_unlike = verdict.finding in ("other programme", "notes", "unclear speech", "unsure")
         if is_unlike and not self._can_refute(transcript):
             return replace(verdict, finding="weak language")

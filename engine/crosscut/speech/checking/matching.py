@@ -1,7 +1,7 @@
 """Finds the places in a transcript that say what was heard in a sample, allowing for other wording."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from difflib import SequenceMatcher
 from functools import cached_property
@@ -42,6 +42,11 @@ class Match:
     """Tokens that were heard in a sample, each with the same token of the transcript, in order."""
 
     pairs: tuple[tuple[Token, Token], ...]
+
+    @classmethod
+    def of(cls, heard: Sequence[Token], written: Sequence[Token], blocks: Iterable[tuple[int, int, int]]) -> "Match":
+        """Each block has a position in `heard`, one in `written`, and the number of tokens that agree from there."""
+        return cls(tuple((heard[a + step], written[b + step]) for a, b, size in blocks for step in range(size)))
 
     @cached_property
     def weight(self) -> int:
@@ -110,13 +115,9 @@ class TranscriptIndex:
         return [band * _BAND for band in sorted(votes, key=preference)[:_MAX_PLACES]]
 
     def _align(self, heard: Sequence[Token], place: int) -> Match:
-        return aligned(heard, self._tokens[max(place - _BAND, 0) : max(place + len(heard) + _BAND, 0)])
-
-
-def aligned(heard: Sequence[Token], written: Sequence[Token]) -> Match:
-    matcher = SequenceMatcher(None, [one.text for one in heard], [one.text for one in written], autojunk=False)
-    blocks = matcher.get_matching_blocks()
-    return Match(tuple((heard[a + step], written[b + step]) for a, b, size in blocks for step in range(size)))
+        written = self._tokens[max(place - _BAND, 0) : max(place + len(heard) + _BAND, 0)]
+        matcher = SequenceMatcher(None, [one.text for one in heard], [one.text for one in written], autojunk=False)
+        return Match.of(heard, written, matcher.get_matching_blocks())
 
 
 def written_tokens(cue: Cue) -> list[Token]:

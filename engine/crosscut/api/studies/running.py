@@ -17,7 +17,7 @@ from crosscut.api.studies.output import AS_RUN, OutputFolder
 from crosscut.api.studies.planning import Plan, plan_study
 from crosscut.api.studies.ranking import Lists, Ranking
 from crosscut.api.studies.scoring import Scorer, Scores
-from crosscut.api.studies.workspace import Stages, Workspace
+from crosscut.api.studies.workspace import Downloads, Stages, Workspace
 from crosscut.base import limits
 from crosscut.base.progress import Progress
 from crosscut.base.text_files import read_text
@@ -99,7 +99,7 @@ class _Run:
         self._workspace = Workspace(
             *(folder.work, source, self._models, kept_rows(self._study.kept), self._study.captioner),
             *(inputs.channels, inputs.lender, plugins, inputs.device, stages),
-            stack.enter_context(closing(QueryEncoders(stages))),
+            stack.enter_context(closing(QueryEncoders(Downloads(inputs.progress)))),
         )
 
     def run(self, file: Path) -> StudyResult:

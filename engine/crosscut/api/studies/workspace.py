@@ -37,11 +37,20 @@ from crosscut.store.manifest import ModelRecord
 from crosscut.store.vector_store import vectors_path
 
 
-class Stages(Progress):
-    """Shows the stages of the work under a `title`. It drops notes, whose advice is for people's own collections."""
+class Downloads(Progress):
+    """Passes on only the start of a download. A query's encoder would end the ranking's stage after every query."""
 
     def __init__(self, progress: Progress) -> None:
-        self._progress, self.title = progress, ""
+        self._progress = progress
+
+    def downloading(self, name: str) -> None:
+        self._progress.downloading(name)
+
+
+class Stages(Downloads):
+    """Shows the stages of the work under a `title`. It drops notes, whose advice is for people's own collections."""
+
+    title = ""
 
     def begin(self, stage: str, total: float | None = None) -> None:
         self._progress.begin(f"{self.title}: {stage}" if self.title else stage, total)

@@ -117,7 +117,7 @@ def _download(name: str, commit: str | None, progress: Progress) -> Path:
     from httpx2 import HTTPError
     from huggingface_hub import constants, errors, snapshot_download
 
-    progress.downloading(name)
+    progress.begin_download(name)
     try:
         folder = Path(snapshot_download(name, revision=commit, allow_patterns=_FILES))
     except (errors.HFValidationError, errors.RepositoryNotFoundError) as error:

@@ -16,7 +16,7 @@ class Progress:
     def end(self) -> None:
         """Report that no stage is running, so that another library may use the terminal."""
 
-    def downloading(self, name: str) -> None:
+    def begin_download(self, name: str) -> None:
         """Report that a model's download starts. The library that downloads it draws its own bars on stderr."""
         self.end()
 

@@ -99,7 +99,7 @@ class _ReportedStages(Progress, threading.local):
     def begin(self, stage: str, total: float | None = None) -> None:
         self.send({"stage": stage})
 
-    def downloading(self, name: str) -> None:
+    def begin_download(self, name: str) -> None:
         self.begin(f"downloading {name}")
 
 

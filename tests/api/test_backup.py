@@ -6,6 +6,7 @@ import pytest
 
 from crosscut import Collection, CrosscutError, Recipe, Span
 from crosscut.base import serial
+from crosscut.domain.additions import ImportedVectors
 from crosscut.domain.adhoc_settings import SearcherSettings
 from crosscut.domain.captions import IMPORTED, Caption
 from crosscut.domain.corrections import Correction, Place
@@ -47,6 +48,8 @@ def full(stored, tmp_path):
     Decisions(user_data).set_choices("fruit_citrus", Choices(tmp_path, 2, "fr"))
     Decisions(user_data).set_settings("wide", ModelSettings().changed(hidden=2000))
     user_data.searchers.put("w2vv", serial.dump(SearcherSettings(features=("wide",))).decode())
+    user_data.channels.put("mine", serial.dump(ImportedVectors("a" * 64, "mine.npz", 3, 8)).decode())
+    stored.labels.import_file(write(tmp_path / "kinds.csv", ["video,label", "fruit_citrus,fruit"]))
     user_data.studies.put("first", "crosscut_study = 1\n")
     stored.recipes.save(Recipe("widely", model="wide"))
     user_data.identities.register("gone", "0" * 32, 9.0)

@@ -105,6 +105,7 @@ class RecipesScreen(BaseScreen):
             path, studies = new_file(typed), session.collection.studies
             name, topics = "_".join(path.stem.split()), session.is_search
             self._message = f"saving {path.name}…"
+            self._lines.redraw()
             self.background.start("study", lambda _: studies.save(name, [chosen, in_use], path, topics=topics), show)
 
         await self.ask(f"Save a study of {in_use.name} against {chosen.name} as", save, "study.toml")

@@ -1,18 +1,20 @@
 """Looks up some points in the graph, and lets their neighbours vote for a video and an offset in time."""
 
-from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
 
-from crosscut.index.reuse.graph import PointGraph, labels_of, numbers_of, place_of, videos_of
+from crosscut.base.vectors import Rows
+from crosscut.index.reuse.graph import Labels, PointGraph, labels_of, numbers_of, place_of, videos_of
 from crosscut.index.reuse.points import Points
+from crosscut.index.reuse.resampling import Array
 from crosscut.index.reuse.verifying import SHORTEST
 
 _ZOOMS = (1.0, 0.75, 1.33)  # for a copy that is cropped as much as this one, more, or less
 _NEIGHBOURS = 10
 _LEAST_COSINE = 0.5
+_OFFSETS = 2**26  # more than the offsets between any two videos, so that a video and an offset make one number
 
 
 @dataclass(frozen=True)
@@ -46,21 +48,29 @@ def proposals(graph: PointGraph, video: int, points: Points) -> Iterator[Proposa
     leads = (cosines - floors) / (1.02 - floors)
     queries, columns = (leads > 0).nonzero()
     order = np.argsort(-leads[queries, columns], kind="stable")
-    chosen = queries[order], columns[order]
+    queries, columns = queries[order], columns[order]
+    labels, offsets, leads = labels[queries, columns], offsets[queries, columns], leads[queries, columns]
 
-    votes: dict[tuple[int, int], float] = defaultdict(float)
-    best: dict[tuple[int, int], tuple[int, int]] = {}
-    voted: set[tuple[int, int]] = set()
-    values = (chosen[0], labels[chosen], videos_of(labels[chosen]), offsets[chosen], leads[chosen])
-    for query, label, other, offset, lead in zip(*(column.tolist() for column in values), strict=True):
-        if (label, offset) not in voted:
-            voted.add((label, offset))
-            votes[other, offset] += lead**3
-            best.setdefault((other, offset), (query, label))
+    for best in _elected(labels, offsets, leads):
+        zoom, point = divmod(int(queries[best]), len(points))
+        row, column = points.places[point]
+        other, other_place = int(videos_of(labels[best])), place_of(int(labels[best]))
+        yield Proposal(int(points.numbers[point]), (row, column), other, int(offsets[best]), other_place, _ZOOMS[zoom])
 
-    for other, offset in sorted(votes, key=votes.__getitem__, reverse=True):
-        if votes[other, offset] >= max(votes.get((other, offset + step), 0) for step in (-1, 1)):
-            query, label = best[other, offset]
-            zoom, point = divmod(query, len(points))
-            row, column = points.places[point]
-            yield Proposal(int(points.numbers[point]), (row, column), other, offset, place_of(label), _ZOOMS[zoom])
+
+def _elected(labels: Labels, offsets: Labels, leads: Array) -> Rows:
+    """Returns the position of the best neighbour of each video and offset, those with the most votes first.
+
+    The neighbours come best first. An offset is passed over if the next one has more votes, since a fit covers both.
+    """
+    if not len(labels):
+        return np.zeros(0, np.intp)
+    choices, bests, chosen = np.unique(videos_of(labels) * _OFFSETS + offsets, return_index=True, return_inverse=True)
+    _, points = np.unique(labels, return_inverse=True)
+    _, voters = np.unique(points * len(choices) + chosen, return_index=True)  # A point votes once for an offset.
+    votes = np.bincount(chosen[voters], leads[voters] ** 3)
+    are_adjacent, is_beaten = np.diff(choices) == 1, np.zeros(len(choices), bool)
+    is_beaten[:-1] |= are_adjacent & (votes[:-1] < votes[1:])
+    is_beaten[1:] |= are_adjacent & (votes[1:] < votes[:-1])
+    elected: Rows = bests[~is_beaten][np.argsort(-votes[~is_beaten], kind="stable")]
+    return elected

@@ -37,7 +37,7 @@ RATES = [10, 12, 15, 24, 25]
 CAPTION = "the minister said today that live from the scene breaking news weather sport archive pictures"
 WORDS = CAPTION.split()
 # The pictures' vectors play no part in `reuse`, so a small encoder saves time.
-ENCODERS = {"text_encoder": "word2vec", "visual_encoder": "resnet18:timm/resnet18.a1_in1k"}
+ENCODERS: dict[str, Any] = {"text_encoder": "word2vec", "visual_encoder": "resnet18:timm/resnet18.a1_in1k"}
 
 
 class Clip:
@@ -52,9 +52,9 @@ class Clip:
         with av.open(str(self.path)) as container:
             for frame in container.decode(video=0):
                 picture = None
-                while times and times[-1] < frame.time + float(frame.duration * frame.time_base):
+                while times and times[-1] < frame.time + float(frame.duration * (frame.time_base or 0)):
                     times.pop()
-                    yield (picture := picture or frame.to_image())
+                    yield (picture := picture or Image.fromarray(frame.to_ndarray(format="rgb24")))
                 if not times:
                     return
 
@@ -123,7 +123,7 @@ class Reel:
 
     def add(self, pictures: Iterable[Image.Image]) -> None:
         for picture in pictures:
-            frame = av.VideoFrame.from_image(picture)
+            frame = av.VideoFrame.from_ndarray(np.asarray(picture))
             frame.pts, frame.time_base = self._count, Fraction(1, self.rate)
             self._container.mux(self._stream.encode(frame))
             self._count += 1
@@ -142,15 +142,15 @@ def make_videos(clips_folder: Path, out: Path, seed: int) -> list[dict[str, obje
     stretches = [(clip, start) for clip in clips[PIECES:] for start in range(0, int(clip.length) - 3, 4)]
     chance.shuffle(stretches)
     out.mkdir(parents=True)
-    for clip in originals:
-        (out / f"m_{clip.path.name}").symlink_to(clip.path.absolute())
+    for path in (one.path for one in originals):
+        (out / f"m_{path.name}").symlink_to(path.absolute())
     for number, first in enumerate(range(0, PIECES, PIECES_IN_A_REEL)):
         name = f"{'az'[number % 2]}_reel{number}"  # half are compared before their originals, and half after them
         reel = Reel(out / f"{name}.mp4", chance.choice(SIZES), chance.choice(RATES), chance.randint(23, 36))
         for clip in [*originals[first : first + PIECES_IN_A_REEL], None]:
             if stretches:
-                host, start = stretches.pop()
-                reel.add(picture.resize(reel.size) for picture in host.pictures(start, 4, reel.rate))
+                host, since = stretches.pop()
+                reel.add(picture.resize(reel.size) for picture in host.pictures(since, 4, reel.rate))
             if clip:
                 length = min(chance.choice([3, 4, 6, 9, 15]), clip.length)
                 start, alteration, at = chance.uniform(0, clip.length - length), Alteration.drawn(chance), reel.seconds

@@ -13,7 +13,7 @@ from crosscut.store.reuse_store import ReuseStore, reuse_folder
 from crosscut.store.stages import Stages
 from moving_footage import altered, collection_with_reuse, shot, write_footage
 
-FOLD = Recipe(extra={"fold_reuse": True})
+FOLD = Recipe(fold_reuse=True)
 PAIRS = [("archive", 4, 10, "bulletin", 3, 9), ("archive", 4, 10, "review", 5, 11), ("bulletin", 3, 9, "review", 5, 11)]
 
 

@@ -75,6 +75,7 @@ class Recipe:
     extra: dict[str, bool | float | str] = field(default_factory=dict)
     fit: Fit | None = None
     where: str = ""
+    fold_reuse: bool = False
 
     def __post_init__(self) -> None:
         require_name("recipe", self.name)

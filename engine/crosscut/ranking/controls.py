@@ -2,15 +2,6 @@
 
 from crosscut.domain.controls import SWITCH, TENTHS, Control
 
-FOLD_REUSE = Control(
-    "fold_reuse",
-    "fold reuse",
-    "Leave out targets with footage from the anchor or a higher target, as `crosscut reuse` found it.",
-    SWITCH,
-    default=False,
-    in_pools=False,
-    indexed=True,
-)
 CONTROLS = (
     Control(
         "missing",
@@ -64,7 +55,14 @@ CONTROLS = (
         in_pools=False,
         indexed=True,
     ),
-    FOLD_REUSE,
+    Control(
+        "fold_reuse",
+        "fold reuse",
+        "Leave out targets with footage from the anchor or a higher target, as `crosscut reuse` found it.",
+        SWITCH,
+        in_pools=False,
+        indexed=True,
+    ),
     Control(
         "same_video",
         "own video too",

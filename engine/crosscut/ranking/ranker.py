@@ -20,7 +20,6 @@ from crosscut.domain.spans import Span
 from crosscut.index.ann import AnnSearcher
 from crosscut.index.model import IndexedModel
 from crosscut.index.shots import Shots
-from crosscut.ranking.controls import FOLD_REUSE
 from crosscut.ranking.filters import filtered
 from crosscut.ranking.matching import match_in
 from crosscut.ranking.pools import pool_model, with_their_videos
@@ -90,7 +89,7 @@ class Ranker:
         if scored is None:
             return Ranking(query.anchor, recipe, [], {}, tuple(notes))
         scorer, scope = scored.scorer, scored.scorer.scope
-        if applied.value(FOLD_REUSE):
+        if applied.fold_reuse:
             from crosscut.ranking.folding import select_folded
 
             hits = select_folded(scope, asked if isinstance(asked, Span) else None, self._batches(scored), k, notes)

@@ -32,3 +32,17 @@ async def test_a_link_gives_the_words_that_both_sides_show(explore, on_screen):
         assert "on screen in both: Harbour, Master" in words_of(user, "target")
         await user.resize((120, 38))
         assert "on screen: Harbour Master" in words_of(user, "target")
+
+
+async def test_its_weight_ranks_as_on_the_command_line_or_else_says_how_to_get_it(explore, on_screen, cli):
+    async with explore(on_screen) as user:
+        await user.set(screen=3)
+        (linked,) = cli("link", "interview", 0, 10, "--set", "screen=3", "--json", "-c", on_screen.folder.root)
+        assert user.session.ranking.weights["screen"] == 3
+        assert [row.hit.score for row in user.session.rows] == [hit["score"] for hit in linked["targets"]]
+        await user.press("R")
+    on_screen.ingest(screen_text=False)
+    async with explore(on_screen) as user:
+        await user.choose("screen")
+        await user.press("right")
+        assert "ingest --screen-text" in user.messages and "screen" not in user.session.ranking.weights

@@ -30,7 +30,8 @@ async def test_the_explorer_ranks_as_the_command_line_does_with_every_control(ex
     typed = {"searcher": "other", "videos": "!birds_coast", "folder": "sample_data", "longest": "40"}
     async with explore(samples) as user:
         await user.press("j + w")
-        for number, control in enumerate(one for one in WHAT_IF if "anchor" in one.kinds):
+        # The samples' text on screen is not read, so test_explorer_screen_text.py has that weight.
+        for number, control in enumerate(one for one in WHAT_IF if "anchor" in one.kinds and one.name != "screen"):
             await user.choose(control.name)
             before = user.session.recipe
             if control.name in typed:

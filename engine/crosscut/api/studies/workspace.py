@@ -43,8 +43,8 @@ class Downloads(Progress):
     def __init__(self, progress: Progress) -> None:
         self._progress = progress
 
-    def downloading(self, name: str) -> None:
-        self._progress.downloading(name)
+    def begin_download(self, name: str) -> None:
+        self._progress.begin_download(name)
 
 
 class Stages(Downloads):

@@ -55,7 +55,7 @@ class Points:
         weights = []
         for axis, size in enumerate(SIZE):
             spacing = (self.sizes[:, axis, None] * _SPACING * zoom).astype(np.float32)
-            positions = self.places[:, axis, None] + spacing * steps
+            positions = (self.places[:, axis, None] + spacing * steps).astype(np.float32)
             weights.append(gaussian_weights(positions, _BLUR * spacing[..., None], size)[:, None])
         grids = (weights[0] @ self.changes @ weights[1].swapaxes(2, 3)).reshape(len(self), _WAVES, _GRID * _GRID)
         # Every cut and fade changes all the places alike and in one step. Such common patterns are weakened, first

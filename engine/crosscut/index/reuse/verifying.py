@@ -146,7 +146,9 @@ def _judged(legs: list[_Leg], video: int) -> Verified | None:
         same = list(group)
         for part in chunks(_length(same), _JUDGED_TOGETHER):
             steps = _Steps(same[0].alignment, same[0].first + part.start, same[0].first + part.stop)
-            parts.append([steps.movement, steps.motion_agreement, steps.picture_agreement, steps.moving_area()])
+            parts.append(
+                np.stack([steps.movement, steps.motion_agreement, steps.picture_agreement, steps.moving_area()])
+            )
             motions += steps.independent_motions()
     movement, agreement, picture, area = np.hstack(parts)
     score = float(movement @ agreement / max(movement.sum(), 1))

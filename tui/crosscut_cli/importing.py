@@ -122,9 +122,7 @@ def run(
 @app.command()
 def judgments(file: Path, folder: options.Folder = options.DATA) -> None:
     """Merge what `export judgments` wrote, or restore a lost people.sqlite from it."""
-    say(
-        f"imported {counted(options.open_with_progress(folder).exchange.import_judgments(file), 'new step')} of judging"
-    )
+    options.open_with_progress(folder).exchange.import_judgments(file)
 
 
 app.command("catalogue")(import_catalogue)

@@ -8,7 +8,7 @@ from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING
 
 from crosscut.base.errors import DamagedError
-from crosscut.base.strings import printable
+from crosscut.base.strings import counted, printable
 from crosscut.formats.backup import Backup, Row, read_backup
 from crosscut.formats.locations import in_file
 from crosscut.store.decisions import Decisions
@@ -19,6 +19,7 @@ from crosscut.store.manifest import read_manifest
 from crosscut.store.migrations import migrate_collection
 from crosscut.store.user_data import UserData
 from crosscut.store.user_data.archiving import archive_rows, to_archive
+from crosscut.store.user_data.effects import describe_rows
 from crosscut.store.user_data.merging import Merge
 
 if TYPE_CHECKING:
@@ -68,9 +69,16 @@ def _merge(collection: "Collection", archive: Backup, rows: Mapping[str, Sequenc
             step.kind = "restore"
         merge = Merge(user_data, archive, rows)
         new = merge.run()
-    for note in merge.notes:
+    for note in [*merge.notes, _outcome(step.effect, new)]:
         collection.progress.note(printable(note))
     return new
+
+
+def _outcome(effect: str, new_steps: int) -> str:
+    """Says what arrived. Steps of judging that leave no grade, such as an undo, have no effect to describe."""
+    if effect or new_steps:
+        return f"the import {effect or 'adds ' + counted(new_steps, 'step') + ' of judging'}"
+    return "the import changes nothing"
 
 
 def _restore(collection: "Collection", archive: Backup, rows: Mapping[str, Sequence[Row]]) -> int:
@@ -85,7 +93,7 @@ def _restore(collection: "Collection", archive: Backup, rows: Mapping[str, Seque
             _register_local_names(collection, user_data, archive)
             merge = Merge(user_data, archive, rows)
             new = merge.run()
-        notes = [f"restored {folder.user_data.name}", *merge.notes]
+        notes = [f"restored {folder.user_data.name}, with {describe_rows(rows) or 'nothing in it'}", *merge.notes]
         aside = folder.user_data.with_name(f"{folder.user_data.name}.damaged-{new_id()}")
         # A journal that stayed behind would be played back into the new file.
         with suppress(FileNotFoundError):

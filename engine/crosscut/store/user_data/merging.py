@@ -1,4 +1,4 @@
-"""Merges a backup into a collection. Nothing that is there is lost, and nothing that was taken back returns."""
+"""Merges a backup into a collection. No work that was done there is lost, and nothing taken back returns."""
 
 import json
 import tomllib
@@ -17,6 +17,7 @@ from crosscut.store.user_data.changes import Change
 from crosscut.store.user_data.columns import QUERY
 from crosscut.store.user_data.effects import describe_rows
 from crosscut.store.user_data.identities import plain_name
+from crosscut.store.user_data.reconciling import RECONCILED_TABLES, Reconciliation
 from crosscut.store.user_data.rows import (
     ERASED_WITH_VIDEO,
     HEADER,
@@ -35,6 +36,7 @@ from crosscut.store.user_data.studies import erase_from_studies
 
 # An incoming thing in these tables gets a free name if its own is taken. Each comes before those that refer to it.
 _NAMED_TABLES = ("anchors", "topic", "model", "searcher", "study", "channel", "labels", "recipe", "run", "pool")
+_MOST_CONFLICTS = 200  # to list; two whole catalogues can differ in every field
 
 
 class Merge:
@@ -48,6 +50,7 @@ class Merge:
         self._incoming = {table: {key_of(table, row): row for row in rows[table]} for table in TABLES}
         self._local_changes = user_data.changes.all()
         self._in_backup = {change.uid for change in archive.changes}
+        self._backup_order = list(dict.fromkeys(change.uid for change in archive.changes))
         known = {change.uid for change in self._local_changes}
         self._new_changes = list({change.uid: change for change in archive.changes if change.uid not in known}.values())
         self._former_names: dict[tuple[str, str], list[str]] = {}
@@ -56,9 +59,11 @@ class Merge:
     def run(self) -> int:
         """Does the merge, and returns how many steps of judging were new."""
         self._take_local_video_names()
+        reconciliation = self._reconcile()
         self._follow_local_changes()
         self._former_names = _former_names(self._new_changes)
         self._leave_out_conflicting_changes()
+        self._take_later_changes(reconciliation)
         for table in _NAMED_TABLES:
             self._add_named(table)
         added = {table: self._add_missing(table) for table in TABLES if table not in _NAMED_TABLES}
@@ -90,6 +95,47 @@ class Merge:
         for anchor in filter(None, (Anchor.from_id(query) for query in queries if query)):
             ids[anchor.id] = Anchor.of(replace(anchor.span, video=videos.get(anchor.span.video, anchor.span.video))).id
         self._rename({"video": videos, "query": ids})
+
+    def _reconcile(self) -> Reconciliation:
+        """Compares the selects, corrections and fields that are here with the backup's, by both histories."""
+        changes, reconciliation = self._user_data.changes, Reconciliation()
+        local, new = ({one.uid: one for one in self._local_changes}, {one.uid: one for one in self._new_changes})
+        # An import of a backup only repeats other steps, and undoing it says nothing about those.
+        imports: set[str] = set()
+        uids = {change.id: change.uid for change in self._local_changes}
+        for uid in dict.fromkeys([*self._backup_order, *local]):
+            change = local.get(uid) or new[uid]
+            undone = uids[change.undoes] if isinstance(change.undoes, int) else change.undoes
+            if change.summary.startswith("import judgments ") or undone in imports:
+                imports.add(uid)
+            else:
+                edits = changes.edits(change.id, RECONCILED_TABLES) if isinstance(change, Change) else change.edits
+                reconciliation.add_step(edits, uid in local, uid in self._in_backup)
+        for table in RECONCILED_TABLES:
+            reconciliation.compare(table, self._user_data.rows.by_key(table), self._incoming[table])
+        return reconciliation
+
+    def _take_later_changes(self, reconciliation: Reconciliation) -> None:
+        """Makes the backup's changes to rows that are here, and keeps those that were refused out of the history."""
+        self._user_data.rows.write(reconciliation.edits)
+        self.notes += reconciliation.notes[:_MOST_CONFLICTS]
+        if more := reconciliation.notes[_MOST_CONFLICTS:]:
+            self.notes.append(f"nor were {len(more):,} more such changes taken; they stay in the file")
+        removed = {
+            (edit.table, key_of(edit.table, edited_row(edit))) for edit in reconciliation.edits if not edit.after
+        }
+        for table in RECONCILED_TABLES:
+            self._incoming[table] = {
+                key: row
+                for key, row in self._incoming[table].items()
+                if (table, key) not in removed and not reconciliation.is_deleted_only_here(table, key)
+            }
+        taken = []
+        for change in self._new_changes:
+            edits = [edit for edit in change.edits if not reconciliation.is_refused(edit)]
+            if edits or not change.edits:
+                taken.append(replace(change, edits=edits))
+        self._new_changes = taken
 
     def _follow_local_changes(self) -> None:
         """Replays on the backup's rows each local change that the backup does not know of.
@@ -146,11 +192,16 @@ class Merge:
                 yield change
 
     def _leave_out_conflicting_changes(self) -> None:
-        """Drops the backup's steps that deleted, altered or renamed something that is here. A merge never does that."""
+        """Drops the backup's steps that deleted, altered or renamed something that is here.
+
+        A merge does that only to the tables that are reconciled.
+        """
         here = {table: self._user_data.rows.by_key(table) if self._new_changes else {} for table in TABLES}
 
         def conflicts(change: SavedChange) -> bool:
             for edit in change.edits:
+                if edit.table in RECONCILED_TABLES:
+                    continue
                 key = key_of(edit.table, edited_row(edit))
                 if edit.before and here[edit.table].get(key) == edit.before != self._incoming[edit.table].get(key):
                     return True

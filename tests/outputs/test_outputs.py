@@ -1,7 +1,9 @@
 """No output replaces media, a transcript or a file of a collection. An earlier export may be replaced."""
 
+import gzip
 import json
 import shutil
+import zipfile
 from pathlib import Path
 
 import numpy as np
@@ -59,7 +61,7 @@ def test_no_kind_of_precious_file_is_replaced(precious, cli):
 def test_every_command_refuses_but_replaces_its_own_earlier_output(precious, cli, command):
     for name in ("talk.mp4", "stored/people.sqlite"):
         assert "never writes over" in cli(*command.split(), name, status=2).err
-    for name in ("out", "out.json", "out.xml", "stored/mine.json"):
+    for name in ("out", "out.json", "out.xml", "out.csv", "out.tsv", "stored/mine.json"):
         cli(*command.split(), name)
         cli(*command.split(), name)
 
@@ -105,3 +107,46 @@ def test_every_path_that_a_collection_uses_is_protected(stored):
     paths = [getattr(stored.folder, name) for name, member in vars(Folder).items() if isinstance(member, property)]
     paths = [path for path in paths if isinstance(path, Path)]
     assert len(paths) > 5 and {why_protected(path) for path in paths} == {"part of a collection"}
+
+
+OWN_FILES = {
+    "mine.csv": "Our archive\n\nMaster File,Title\ntalk.mp4,Côte\n".encode("cp1252"),
+    "semicolons.csv": b"file;title\rtalk;One, two\r",
+    "labels.csv": b'"video","start","end","label"\n"talk",0,5,"ice"\n',
+    "annotated_log.csv": b"bin,number,name,video,cleared\nb,1,,talk,yes\n",
+    "no_headings.csv": b"talk,0,5\n",
+    "pairs.tsv": b"video\tlabel\ntalk\tice\n",
+    "unicode.txt": "File\tTitle\tDate\r\ntalk\tOne\t2018\r\n".encode("utf-16"),
+    "catalogue": b"file|title\ntalk|One\n",
+    "mine.csv.gz": gzip.compress(b"file,title\ntalk,One\n"),
+    "old.xls": b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1" + bytes(600),
+    "records.xml": b"<?xml version='1.0'?><p:pbcoreDescriptionDocument/>",
+    "talk.info.json": b'{"id": "abc", "title": "One"}',
+    "dump.jsonl": b'{"id": "a", "title": "One"}\n{"id": "b", "title": "Two"}\n',
+}
+
+
+def test_no_catalogue_table_or_file_of_vectors_is_replaced(precious, cli):
+    (own := precious / "own").mkdir()
+    for name, content in OWN_FILES.items():
+        (own / name).write_bytes(content)
+    with zipfile.ZipFile(own / "programmes.xlsx", "w") as workbook:
+        workbook.writestr("xl/workbook.xml", "<workbook/>")
+    np.savez(own / "vectors.npz", video=["talk"], start=[0], end=[1], vectors=np.eye(1))
+    np.savez(own / "labels.npz", video=["talk"], label=["ice"])
+    before = contents(own)
+    for path in before:
+        assert "never writes over" in cli("mentions", "lemon", "-o", path, status=2).err, path
+    assert contents(own) == before
+
+
+def test_any_export_replaces_an_earlier_table_of_any_command(precious, stored, cli):
+    video = stored.segments()[0].span.video
+    cli("select", "add", video, 0, 2)
+    (precious / "topics.txt").write_text("ice\tice, snow, and rain\nq2\tlemons, limes\n")
+    cli("import", "topics", "topics.txt")
+    for command in ("mentions lemon", "mentions lemon --count", "export selects", "export topics", "mentions lemon"):
+        cli(*command.split(), "-o", "out.csv")
+    for command in (f"link {video} 0 5", "search lemon --recipe keywords"):
+        (precious / "out.csv").write_text(cli(*command.split(), "--csv").out)
+        cli("export", "qrels", "-o", "out.csv")

@@ -1,4 +1,4 @@
-"""Recognises the files that no output may replace: media, transcripts, and anything that belongs to a collection."""
+"""Recognises the files that no output may replace: media, transcripts, people's own data and a collection's files."""
 
 import mimetypes
 from pathlib import Path
@@ -33,7 +33,11 @@ def why_protected(target: Path) -> str | None:
         return None
     if _is_transcript(target):
         return "a transcript"
-    return "a video, a sound recording or a picture" if _is_media(target) else None
+    if _is_media(target):
+        return "a video, a sound recording or a picture"
+    from crosscut.outputs.user_files import kind_of_user_file
+
+    return kind_of_user_file(target)
 
 
 def is_exported_clip(path: Path) -> bool:

@@ -78,7 +78,7 @@ class SheetReader:
     def _is_data(self, row: SheetRow) -> bool:
         """A heading such as `video` does not count, even if there is a video.mp4."""
         cells = _filled(row)
-        return len(cells) > 1 and any(self.names_video(cell) and not _is_usual_heading(cell) for cell in cells)
+        return len(cells) > 1 and any(self.names_video(cell) and not is_usual_heading(cell) for cell in cells)
 
     def _key_column(self, header: Sequence[str], body: Sequence[SheetRow]) -> int:
         if self.key is not None:
@@ -89,7 +89,7 @@ class SheetReader:
 
         def likeness(column: int) -> tuple[bool, int, bool]:
             count = sum(map(self.names_video, set(_cells(body, column))))
-            return count > 0 and _squeezed(header[column]) in _FILE_HEADINGS, count, _is_usual_heading(header[column])
+            return count > 0 and _squeezed(header[column]) in _FILE_HEADINGS, count, is_usual_heading(header[column])
 
         scores = [likeness(column) for column in range(len(header))]
         best, *rivals = (column for column, score in enumerate(scores) if score == max(scores))
@@ -125,7 +125,7 @@ def _squeezed(heading: str) -> str:
     return field_name(heading).replace("_", "")
 
 
-def _is_usual_heading(cell: str) -> bool:
+def is_usual_heading(cell: str) -> bool:
     return "." not in cell and _squeezed(cell) in _USUAL_HEADINGS
 
 

@@ -12,11 +12,10 @@ from crosscut.formats.metadata import yt_dlp
 from crosscut.formats.metadata.columns import SheetReader
 from crosscut.formats.metadata.pbcore import read_pbcore
 from crosscut.formats.metadata.records import NotCatalogueError, Record
-from crosscut.formats.metadata.sheets import text_rows, workbook_sheets
+from crosscut.formats.metadata.sheets import WORKBOOK_SUFFIXES, text_rows, workbook_sheets
 from crosscut.formats.metadata.values import AmbiguousValueError, Conventions, make_plain
 
-_WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
-_LOOKED_FOR_IN_FOLDERS = (*_WORKBOOKS, ".csv", ".tsv", ".xml", ".pbcore", yt_dlp.SUFFIX)
+_LOOKED_FOR_IN_FOLDERS = (*WORKBOOK_SUFFIXES, ".csv", ".tsv", ".xml", ".pbcore", yt_dlp.SUFFIX)
 
 
 class CatalogueReader:
@@ -45,7 +44,9 @@ class CatalogueReader:
     def _file(self, path: Path) -> list[Record]:
         notes: list[str] = []
         try:
-            records = self._workbook(path, notes) if path.suffix.lower() in _WORKBOOKS else self._text(path, notes)
+            records = (
+                self._workbook(path, notes) if path.suffix.lower() in WORKBOOK_SUFFIXES else self._text(path, notes)
+            )
         except AmbiguousValueError as error:
             raise CrosscutError(printable(str(error))) from error
         except CrosscutError as error:

@@ -20,6 +20,7 @@ from crosscut.formats.metadata.records import Verbatim
 if TYPE_CHECKING:
     from python_calamine import CalamineSheet
 
+WORKBOOK_SUFFIXES = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 _SEPARATORS = "\t;|,"  # of two that fit equally well, the earlier is less likely to be part of a text
 _SAMPLE_ROWS = 200
 _SIGNIFICANT_DIGITS = 15  # as many as a spreadsheet shows
@@ -48,11 +49,22 @@ def text_rows(text: str, names_video: Callable[[str], bool]) -> tuple[list[Sheet
         return list(_split(unpadded, separator, strict=True)), separator
 
 
-def _fit(text: str, separator: str, names_video: Callable[[str], bool]) -> tuple[int, int, int]:
-    """Counts the first rows that name a video and those of the commonest width, and gives that width."""
+def sample_rows(text: str) -> list[list[str]]:
+    """Returns the first rows of any text, which may be cut short, split at the separator that fits them best."""
+    separator = max(_SEPARATORS, key=lambda one: _fit(text, one, lambda _: False))
+    return _first_rows(text, separator)
+
+
+def _first_rows(text: str, separator: str) -> list[list[str]]:
     rows: list[list[str]] = []
     with suppress(LineError):
-        rows.extend(cells for _, cells in islice(_split(text, separator), _SAMPLE_ROWS) if len(cells) > 1)
+        rows.extend(cells for _, cells in islice(_split(text, separator), _SAMPLE_ROWS))
+    return rows
+
+
+def _fit(text: str, separator: str, names_video: Callable[[str], bool]) -> tuple[int, int, int]:
+    """Counts the first rows that name a video and those of the commonest width, and gives that width."""
+    rows = [cells for cells in _first_rows(text, separator) if len(cells) > 1]
     width, count = max(Counter(map(len, rows)).items(), key=lambda item: item[::-1], default=(0, 0))
     return sum(any(map(names_video, cells)) for cells in rows), count, width
 

@@ -12,6 +12,7 @@ _COLLECTION_FILES = {
     *_DATABASES,
     *(f"{name}-journal" for name in _DATABASES),
     *("manifest.json", "writer.lock", "training.log", "analysis", "models", "searchers", "scratch", "spare"),
+    *("field-text", "reuse"),
 }
 # Both transcripts and exports have these suffixes, so the content decides.
 _STRUCTURED_SUFFIXES, _PLAIN_SUFFIXES = (".json", ".xml"), (".csv", ".txt")

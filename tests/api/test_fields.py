@@ -197,3 +197,16 @@ def test_the_command_line_imports_filters_and_shows_titles(topics, tmp_path, cli
     table = cli("search", "lemon groves").out
     assert "(catalogue: title) [/b] Lemon" in table and "\x1b" not in table and "Racing the Rez" in cli("status").out
     assert "whole video  catalogue: title" in cli("mentions", "rez").out
+
+
+def test_where_takes_either_of_two_values_and_the_title_that_is_shown(topics, tmp_path):
+    one, two, three = (video(n) for n in range(3))
+    rows = [f"{one},Côte,Sport,2018", f"{two},Ice,Evening News,2019", f"{three},Sea,a|b news,2020"]
+    topics.fields.import_catalogue(write(tmp_path / "a.csv", ["file,Programme Title,notes,date", *rows]))
+    matching, notes = topics.fields.matching, []
+    assert matching("title~cote") == [one] and matching("has:title") == [one, two, three]
+    assert matching('notes=sport|"evening news"') == matching("date=2018..2019") == [one, two]
+    assert matching('notes!=sport|"evening news" has:notes') == matching('notes="a|b news"') == [three]
+    assert matching("date=..2018|2020..") == [one, three]
+    assert matching("title=ice|sae", notes) == [two] and not matching("date=2018-2019", notes)
+    assert "no video has title='sae'" in notes[0] and "a range is written 2018..2019" in notes[1]

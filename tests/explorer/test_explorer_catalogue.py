@@ -20,6 +20,7 @@ def catalogued(topics, tmp_path):
         ("series=n", ["series=Nature", 'series="Evening News"']),
         ('Series != "evening n', ['Series != "Evening News"']),
         ("series=evening ne", ['series="Evening News"']),
+        ("series=sport|ev", ['series=sport|"Evening News"']),
         ("nothing=", []),
     ],
 )

@@ -148,6 +148,13 @@ def test_a_field_can_have_several_values(read):
     }
 
 
+def test_commas_split_keywords_whatever_the_other_cells_have(read):
+    long = "the first conference of the parties to the convention"
+    fields = read(f'file,Subject Keywords\nharbour,"ice, warming"\nvideo.mp4,"Berg, Ann; {long}"').fields
+    assert fields["harbour"] == {"subject_keywords": ("ice", "warming")}
+    assert fields["video"] == {"subject_keywords": ("Berg, Ann", long)}
+
+
 @pytest.mark.parametrize(
     ("text", "message", "settling", "value"),
     [

@@ -42,6 +42,9 @@ def test_conditions_are_read_as_people_type_them(text, expected):
         ("date>soon", "needs a number, or a date"),
         ("date>2018-02-30", "needs a number, or a date"),
         ("date>01/02/2024", "write 2024-01-02 or 2024-02-01"),
+        ("date=2019..2018", "write 2018..2019"),
+        ("date=2018..2019-13", "needs a number, or a date"),
+        ("series=sport|", "needs one operator and then a value"),
         ("a=b " * 600, "at most 2,000 characters"),
     ],
 )
@@ -80,18 +83,32 @@ def test_a_mistake_is_named(text, message):
         ("x=12345678901234567890", "12345678901234567891", False),
         ("x>10:00", "0:58:22", True),
         ("x<10:00", "599", True),
+        ("x>1:30", "00:01:10:00", False),
+        ("x>1:30", "00:01:30;01", True),
+        ("x<00:01:10:10", "00:01:10:09", True),
+        ("x>70.2", "00:01:10:12", None),
+        ("x~cote", "Côte d'Ivoire", True),
+        ("x=2018..2019", "2019-12-31", True),
+        ("x=2018..2019", "2020-01-01", False),
+        ("x=2018-06..2018", "2018-07-01", True),
+        ("x=2018..2019", "c. 1998", None),
+        ("x=1:00..1:30", "00:01:10:00", True),
+        ("x=..5", "4.5", True),
+        ("x=5..", "4.5", False),
+        ("x='1..5'", "3", False),
+        ("x=wait..", "Wait..", True),
     ],
 )
 def test_dates_and_numbers_compare_as_such(condition, value, result):
     assert parse_where(condition)[0].test(value) is result
 
 
-@given(st.text("a =<~!:\"'“”‘’\n\\", min_size=1).map(str.strip).filter(bool))
+@given(st.text("a1.| =<~!:\"'“”‘’\n\\", min_size=1).map(str.strip).filter(bool))
 def test_any_value_can_be_quoted(value):
     assert [one.value for one in parse_where(f"x={quoted(value)} y=1")] == [value, "1"]
 
 
-@given(st.text("ab1 =!<>~:\"'-/.,²٣", max_size=12), st.text("a1-:.,²E+", max_size=8))
+@given(st.text("ab1| =!<>~:\"'-/.,²٣", max_size=12), st.text("a1-:.,²E+", max_size=8))
 def test_any_text_is_read_or_refused(text, value):
     try:
         conditions = parse_where("x" + text)

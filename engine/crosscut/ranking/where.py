@@ -1,10 +1,12 @@
 """Finds the videos whose catalogue fields meet the conditions of `where`."""
 
+import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from crosscut.base.errors import CrosscutError
 from crosscut.base.strings import counted, printable
 from crosscut.base.wording import listed, nearest_name
+from crosscut.domain.metadata import TITLE
 from crosscut.formats.fields import shown
 from crosscut.store.user_data.metadata import StoredFields
 from crosscut.text.field_values import as_date, as_number
@@ -19,7 +21,7 @@ def checked_conditions(stored: StoredFields, where: str) -> tuple[Condition, ...
     """Parses the conditions, and refuses one about a field that no video has."""
     conditions = parse_where(where)
     for condition in conditions:
-        if condition.field in (known := stored.names()):
+        if condition.field in (known := stored.names()) or (condition.field == TITLE and stored.titles()):
             continue
         if not known:
             raise CrosscutError(f"{condition.typed} needs a catalogue: `crosscut import catalogue FILE` brings one in")
@@ -30,18 +32,17 @@ def checked_conditions(stored: StoredFields, where: str) -> tuple[Condition, ...
 
 
 def videos_where(stored: StoredFields, where: str, among: Iterable[str], notes: list[str]) -> set[str]:
-    """Returns those of the videos that meet every condition. Each distinct value of a field is tested only once."""
+    """Returns those of the videos that meet every condition. A value that videos share is tested only once."""
     matching, first_note = set(among), len(notes)
     for condition in checked_conditions(stored, where):
         by_value = stored.videos_by_value(condition.field)
         passing, unsure = set[str](), set[str]()
-        for value, videos in by_value.items():
-            if result := condition.test(value):
-                passing.update(videos)
-            elif result is None:
-                unsure.update(videos)
-        if not passing:
-            notes.append(f"no video has {_positive(condition)}{_what_there_is(condition, by_value)}")
+        for choice in condition.choices or (condition,):
+            results = [(choice.test(value), videos) for value, videos in by_value.items()]
+            passing.update(video for result, videos in results if result for video in videos)
+            unsure.update(video for result, videos in results if result is None for video in videos)
+            if not any(result for result, _ in results):
+                notes.append(f"no video has {_positive(choice)}{_what_there_is(choice, by_value)}")
         if not condition.is_negated and (left_out := (unsure - passing) & matching):
             example = next(value for value, videos in by_value.items() if not left_out.isdisjoint(videos))
             notes.append(
@@ -62,6 +63,8 @@ def _what_there_is(condition: Condition, by_value: Mapping[str, Sequence[str]]) 
     """Says which values the field does have: their range, the nearest one, or all of them if they are few."""
     if condition.operator == CONTAINS:
         return ""
+    if years := re.fullmatch(r"(\d{4})[-–](\d{4})", condition.value):
+        return f": a range is written {years[1]}..{years[2]}"
     ordered = list(_in_order(by_value))
     if ordered and 2 * len(ordered) >= len(by_value) and (condition.is_ordering or len(by_value) > _FEW_VALUES):
         return printable(f": its values run from {ordered[0]} to {ordered[-1]}")

@@ -5,6 +5,8 @@ import unicodedata
 from datetime import date, timedelta
 from decimal import Decimal
 
+from crosscut.domain.timecode import is_timecode, timecode_fields
+
 DATE_ORDERS = ("dmy", "mdy", "ymd")
 DECIMAL_MARKS = ("point", "comma")
 Readings = dict[str, str]
@@ -103,7 +105,14 @@ def as_date(plain: str) -> tuple[int, ...] | None:
 
 
 def as_number(plain: str) -> Decimal | None:
-    """Returns a number in plain form, or the seconds of a length such as 0:58:22, or else None."""
+    """Returns a number in plain form, or the seconds of a length such as 0:58:22, or else None.
+
+    A timecode does not give its rate, so its frames count as thousandths. That keeps it in order among other timecodes
+    and whole seconds.
+    """
+    if is_timecode(plain):
+        hours, minutes, seconds, frames = timecode_fields(plain)
+        return 3600 * hours + 60 * minutes + seconds + Decimal(frames) / 1000
     if _PLAIN_NUMBER.fullmatch(plain):
         return Decimal(plain)
     if _CLOCK.fullmatch(plain):

@@ -1,7 +1,8 @@
 """Parses the conditions of `--where`, such as `series=sport date>=2018`, and tests a field's values against them."""
 
 import re
-from dataclasses import dataclass
+import unicodedata
+from dataclasses import dataclass, replace
 from decimal import Decimal
 from functools import cached_property, lru_cache
 
@@ -9,6 +10,7 @@ from crosscut.base import limits
 from crosscut.base.errors import CrosscutError
 from crosscut.base.strings import printable
 from crosscut.domain.metadata import field_name, folded
+from crosscut.domain.timecode import is_timecode
 from crosscut.text.field_values import as_date, as_number, date_readings, number_readings
 
 HAS, CONTAINS, EQUALS = "has", "~", "="
@@ -21,32 +23,45 @@ _QUOTED = r"""(?:"(?:[^"]|"")*"|'(?:[^']|'')*'|“[^”]*”|‘[^’]*’)"""
 NAME = rf"""(?:{_QUOTED}|[^\s"'“‘=!<>~≠≥≤:]+)"""
 OPERATOR = r"(?:\s*(?:==|<>|=>|=<|!=|!~|<=|>=|[=<>~≠≥≤])|\s+contains\s)"
 # After a space, a word with an operator in it is the next condition, so `series= date>2018` lacks a value.
-_VALUE = rf"""(?:\s*{_QUOTED}|[^\s"'“‘=<>~]\S*|\s+[^\s"'“‘=<>~][^\s=<>~]*)"""
+_FIRST_CHOICE = rf"""(?:\s*{_QUOTED}|[^\s"'“‘=<>~|][^\s|]*|\s+[^\s"'“‘=<>~|][^\s=<>~|]*)"""
+CHOICE = rf"""(?:{_QUOTED}|[^\s"'“‘|][^\s|]*)"""
+_VALUE = rf"{_FIRST_CHOICE}(?:\|{CHOICE})*"
 _COMPARISON = re.compile(rf"({NAME})({OPERATOR})({_VALUE})(?:\s+|$)", re.I)
 _PRESENCE = re.compile(rf"(has|lacks)(?::\s*|\s+)({NAME})(?:\s+|$)", re.I)
+_RANGE = re.compile(r"(?=.*\d)([+-]?\d.*?)?\.{2,3}([+-]?\d.*)?")
+_ACCENT = re.compile("[\u0300-\u036f]")
 _AND = re.compile(rf"(?:and|&&?)\s+(?!{OPERATOR})", re.I)
 
 
 @dataclass(frozen=True)
 class Condition:
-    """One condition. If it `is_negated`, a video meets it when none of the field's values passes the test."""
+    """One condition. If it `is_negated`, a video meets it when none of the field's values passes the test.
+
+    One such as `series=sport|news` has `choices`, which are tested in its place. A range such as `date=2018..2019` has
+    `bounds`, all of which a value must pass.
+    """
 
     field: str
     operator: str
     value: str
     is_negated: bool
     typed: str
+    choices: tuple["Condition", ...] = ()
+    bounds: tuple["Condition", ...] = ()
 
     @property
     def is_ordering(self) -> bool:
-        return self.operator in _ORDERINGS
+        return self.operator in _ORDERINGS or bool(self.bounds)
 
     def test(self, value: str) -> bool | None:
         """Tells whether one stored value passes, or returns None if it cannot be compared with the typed one."""
+        if self.bounds:
+            results = [bound.test(value) for bound in self.bounds]
+            return None if None in results and False not in results else all(results)
         if self.operator == HAS:
             return True
         if self.operator == CONTAINS:
-            return self._text in folded(value)
+            return _without_accents(self._text) in _without_accents(folded(value))
         if self.operator == EQUALS and folded(value) == self._text:
             return True
         if self.operator == EQUALS and (_is_padded(value) or _is_padded(self.value)):
@@ -58,6 +73,8 @@ class Condition:
     def _compared_with(self, value: str) -> int | None:
         """Returns -1, 0 or 1 as the value lies before, within or after the typed number, year, month or day."""
         if self._number is not None and (number := as_number(value)) is not None:
+            if is_timecode(value) != is_timecode(self.value) and _are_inside_one_second(number, self._number):
+                return None  # without the rate, frames cannot be compared with a fraction of a second
             return int(number.compare(self._number))
         if self._date is None or (day := as_date(value)) is None:
             return None
@@ -123,16 +140,43 @@ def parse_where(text: str) -> tuple[Condition, ...]:
 
 def quoted(value: str) -> str:
     """Writes a value as a condition must have it."""
-    return value if re.fullmatch(r"""[^\s"'“‘=<>~]\S*""", value) else '"' + value.replace('"', '""') + '"'
+    is_plain = re.fullmatch(r"""[^\s"'“‘=<>~|][^\s|]*""", value) and not _RANGE.fullmatch(value)
+    return value if is_plain else '"' + value.replace('"', '""') + '"'
 
 
 def _condition(name: str, operator: str, value: str, typed: str) -> Condition:
+    if len(written := re.findall(CHOICE, value)) > 1:
+        choices = tuple(_condition(name, operator, choice, typed) for choice in written)
+        return replace(choices[0], value=value, choices=choices, bounds=())
+    ends = _RANGE.fullmatch(value)
     operator, field, value = _SPELLINGS.get(operator, operator), field_name(_unquoted(name)), _unquoted(value).strip()
     if not value and _OPPOSITES.get(operator, operator) != HAS:
         raise CrosscutError(f"{typed} has no value: to find the videos without that field, write lacks:{field}")
     condition = Condition(field, _OPPOSITES.get(operator, operator), value, operator in _OPPOSITES, typed)
+    if ends and condition.operator == EQUALS:
+        return replace(condition, bounds=_bounds(condition, *ends.groups()))
     condition.check()
     return condition
+
+
+def _bounds(whole: Condition, first: str | None, last: str | None) -> tuple[Condition, ...]:
+    """A range includes both of its ends, and can leave either of them open."""
+    ends = [(operator, end) for operator, end in ((">=", first), ("<=", last)) if end]
+    bounds = tuple(replace(whole, operator=operator, value=end) for operator, end in ends)
+    for bound in bounds:
+        bound.check()
+    if first and last and bounds[0].test(last) is False:
+        raise CrosscutError(f"the range in {whole.typed} runs backwards: write {last}..{first}")
+    return bounds
+
+
+def _are_inside_one_second(one: Decimal, other: Decimal) -> bool:
+    return int(one) == int(other) and int(one) not in (one, other)
+
+
+def _without_accents(text: str) -> str:
+    """Only the accents of alphabets such as Latin go. In other scripts, marks are vowels."""
+    return text if text.isascii() else unicodedata.normalize("NFC", _ACCENT.sub("", unicodedata.normalize("NFD", text)))
 
 
 def _unquoted(text: str) -> str:
@@ -146,7 +190,7 @@ def _is_padded(text: str) -> bool:
 def _why_unreadable(rest: str, before: list[Condition]) -> str:
     word = rest.split()[0]
     if word.lower() in ("or", "|", "||"):
-        return "conditions cannot be joined by or: a video must meet them all, and != leaves out a value"
+        return "conditions cannot be joined by or: for either of two values, write series=sport|news"
     if start := re.match(rf"{NAME}{OPERATOR}\s*(.?)", rest, re.I):
         if start[1] and start[1] in "\"'“‘":
             return f"the value in {rest} must end with its closing quote"

@@ -30,7 +30,7 @@ class _Suggestions(Lines):
         self.chosen: int | None = None
 
     def draw(self, width: int, height: int) -> Iterator[Line]:
-        yield cell(" series=sport  date>=2018  title~harbour  series!=news  has:rights  lacks:date", width, "muted")
+        yield cell(" series=sport|news  date>=2018  date=2018..2019  title~ice  id!=7  has:rights", width, "muted")
         room = min(max((Text(one.word).cell_len for one in self.completions), default=0), _WIDEST_WORD)
         for position in self.window(self.chosen or 0, len(self.completions), height - 1):
             word, _, videos = self.completions[position]

@@ -8,11 +8,11 @@ from crosscut import CrosscutError
 from crosscut.api.fields import VideoFields
 from crosscut.base.strings import printable
 from crosscut.domain.metadata import folded
-from crosscut.text.where_syntax import NAME, OPERATOR, parse_where, quoted
+from crosscut.text.where_syntax import CHOICE, NAME, OPERATOR, parse_where, quoted
 
 _MOST = 200
 _LONGEST_VALUE = 120  # characters; a description is not worth offering
-_VALUE_BEGUN = re.compile(rf"({NAME}){OPERATOR}\s*", re.I)
+_VALUE_BEGUN = re.compile(rf"({NAME}){OPERATOR}\s*(?:{CHOICE}\|)*", re.I)
 _NAME_BEGUN = re.compile(r"((?:has|lacks):)?(\w*)", re.I)
 
 

@@ -17,7 +17,7 @@ _DATE_FIELD = re.compile(
     r"|(?:first_)?(?:aired|broadcast|created|issued|published|recorded|released|uploaded)(?:_on|_at)?"
 )
 _PROSE_FIELD = re.compile(r"title|descri|summary|synopsis|abstract|note|comment|rights|transcript")
-_COMMA_LIST_FIELD = re.compile(r"tags?|keywords?|genres|categories|topics|subjects")
+_COMMA_LIST_FIELD = re.compile(r"(?:.*_)?(?:tags?|keywords?|genres|categories|topics|subjects)")
 _LIST_SEPARATOR = re.compile(r"[;|\n]")
 _MOST_WORDS_IN_ITEM = 6
 
@@ -67,14 +67,16 @@ class _Field:
         self.notes: list[str] = []
 
     def split_lists(self) -> None:
-        """Cells such as `harbour; boats` hold several values, unless the pieces are as long as sentences."""
+        """Cells such as `harbour; boats` hold several values, unless the pieces are as long as sentences.
+
+        A field such as `keywords` always holds lists, and commas split each of its cells that has no other separator.
+        """
         texts = [text for text in self._texts() if "://" not in text]
-        separator = _LIST_SEPARATOR
-        if _COMMA_LIST_FIELD.fullmatch(self._name) and not any(map(separator.search, texts)):
-            separator = re.compile(",")
-        lists = {text: separator.split(text) for text in texts if separator.search(text)}
+        lists = {text: _LIST_SEPARATOR.split(text) for text in texts if _LIST_SEPARATOR.search(text)}
         items = (item for pieces in lists.values() for item in pieces)
         is_prose = _PROSE_FIELD.search(self._name) or any(len(item.split()) > _MOST_WORDS_IN_ITEM for item in items)
+        if _COMMA_LIST_FIELD.fullmatch(self._name):
+            lists, is_prose = {text: text.split(",") for text in texts if "," in text} | lists, False
         is_timecode = all(re.fullmatch(r"[\d:]{8};\d\d", text) for text in lists)  # drop-frame
         if not (is_prose or is_timecode):
             self._replace({text: [item.strip() for item in pieces] for text, pieces in lists.items()})

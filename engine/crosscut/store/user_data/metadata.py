@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping
 from functools import partial
 
 from crosscut.base.cache import Cache
-from crosscut.domain.metadata import TITLE_FIELDS, Fields, Values, in_reading_order, title_of
+from crosscut.domain.metadata import TITLE, TITLE_FIELDS, Fields, Values, in_reading_order, title_field, title_of
 from crosscut.formats.backup import Row
 from crosscut.store.database import Database
 
@@ -63,13 +63,12 @@ class StoredFields:
         """Returns the title of each video that has one."""
 
         def read() -> dict[str, str]:
-            titled = self._by_video("name IN (SELECT value FROM json_each(?))", json.dumps(TITLE_FIELDS))
-            return {video: title_of(fields) for video, fields in titled.items()}
+            return {video: title_of(fields) for video, fields in self._title_fields().items()}
 
         return self._cache.get("titles", self.version, read)
 
     def videos_by_value(self, name: str) -> Mapping[str, list[str]]:
-        """Returns, for each value of one field, the videos that have it."""
+        """Returns, for each value of one field, the videos that have it. `title` is whichever is shown as the title."""
         return self._cache.get(("values", name), self.version, partial(self._videos_by_value, name))
 
     def erase(self, videos: Iterable[str]) -> None:
@@ -78,10 +77,18 @@ class StoredFields:
 
     def _videos_by_value(self, name: str) -> dict[str, list[str]]:
         select = f"SELECT one.value, video FROM fields, json_each(fields.texts) one WHERE name = ? AND {_NOT_REMOVED}"
+        if name == TITLE:
+            titled = self._title_fields().items()
+            rows: list[Row] = [(value, video) for video, own in titled for value in own[title_field(own) or TITLE]]
+        else:
+            rows = self._database.rows(select, name)
         videos = defaultdict(list)
-        for value, video in self._database.rows(select, name):
+        for value, video in rows:
             videos[value].append(video)
         return dict(videos)
+
+    def _title_fields(self) -> dict[str, dict[str, Values]]:
+        return self._by_video("name IN (SELECT value FROM json_each(?))", json.dumps(TITLE_FIELDS))
 
     def _by_video(self, condition: str, *values: str) -> dict[str, dict[str, Values]]:
         select = f"SELECT * FROM fields WHERE {condition} AND {_NOT_REMOVED} ORDER BY video"

@@ -141,7 +141,7 @@ def test_no_catalogue_table_or_file_of_vectors_is_replaced(precious, cli):
 
 
 def test_any_export_replaces_an_earlier_table_of_any_command(precious, stored, cli):
-    video = stored.segments()[0].span.video
+    video = next(stored.segments()).span.video
     cli("select", "add", video, 0, 2)
     (precious / "topics.txt").write_text("ice\tice, snow, and rain\nq2\tlemons, limes\n")
     cli("import", "topics", "topics.txt")

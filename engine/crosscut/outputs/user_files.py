@@ -25,6 +25,7 @@ _EXPORTED_OPENINGS = (
     '"ranking","',  # a comparison
     '"a_video","a_start",',  # reused footage
 )
+_TABLE_SUFFIXES = (".csv", ".tsv", ".tab", ".psv", ".txt", ".dat", ".xls", "")  # some systems name text .xls
 _ROW_ARRAYS = {"label", "video", "start", "end", "text"}
 _EXPORTED_ARRAYS = ({"embedding"}, {"speech", "visual"}, {"speech", "visual", "speech_shared"})
 _JSON_START = re.compile(r'\s*(?:\{\s*["}]|\[\s*[\[\]{"])')
@@ -43,7 +44,7 @@ def kind_of_user_file(path: Path) -> str | None:
         return "a PBCore catalogue" if _PBCORE_RECORD.search(text) else None
     if _JSON_START.match(text):
         return "yt-dlp's description of a video" if _is_info_json(path, text) else None
-    if not text.startswith(_EXPORTED_OPENINGS) and _is_table(text, suffix):
+    if suffix in _TABLE_SUFFIXES and not text.startswith(_EXPORTED_OPENINGS) and _is_table(text, suffix):
         return "a table of your own"
     return None
 

@@ -108,3 +108,16 @@ async def test_selects_are_trimmed_noted_ordered_moved_removed_and_brought_back(
         await user.answer("uuu")  # The new bin is empty, and the name that was meant for a select must undo nothing.
         await user.press("escape V e")
     assert footage.selects.bins() == {"day 2": 1, "selects": 1, "spare": 1}
+
+
+async def test_a_bin_of_two_rates_goes_to_two_edls_with_one_more_key_and_shows_titles(footage, explore):
+    Path("titles.csv").write_text("file,title\npal,The Lighthouse\n")
+    footage.fields.import_catalogue("titles.csv")
+    for video in ("pal", "film"):
+        footage.selects.add(Span(video, 1, 2))
+    async with explore(footage, SIZE, pictures="none") as user:
+        await user.press("L")
+        assert "1 The Lighthouse" in user.screen
+        await user.press("x enter enter x enter")
+    written = sorted(path.name for path in Path().glob("selects*"))
+    assert written == ["selects-23.976.edl", "selects-25.edl", "selects.csv"]

@@ -229,3 +229,13 @@ def test_an_export_beside_an_imported_transcript_does_not_replace_it(archive, tm
     assert collection.import_transcripts(folder).unchanged == ["talk"]
     with pytest.raises(CrosscutError, match="does not say a format"):
         collection.transcripts.export("talk", folder / "talk.docx")
+
+
+def test_no_summary_keeps_the_corrected_words_of_a_removed_video(topics):
+    history, name = topics.history, "t0_00000"
+    topics.corrections.correct("glacier", "Perito", video=name, at=25)
+    history.undo(history.undo().id)
+    topics.corrections.correct("Perito", "Moreno")
+    topics.corrections.correct("Moreno", "", video=name)
+    topics.remove([name])
+    assert not re.search("glacier|Perito|Moreno", topics.exchange.export_judgments())

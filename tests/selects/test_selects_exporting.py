@@ -176,7 +176,7 @@ def test_clips_take_their_selects_names_and_a_failure_spares_the_others(footage,
     footage.selects.add(Span("paper", 1, 2), "a")
     printed = cli("export", "clips", "--bin", "a", "-o", tmp_path / "clips", "-c", footage.folder.root, status=1)
     names = [Path(line).name for line in printed.out.splitlines()]
-    assert names[:3] == ["Opening.mp4", "opening (2).mp4", "_up_ _.mp4"] and names[3].startswith("pal")
+    assert names[:3] == ["Opening.mp4", "opening (2).mp4", "_up_ _.mp4"] and names[3].startswith("04 pal")
     assert sorted(names) == sorted(path.name for path in (tmp_path / "clips").iterdir())
     assert "failed: select 5 (paper" in printed.err
     with av.open(tmp_path / "clips" / "Opening.mp4") as clip:

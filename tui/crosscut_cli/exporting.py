@@ -105,6 +105,7 @@ def clips(
     selects: Annotated[bool, typer.Option("--selects", help="Every select, each under its name.")] = False,
     bin: Bin = None,
     handles: Handles = "",
+    numbered: Annotated[bool, typer.Option("--numbered", help="Begin each select's name with its place.")] = False,
     output: Annotated[
         Path, typer.Option("-o", "--output", metavar="PATH", help="A folder, or FILE.mp4 for one span.")
     ] = Path("clips"),
@@ -114,9 +115,9 @@ def clips(
     if selects or bin is not None:
         if spans or anchors or relevant:
             raise CrosscutError("export the selects' clips by themselves, without other spans")
-        return _exit_status(*export_select_clips(options.open_with_progress(folder), output, bin, handles))
-    if handles:
-        raise CrosscutError("--handles is for selects: give --selects or --bin")
+        return _exit_status(*export_select_clips(options.open_with_progress(folder), output, bin, handles, numbered))
+    if handles or numbered:
+        raise CrosscutError(f"{'--handles' if handles else '--numbered'} is for selects: give --selects or --bin")
     words, collection = spans or [], options.reading(folder)
     if len(words) % 3:
         raise CrosscutError("give VIDEO START END for each span")

@@ -8,6 +8,7 @@ import typer
 
 from crosscut.base.errors import CrosscutError
 from crosscut.base.strings import counted, printable
+from crosscut.domain.selects import ROUGH_CUTS
 from crosscut.domain.spans import Span
 from crosscut_cli import options
 from crosscut_cli.output import print_json_list, print_table, say
@@ -48,7 +49,10 @@ def add(
     else:
         span = collection.queries.span(video, start, end)
     span = collection.selects.sentence(span) if sentence else span
-    _show_one(collection, collection.selects.add(span, bin, name, note), as_json)
+    select = collection.selects.add(span, bin, name, note)
+    _show_one(collection, select, as_json)
+    if select.has_rough_cuts:
+        say(ROUGH_CUTS)
 
 
 @app.command("list")
@@ -163,10 +167,12 @@ def export_selects(
         say(note)
 
 
-def export_select_clips(collection: "Collection", output: Path, bin: str | None, handles: str) -> tuple[int, list[str]]:
+def export_select_clips(
+    collection: "Collection", output: Path, bin: str | None, handles: str, numbered: bool
+) -> tuple[int, list[str]]:
     """Prints the path of each select's clip. Returns the number of selects, and why each that failed did."""
     count, failures = 0, []
-    for entry, outcome in collection.selects.export_clips(output, bin, handles):
+    for entry, outcome in collection.selects.export_clips(output, bin, handles, numbered):
         count += 1
         if isinstance(outcome, CrosscutError):
             failures.append(f"{entry.label}: {outcome}")
@@ -199,7 +205,7 @@ def _show(entries: Sequence["LogEntry"], as_json: bool) -> None:
 def _table_row(entry: "LogEntry") -> dict[str, object]:
     select, span = entry.select, entry.span
     row = {"bin": select.bin, "number": entry.number, "name": select.name, "video": span.video, "time": span.times}
-    words = entry.text if entry.footage else f"({entry.problem})"
+    words = entry.words if entry.footage else f"({entry.problem})"
     return {**row, "in": entry.source_in, "out": entry.source_out, "note": select.note, "says": words}
 
 

@@ -33,7 +33,8 @@ def relink(
     for name, path in moved:
         print(f"{name}\t{printable(path)}")
     offline = [video.name for video in collection.status() if video.state == "offline"]
-    say(f"relinked {counted(len(moved), 'file')}" + (f"; still offline: {', '.join(offline)}" if offline else ""))
+    outcome = f"relinked {counted(len(moved), 'file')}" if moved else "no video is in a new place there"
+    say(outcome + (f"; still offline: {', '.join(offline)}" if offline else ""))
 
 
 @app.command()

@@ -1,5 +1,6 @@
 """What an editor needs to know of a video: where its file is, its frames and timecodes, and its channels of sound."""
 
+import os
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -35,6 +36,10 @@ class Footage:
     @property
     def has_frames(self) -> bool:
         return bool(self.probe and self.probe.frame_rate)
+
+    @property
+    def is_readable(self) -> bool:
+        return bool(self.path and self.is_online and os.access(self.path, os.R_OK))
 
     @property
     def has_timecodes(self) -> bool:
@@ -111,16 +116,19 @@ class FootageReader:
         self._storage, self._videos = storage, videos
         self._probed: dict[str, Probe] = {}  # by content, for videos that were analysed before timecodes were read
 
-    def read(self, name: str) -> Footage:
-        """Raises CrosscutError if the collection has no such video."""
+    def read(self, name: str, wait: bool = False) -> Footage:
+        """Raises CrosscutError if the collection has no such video.
+
+        With `wait`, a file whose modification time has changed is read, to be sure that it is still that video.
+        """
         video, catalog = self._videos.get(name), self._storage.catalog
         entry = video.entry
         if not entry.has_media:
             return Footage(entry, problem=f"it was imported as {'vectors' if entry.imported else 'a transcript'}")
-        online = catalog.unchanged_path(name)
+        online = catalog.unchanged_path(name, wait)
         # A file that is there but differs may be another video, so nothing may point at it.
         path = online or next((path for path in catalog.paths_of(name) if not path.exists()), None)
-        problem = "" if path else "its file has changed or was replaced, which `crosscut relink` or `ingest` settles"
+        problem = "" if path else self._videos.why_no_file(name)
         probe = video.probe
         if entry.maker_of("probe").is_outdated("probe"):
             probe = self._probe_again(entry, online) if online else None

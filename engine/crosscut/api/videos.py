@@ -1,5 +1,7 @@
 """A collection's videos: their states, their segments, their captions and their files."""
 
+import os
+import shlex
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -112,8 +114,16 @@ class Videos:
             source = "vectors" if video.entry.imported else "a transcript"
             raise CrosscutError(f"{span.video} was imported as {source}, and has no file to play")
         if not (path := self._storage.catalog.unchanged_path(span.video)):
-            raise CrosscutError(f"the file of {span.video} is offline or has changed: run `crosscut relink`")
+            raise CrosscutError(f"cannot read {span.video}: {self.why_no_file(span.video)}")
         return Source(path, video.feeds[0].track if video.feeds else None, video.feeds)
+
+    def why_no_file(self, video: str) -> str:
+        """Says what to do about a video of which no file has the content that was analysed."""
+        relink = "`crosscut relink FOLDER` with the folder that has it"
+        if changed := next(filter(os.path.exists, self._storage.catalog.paths_of(video)), None):
+            ingest = f"`crosscut ingest {shlex.quote(printable(changed))}`"
+            return f"its file has changed: run {ingest} to take the new one, or for the original {relink}"
+        return f"its file is offline or was replaced: run {relink}"
 
     def preview_frames(self, span: Span, interval: float) -> list[tuple[float, bytes]]:
         """Small pictures of a span from its video's file, about `interval` seconds apart, with their times."""

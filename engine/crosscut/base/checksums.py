@@ -1,4 +1,4 @@
-"""Identifies a model's file or folder by its content, without reading large files again and again."""
+"""Identifies a file or a model's folder by its content, without reading large files again and again."""
 
 import hashlib
 import json
@@ -6,8 +6,23 @@ from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
+_BLOCK = 2**20
 _ALWAYS_READ = 32 * 2**20  # bytes
 _MODEL_FILES = ("*.json", "*.safetensors", "*.txt", "*.model", "*.jinja", "model.bin")
+
+
+def content_hash(path: Path, length: int | None = None) -> str:
+    """Hashes the whole file, or its first `length` bytes.
+
+    A sample would not do, since two recordings can share their size, header and first minute.
+    """
+    with path.open("rb") as file:
+        if length is None:
+            return hashlib.file_digest(file, "sha256").hexdigest()[:32]
+        digest = hashlib.sha256()
+        while block := file.read(min(_BLOCK, length - file.tell())):
+            digest.update(block)
+        return digest.hexdigest()[:32]
 
 
 def content_revision(path: Path) -> str:

@@ -7,6 +7,7 @@ from crosscut.domain.spans import Span
 from crosscut.domain.timecode import FrameRate, Timecode
 
 DEFAULT_BIN = "selects"
+ROUGH_CUTS = "its cuts may be a few frames off: keep the shot again when its file can be read"
 
 
 @dataclass(frozen=True, slots=True)
@@ -22,6 +23,11 @@ class Select:
 
     def __str__(self) -> str:
         return self.name or str(self.span)
+
+    @property
+    def has_rough_cuts(self) -> bool:
+        """Whether its note says that it is a shot that was kept while its file could not be read."""
+        return ROUGH_CUTS in self.note
 
 
 @dataclass(frozen=True, slots=True)

@@ -10,11 +10,28 @@ from crosscut.domain.selects import Event
 from crosscut.domain.timecode import FrameRate
 
 FORMAT_NAMES = {".edl": "an EDL", ".xml": "Final Cut XML", ".otio": "an OTIO file"}
+EACH_RATE = "{rate}"  # in the name of an edit list, this asks for one list for each frame rate
 MAX_EDL_EVENTS = 999  # an event's number has three digits
 
 _SMPTE_RATES = {Fraction(25), Fraction(50), *(Fraction(n * 1000, d) for n in (24, 30, 48, 60) for d in (1000, 1001))}
 _MOST_REASONS = 3
 Problem = tuple[str, str]  # what a message calls a select, and why it cannot be held
+
+
+class NotHeldError(CrosscutError):
+    """A format cannot hold some selects. `able` has the endings of the file names that would."""
+
+    def __init__(self, message: str, able: Sequence[str]) -> None:
+        super().__init__(message)
+        self.able = able
+
+
+def by_rate(events: Iterable[Event]) -> dict[str, list[Event]]:
+    """Groups events by their rate, as it is written in a file's name."""
+    groups = defaultdict(list)
+    for event in events:
+        groups[f"{event.rate}{'df' if event.rate.drop_frame else ''}"].append(event)
+    return groups
 
 
 def commonest_rate(events: Iterable[Event]) -> FrameRate:
@@ -25,10 +42,12 @@ def require_held(events: Sequence[Event], suffix: str) -> None:
     """Refuse events that the format of `suffix` would get wrong, and name the formats that would not."""
     if problems := list(_problems(events, suffix)):
         able = [other for other in FORMAT_NAMES if not any(_problems(events, other))]
+        if not any(any(_problems(group, suffix)) for group in by_rate(events).values()):
+            able.insert(0, f"-{EACH_RATE}{suffix}")
         raise refusal(suffix, problems, [*able, ".csv"])
 
 
-def refusal(suffix: str, problems: Iterable[Problem], able: Sequence[str]) -> CrosscutError:
+def refusal(suffix: str, problems: Iterable[Problem], able: Sequence[str]) -> NotHeldError:
     """Return the error for some problems. `able` has the suffixes of the formats that hold all of the selects."""
     by_reason = defaultdict(list)
     for label, reason in problems:
@@ -37,8 +56,12 @@ def refusal(suffix: str, problems: Iterable[Problem], able: Sequence[str]) -> Cr
     if len(clauses) > _MOST_REASONS:
         others = [label for labels in list(by_reason.values())[_MOST_REASONS:] for label in labels]
         clauses[_MOST_REASONS:] = [f"nor {listed(others, 3)}"]
-    remedy = f"Move such selects to another bin, or export to {' or '.join(able)}"
-    return CrosscutError(f"{FORMAT_NAMES[suffix]} cannot hold {'; '.join(clauses)}. {remedy}")
+    remedy = (
+        f"Move such selects to another bin, or export to {' or '.join(one for one in able if EACH_RATE not in one)}"
+    )
+    if EACH_RATE in able[0]:
+        remedy = f"Exporting to NAME{able[0]} writes one list for each rate. {remedy}"
+    return NotHeldError(f"{FORMAT_NAMES[suffix]} cannot hold {'; '.join(clauses)}. {remedy}", able)
 
 
 def _problems(events: Sequence[Event], suffix: str) -> Iterator[Problem]:

@@ -1,14 +1,12 @@
 """Recognises files by a hash of their content."""
 
-import hashlib
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
+from crosscut.base.checksums import content_hash
 from crosscut.store.catalog import SeenFile, stamp_of
-
-_BLOCK = 2**20
 
 
 def identified(path: Path, before: SeenFile | None, videos: Mapping[str, str]) -> SeenFile:
@@ -19,7 +17,7 @@ def identified(path: Path, before: SeenFile | None, videos: Mapping[str, str]) -
     before = before or SeenFile(path)
     try:
         stamp = stamp_of(path)
-        content = before.content if stamp == before.stamp and before.content else _content_hash(path)
+        content = before.content if stamp == before.stamp and before.content else content_hash(path)
     except OSError as error:
         return replace(before, error=f"cannot be read: {error.strerror}")
     video = videos.get(content)
@@ -31,7 +29,7 @@ def has_grown(file: SeenFile, before: SeenFile) -> bool:
     if not (before.size and file.size and before.size < file.size):
         return False
     try:
-        return _content_hash(file.path, before.size) == before.content
+        return content_hash(file.path, before.size) == before.content
     except OSError:
         return False
 
@@ -53,17 +51,3 @@ def new_by_size(paths: Sequence[Path], known: Mapping[Path, SeenFile], videos: M
     sizes = {path: size_of(path) for path in paths}
     counts = Counter([*sizes.values(), *(file.size for file in known.values())])
     return {path for path, size in sizes.items() if size and counts[size] == 1 and path not in known}
-
-
-def _content_hash(path: Path, length: int | None = None) -> str:
-    """Hashes the whole file, or its first `length` bytes.
-
-    A sample would not do, since two recordings can share their size, header and first minute.
-    """
-    with path.open("rb") as file:
-        if length is None:
-            return hashlib.file_digest(file, "sha256").hexdigest()[:32]
-        digest = hashlib.sha256()
-        while block := file.read(min(_BLOCK, length - file.tell())):
-            digest.update(block)
-        return digest.hexdigest()[:32]

@@ -19,7 +19,7 @@ from crosscut.store.folder import Folder
 from crosscut.store.reuse_store import ComparedVideo, ReuseStore
 from crosscut.store.stages import Stages
 
-OFFLINE = "the file is offline or has changed; mount it, or run `crosscut relink`"
+OFFLINE = "the file is offline or has changed; mount it, or run `crosscut relink FOLDER`"
 # hnswlib can only save a whole graph. Points that are not in the file are added again by the next run, so the file is
 # written when they are this share of the graph, or at the end of a run when they are this many.
 _UNSAVED_SHARE, _UNSAVED_POINTS = 0.25, 20_000

@@ -53,7 +53,7 @@ def unread_videos(session: WriteSession, to_update: Container[str] = ()) -> list
         is_outdated = name in to_update and entry.maker_of(SCREEN) != present_reader()
         if not stored or is_lost or entry.screen_failure or is_outdated:
             files = map(catalog.file, catalog.paths_of(name))
-            usable = (file for file in files if file.content == entry.content and not file.has_changed())
+            usable = filter(None, (catalog.confirmed(file) for file in files if file.content == entry.content))
             unread.append(Unread(listing, next(usable, None), is_lost))
     return unread
 

@@ -54,7 +54,6 @@ def unfinished_removals(catalog: Catalog, manifest: Manifest, removed: Set[str])
 def _status(listing: Listing, files: Sequence[SeenFile], indexed: bool) -> VideoStatus:
     entry = listing.entry
     online = [file for file in files if os.path.exists(file.path)]  # noqa: PTH110 (never raises)
-    online.sort(key=lambda file: file.path != listing.home)
     reasons = [
         *entry.problems,
         *([entry.screen_failure] if entry.screen_failure else []),
@@ -64,7 +63,7 @@ def _status(listing: Listing, files: Sequence[SeenFile], indexed: bool) -> Video
     state: VideoState = "partial" if reasons else "ready"
     if entry.has_media and not online:
         state = "offline"
-        gone = "its file cannot be found; if it moved, run `crosscut relink`"
+        gone = "its file cannot be found; if it moved, run `crosscut relink FOLDER`"
         reasons.insert(0, "its file now holds something else" if listing.home and not files else gone)
     path = next((file.path for file in (*online, *files)), listing.home)
     copies = tuple(file.path for file in online[1:])

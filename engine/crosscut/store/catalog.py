@@ -1,12 +1,16 @@
 """Records which files were seen, and each video's current analysis. A copy is kept, in case the catalog is lost."""
 
 import os
+import threading
 from collections import defaultdict
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 from urllib.parse import quote, unquote_to_bytes
 
 from crosscut.base import serial
+from crosscut.base.checksums import content_hash
+from crosscut.base.errors import CrosscutError
 from crosscut.domain.analysis import VideoEntry
 from crosscut.domain.transcript_choice import UseTranscript
 from crosscut.store.database import Database
@@ -23,7 +27,12 @@ _MIGRATIONS = [
             transcripts BLOB, audio_track INTEGER, language TEXT)""",
     ],
     ["ALTER TABLE videos ADD COLUMN use_transcript TEXT"],
+    ["CREATE TABLE relinked (name TEXT PRIMARY KEY, path BLOB NOT NULL)"],
 ]
+# Of a video's files, the one that it was last relinked to comes first, and then the one that was analysed.
+_PATHS = """SELECT video, files.path FROM files
+    LEFT JOIN relinked ON relinked.name = video LEFT JOIN videos ON videos.name = video
+    WHERE {} ORDER BY files.path IS NOT relinked.path, files.path IS NOT home, files.path"""
 
 
 @dataclass(frozen=True, slots=True)
@@ -114,6 +123,8 @@ class Catalog:
             require_whole_pages(folder.catalog)
         folder.touch(folder.catalog)
         self._folder, self.database = folder, Database(folder.catalog, _MIGRATIONS)
+        self._hashes: dict[tuple[Path, str], str] = {}  # of the files that were read again, by path and stamp
+        self._hashing = threading.Lock()
 
     def save_copy(self, always: bool = False) -> None:
         """Brings the spare copy up to date, if the catalog was written since that was made."""
@@ -139,9 +150,9 @@ class Catalog:
         return [name for (name,) in self.database.rows("SELECT name FROM videos")]
 
     def paths(self) -> dict[str, list[Path]]:
-        """Returns each video's paths: wherever it has been seen and not since replaced."""
+        """Returns each video's paths, the preferred one first: wherever it has been seen and not since replaced."""
         paths = defaultdict(list)
-        for video, path in self.database.rows("SELECT video, path FROM files WHERE video NOT NULL ORDER BY path"):
+        for video, path in self.database.rows(_PATHS.format("video NOT NULL")):
             paths[video].append(Path(os.fsdecode(path)))
         return dict(paths)
 
@@ -151,12 +162,51 @@ class Catalog:
         return [Path(os.fsdecode(path)) for (path,) in rows]
 
     def paths_of(self, video: str) -> list[Path]:
-        rows = self.database.rows("SELECT path FROM files WHERE video = ? ORDER BY path", video)
-        return [Path(os.fsdecode(path)) for (path,) in rows]
+        return [Path(os.fsdecode(path)) for _, path in self.database.rows(_PATHS.format("video = ?"), video)]
 
-    def unchanged_path(self, video: str) -> Path | None:
-        """Returns the first of a video's files that has not changed since it was seen."""
-        return next((path for path in self.paths_of(video) if not self.file(path).has_changed()), None)
+    def prefer(self, video: str, path: Path) -> None:
+        """Puts one of a video's paths before its others."""
+        self.database.rows("REPLACE INTO relinked VALUES (?, ?)", video, _blob(path))
+
+    def unchanged_path(self, video: str, wait: bool = True) -> Path | None:
+        """Returns the first of a video's files that still has the content that was seen.
+
+        With `wait=False` no file is read, and one that has only another modification time is taken to be the same.
+        """
+        for file in map(self.file, self.paths_of(video)):
+            if (not wait and self.needs_reading(file)) or self.confirmed(file):
+                return file.path
+        return None
+
+    def needs_reading(self, file: SeenFile) -> bool:
+        """Tells whether only reading a file can show if it has changed."""
+        stamp = _touched_stamp(file)
+        return stamp is not None and (file.path, stamp) not in self._hashes
+
+    def confirmed(self, file: SeenFile) -> SeenFile | None:
+        """Returns a file's record with its present stamp, or None if the file is gone or has other content.
+
+        A file with the same size and another modification time, as after a copy, is read once.
+        """
+        if not (stamp := _touched_stamp(file)):
+            return None if file.has_changed() else file
+        if (file.path, stamp) not in self._hashes:
+            try:
+                self._read_again(file, stamp)
+            except OSError:
+                return None
+        return replace(file, stamp=stamp) if self._hashes[file.path, stamp] == file.content else None
+
+    def _read_again(self, file: SeenFile, stamp: str) -> None:
+        with self._hashing:
+            if (file.path, stamp) in self._hashes:  # Another thread has just read it.
+                return
+            content = self._hashes[file.path, stamp] = content_hash(file.path)
+        # This needs no writer's lock, since it changes only a record that is still as it was read.
+        with suppress(CrosscutError):  # The collection may be read-only.
+            if content == file.content:
+                update = "UPDATE files SET stamp = ? WHERE path = ? AND stamp = ? AND content = ?"
+                self.database.rows(update, stamp, _blob(file.path), file.stamp, content)
 
     def put_file(self, file: SeenFile) -> None:
         values = (_blob(file.path), file.stamp, file.content, file.video, file.previous, file.error)
@@ -191,6 +241,16 @@ class Catalog:
 
     def drop(self, video: str) -> None:
         self.database.rows("DELETE FROM videos WHERE name = ?", video)
+        self.database.rows("DELETE FROM relinked WHERE name = ?", video)
+
+
+def _touched_stamp(file: SeenFile) -> str | None:
+    """Returns a file's present stamp if its size is as it was seen, and its modification time is not."""
+    with suppress(OSError):
+        stamp = stamp_of(file.path)
+        if file.content and file.has_changed() and replace(file, stamp=stamp).size == file.size:
+            return stamp
+    return None
 
 
 def _blob(path: Path | None) -> bytes | None:

@@ -13,7 +13,7 @@ from crosscut.base.wording import listed
 from crosscut.domain.selects import Select
 from crosscut.domain.spans import clock
 from crosscut_tui.frames import styled_words
-from crosscut_tui.lines import Line, Lines, cell, fit, name_cell, plain
+from crosscut_tui.lines import Line, Lines, cell, fit, plain, video_cell
 from crosscut_tui.panes.pane import cursor_line, heading, indented
 from crosscut_tui.state.bins import Bins
 from crosscut_tui.state.session import Session
@@ -41,15 +41,17 @@ class SelectList(Lines):
         yield heading(title, "; ".join(notes), True, width)
         if not bins.selects:
             yield Text(" Nothing is kept here yet.", "muted")
-        video_width = min(max((cell_len(one.span.video) for one in bins.selects), default=0), width // 5)
+        titles = self._session.collection.fields.titles()
+        labels = (titles.get(one.span.video, one.span.video) for one in bins.selects)
+        video_width = min(max(map(cell_len, labels), default=0), width // 5)
         for row in self.window(bins.cursor, len(bins.selects), height - 1):
-            line = self._line(row, video_width, width >= _WIDE)
+            line = self._line(row, titles.get(bins.selects[row].span.video), video_width, width >= _WIDE)
             yield cursor_line(fit(line, width - 1), row == bins.cursor, True, width)
 
-    def _line(self, row: int, video_width: int, is_wide: bool) -> Text:
+    def _line(self, row: int, title: str | None, video_width: int, is_wide: bool) -> Text:
         select = self._bins.selects[row]
         entry, span = self._bins.entries.get(select), select.span
-        line = Text.assemble((f"{row + 1:>3} ", "muted"), name_cell(span.video, video_width, "name"), " ")
+        line = Text.assemble((f"{row + 1:>3} ", "muted"), video_cell(span.video, title, video_width, "name"), " ")
         if is_wide and entry and entry.source_in:
             line.append(f"{entry.source_in} {entry.source_out} ", "time")
         else:
@@ -58,8 +60,10 @@ class SelectList(Lines):
         line.append(f"{span.length:5.1f} s {'*' if select.note else ' '} ", "muted")
         if select.name:
             line.append(plain(f"{select.name}  ", "bold"))
-        if entry:
-            line.append(plain(entry.text) if entry.text else plain(f"({_why_no_words(entry)})", "muted"))
+        if entry and entry.text and not entry.is_shot:
+            line.append(plain(entry.text))
+        elif entry:
+            line.append(plain(entry.words or f"({_why_no_words(entry)})", "muted"))
         return line
 
 

@@ -36,6 +36,8 @@ def key_hints(session: Session, panes: PaneLayout) -> dict[str, str]:
         hints = _JUDGE | {"undo": "undo", "next_unjudged": "next", "grid": "grid", "close": "leave"}
     elif session.mode == "disputes":
         hints = _JUDGE | {"verdict": "verdict", "disputes": "next", "undo": "undo", "close": "leave"}
+    elif session.is_search:
+        hints = _JUDGE | {"open": "follow", "keep": "keep", "bins": "bins", "grid": "grid", "what_if": "what if"}
     else:
         hints = _JUDGE | {"open": "follow", "grid": "grid", "what_if": "what if"}
     zoomed = {"zoom": "unzoom"} if panes.zoomed else {}

@@ -1,6 +1,8 @@
 """The bins: each select with its first and last frame and its words, to trim, name, order and export."""
 
-from collections.abc import Callable, Mapping
+import glob
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 from pathlib import Path
 from typing import ClassVar, Protocol
 
@@ -15,6 +17,7 @@ from crosscut.api.selects.exporting import Handles, file_stem
 from crosscut.api.selects.trimming import Edge
 from crosscut.base.strings import counted, printable
 from crosscut.domain.selects import Select
+from crosscut.formats.edit_list_limits import EACH_RATE, NotHeldError
 from crosscut_tui.background import Background
 from crosscut_tui.frames import Pictures
 from crosscut_tui.keys import CLOSE, DOWN, ENDS, PAGES, UP, key, spare_key
@@ -24,7 +27,7 @@ from crosscut_tui.paths import new_file, typed_path
 from crosscut_tui.pictures import Frame, Picture
 from crosscut_tui.screens.base import BaseScreen
 from crosscut_tui.screens.help import help_screen
-from crosscut_tui.screens.prompt import RefusingPrompt
+from crosscut_tui.screens.prompt import Prompt, RefusingPrompt
 from crosscut_tui.screens.viewer import ViewerScreen
 from crosscut_tui.state.bins import Bins
 from crosscut_tui.state.session import Session
@@ -112,6 +115,7 @@ class BinsScreen(BaseScreen):
         super().__init__()
         self._session, self._pictures, self._lasting, self._browser = session, pictures, lasting, browser
         self._keymap = keymap
+        self._refused: set[str] = set()  # names whose format could not hold a bin, which are not offered again
         self.bins = bins = Bins(session)
         self._list, self._edges, self._words = SelectList(session, bins), EdgeHeadings(bins), SelectWords(session, bins)
         self._first, self._last = (Picture(session.collection.videos, exact=True) for _ in range(2))
@@ -244,18 +248,48 @@ class BinsScreen(BaseScreen):
         if await self._refused_as_empty():
             return
         stem = file_stem(self.bins.select.bin) or "selects"
-        offered = next((stem + suffix for suffix in _OFFERED_SUFFIXES if not Path(stem + suffix).exists()), "")
-        await self.ask("Export to (.edl, .otio, .xml; .csv: a log; FOLDER/: clips)", self._export, offered)
+        names = (stem + suffix for suffix in _OFFERED_SUFFIXES)
+        offered = next((name for name in names if not Path(name).exists() and name not in self._refused), "")
+        question = "Export to (.edl, .otio, .xml; .csv: a log; FOLDER/: clips)"
+        await self.app.push_screen(Prompt(question, self._export, offered))
 
-    def _export(self, typed: str) -> None:
+    def _export(self, typed: str) -> Prompt | None:
+        """If the format cannot hold the bin, it returns a prompt that offers one that can."""
         bins = self.bins
         if typed.endswith("/"):
             self._export_clips(typed_path(typed))
-            return
+            return None
         path = new_file(typed)
-        notes = bins.store.export(path, bins.bin, "" if path.suffix.lower() == ".csv" else bins.handles)
+        if EACH_RATE in path.name:
+            for existing in path.parent.glob(glob.escape(path.name).replace(EACH_RATE, "[0-9]*")):
+                new_file(str(existing))
+        export = partial(bins.store.export, path, bins.bin, "" if path.suffix.lower() == ".csv" else bins.handles)
+        if bins.store.has_files_to_check(bins.bin):
+            app = self.app
+
+            def report(notes: list[str]) -> None:
+                app.notify(printable("; ".join([f"wrote {path}", *notes])), timeout=8, markup=False)
+
+            self._bar.say(f"checking the videos' files, and then writing {path}…")
+            self._lasting.start(f"export {path}", lambda _: export(), report)
+            return None
+        bins.entries.clear()  # The export looks at the files again, and the screen must agree with it.
         self.app.clear_notifications()  # The refusal of another format may still be showing.
+        try:
+            notes = export()
+        except NotHeldError as error:
+            self.show_error(error)
+            return self._other_format(typed, error.able)
         self._bar.say("; ".join([f"wrote {path}", *notes]))
+        return None
+
+    def _other_format(self, refused: str, able: Sequence[str]) -> Prompt:
+        self._refused.add(refused)
+        stem = refused.removesuffix(Path(refused).suffix).removesuffix(f"-{EACH_RATE}")
+        question = f"Export instead to ({', '.join(able)})"
+        if EACH_RATE in able[0]:
+            question = f"Write one EDL for each frame rate? Or end the name in {', '.join(able[1:])}"
+        return Prompt(question, self._export, stem + able[0])
 
     def _export_clips(self, folder: Path) -> None:
         if folder.exists() and any(folder.iterdir()):

@@ -22,6 +22,7 @@ class Bins:
         self.selects: list[Select] = []
         self.entries: dict[Select, LogEntry] = {}
         self._version, self._all = -1, list[Select]()
+        self._files_version: object = None
         self._undone: list[int] = []  # the steps of the history by which this screen undid others
         self.catch_up()
         self.cursor = max(len(self.selects) - 1, 0)
@@ -38,7 +39,9 @@ class Bins:
 
     def catch_up(self) -> None:
         """Follows what was changed in another terminal, where a correction may have altered the words too."""
-        if self._version != self._history.version:
+        files_version = self.store.files_version
+        if self._version != self._history.version or self._files_version != files_version:
+            self._files_version = files_version
             self.entries.clear()
             self._reload()
 
@@ -64,7 +67,7 @@ class Bins:
         self._undone.clear()
         self._reload()
         if self.selects and not self.entry:
-            self.remember(self.store.log(self.bin, [self.select]))
+            self.remember(self.store.log(self.bin, [self.select], wait=False))
 
     def undo(self) -> str:
         """Takes back this user's latest change to a select, even one of an earlier visit, and returns its summary."""

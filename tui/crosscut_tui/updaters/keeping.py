@@ -6,6 +6,7 @@ from concurrent.futures import Future, ThreadPoolExecutor, wait
 from dataclasses import dataclass
 
 from crosscut import CrosscutError, Span
+from crosscut.domain.selects import ROUGH_CUTS
 from crosscut_tui.screens.base import BaseScreen
 from crosscut_tui.state.session import Session
 
@@ -68,9 +69,11 @@ class Keeper:
                 session.history_version = history.version
         session.kept.reload()
         session.revision += 1
-        (entry,) = selects.log(wish.bin, [select])
+        (entry,) = selects.log(wish.bin, [select], wait=False)
         where = f"number {entry.number} in {wish.bin}"
         outcome = f"kept as {where}" if is_new else f"already {where}"
         hint = self._screen.hint_text({"bins": "opens it"}) if self._screen.is_active else ""
-        facts = [f"{outcome}: {span}, {span.length:.1f} s", hint, entry.text]
+        facts = [f"{outcome}: {span}, {span.length:.1f} s", hint, entry.words]
+        if select.has_rough_cuts:
+            self._screen.app.notify(f"{outcome}, but {ROUGH_CUTS}", severity="warning", timeout=8, markup=False)
         wish.say(" · ".join(filter(None, facts)))

@@ -21,7 +21,7 @@ from crosscut.base.errors import CrosscutError
 from crosscut.base.strings import counted, printable
 from crosscut.base.wording import listed_with_and, nearest_name
 from crosscut.domain.hits import Hit, Match
-from crosscut.domain.selects import DEFAULT_BIN, Select
+from crosscut.domain.selects import DEFAULT_BIN, ROUGH_CUTS, Select
 from crosscut.domain.settings import DEFAULT_MODEL
 from crosscut.domain.spans import Span, clock
 from crosscut.ranking.explaining import Explanation
@@ -59,8 +59,11 @@ class Selects:
         hint = f"did you mean {nearest}?" if nearest else f"the bins are: {listed_with_and(names) or 'none'}"
         raise CrosscutError(f"there is no bin {name!r}: {hint}")
 
-    def log(self, bin: str | None = None, only: Sequence[Select] | None = None) -> list[LogEntry]:
-        """Returns selects with their words and timecodes: those of one bin or of all, or `only` some of them."""
+    def log(self, bin: str | None = None, only: Sequence[Select] | None = None, wait: bool = True) -> list[LogEntry]:
+        """Returns selects with their words and timecodes: those of one bin or of all, or `only` some of them.
+
+        With `wait=False`, a file whose modification time has changed is not read to see if its content has.
+        """
         models = self._collection.models
         if models.lacks_corrections(DEFAULT_MODEL):  # The explorer does not wait for them, but a log must.
             models.reopen(DEFAULT_MODEL)
@@ -73,13 +76,24 @@ class Selects:
                 continue
             name = select.span.video
             if name not in footages:
-                footages[name] = self._footage.read(name) if self._has_video(name) else None
+                footages[name] = self._footage.read(name, wait) if self._has_video(name) else None
             if footage := footages[name]:
                 lines = ScreenTexts(models).lines(select.span)
                 entries.append(LogEntry.of(select, numbers[select.bin], self._videos.get(name), footage, lines))
             else:
                 entries.append(LogEntry(select, numbers[select.bin]))
         return entries
+
+    def has_files_to_check(self, bin: str) -> bool:
+        """Tells whether `log` and `export` must first read a file, which can take long."""
+        catalog = self._collection.storage.catalog
+        paths = (path for video in {one.span.video for one in self.all(bin)} for path in catalog.paths_of(video))
+        return any(catalog.needs_reading(catalog.file(path)) for path in paths)
+
+    @property
+    def files_version(self) -> object:
+        """A value that differs after the record of where the videos' files are has changed."""
+        return self._collection.storage.catalog.database.version
 
     def find(self, given: str | int | Span, bin: str | None = None) -> Select:
         """Returns the select that has this number in its bin, or else this name, or this span."""
@@ -129,10 +143,19 @@ class Selects:
         return self.shot(hit.span.video, shown_at + 0.01)  # The margin is for a time that was rounded at a cut.
 
     def add(self, span: Span, bin: str = DEFAULT_BIN, name: str = "", note: str = "") -> Select:
-        """Keeps a span at the end of a bin. If the bin has it already, with no other name or note, nothing changes."""
+        """Keeps a span at the end of a bin. If the bin has it already, with no other name or note, nothing changes.
+
+        A shot whose file cannot be read gets a note that its cuts are rough. Keeping it again later puts them right.
+        """
+        video, footage = self._videos.get(span.video), self._footage.read(span.video)
+        if finding.is_rough_shot(video, footage, span):
+            note = _joined(note, ROUGH_CUTS)
         select = Select(uuid.uuid4().hex, bin_name(bin), self._within_video(span), _one_line(name), _one_line(note))
         with self._step(f"keep {select} in the bin {select.bin}"):
             for other in self.all():
+                if footage.is_readable and _is_rough_copy(other, select):
+                    notes = _joined(other.note.replace(ROUGH_CUTS, "").strip("; "), select.note)
+                    return self._put(replace(other, span=select.span, name=select.name or other.name, note=notes))
                 is_same = (other.bin, other.span) == (select.bin, select.span)
                 if is_same and select.name in ("", other.name) and select.note in ("", other.note):
                     return other
@@ -201,15 +224,19 @@ class Selects:
     def export(self, path: str | os.PathLike[str], bin: str | None = None, handles: str = "") -> list[str]:
         """Writes one bin or all as a log (.csv) or an edit list (.edl, .otio, .xml), and returns notes on it.
 
-        `handles` are spare frames or seconds on both sides, such as `12f` or `2s`.
+        `handles` are spare frames or seconds on both sides, such as `12f` or `2s`. If the name of an edit list has
+        `{rate}` in it, one is written for each frame rate.
         """
         return write_list(self._exported(bin), Path(path), Handles.parse(handles))
 
     def export_clips(
-        self, folder: str | os.PathLike[str], bin: str | None = None, handles: str = ""
+        self, folder: str | os.PathLike[str], bin: str | None = None, handles: str = "", numbered: bool = False
     ) -> list[tuple[LogEntry, Path | CrosscutError]]:
-        """Writes a clip of each select, under its name. Returns each with its path, or with why it has none."""
-        return list(write_clips(self._collection, self._exported(bin), Path(folder), Handles.parse(handles)))
+        """Writes a clip of each select, under its name. Returns each with its path, or with why it has none.
+
+        The clip of an unnamed select begins with its place in the running order. With `numbered`, every clip does.
+        """
+        return list(write_clips(self._collection, self._exported(bin), Path(folder), Handles.parse(handles), numbered))
 
     def _exported(self, bin: str | None) -> list[LogEntry]:
         if entries := self.log(bin):
@@ -254,6 +281,17 @@ def bin_name(typed: str) -> str:
     if name := _one_line(typed):
         return name
     raise CrosscutError("a bin needs a name")
+
+
+def _is_rough_copy(kept: Select, new: Select) -> bool:
+    """Tells whether a select is the same shot as a new one, and was kept while its cuts could not be found."""
+    distance = max(abs(kept.span.start - new.span.start), abs(kept.span.end - new.span.end))
+    is_same = (kept.bin, kept.span.video) == (new.bin, new.span.video) and distance <= finding.NEAR_CUT
+    return is_same and kept.has_rough_cuts and kept.span.overlap(new.span) > kept.span.length / 2
+
+
+def _joined(*notes: str) -> str:
+    return "; ".join(filter(None, notes))
 
 
 def _one_line(text: str) -> str:

@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import ExitStack
 from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
@@ -17,7 +18,7 @@ from crosscut.base.wording import listed_with_and
 from crosscut.domain.judging import Anchor
 from crosscut.domain.selects import Event
 from crosscut.domain.timecode import FrameRate
-from crosscut.formats.edit_list_limits import FORMAT_NAMES, refusal
+from crosscut.formats.edit_list_limits import EACH_RATE, FORMAT_NAMES, by_rate, refusal
 from crosscut.media.decoder import Decoder
 from crosscut.outputs.saving import replacing_clip, saving
 
@@ -57,23 +58,29 @@ def write_list(entries: Sequence[LogEntry], path: Path, handles: Handles) -> lis
     if suffix == ".csv":
         if handles != Handles():
             raise CrosscutError("a log gives the selects as they are: handles are for edit lists and clips")
-        text = paper_log(entries)
+        texts = {path: paper_log(entries)}
         notes = [f"{one.label} has no timecodes: {one.problem}" for one in entries if one.problem and not one.source_in]
     else:
         from crosscut.formats.edit_lists import edit_list
 
         bins = {entry.select.bin for entry in entries}
-        text = edit_list(bins.pop() if len(bins) == 1 else "selects", _events(entries, suffix, handles), suffix)
-        notes = []
+        title, events = bins.pop() if len(bins) == 1 else "selects", _events(entries, suffix, handles)
+        if EACH_RATE in path.name:
+            lists = {path.with_name(path.name.replace(EACH_RATE, rate)): own for rate, own in by_rate(events).items()}
+            notes = [f"one list for each rate: {printable(', '.join(one.name for one in lists))}"]
+        else:
+            lists, notes = {path: events}, []
+        texts = {one: edit_list(title, own, suffix) for one, own in lists.items()}
     if offline := sorted({one.span.video for one in entries if one.path and one.footage and not one.footage.is_online}):
         notes.append(f"offline, and given at the path where last seen: {listed_with_and(offline)}")
-    with saving(path) as file:
-        file.write(text.encode())
+    with ExitStack() as stack:  # If one file is refused, none is written.
+        for one, text in texts.items():
+            stack.enter_context(saving(one)).write(text.encode())
     return notes
 
 
 def write_clips(
-    collection: "Collection", entries: Sequence[LogEntry], target: Path, handles: Handles
+    collection: "Collection", entries: Sequence[LogEntry], target: Path, handles: Handles, numbered: bool
 ) -> Iterator[tuple[LogEntry, Path | CrosscutError]]:
     """Yields each entry with its clip, or with why it has none. `target` is a folder, or an MP4 file for one entry."""
     is_file = target.suffix.lower() == ".mp4"
@@ -81,7 +88,7 @@ def write_clips(
         raise CrosscutError("several selects need a folder, not one MP4 file")
     collection.progress.begin("writing clips", len(entries))
     with Decoder() as decoder:
-        for done, (entry, name) in enumerate(zip(entries, _clip_names(entries), strict=True)):
+        for done, (entry, name) in enumerate(zip(entries, _clip_names(entries, numbered), strict=True)):
             collection.progress.advance_to(done, name)
             path = target if is_file else target / name
             try:
@@ -133,7 +140,7 @@ def _event(entry: LogEntry, sound_rate: FrameRate, handles: Handles, has_variabl
         label=entry.label,
         name=entry.select.name,
         note=entry.select.note,
-        words=entry.text,
+        words=entry.words,
         path=footage.path,
         start=grid.start,
         length=footage.length(grid),
@@ -152,11 +159,14 @@ def _clip_times(entry: LogEntry, footage: Footage, handles: Handles) -> tuple[fl
     return max(grid.time_of(frames.start), 0), grid.time_of(frames.stop)
 
 
-def _clip_names(entries: Sequence[LogEntry]) -> Iterator[str]:
+def _clip_names(entries: Sequence[LogEntry], numbered: bool) -> Iterator[str]:
     """Yields a different name for each clip, even to a file system that ignores case."""
     taken: set[str] = set()
-    for entry in entries:
-        stem = file_stem(entry.select.name) or file_stem(Anchor.of(entry.span).id)
+    digits = max(len(str(len(entries))), 2)
+    for place, entry in enumerate(entries, start=1):
+        stem = file_stem(entry.select.name)
+        if numbered or not stem:
+            stem = f"{place:0{digits}} {stem or file_stem(Anchor.of(entry.span).id)}"
         names = (f"{stem}.mp4" if number == 1 else f"{stem} ({number}).mp4" for number in count(1))
         name = next(name for name in names if name.casefold() not in taken)
         taken.add(name.casefold())

@@ -17,6 +17,8 @@ from crosscut.ranking.explaining import Explanation
 from crosscut.ranking.matching import WORDS_AROUND_PHRASE
 from crosscut.text.sentences import sentence_ends, sentence_starts
 
+NEAR_CUT = 0.4  # seconds by which a cut may differ from where shot detection put it
+
 _LONG_PAUSE = 2.0  # seconds; ends a sentence that has no full stop
 _MAX_WORDS = 80  # a longer run without a full stop is taken for a transcript without punctuation
 _REACH = 180.0  # seconds on each side of a span in which its sentences are sure to begin and end
@@ -45,12 +47,34 @@ def shot_around(video: Video, footage: Footage, time: float) -> Span:
         return Span(video.entry.name, start, end)
     grid = footage.grid()
     edges = [start, end]
-    if footage.path and footage.is_online:
+    if footage.path and footage.is_readable:
         with suppress(MediaError), Decoder() as decoder:
             edges = [decoder.exact_cut(footage.path, one) if 0 < one < shots[-1][1] else one for one in edges]
     first = min(max(grid.nearest_frame(edges[0]), 0), footage.length(grid) - 1)
     stop = max(min(grid.nearest_frame(edges[1]), footage.length(grid)), first + 1)
     return Span(video.entry.name, max(grid.time_of(first), 0), grid.time_of(stop))
+
+
+def is_shot(video: Video, span: Span) -> bool:
+    """Tells whether a span was cut for its pictures: it starts or ends at a cut, and neither end is at a word's."""
+    if not video.keyframes:
+        return False
+    if words := video.words_in(span):
+        said = span_of_words(video, words)
+        if min(abs(said.start - span.start), abs(said.end - span.end)) < 2 * _TICK:
+            return False
+    shots = video.shots()
+    starts_at = [start for start, _ in shots if abs(start - span.start) <= NEAR_CUT]
+    ends_at = [end for _, end in shots if abs(end - span.end) <= NEAR_CUT]
+    # The file's own start or end is no sign by itself.
+    return bool(starts_at and ends_at) or any(0 < time < shots[-1][1] for time in starts_at + ends_at)
+
+
+def is_rough_shot(video: Video, footage: Footage, span: Span) -> bool:
+    """Tells whether a span is a shot whose cuts could not be found to the frame, since its file cannot be read."""
+    if footage.is_readable or not (video.entry.has_media and video.keyframes) or len(video.shots()) < 2:
+        return False
+    return span == shot_around(video, footage, (span.start + span.end) / 2)
 
 
 def words_matched(video: Video, match: Match) -> Span | None:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from crosscut.api.footage import Footage
+from crosscut.api.selects.finding import is_shot
 from crosscut.api.videos import Video
 from crosscut.base.wording import listed
 from crosscut.domain.screen_text import ScreenLine
@@ -21,7 +22,7 @@ class LogEntry:
 
     `text` is what is said, and `origin` where those words came from. `on_screen` has the lines of text that were read
     in its pictures. `footage` is None if the video is not in the collection. `source_out` is the timecode of the frame
-    after the last one.
+    after the last one. `is_shot` says that it was cut for its pictures, so that its words may be mere scraps.
     """
 
     select: Select
@@ -32,13 +33,20 @@ class LogEntry:
     source_in: str = ""
     source_out: str = ""
     on_screen: tuple[str, ...] = ()
+    is_shot: bool = False
 
     @classmethod
     def of(cls, select: Select, number: int, video: Video, footage: Footage, lines: Sequence[ScreenLine]) -> "LogEntry":
         said = video.describe(select.span)
         origin = _with_transcript_named(said.origin, video)
         on_screen = tuple(dict.fromkeys(line.text for line in lines if not line.is_logo))
-        return cls(select, number, footage, said.text, origin, *footage.timecodes(select.span), on_screen)
+        timecodes = footage.timecodes(select.span)
+        return cls(select, number, footage, said.text, origin, *timecodes, on_screen, is_shot(video, select.span))
+
+    @property
+    def words(self) -> str:
+        """What is said, labelled if it is only what happens to be heard over a shot."""
+        return f"(a shot; heard over it: {self.text})" if self.is_shot and self.text else self.text
 
     @property
     def span(self) -> Span:
@@ -85,7 +93,7 @@ def _log_row(entry: LogEntry) -> dict[str, object]:
         "rate": float(entry.rate) if entry.rate else "",
         "start": select.span.start,
         "end": select.span.end,
-        "words": entry.text or on_screen,
+        "words": entry.words or on_screen,
         "words_from": "on screen" if on_screen and not entry.text else entry.origin,
         "on_screen": on_screen,
         "note": select.note,

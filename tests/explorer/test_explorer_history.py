@@ -245,7 +245,7 @@ async def test_a_blind_pool_reveals_nothing_even_when_it_is_deleted(explore, stu
 async def test_help_lists_the_keys_as_the_user_has_changed_them(explore, study):
     keys_file().parent.mkdir(parents=True)
     keys_file().write_text('delete_item = "x"\n')
-    async with explore(study, (80, 100)) as user:
+    async with explore(study, (80, 140)) as user:
         await user.press("?")
         assert "H             People's work" in user.screen and "x             Delete it" in user.screen
         await user.press("escape H x")

@@ -101,7 +101,8 @@ def test_a_fitted_recipe_is_scored_with_weights_that_never_saw_the_query(cli, to
     cli("recipe", "export", "fitted", "-o", "fitted.toml")
     cli("recipe", "import", "fitted.toml", "--name", "copy")
     changed = topics.recipes.adjusted(topics.recipes.get("copy"), ["speech=7"])
-    assert changed.held_out("renamed").weights == fold.weights | {"speech": 7}
+    raised = fold.weights["speech"] + 7 - fitted.weights["speech"]
+    assert changed.held_out("renamed").weights == pytest.approx(fold.weights | {"speech": raised})
     assert changed.held_out("another") == changed
 
 

@@ -96,4 +96,4 @@ def test_a_figure_replaces_an_earlier_one_with_the_same_bytes_but_never_a_photog
 def test_a_ranking_that_is_less_judged_than_another_is_named():
     gains = {"pooled": [1] * 10, "nearly": [1] * 9 + [None], "new": [1] * 5 + [None] * 5}
     notes = compare({name: [{"q": measure_gains(own, (1,))}] for name, own in gains.items()}, "p10", []).notes
-    assert len(notes) == 1 and "less is judged of new, " in notes[0]
+    assert len(notes) == 1 and "less is judged of “new”, " in notes[0]

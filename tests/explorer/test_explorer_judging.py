@@ -56,6 +56,9 @@ async def test_a_pool_is_judged_blind_and_disagreements_are_stepped_through(expl
         assert "agree on 6 of 6, kappa 1.00" in user.screen
         await user.press("escape")
         assert "Targets, by speech" in user.screen
+        await user.press("@")
+        await user.answer("First")
+        assert "there is an assessor first" in user.messages and user.session.assessor.name == "second"
 
 
 async def test_a_grade_that_cannot_be_saved_is_not_shown(explore, topics):

@@ -69,6 +69,36 @@ def test_a_study_scores_as_compare_does_with_its_verdicts_and_as_a_trec_scorer_d
     assert scored[ir_measures.P @ 10] == pytest.approx(means(result.comparison)["mine"])
 
 
+def test_a_trec_scorer_counts_the_anchors_whose_label_nothing_else_has(author, no_figures):
+    videos = author.models.get().names
+    records = (
+        f'{{"video": "{one}", "label": "{one if number < 6 else one[:2]}"}}' for number, one in enumerate(videos)
+    )
+    Path("some.jsonl").write_text("\n".join(records))
+    author.labels.import_file("some.jsonl", "some")
+    result = author.studies.run(author.studies.save("idea", ["speech"], labels="some"))
+    runs = result.folder / "runs"
+    qrels, run = ir_measures.read_trec_qrels(str(runs / "qrels")), ir_measures.read_trec_run(str(runs / "speech.run"))
+    (theirs,) = ir_measures.calc_aggregate([ir_measures.P @ 10], qrels, run).values()
+    assert theirs == pytest.approx(means(result.comparison)["speech"]) and theirs > 0
+    assert "Nothing is relevant to 12 of the anchors" in (result.folder / "results.md").read_text()
+
+
+def test_a_study_takes_the_marks_of_the_person_at_the_keyboard_and_names_an_idle_grid(
+    author, cli, no_figures, monkeypatch
+):
+    anchor = author.queries.anchors()[0]
+    author.assessor("second").mark(anchor, author.link(anchor).hits[3].span, True)
+    author.recipes.save(Recipe("steered", feedback=1))
+    assert "no feedback marks to use" in cli("compare", "steered").err
+    monkeypatch.setenv("CROSSCUT_ASSESSOR", "second")
+    cli("study", "save", "idea", "steered", "speech", "--grid", "shortest=1,2")
+    result = author.studies.run("idea.toml")
+    main, grid = ((result.folder / name).read_text() for name in ("results.md", "grid-speech.md"))
+    assert "frozen: steered" in main and "steered" not in grid
+    assert "tunes nothing" in main and "tunes nothing" in grid
+
+
 class Stopping(Progress):
     """Stops the work, as Ctrl-C does, when a stage begins for the second time."""
 

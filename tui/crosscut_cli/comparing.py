@@ -1,7 +1,6 @@
 """The commands `compare`, `sweep` and `ranks`."""
 
 import math
-import os
 import statistics
 from collections import Counter
 from dataclasses import asdict
@@ -148,8 +147,7 @@ def ranks(
 
 
 def _shared(measures: str, labels: str | None) -> dict[str, Any]:
-    """The variable that names the person at the keyboard chooses feedback marks, and never narrows the grades."""
-    marks_of = os.environ.get("CROSSCUT_ASSESSOR") or None
+    marks_of = options.assessor_at_keyboard()
     return {"measures": measures.replace(",", " ").split(), "marks_of": marks_of, "labels": labels}
 
 

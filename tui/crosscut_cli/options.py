@@ -52,6 +52,11 @@ VisualEncoder = Annotated[
 ]
 
 
+def assessor_at_keyboard() -> str | None:
+    """In a comparison, this name chooses the feedback marks. Unlike `--assessor`, it never narrows the grades."""
+    return os.environ.get("CROSSCUT_ASSESSOR") or None
+
+
 def open_with_progress(folder: Path, device: str = "auto") -> "Collection":
     """Opens a collection with a progress bar, for a command that does long work or has notes to show."""
     from crosscut_cli.progress import ProgressBar

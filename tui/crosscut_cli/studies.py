@@ -58,6 +58,7 @@ def save(
         by=by,
         topics=topics,
         assessor=assessor,
+        marks_of=options.assessor_at_keyboard(),
         labels=labels,
         rerank=rerank,
         data=data or (),
@@ -102,12 +103,16 @@ def run(
     folder: options.Folder = options.DATA,
 ) -> None:
     """Train what a study needs, and write its runs, tables and figures. It can be stopped, and goes on where it was."""
+    from crosscut.api.studies.locating import what_to_send
     from crosscut.api.studies.running import read_study, run_study
     from crosscut.evaluation.reports.tables import legend, summary
     from crosscut_cli.progress import ProgressBar
 
     if dry_run:
-        print(read_study(file)[1].summary)
+        study, plan = read_study(file)
+        print(plan.summary)
+        for note in what_to_send(study):
+            say(note)
         return
     result = run_study(
         file,

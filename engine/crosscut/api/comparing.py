@@ -165,6 +165,10 @@ class Comparer:
         fitted = [name for name, one in recipes.items() if any(one.held_out(query.id) != one for query in judged)]
         if fitted:
             yield f"Scored on held-out folds of the queries that the weights were fitted to: {listed(fitted)}."
+        for name, recipe in recipes.items():
+            yield from (f"In {name}, {note}." for note in self.collection.vectors.unserved_notes(recipe, list(judged)))
+        if hopeless := sum(not Rules.of(one, pool_only).relevant(grades) for one, grades in judged.items()):
+            yield f"Nothing is relevant to {hopeless:,} of the {kind_of(judged)}s, which score 0 for every ranking."
         marks = self.collection.rankings.marks
         if told := [name for name, one in recipes.items() if any(marks(query, one, marks_of) for query in judged)]:
             yield f"Scored with the ranks of the targets that were marked for feedback frozen: {listed(told)}."

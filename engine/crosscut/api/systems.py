@@ -99,3 +99,5 @@ class Systems:
             )
         if marks := sum(len(self.collection.rankings.marks(one, recipe, assessor) or ()) for one in questions):
             yield f"it uses {counted(marks, 'feedback mark')}, so marked targets keep the ranks they have without them"
+        elif recipe.feedback:
+            yield "it has no feedback marks to use: those of another person are chosen by CROSSCUT_ASSESSOR"

@@ -11,6 +11,7 @@ from crosscut.domain.controls import Control
 from crosscut.domain.settings import DEFAULT_MODEL, require_between
 
 USUAL_SPREAD = 0.1  # for a channel whose spread training does not measure
+_HEAVIEST = 1000
 Missing = Literal["translate", "expand", "double", "zero"]
 
 
@@ -80,7 +81,7 @@ class Recipe:
     def __post_init__(self) -> None:
         require_name("recipe", self.name)
         for channel, weight in (self.weights or {}).items():
-            require_between(f"the weight of {channel}", weight, 0, 1000)
+            require_between(f"the weight of {channel}", weight, 0, _HEAVIEST)
         for name, highest in _RANGES.items():
             require_between(name, getattr(self, name), 0, highest)
 
@@ -90,11 +91,18 @@ class Recipe:
         return self.with_fit_replaced(fold.weights) if fold else self
 
     def with_fit_replaced(self, weights: Mapping[str, float]) -> "Recipe":
-        """Puts these weights in place of the fitted ones. A weight that was changed after the fit stays as it is."""
+        """Puts these weights in place of the fitted ones.
+
+        A weight that was changed after the fit is changed by as much here, and one that was switched off stays off.
+        """
         if not (self.fit and self.weights):
             return self
-        unchanged = [name for name, weight in self.fit.weights.items() if self.weights.get(name, 0) == weight]
-        return replace(self, weights=self.weights | {name: weights.get(name, 0) for name in unchanged})
+        replaced = dict(self.weights)
+        for name, fitted in self.fit.weights.items():
+            present = self.weights.get(name, 0)
+            is_off = fitted and not present
+            replaced[name] = 0 if is_off else min(max(round(weights.get(name, 0) + present - fitted, 6), 0), _HEAVIEST)
+        return replace(self, weights=replaced)
 
     def value(self, control: Control) -> Any:
         if control.name in FIELDS:

@@ -133,7 +133,7 @@ def compare(
 def _unevenly_judged(contenders: Sequence[RankingResult]) -> list[str]:
     """Unjudged targets count as not relevant, which favours the rankings that the judged ones came from."""
     most = max(one.mean.judged for one in contenders)
-    less = [one.name for one in contenders if one.mean.judged < most - _UNEVEN]
+    less = [f"“{one.name}”" for one in contenders if one.mean.judged < most - _UNEVEN]
     return (
         [f"less is judged of {listed(less, 3)}, which lowers the scores: `crosscut pool` evens that out"]
         if less

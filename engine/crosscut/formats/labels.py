@@ -1,5 +1,6 @@
-"""Reads a column of labels for spans or for whole videos, from a table or from an `.npz` file."""
+"""Reads a column of labels for spans or for whole videos, from a table, JSON Lines or an `.npz` file."""
 
+import json
 import math
 import re
 from collections import defaultdict
@@ -24,7 +25,13 @@ _NO_VALUE = frozenset({"na", "n/a", "#n/a", "nan", "null"})  # as spreadsheets, 
 
 def read_labels(path: Path, column: str, notes: list[str]) -> list[Label]:
     """Returns each label once. `column` is the heading, or the name of the array, that has them."""
-    rows = list(_from_arrays(path, column) if path.suffix.lower() == ".npz" else _from_table(path, column, notes))
+    if path.suffix.lower() == ".npz":
+        rows = list(_from_arrays(path, column))
+    else:
+        text = read_text(path, notes=notes)
+        rows = list(
+            _from_json_lines(text, column) if text.lstrip().startswith("{") else _from_table(text, column, notes)
+        )
     labels = list(dict.fromkeys(row for row in rows if row.label))
     if not labels:
         raise CrosscutError(f"no row has a label in {shown(column)}")
@@ -54,11 +61,26 @@ def _from_arrays(path: Path, column: str) -> Iterator[Label]:
         yield Label(span.video, label, span.start, span.end)
 
 
-def _from_table(path: Path, column: str, notes: list[str]) -> Iterator[Label]:
+def _from_json_lines(text: str, column: str) -> Iterator[Label]:
+    parser = TimeParser((), seconds=True)
+    keys = {"video": "video", "start": "start", "end": "end", column.lower(): "label"}
+    for number, line in enumerate(text.split("\n"), 1):
+        if not line.strip():
+            continue
+        try:
+            record = {key.lower(): value for key, value in json.loads(line).items() if value is not None}
+            yield _label({name: str(record[key]) for key, name in keys.items() if key in record}, parser)
+        except (ValueError, AttributeError, RecursionError) as error:
+            raise LineError(number, "each line must be one JSON object") from error
+        except CrosscutError as error:
+            raise LineError(number, error) from error
+
+
+def _from_table(text: str, column: str, notes: list[str]) -> Iterator[Label]:
     heading = re.sub(r"[\W_]", "", column.lower())
     headings = {"label": heading, "video": VIDEO_HEADINGS, **times.HEADINGS}
     layout = TableFormat(headings, ("video", "label"), lambda cells: len(cells) > 1, lambda line: False)
-    table = Table(read_text(path, notes=notes), layout, notes)
+    table = Table(text, layout, notes)
     if not table.header:
         raise CrosscutError(f"no header names the columns video and {printable(column)}: --column names the labels'")
     refuse_unrecognised_times(table.header, table.columns, table.sample)

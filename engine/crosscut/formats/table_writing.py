@@ -91,7 +91,7 @@ def _latex(header: Sequence[str], rows: Rows, caption: str) -> str:
         # After the previous row's line break, LaTeX would take a leading * for part of that command.
         return ("{}" if cells.startswith("*") else "") + cells + r" \\"
 
-    opening = r"\begin{tabular}{l" + "r" * (len(header) - 1) + "}"
+    opening = r"\begin{tabular}{@{}l" + "r" * (len(header) - 1) + "@{}}"
     lines = [opening, r"\hline", line(header), r"\hline", *map(line, rows), r"\hline", r"\end{tabular}"]
     if caption:
         settings = [

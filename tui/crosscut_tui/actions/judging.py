@@ -195,6 +195,10 @@ class JudgingActions:
 
         def switch_to(name: str) -> None:
             assessor = session.collection.assessor(name)
+            known = session.collection.storage.user_data.judgments.assessors()
+            alike = [one for one in known if one.casefold() == assessor.name.casefold()]
+            if alike and assessor.name not in alike:
+                raise CrosscutError(f"there is an assessor {alike[0]}: type that, or a name that differs more")
             if assessor.name not in (session.assessor.name, self._history.assessor_moved_to):
                 self._refuse_if_it_shows_grades(assessor.name)
             session.assessor = assessor

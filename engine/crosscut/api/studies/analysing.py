@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from crosscut.api.collection import Collection
-from crosscut.api.studies.differences import Differences, video_differences
+from crosscut.api.studies.differences import NONE_OF_THE_VIDEOS, Differences, video_differences
 from crosscut.api.studies.kept import Rows, store_rows
 from crosscut.api.studies.sources import Borrowed, matched
 from crosscut.base import serial
@@ -75,7 +75,7 @@ class Analyser:
         wanted = {name: self.data.videos[name] for name in self.data.analysis or self.data.videos}
         contents = {name: held[own] for name, own in matched(wanted, held).items()}
         if not contents:
-            raise CrosscutError("the data has none of the study's videos")
+            raise CrosscutError(NONE_OF_THE_VIDEOS)
         differences.add(*video_differences(wanted, contents, "other content"))
         chosen = set(contents.values())
         return replace(discovery, media=tuple(files[name] for name in held if held[name] in chosen)), contents

@@ -52,6 +52,7 @@ class Request:
     labels: str | None
     data: Sequence[Path]
     captions: Path | None
+    marks_of: str | None
 
 
 class Describer:
@@ -219,7 +220,7 @@ class Describer:
             for caption in collection.captions():
                 kept["captions"][caption.span.video].append(plain(caption))
         if any(recipe.feedback for recipe in self._tried):
-            assessor = collection.assessor(self._request.assessor)
+            assessor = collection.assessor(self._request.assessor or self._request.marks_of)
             marks = ((one.id, *mark) for one in self._judged for mark in assessor.marks(one).items())
             kept["marks"] = plain([Mark(query, span, MARKS_OF, liked) for query, span, liked in marks])
         if labels:

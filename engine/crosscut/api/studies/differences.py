@@ -8,6 +8,11 @@ from crosscut.base.progress import Progress
 from crosscut.base.strings import counted, printable
 from crosscut.base.wording import listed
 
+NONE_OF_THE_VIDEOS = (
+    "the data has none of the study's videos: for other data, save a study from a collection of that, "
+    "or write one without hashes, as docs/study-files.md shows"
+)
+
 
 class Differences:
     """A difference stops the run, unless differences are `allowed`. Then it is kept in `found`, for the tables."""

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence, Set
 from dataclasses import dataclass, replace
+from itertools import islice
 
 from crosscut.api.collection import Collection
 from crosscut.api.studies.differences import Differences
@@ -53,9 +54,13 @@ class TrecWriter:
         if not self.grades.caveats:
             file = TrecFiles(self.collection).qrels(judged, self.pool_only)
             return replace(file, notes=file.notes[1:])  # the first warns of later judging, which a study cannot have
-        relevant = ((one.id, Rules.of(one, self.pool_only).relevant(grades)) for one, grades in judged.items())
-        lines = qrels_lines([Qrel(id, document_id(span), grade) for id, own in relevant for span, grade in own.items()])
-        return TrecFile("".join(f"{line}\n" for line in lines), ["runs/qrels lists only the relevant segments"])
+        qrels = []
+        for question, grades in judged.items():
+            # A scorer leaves out a query that has no line, so one with nothing relevant gets a line of grade 0.
+            listed_grades = Rules.of(question, self.pool_only).relevant(grades) or dict.fromkeys(islice(grades, 1), 0)
+            qrels += (Qrel(question.id, document_id(span), grade) for span, grade in listed_grades.items())
+        text = "".join(f"{line}\n" for line in qrels_lines(qrels))
+        return TrecFile(text, ["runs/qrels lists the relevant segments, and one other for a query that has none"])
 
     def run(self, name: str, targets: Mapping[str, Sequence[Span]]) -> str:
         lists = {question: targets[question.id] for question in self.grades.judged}
@@ -93,7 +98,7 @@ def from_labels(labels: StudyLabels, collection: Collection, differences: Differ
     digest = collection.labels.hash(name)
     differences.compare("the hash of the labels", labels.hash, digest)
     judged = collection.labels.judged(name)
-    caveats = list(collection.study.caveats({}, judged, labels=labels.name or f"in the column '{labels.column}'"))
+    caveats = list(collection.study.caveats({}, {}, labels=labels.name or f"in the column “{labels.column}”"))
     grades = Grades(judged, serial.key(digest, [one.id for one in judged]), caveats=caveats)
     return grades, replace(labels, hash=digest)
 

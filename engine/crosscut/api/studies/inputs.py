@@ -9,7 +9,7 @@ from pathlib import Path
 
 from crosscut.api.collection import Collection
 from crosscut.api.studies.analysing import Analyser
-from crosscut.api.studies.differences import Differences, video_differences
+from crosscut.api.studies.differences import NONE_OF_THE_VIDEOS, Differences, video_differences
 from crosscut.api.studies.kept import kept_rows
 from crosscut.api.studies.locating import Locator
 from crosscut.api.studies.pinning import Pins
@@ -67,7 +67,7 @@ class Inputs:
         else:
             self._source = self._analysed(work, stack)
         if not (found := self._source.found).videos:
-            raise CrosscutError("the data has none of the study's videos")
+            raise CrosscutError(NONE_OF_THE_VIDEOS)
         self.differences.add(*self._data_differences(self._source))
         paths = tuple(map(str, self._paths)) or data.paths
         self.study = replace(self.study, data=replace(found, paths=paths))

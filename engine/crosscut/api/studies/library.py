@@ -8,7 +8,7 @@ from pathlib import Path
 
 from crosscut.api.collection import Collection
 from crosscut.api.studies.describing import Describer, Request
-from crosscut.api.studies.locating import with_relative_paths
+from crosscut.api.studies.locating import what_to_send, with_relative_paths
 from crosscut.api.studies.planning import plan_study
 from crosscut.api.studies.running import StudyResult, read_study, run_study
 from crosscut.base import limits
@@ -47,6 +47,7 @@ class Studies:
         by: str = "",
         topics: bool = False,
         assessor: str | None = None,
+        marks_of: str | None = None,
         labels: str | None = None,
         rerank: bool = False,
         data: AnyPath | Iterable[AnyPath] = (),
@@ -58,6 +59,7 @@ class Studies:
         That is NAME.toml by default. `grids` has, by recipe, the values to try for each setting. `seeds` is a list, or
         their number. `data` is where the videos or the features lie, and `captions` is the file that W2VV++ learns
         from. A file that somebody else wrote, or that was edited since, is written over only with `replace`.
+        Feedback marks are those of the `assessor`, or else of `marks_of`, or else of the login name.
         """
         require_name("study", name)
         if isinstance(seeds, int):
@@ -68,7 +70,8 @@ class Studies:
             for recipe, grid in (grids or {}).items()
         }
         places = [Path(data)] if isinstance(data, str | os.PathLike) else list(map(Path, data))
-        request = Request(name, systems, tried, topics, assessor, labels, places, Path(captions) if captions else None)
+        captions_file = Path(captions) if captions else None
+        request = Request(name, systems, tried, topics, assessor, labels, places, captions_file, marks_of)
         study = Describer(self.collection, request).study()
         study = changed(study, seeds=tuple(seeds), measures=tuple(measures), by=by, rerank=rerank)
         file = Path(path or f"{name}.toml")
@@ -86,7 +89,8 @@ class Studies:
             self.collection.progress.note(
                 f"replaced the study {name} in the collection; `crosscut undo` takes that back"
             )
-        self.collection.progress.note(plan.summary)
+        for note in (plan.summary, *what_to_send(study)):
+            self.collection.progress.note(note)
         return file
 
     def import_file(self, path: AnyPath, name: str | None = None, *, replace: bool = False) -> str:

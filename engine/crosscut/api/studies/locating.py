@@ -7,6 +7,7 @@ from pathlib import Path
 
 from crosscut.base.errors import CrosscutError
 from crosscut.base.strings import printable
+from crosscut.base.wording import listed_with_and
 from crosscut.domain.studies import File, StudyFile
 
 
@@ -73,6 +74,13 @@ def with_relative_paths(study: StudyFile, home: Path) -> StudyFile:
         captioner=captioner and replace(captioner, model=moved(captioner.model)),
         test_captions=study.test_captions and moved_file(study.test_captions),
     )
+
+
+def what_to_send(study: StudyFile) -> list[str]:
+    """Says what a run needs besides the study's file and its data."""
+    files = [printable(Path(path).name) for path in _other_paths(study) if path]
+    needs = [*dict.fromkeys(files), *(f"the plug-in {name}" for name in study.plugins)]
+    return [f"besides its data, a run needs {listed_with_and(needs, 20)}"] if needs else []
 
 
 def _other_paths(study: StudyFile) -> Iterable[str]:

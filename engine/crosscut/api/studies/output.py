@@ -61,7 +61,10 @@ class OutputFolder:
         for name, grid in scores.grids.items():
             for setting, line in _lines_through_best(grid):
                 values = [grid.points[position][setting] for position in line]
-                figure = figures.sweep(_only(grid.comparison, line), setting, values)
+                held = ", ".join(f"{key}={value}" for key, value in grid.points[grid.best].items() if key != setting)
+                figure = figures.sweep(
+                    _only(grid.comparison, line), f"{setting}, at {held}" if held else setting, values
+                )
                 for suffix in figures.FORMATS:
                     figures.save(figure, self._path(f"grid-{name}-{setting}.{suffix}"))
 

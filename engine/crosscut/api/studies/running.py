@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterable, Sequence
 from contextlib import ExitStack, closing
 from dataclasses import dataclass, replace
+from functools import partial
 from importlib import metadata
 from pathlib import Path
 
@@ -21,6 +22,7 @@ from crosscut.api.studies.workspace import Downloads, Stages, Workspace
 from crosscut.base import limits
 from crosscut.base.progress import Progress
 from crosscut.base.text_files import read_text
+from crosscut.domain.settings import DEFAULT_MODEL
 from crosscut.domain.studies import MARKS_OF, StudyFile
 from crosscut.evaluation.comparison import Comparison
 from crosscut.formats.backup import SavedRun
@@ -112,7 +114,7 @@ class _Run:
         lists, ranked = ranking.all_lists()
         lists |= {name: [self._other_run(base, name, judged)] for name in study.runs}
         self._inputs.progress.begin("writing the tables and figures")
-        scores = Scorer(study, self._plan, judged, lists, self._caveats(base, judged)).scores()
+        scores = Scorer(study, self._plan, judged, lists, partial(self._caveats, base, judged)).scores()
         found = self._differences.found
         self._folder.write_report(scores)
         notes = [*scores.comparison.notes, *self._write_runs(base, scores, judged)]
@@ -146,9 +148,10 @@ class _Run:
         self._study = replace(self._study, judged={one: self._study.judged[one] for one in grades.judged})
         return grades
 
-    def _caveats(self, base: Collection, grades: Grades) -> list[str]:
+    def _caveats(self, base: Collection, grades: Grades, names: Iterable[str]) -> list[str]:
         study, found = self._study, self._differences.found
-        recipes = {study.row_names.get(name, name): recipe for name, recipe in study.recipes.items()}
+        # The base collection has only the default model, and no caveat depends on which model ranks.
+        recipes = {study.row_names.get(name, name): replace(study.recipes[name], model=DEFAULT_MODEL) for name in names}
         caveats = [*grades.caveats, *base.study.caveats(recipes, grades.judged, study.rerank, study.assessor, MARKS_OF)]
         return [*caveats, f"This run differs from the study: {'; '.join(found)}."] if found else caveats
 

@@ -1,7 +1,7 @@
 """Scores a study's lists: its recipes and runs against each other, and each grid by itself and on held-out queries."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from crosscut.api.comparing import Lists as Targets
@@ -38,10 +38,15 @@ class Scores:
 
 
 class Scorer:
-    """`caveats` are sentences for the caption of every table."""
+    """`caveats` gives the sentences for the caption of a table of the named recipes."""
 
     def __init__(
-        self, study: StudyFile, plan: Plan, grades: Grades, lists: Mapping[str, Sequence[Lists]], caveats: Sequence[str]
+        self,
+        study: StudyFile,
+        plan: Plan,
+        grades: Grades,
+        lists: Mapping[str, Sequence[Lists]],
+        caveats: Callable[[Iterable[str]], list[str]],
     ) -> None:
         self._study, self._plan, self._grades, self._lists, self._caveats = study, plan, grades, lists, caveats
         self._runs: dict[str, Sequence[Targets]] = {name: [one.targets for one in own] for name, own in lists.items()}
@@ -60,7 +65,7 @@ class Scorer:
         own_notes = (note for name in rows if name in self._lists for one in self._lists[name] for note in one.notes)
         notes = list(dict.fromkeys([*self._grades.notes, *own_notes]))
         comparison = self._compare({row: self._measures(name) for name, row in rows.items()}, notes)
-        return Scores(self._with_caveats(comparison, *remarks), grids, self._runs)
+        return Scores(self._with_caveats(comparison, study.recipes, *remarks), grids, self._runs)
 
     def _tuned(self, name: str, row: str) -> tuple[GridScores, list[Targets], str]:
         """Returns a grid's scores, the lists in which each query has the point that is best on others, and a remark."""
@@ -78,15 +83,21 @@ class Scorer:
         best, by = best_setting([list(own.values()) for own in scores]), LABELS[self._plan.by]
         caution = (
             f"The best {by} here ({points[best].row}) is chosen on the queries that it is scored on, which flatters "
-            f"it. The fair score is the row '{row}' of the results."
+            f"it. The fair score is the row “{row}” of the results."
         )
         by_fold = Counter({fold: points[chosen[id]].row for id, fold in folds.items()}.values())
         winners = "; ".join(f"{point} in {times}" for point, times in by_fold.most_common())
         remark = (
-            f"In '{row}', each of {count} folds of the queries has the best of {counted(len(points), 'setting')} "
+            f"In “{row}”, each of {count} folds of the queries has the best of {counted(len(points), 'setting')} "
             f"by {by} on the other folds ({winners})."
         )
-        return GridScores(self._with_caveats(comparison, caution), [one.point for one in points], best), lists, remark
+        if all(self._runs[point.name] == self._runs[points[0].name] for point in points):
+            caution = remark = f"Every setting in the grid of “{row}” gives the same rankings, so it tunes nothing."
+        return (
+            GridScores(self._with_caveats(comparison, [name], caution), [one.point for one in points], best),
+            lists,
+            remark,
+        )
 
     def _seed_remarks(self, names: Sequence[str]) -> list[str]:
         """Several seeds that give one result must not pass for evidence that the result is stable."""
@@ -107,8 +118,8 @@ class Scorer:
             )
         return remarks
 
-    def _with_caveats(self, comparison: Comparison, *own: str) -> Comparison:
-        return replace(comparison, caveats=(*own, *self._caveats))
+    def _with_caveats(self, comparison: Comparison, recipes: Iterable[str], *own: str) -> Comparison:
+        return replace(comparison, caveats=(*own, *self._caveats(recipes)))
 
     def _measures(self, name: str) -> list[Mapping[str, Measures]]:
         return [measured(targets, self._grades.judged, self._study.rerank) for targets in self._runs[name]]

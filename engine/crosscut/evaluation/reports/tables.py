@@ -105,11 +105,11 @@ def _all_figures(comparison: Comparison) -> Table:
     rows = []
     for one in comparison.contenders:
         cells: list[object] = [one.name, *(_rounded(getattr(one.mean, key)) for key in comparison.measures)]
-        cells += [_rounded(one.deviation), _rounded(one.mean.judged), one.wins, one.losses, _two_digits(one.p)]
+        cells += [_rounded(one.deviation), _rounded(one.mean.judged), one.wins, one.losses, _three_digits(one.p)]
         for key in comparison.measures:
             test = one.tests.get(key)
             cells.append(_rounded(one.margins[key]))
-            cells += [_two_digits(test.p), _two_digits(test.corrected)] if test else [None, None]
+            cells += [_three_digits(test.p), _three_digits(test.corrected)] if test else [None, None]
         rows.append(["" if cell is None else cell for cell in cells])
     return header, rows
 
@@ -140,5 +140,5 @@ def _rounded(value: float | None) -> float | None:
     return None if value is None else round(round(value, 10), _CSV_DECIMALS)
 
 
-def _two_digits(p: float | None) -> float | None:
-    return None if p is None else float(f"{p:.2g}")
+def _three_digits(p: float | None) -> float | None:
+    return None if p is None else float(f"{p:.3g}")

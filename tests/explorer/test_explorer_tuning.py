@@ -27,7 +27,12 @@ async def test_the_explorer_ranks_as_the_command_line_does_with_every_control(ex
     )
     (tmp_path / "captions.csv").write_text("\n".join(["video,start,end,caption", *lines]))
     samples.import_captions(tmp_path / "captions.csv")
+    videos = sorted({segment.span.video for segment in samples.segments()})
+    rows = (f"{video},{2000 + number}" for number, video in enumerate(videos))
+    (tmp_path / "catalogue.csv").write_text("\n".join(["file,year", *rows]))
+    samples.fields.import_catalogue(tmp_path / "catalogue.csv")
     typed = {"searcher": "other", "videos": "!birds_coast", "folder": "sample_data", "longest": "40"}
+    typed["where"] = f"year<{2000 + len(videos) - 1}"
     async with explore(samples) as user:
         await user.press("j + w")
         # The samples' text on screen is not read, so test_explorer_screen_text.py has that weight.

@@ -10,6 +10,7 @@ from crosscut import Collection
 from crosscut.base import serial
 from crosscut.domain.transcripts import Word
 from crosscut.index import text_upgrade
+from crosscut.index.phrases import find_phrase
 from crosscut.store.folder import Folder
 from crosscut.store.text_index import files
 from crosscut.store.text_index.building import VideoText, build_text_index
@@ -115,8 +116,11 @@ def test_another_source_joins_the_index_and_is_kept_apart_from_speech(topics, tm
     def with_a_sign(video):
         return [*tracks_of(video), Track.of_rows("screen", "de", [(3, 6)], ["Gletscher und glacier"])]
 
+    def in_the_index(channel, scope, phrase, word_forms):
+        return find_phrase(scope.model.timed_text("screen"), phrase, word_forms)
+
     monkeypatch.setattr("crosscut.store.shard.tracks_of", with_a_sign)
-    monkeypatch.setattr("crosscut.ranking.mentions.SOURCES", ("said", "screen"))
+    monkeypatch.setattr("crosscut.ranking.channels.screen.Screen.mentions", in_the_index)
     changed = topical(videos=1) | {"text": np.array(["a glacier", "", "the glacier"])}
     topics.import_features(save_features(tmp_path / "one.npz", changed))
     found = [(one.start, one.source) for one in topics.mentions("glacier", videos="t0_00000")]

@@ -3,6 +3,9 @@
 import pytest
 
 from catalogues import recent_sport, video, write_catalogue
+from crosscut import Recipe
+from crosscut_tui.state.place import Place
+from crosscut_tui.state.session import Session
 from crosscut_tui.state.where_completion import WhereCompleter
 
 
@@ -57,3 +60,36 @@ async def test_titles_are_shown_as_text_and_found_by_the_filter(explore, catalog
         await user.answer("REZ")
         assert "Racing the Rez" in "".join(user.text("videos"))
         assert {"series: Evening News", "date: 2011-06-25"} <= {line.strip() for line in user.text("fields")}
+
+
+@pytest.mark.parametrize("size", [(120, 38), (80, 24)])
+async def test_a_filter_stays_on_screen_and_the_expansion_says_that_it_ignores_it(explore, catalogued, size):
+    async with explore(catalogued, size) as user:
+        await user.press("ampersand")
+        await user.answer("series=sport")
+        await user.press("j")
+        assert "where series=sport" in user.text("top-bar")[0]
+        await user.until(lambda: "not filtered" in user.panes.expansion.summary().plain)
+        await user.press("R")
+        assert "where" not in user.text("top-bar")[0] and "not filtered" not in user.screen
+
+
+def test_a_catalogue_that_arrives_later_is_not_taken_as_switched_off(topics, tmp_path):
+    def reopened(place):
+        return Session(topics, topics.assessor("first"), Place.from_json(place.to_json()))
+
+    def set_weight(session, name, weight):
+        control = next(one for one in topics.registry.weight_controls() if one.name == name)
+        session.rerank(session.settings.with_value(session.recipe, control, weight))
+
+    running = reopened(Place())
+    set_weight(running, "visual", 5)
+    left, weights = running.place(), running.recipe.weights
+    topics.recipes.save(own := Recipe("own", weights=weights))
+    topics.fields.import_catalogue(write_catalogue(tmp_path / "catalogue.csv"))
+    running.rerank()
+    assert running.recipe.weights == reopened(left).recipe.weights == weights | {"catalogue": 1}
+    assert reopened(Place(recipe=left.recipe)).recipe == running.recipe  # as an earlier version left it
+    assert reopened(Place(recipe=own)).recipe == own
+    set_weight(running, "catalogue", 0)
+    assert reopened(running.place()).recipe.weights == weights

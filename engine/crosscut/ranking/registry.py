@@ -97,9 +97,15 @@ class Registry:
         """One control for each channel's weight."""
         return [Control(one.name, one.label, one.help, _WEIGHTS, kinds=one.kinds) for one in self.channels.values()]
 
+    def without_data(self, model: IndexedModel) -> tuple[str, ...]:
+        """The channels that have nothing to read yet, as `catalogue` has not before one is imported."""
+        sources = self.sources
+        return tuple(name for name, one in self.channels.items() if sources and not one.has_data(model, sources))
+
     def usual_weights(self, kind: Kind, model: IndexedModel) -> dict[str, float]:
         """The weights of a recipe that gives none."""
-        usable = [one for one in self.channels.values() if self.sources is None or one.has_data(model, self.sources)]
+        lacking = self.without_data(model)
+        usable = [one for one in self.channels.values() if one.name not in lacking]
         if kind == "anchor":
             declared = {channel.name: channel.link_weight for channel in usable if channel.link_weight}
             return (declared if model.has_speech.any() else {}) | model.learnt.weights

@@ -45,9 +45,12 @@ class TopBar(Lines):
             yield Text.assemble(fit(names, width - room - 1), " ", numbers)
 
     def _collection(self, width: int) -> Text:
-        """Its name, and those of its counts that fit."""
+        """Its name, and those of its counts that fit. A filter takes the place of the counts, or of everything."""
         model, name = self._session.model, self._session.collection.folder.root.name
         line = Text.assemble((" crosscut ", "logo"), plain(f" {name}", "bold"))
+        if filters := self._session.filters:
+            shown = plain(f" {filters} ", "reverse yellow")
+            return fit(Text.assemble(line, " ", shown) if line.cell_len + shown.cell_len < width else shown, width)
         for count in (counted(len(model.names), "video"), counted(len(model), "segment")):
             if line.cell_len + len(count) + 3 <= width:
                 line.append(f" · {count}", "muted")

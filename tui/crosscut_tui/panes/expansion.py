@@ -17,6 +17,7 @@ from crosscut_tui.state.session import Session
 _MOST_FRAMES = 4
 _NARROWEST_TILE = 20
 _NAME_WIDTH = 14
+_UNFILTERED = "not filtered"
 
 
 class ExpansionPane(Pane):
@@ -46,6 +47,8 @@ class ExpansionPane(Pane):
         if frames := self._frames():
             places = ", ".join(f"{one.span.video} {clock(one.time)}" for one in frames)
             parts.append(Text.assemble((self._label("visual"), "muted"), plain(places, "name")))
+        if parts and self.session.filters:
+            parts.insert(0, Text(f"({_UNFILTERED})", "muted"))
         return Text("  ").join(parts) or Text(self._why_empty("speech"), "muted")
 
     def move(self, rows: int) -> None:
@@ -55,10 +58,11 @@ class ExpansionPane(Pane):
         self.move(direction)
 
     def state(self) -> object:
-        return self.previews, self._cursor, self.session.recipe.hide, self.session.is_search
+        return self.previews, self._cursor, self.session.recipe.hide, self.session.is_search, self.session.filters
 
     def update(self) -> None:
-        self.set_titles("Expansion", "" if self.session.is_search else "not in the anchor")
+        title = f"Expansion, {_UNFILTERED}" if self.session.filters else "Expansion"
+        self.set_titles(title, "" if self.session.is_search else "not in the anchor")
 
     def frames(self) -> list[PlacedFrame]:
         return self._tiling().frames(self._tiles(), top=2)

@@ -5,6 +5,7 @@ from typing import Literal
 
 from crosscut import Anchor, CrosscutError, Recipe, Span, Topic
 from crosscut.base import serial
+from crosscut.domain.mentions import CATALOGUE, SCREEN
 
 Mode = Literal["ranked", "blind", "disputes"]
 TARGETS = 100  # how many a ranking lists, until the grid asks for more
@@ -38,6 +39,7 @@ class Place:
     training_seen: str = ""
     history_version: int = 0  # the latest step of the history that the other fields take into account
     grid: bool = False
+    without_data: tuple[str, ...] = (SCREEN, CATALOGUE)  # the channels that the recipes could give no weight
 
     @classmethod
     def from_json(cls, text: str | None) -> "Place":

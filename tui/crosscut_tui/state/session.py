@@ -11,8 +11,10 @@ from crosscut.api.pool_queue import PoolQueue
 from crosscut.domain.controls import Kind
 from crosscut.domain.hits import Match, Ranking
 from crosscut.domain.judging import Question
+from crosscut.domain.recipe import DEFAULT_RECIPE
 from crosscut.domain.reuse import Repeat
 from crosscut.domain.segments import Segment
+from crosscut.ranking.filters import FILTERS
 from crosscut_tui.state.action_order import ActionOrder
 from crosscut_tui.state.anchor_list import AnchorList
 from crosscut_tui.state.changes import ChangesSince, question_like
@@ -65,6 +67,8 @@ class Session:
         self.revision = 0  # rises whenever the rows or the baseline's are replaced, or one of them is kept
         self.grades_version = 0  # rises whenever any anchor's grades may have changed
         self.model = collection.models.get(self.recipe.model)
+        self._without_data = place.without_data
+        self.recipe = self._with_new_channels(self.recipe, place.stop.anchor if place.stop else None)
         self._rankings = RecentRankings(collection)
         self._had_no_anchors = False
         self.anchors = self._anchor_list("")
@@ -106,6 +110,15 @@ class Session:
         return f"{recipe.name}{'' if saved == recipe else '*'}{model}{against}"
 
     @property
+    def filters(self) -> str:
+        """What narrows the targets, as in `where series=sport`. It is empty if nothing does."""
+        if self.mode != "ranked":
+            return ""
+        controls = [control for one in FILTERS for control in one.controls]
+        changed = [one for one in controls if self.recipe.value(one) != DEFAULT_RECIPE.value(one)]
+        return ", ".join(f"{one.label} {one.shown(self.recipe.value(one))}" for one in changed)
+
+    @property
     def kind(self) -> Kind:
         return "search" if self.is_search else "anchor"
 
@@ -120,13 +133,14 @@ class Session:
     def place(self) -> Place:
         where = (self.mode, self.pool, self.anchor_filter, self.all_segments)
         trail = tuple(self.trail.locations)
-        return Place(self.location, trail, self.recipe, self.baseline, *where, history_version=self.history_version)
+        place = Place(self.location, trail, self.recipe, self.baseline, *where)
+        return replace(place, history_version=self.history_version, without_data=self._without_data)
 
     def show(
         self, anchor: Question, target: Span | None = None, recipe: Recipe | None = None, depth: int = TARGETS
     ) -> None:
         """Lists an anchor's targets, with the cursor on `target` if it is among them."""
-        recipe = recipe or self.recipe
+        recipe = self._with_new_channels(recipe or self.recipe, anchor)
         model, ranking, before = self.collection.models.get(recipe.model), None, None
         if self.mode == "ranked":
             ranking = before = self._rankings.fresh(anchor, depth, recipe, self.assessor)
@@ -327,3 +341,13 @@ class Session:
         if recipe.model not in self.collection.models.manifest().models:
             recipe = replace(recipe, model=Recipe().model)
         return recipe if self.collection.recipes.is_ready(recipe) else Recipe()
+
+    def _with_new_channels(self, recipe: Recipe, anchor: Question | None) -> Recipe:
+        """Takes in a catalogue or text on screen that has arrived, here and in the session's own two recipes."""
+        lacking = self.collection.registry.without_data(self.collection.models.get(recipe.model))
+        if arrived := [name for name in self._without_data if name not in lacking]:
+            settings = Settings(self.collection, "search" if isinstance(anchor, Topic) else "anchor")
+            recipes = recipe, self.recipe, self._usable_recipe(self.baseline)
+            recipe, self.recipe, self.baseline = (settings.with_new_channels(one, arrived) for one in recipes)
+        self._without_data = lacking
+        return recipe

@@ -1,9 +1,11 @@
 """A recipe's weights and controls as one list of settings, in groups."""
 
+from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
-from crosscut import Collection, Recipe
+from crosscut import Collection, CrosscutError, Recipe
 from crosscut.domain.controls import Control, Kind
 from crosscut.domain.recipe import DEFAULT_RECIPE
 from crosscut.ranking.filters import FILTERS
@@ -59,6 +61,19 @@ class Settings:
         changed = self._weights(recipe) | {control.name: value}
         weights = {name: weight for name, weight in changed.items() if weight}
         return replace(recipe, weights=None if weights == self._usual_weights(recipe) else weights)
+
+    def with_new_channels(self, recipe: Recipe, names: Iterable[str]) -> Recipe:
+        """Gives their usual weights to channels that had no data when the usual weights were changed here.
+
+        Nobody can have switched those off. A recipe that was saved with weights of its own stays as it is.
+        """
+        saved = DEFAULT_RECIPE
+        with suppress(CrosscutError):
+            saved = self._collection.recipes.get(recipe.name)
+        if recipe.weights is None or saved.weights is not None:
+            return recipe
+        usual = self._usual_weights(recipe)
+        return replace(recipe, weights={name: usual[name] for name in names if name in usual} | recipe.weights)
 
     def after_fit(self, recipe: Recipe, fitted: Recipe) -> Recipe:
         """A fit gives only the weights for this kind of query, so the recipe's others are kept."""

@@ -210,3 +210,29 @@ def test_where_takes_either_of_two_values_and_the_title_that_is_shown(topics, tm
     assert matching("date=..2018|2020..") == [one, three]
     assert matching("title=ice|sae", notes) == [two] and not matching("date=2018-2019", notes)
     assert "no video has title='sae'" in notes[0] and "a range is written 2018..2019" in notes[1]
+
+
+def test_mentions_keep_what_is_said_apart_from_the_catalogue(topics, tmp_path, cli, monkeypatch):
+    monkeypatch.setenv("CROSSCUT_COLLECTION", str(topics.folder.root))
+    said = cli("mentions", "glacier", "--count", "--json")
+    assert "import catalogue" in cli("mentions", "glacier", "--source", "catalogue", status=2).err
+    name, count = said[0]["video"], said[0]["mentions"]
+    topics.fields.import_catalogue(write(tmp_path / "a.csv", ["file,title", f"{name},The Glacier"]))
+    counts = cli("mentions", "glacier", "--count", "--json")
+    assert counts[0] == {"video": name, "mentions": count + 1, "said": count, "catalogue": 1}
+    assert f": {sum(one['mentions'] for one in said):,} said, 1 in the catalogue" in cli("mentions", "glacier").err
+    assert cli("mentions", "glacier", "--count", "--source", "said", "--json") == said
+    assert cli("mentions", "glacier", "--source", "catalogue", "--json") == [
+        {"video": name, "start": None, "end": None, "text": "Glacier", "source": "catalogue", "field": "title"}
+    ]
+    assert f'"{name}","","","Glacier","catalogue","title"' in cli("mentions", "glacier", "--csv").out
+
+
+def test_a_search_says_when_its_recipe_gives_no_weight_to_the_fields_that_have_the_words(catalogued):
+    def is_noted(query, weights, where=""):
+        notes = catalogued.search(query, recipe=Recipe(weights=weights, where=where)).notes
+        return any("gives catalogue no weight" in note for note in notes)
+
+    assert is_noted("racing rez", {"keywords": 1})
+    assert not is_noted("racing glacier", {"keywords": 1}) and not is_noted("rez", {"keywords": 1}, "series=sport")
+    assert not is_noted("rez", {"keywords": 1, "catalogue": 1}) and not is_noted("rez", {"keywords": 1, "catalogue": 0})

@@ -195,3 +195,9 @@ def test_a_missing_reader_is_named_before_anything_is_changed(unread, monkeypatc
     with pytest.raises(CrosscutError, match="install Crosscut again"):
         unread.ingest(screen_text=True)
     assert not unread.screen_text.is_on
+
+
+def test_text_on_screen_is_counted_apart_and_named_when_the_recipe_passes_it_over(on_screen):
+    assert on_screen.mentions("ferry").counts_by_source == {"said": {"interview": 1}, "screen": {"lecture": 1}}
+    assert [one.source for one in on_screen.mentions("ferry", source="screen")] == ["screen"]
+    assert any("gives screen no weight" in note for note in on_screen.search("bergen", recipe="keywords").notes)

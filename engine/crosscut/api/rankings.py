@@ -67,16 +67,24 @@ class Rankings:
         return self._models.ranker(recipe.model).match(topic.text, recipe, hit, self.marks(topic, recipe, assessor))
 
     def mentions(
-        self, query: str, *, videos: str = "", folder: str = "", where: str = "", model: str = DEFAULT_MODEL
+        self,
+        query: str,
+        *,
+        videos: str = "",
+        folder: str = "",
+        where: str = "",
+        source: str = "",
+        model: str = DEFAULT_MODEL,
     ) -> Mentions:
         """Returns every occurrence of a word or of words in a row, in any word form unless they are in quotes.
 
-        `videos`, `folder` and `where` choose videos as a recipe's controls of those names do.
+        `videos`, `folder` and `where` choose videos as a recipe's controls of those names do. With `source`, only
+        `said`, `screen` or `catalogue` is searched.
         """
         indexed = self._models.get(model)
         recipe = Recipe(model=model, videos=videos, folder=folder, where=where)
-        channels = self._models.ranker(model).registry.channels.values()
-        return find_mentions(Scope(indexed, indexed, recipe, self._models.sources), query, channels)
+        channels = self._models.ranker(model).registry.channels
+        return find_mentions(Scope(indexed, indexed, recipe, self._models.sources), query, channels, source)
 
     def expand(self, span: Span | Topic | str, model: str = DEFAULT_MODEL) -> Expansion:
         """Finds, in other videos, sentences that fit a span's pictures and frames that show its words.

@@ -33,6 +33,7 @@ from crosscut.ranking.scope import Scope, Sources
 from crosscut.ranking.scoring import Scorer, Shares, summed
 from crosscut.ranking.selection import Batch, best_batches, select
 from crosscut.ranking.strength import NOTHING_CLOSE, are_strong
+from crosscut.ranking.unweighted import unweighted_notes
 from crosscut.store.user_data.archiving import shot_reference
 
 Asked = Span | str  # an anchor's span, or the text of a search
@@ -102,6 +103,8 @@ class Ranker:
         if query.marks:
             notes.append(f"uses {counted(len(query.marks), 'feedback mark')}")
         notes = query.with_own_notes(scope, notes, hits)
+        if isinstance(query, SearchQuery) and pool is None:
+            notes = [*unweighted_notes(query, scope, self.registry.channels.values()), *notes]
         indexed = scope.rows is not None
         return Ranking(query.anchor, recipe, hits, scorer.weights, tuple(notes), indexed, scorer.provisional)
 

@@ -76,6 +76,10 @@ class Channel:
         """For such a channel: the rows of the scope's table whose text has a quoted phrase."""
         return None
 
+    def keyword_shares(self, query: SearchQuery, scope: Scope) -> Vectors | None:
+        """For such a channel: the share of the search's keywords that the text of each row of the table has."""
+        return None
+
     def mentions(self, scope: Scope, phrase: str, word_forms: bool) -> FoundMentions | None:
         """For such a channel: every occurrence of a phrase in its text."""
         return None

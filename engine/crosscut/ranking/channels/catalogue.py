@@ -65,8 +65,11 @@ class CatalogueText(Channel):
     def evidence(self, query: Query, scope: Scope, similarities: Vectors, rows: Rows) -> Vectors:
         """The square of the share of the keywords that the fields have, as for what is said."""
         assert isinstance(query, SearchQuery)
+        return self.keyword_shares(query, scope)[rows] ** 2
+
+    def keyword_shares(self, query: SearchQuery, scope: Scope) -> Vectors:
         _, coverage = _field_text(scope.model, scope.sources).scores(_wanted(query), scope.model)
-        return coverage[scope.table.videos[rows]] ** 2
+        return coverage[scope.table.videos]
 
     def written_match(self, query: SearchQuery, hit: Hit, sources: Sources) -> WrittenText | None:
         text, video = _field_text(query.model, sources), hit.span.video

@@ -79,8 +79,11 @@ class Screen(Channel):
         """In a search, a row is strong if it shows all the keywords."""
         if not isinstance(query, SearchQuery):
             return similarities / np.float32(_STRONG_LINK)
+        return self.keyword_shares(query, scope)[rows] ** 2
+
+    def keyword_shares(self, query: SearchQuery, scope: Scope) -> Vectors:
         text = scope.model.timed_text(SCREEN)
-        return text.coverage(scope.table, Bm25(text, _wanted_keywords(query)).idf)[rows] ** 2
+        return text.coverage(scope.table, Bm25(text, _wanted_keywords(query)).idf)
 
     def is_hidden(self, query: Query, recipe: Recipe) -> bool:
         return recipe.hide == "visual"

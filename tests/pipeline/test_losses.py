@@ -24,6 +24,7 @@ CANNOT_BE_MADE_OFFLINE = (
     "people.sqlite",
     "probe-",
     "keyframes-",
+    "fingerprints-",
     "voice-",
     "written-",
     "language-",

@@ -11,6 +11,7 @@ from crosscut.pipeline.identifying import identified
 from crosscut.pipeline.ingesting import carry_out
 from crosscut.pipeline.planning import Request, plan_ingest
 from crosscut.pipeline.purging import learnt_from, purge
+from crosscut.pipeline.reuse_finding import restore_fingerprints
 from crosscut.pipeline.reuse_upkeep import repair_reuse
 from crosscut.pipeline.screen_readers import LocalReaders
 from crosscut.pipeline.screen_text import read_screen_text, unread_videos
@@ -22,7 +23,8 @@ from crosscut.store.integrity import require_whole_pages
 def repair(session: WriteSession) -> None:
     """One part that cannot be mended does not stop the others. The first such error is raised at the end."""
     errors = []
-    for mend in (_catalog_copy, _captions, _searcher_lists, repair_reuse, _analysis, _screen_text, _models):
+    reuse = (repair_reuse, restore_fingerprints)
+    for mend in (_catalog_copy, _captions, _searcher_lists, _analysis, *reuse, _screen_text, _models):
         try:
             mend(session)
         except CrosscutError as error:

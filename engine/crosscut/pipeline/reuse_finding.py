@@ -11,7 +11,7 @@ from crosscut.domain.reuse import Match, ReuseReport
 from crosscut.index.reuse.matching import Matcher, add_video
 from crosscut.media.decoder import Decoder
 from crosscut.pipeline.identifying import identified
-from crosscut.pipeline.reuse_upkeep import forget_changed_videos, open_graph, save_graph
+from crosscut.pipeline.reuse_upkeep import forget_changed_videos, has_lost_fingerprints, open_graph, save_graph
 from crosscut.pipeline.session import WriteSession
 from crosscut.store.catalog import Catalog, SeenFile
 from crosscut.store.fingerprints import FINGERPRINTS, Fingerprints, store_fingerprints
@@ -56,6 +56,16 @@ def find_reuse(session: WriteSession) -> ReuseReport:
             _Comparison(session, store).run(waiting)
             report.compared = [entry.name for entry in waiting]
     return report
+
+
+def restore_fingerprints(session: WriteSession) -> None:
+    """Makes lost fingerprints again, for `doctor --fix`."""
+    report = ReuseReport()
+    _make_fingerprints(
+        session, [one for one in session.entries() if has_lost_fingerprints(session.folder, one)], report
+    )
+    for video, reason in report.skipped.items():
+        session.progress.note(f"the fingerprints of {video} cannot be made again: {reason}")
 
 
 def _make_fingerprints(session: WriteSession, entries: list[VideoEntry], report: ReuseReport) -> None:

@@ -59,9 +59,9 @@ def save_graph(folder: Folder, store: ReuseStore, graph: PointGraph, added: list
 def check_reuse(session: WriteSession) -> Iterator[Finding]:
     folder = session.folder
     for entry in session.entries():
-        if _has_damaged_fingerprints(folder, entry):
-            path = Stages(folder, entry.content).path(FINGERPRINTS)
-            yield Finding("videos", f"{entry.name}: {printable(path)} is damaged", REPAIR)
+        if has_lost_fingerprints(folder, entry) or _has_damaged_fingerprints(folder, entry):
+            path = printable(Stages(folder, entry.content).path(FINGERPRINTS))
+            yield Finding("videos", f"{entry.name}: {path} is damaged or missing", f"{REPAIR}, which needs its file")
 
     def check() -> None:
         check_database(reuse_database(folder))
@@ -73,13 +73,10 @@ def check_reuse(session: WriteSession) -> Iterator[Finding]:
 
 
 def repair_reuse(session: WriteSession) -> None:
-    """Deletes what is damaged. The next `reuse` makes it again."""
+    """Deletes what is damaged. The next `reuse` compares the videos again."""
     for entry in session.entries():
         if _has_damaged_fingerprints(session.folder, entry):
             Stages(session.folder, entry.content).path(FINGERPRINTS).unlink()
-            session.progress.note(
-                f"deleted the damaged fingerprints of {entry.name}: `crosscut reuse` makes them again"
-            )
     if reuse_database(session.folder).exists():
         try:
             check_database(reuse_database(session.folder))
@@ -87,6 +84,12 @@ def repair_reuse(session: WriteSession) -> None:
                 _intact_graph_file(session, store)
         except DamagedError as error:
             _start_again(session, error)
+
+
+def has_lost_fingerprints(folder: Folder, entry: VideoEntry) -> bool:
+    """Keyframes are stored together with fingerprints, except in version 1, which format 1 has."""
+    had_them = entry.pictures > 0 and entry.maker_of("keyframes").version > 1
+    return had_them and not Stages(folder, entry.content).has(FINGERPRINTS)
 
 
 def _has_damaged_fingerprints(folder: Folder, entry: VideoEntry) -> bool:

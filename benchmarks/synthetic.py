@@ -48,5 +48,6 @@ def features(real_file: Path, rows: int, seed: int = 0, prefix: str = "v") -> di
         "start": start,
         "end": start + 37.5,
         **dict(zip(arrays, np.hsplit(vectors, edges), strict=True)),
+        "label": real["label"][like][owner],
         "text": texts[random.integers(len(texts), size=rows)],
     }

@@ -49,11 +49,16 @@ def model_folders(folder: Path) -> list[Path]:
     return [part for part in dict.fromkeys(folders) if part.is_relative_to(folder) and ".." not in part.parts]
 
 
-def remembered(topic: str, key: str, compute: Callable[[], str]) -> str:
-    """Keeps a short result beside the model cache. Where that cannot be written, it is computed each time."""
+def cache_path(topic: str, key: str) -> Path:
+    """Where to keep a short result that can be made again. It lies beside the model cache."""
     from huggingface_hub import constants
 
-    path = Path(constants.HF_ASSETS_CACHE, "crosscut", topic, key)
+    return Path(constants.HF_ASSETS_CACHE, "crosscut", topic, key)
+
+
+def remembered(topic: str, key: str, compute: Callable[[], str]) -> str:
+    """Keeps a short result in the cache. Where that cannot be written, it is computed each time."""
+    path = cache_path(topic, key)
     with suppress(OSError, ValueError):
         return str(json.loads(path.read_bytes()))  # A file that is half written is not valid JSON.
     result = compute()

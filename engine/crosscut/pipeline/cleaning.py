@@ -25,8 +25,7 @@ def collect_garbage(session: WriteSession) -> None:
 
     for path in set(session.manifest.strays(folder)) - unclaimed:
         delete(path)
-    for path in expired_vectors(session):
-        delete(path)
+    delete_expired_vectors(session)
     records = session.manifest.models.values()
     delete_replaced_files(session)
     forget_changed_videos(session)
@@ -47,6 +46,11 @@ def collect_garbage(session: WriteSession) -> None:
                 stages.update(video.vector_stages(key).values())
             _keep_only(folder.analysis / entry.content, {video.stages.path(stage).name for stage in stages})
     session.publish(unclaimed=tuple(name for name in session.manifest.unclaimed if folder.root / name in unclaimed))
+
+
+def delete_expired_vectors(session: WriteSession) -> None:
+    for path in expired_vectors(session):
+        delete(path)
 
 
 def delete_replaced_files(session: WriteSession) -> None:

@@ -22,10 +22,12 @@ from crosscut.models.encoders.names import (
 )
 from crosscut.pipeline import updating
 from crosscut.pipeline.building import build
+from crosscut.pipeline.cleaning import delete_expired_vectors
 from crosscut.pipeline.cluster import connected
 from crosscut.pipeline.discovery import Discovery
 from crosscut.pipeline.executors import default_recogniser
 from crosscut.pipeline.ingesting import carry_out
+from crosscut.pipeline.last_ingest import LastIngest
 from crosscut.pipeline.plan import Plan, Step
 from crosscut.pipeline.planning import Request, plan_ingest
 from crosscut.pipeline.revisions import remember_digest
@@ -73,16 +75,22 @@ def ingest(
             request = _request(session, recogniser, options)
             session.publish(recogniser=recogniser, recogniser_revision=request.recogniser_revision)
             session.publish(screen_text=_reads_screen_text(session, options))
-            plan = plan_ingest(session, discovery or _known_files(session), request)
+            last = LastIngest(session, discovery or _known_files(session), request)
+            plan = plan_ingest(session, last.left_to_plan(), request)
             if options.update or any(work.action in ("analyse", "update") for work in plan.work):
                 updating.adopt_revisions(session)
             outdated = _outdated_models(session, settings) if options.update else set()
             report = carry_out(session, plan, cluster)
+            last.add_passed_over(plan, report)
         if changed and report.added + report.updated:
             session.progress.note(f"speech without a transcript is recognised by {recogniser}")
         if options.update:
             updating.update_cutting(session)
-        build(session, retrain=outdated)
+        if last.is_still_built(plan):
+            delete_expired_vectors(session)
+        else:
+            build(session, retrain=outdated)
+            last.remember(plan, report)
     if options.update:
         updating.update_caption_vectors(session, update=True)
     if session.manifest.screen_text:

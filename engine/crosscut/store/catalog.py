@@ -1,10 +1,12 @@
 """Records which files were seen, and each video's current analysis. A copy is kept, in case the catalog is lost."""
 
+import hashlib
 import os
 import threading
 from collections import defaultdict
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import cache, partial
 from pathlib import Path
 from urllib.parse import quote, unquote_to_bytes
 
@@ -125,6 +127,7 @@ class Catalog:
         self._folder, self.database = folder, Database(folder.catalog, _MIGRATIONS)
         self._hashes: dict[tuple[Path, str], str] = {}  # of the files that were read again, by path and stamp
         self._hashing = threading.Lock()
+        self._entry = cache(partial(serial.load, VideoEntry))  # a writer lists the same videos many times
 
     def save_copy(self, always: bool = False) -> None:
         """Brings the spare copy up to date, if the catalog was written since that was made."""
@@ -132,6 +135,11 @@ class Catalog:
         if always or not copy.exists() or copy.stat().st_mtime_ns <= original.stat().st_mtime_ns:
             with self._folder.publishing(copy) as draft:
                 copy_database(original, draft)
+
+    def digest(self) -> str:
+        """Returns a checksum of all the records, which stays the same when one is only written again."""
+        tables = [self.database.rows(f"SELECT * FROM {table} ORDER BY 1") for table in ("files", "videos")]
+        return hashlib.sha256(ascii(tables).encode()).hexdigest()
 
     def files(self) -> dict[Path, SeenFile]:
         rows = self.database.rows("SELECT * FROM files ORDER BY path")
@@ -217,7 +225,7 @@ class Catalog:
 
     def listings(self) -> dict[str, Listing]:
         return {
-            name: Listing(serial.load(VideoEntry, entry), _path(home), _path(used), Choices(_path(folder), *rest))
+            name: Listing(self._entry(entry), _path(home), _path(used), Choices(_path(folder), *rest))
             for name, entry, home, used, folder, *rest in self.database.rows("SELECT * FROM videos ORDER BY name")
         }
 

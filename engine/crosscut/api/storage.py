@@ -1,7 +1,7 @@
 """Opens a collection's files for reading, or for one writer."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from functools import cached_property
 
 from crosscut.base.devices import resolve_device
@@ -17,6 +17,16 @@ from crosscut.store.lock import writer_lock
 from crosscut.store.manifest import read_manifest
 from crosscut.store.migrations import migrate_collection
 from crosscut.store.user_data import UserData
+
+
+@contextmanager
+def stopping(task: str) -> Iterator[None]:
+    """Turns an error of the system, such as a full disk, into a message that says which task it stopped."""
+    try:
+        yield
+    except OSError as error:
+        where = f" ({printable(str(error.filename))})" if error.filename else ""
+        raise CrosscutError(f"the {task} stopped: {error.strerror or error}{where}") from error
 
 
 class Storage:
@@ -77,7 +87,8 @@ class Storage:
 
         if self.device != "auto":
             resolve_device(self.device)
-        try:
+        with stopping(task), ExitStack() as stack:
+            stack.callback(self.progress.end)
             if create:
                 self.create()
             # Opening both databases refuses those of a newer version before anything is changed.
@@ -101,11 +112,6 @@ class Storage:
                 if builds:  # Somebody may have corrected words while this writer held the lock.
                     build_corrections(session)
                 session.catalog.save_copy()
-        except OSError as error:
-            where = f" ({printable(str(error.filename))})" if error.filename else ""
-            raise CrosscutError(f"the {task} stopped: {error.strerror or error}{where}") from error
-        finally:
-            self.progress.end()
 
     def require_user_data(self) -> None:
         """Refuses a people.sqlite that is missing, empty or cut short, once the collection has results."""

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, cast, get_args
 
-from crosscut.api.storage import Storage
+from crosscut.api.storage import Storage, stopping
 from crosscut.base.errors import CrosscutError
 from crosscut.base.strings import printable
 from crosscut.domain.adhoc_settings import SearcherSettings, SearchFit, SearchTraining
@@ -95,21 +95,25 @@ class Writer:
         self, /, path: AnyPath, *, restore: bool = False, shared: bool = False, **settings: Any
     ) -> list[str]:
         """Takes a features file's rows as segments, trains and indexes. Returns the videos' names."""
-        from crosscut.formats.features import read_features
+        from crosscut.base.row_files import Scratch
+        from crosscut.formats.features import read_feature_rows
         from crosscut.pipeline import building, importing, tasks
 
         ModelSettings().changed(**settings)
         tasks.refuse_media_settings(settings)
-        features = read_features(Path(path))
-        with self._storage.writing("import", create=True, shared=shared, builds=not restore) as session:
-            wanted = tasks.settings_for(session, DEFAULT_MODEL, settings, imported=True)
-            importing.require_compatible_features(session, features)
-            if not session.manifest.models:
-                tasks.say_inherited_settings(session, wanted, settings)
-            with session.trying(DEFAULT_MODEL, wanted, resumable=not session.manifest.models):
-                names = importing.import_rows(session, features, restore)
-                del features
-                building.build(session)
+        # A bad file must not make a collection, so the rows wait on the disk where the collection is or will be.
+        with stopping("import"), Scratch(self._folder.nearest_existing()) as scratch:
+            features = read_feature_rows(Path(path), scratch.matrix)
+            with self._storage.writing("import", create=True, shared=shared, builds=not restore) as session:
+                wanted = tasks.settings_for(session, DEFAULT_MODEL, settings, imported=True)
+                importing.require_compatible_features(session, features)
+                if not session.manifest.models:
+                    tasks.say_inherited_settings(session, wanted, settings)
+                with session.trying(DEFAULT_MODEL, wanted, resumable=not session.manifest.models):
+                    names = importing.import_rows(session, features, restore)
+                    del features
+                    scratch.close()
+                    building.build(session)
         return names
 
     def import_transcripts(

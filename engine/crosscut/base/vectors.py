@@ -1,6 +1,7 @@
 """Small operations on matrices that have one vector in each row. A row of zeros stands for a missing modality."""
 
 from collections.abc import Iterator, Sequence
+from typing import Protocol
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,6 +16,21 @@ _CHUNK = 4096
 TIE = 1.5e-6
 
 
+class Matrix(Protocol):
+    """Vectors that may be too many to hold at once, and are asked for by their rows. `Vectors` will do as one."""
+
+    @property
+    def shape(self) -> tuple[int, ...]: ...
+
+    def __len__(self) -> int: ...
+
+    def __getitem__(self, rows: slice | Rows, /) -> Vectors: ...
+
+
+def parts_of(matrix: Matrix) -> Iterator[Vectors]:
+    return (matrix[rows] for rows in chunks(len(matrix)))
+
+
 def unit(vectors: Vectors) -> Vectors:
     """Scales each row to length 1. A row of zeros stays zero."""
     lengths = np.linalg.norm(vectors, axis=-1, keepdims=True)
@@ -27,12 +43,21 @@ def present(vectors: Vectors) -> Mask:
     return np.asarray(vectors.any(axis=-1))
 
 
-def centre_of(vectors: Vectors) -> Vectors:
+def present_rows(matrix: Matrix) -> Mask:
+    """Tells the same as `present`, and reads a chunk at a time."""
+    return np.concatenate([np.zeros(0, bool), *map(present, parts_of(matrix))])
+
+
+def centre_of(vectors: Matrix) -> Vectors:
     """Returns the mean of the rows that are present, shrunk as if there were two more rows of zeros.
 
     Subtracting the exact mean would turn a lone row into zero, and identical rows into rounding noise.
     """
-    return np.asarray(vectors.sum(axis=0, dtype=np.float64) / (present(vectors).sum() + 2), np.float32)
+    total, count = np.zeros(vectors.shape[1]), 2
+    for part in parts_of(vectors):
+        total += part.sum(axis=0, dtype=np.float64)
+        count += int(present(part).sum())
+    return (total / count).astype(np.float32)
 
 
 def centred(vectors: Vectors, centre: Vectors) -> Vectors:

@@ -3,44 +3,64 @@
 import math
 import zipfile
 import zlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Container, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import IO, Any
+from typing import IO, Any, TypeVar
 
 import numpy as np
 
 from crosscut.base import limits
 from crosscut.base.errors import CrosscutError
 from crosscut.base.strings import printable
-from crosscut.base.vectors import Vectors, present
+from crosscut.base.vectors import Matrix, Vectors, chunks, present, stack
 from crosscut.domain.spans import Span
 
 _REQUIRED = ("video", "start", "end", "speech", "visual")
+_MATRICES = ("speech", "visual", "speech_shared")
+Kept = TypeVar("Kept", bound=Matrix)
 
 
 @dataclass(frozen=True)
-class Features:
+class FeatureRows:
     """The segments of a features file. A row of zeros in `speech` or `visual` means that the modality is absent.
 
     `speech_shared` has each row's words in the pictures' own space, or no columns. It is zeros wherever `speech` is.
     """
 
     spans: Sequence[Span]
+    speech: Matrix
+    visual: Matrix
+    texts: Sequence[str]
+    speech_shared: Matrix
+
+
+@dataclass(frozen=True)
+class Features(FeatureRows):
+    """The same, with every matrix in memory."""
+
     speech: Vectors
     visual: Vectors
-    texts: Sequence[str]
     speech_shared: Vectors
 
 
 def read_features(path: Path) -> Features:
+    return Features(*_read(path, lambda parts: stack(list(parts))))
+
+
+def read_feature_rows(path: Path, keep: Callable[[Iterable[Vectors]], Matrix]) -> FeatureRows:
+    """Read each matrix in chunks of rows, and give those to `keep`, which need not hold them in memory."""
+    return FeatureRows(*_read(path, keep))
+
+
+def _read(path: Path, keep: Callable[[Iterable[Vectors]], Kept]) -> tuple[list[Span], Kept, Kept, list[str], Kept]:
     try:
-        arrays = read_arrays(path, _REQUIRED, ("text", "speech_shared"))
+        arrays = read_arrays(path, _REQUIRED, ("text", "speech_shared"), unread=_MATRICES)
         spans = spans_of(arrays)
         texts = text_column(arrays, "text") if "text" in arrays else [""] * len(spans)
-        speech, visual = matrix("speech", arrays["speech"]), matrix("visual", arrays["visual"])
-        return Features(spans, speech, visual, texts, _speech_shared(arrays, speech, visual))
+        speech, visual = keep(_parts(path, "speech")), keep(_parts(path, "visual"))
+        return spans, speech, visual, texts, keep(_speech_shared(path, speech, visual))
     except CrosscutError as error:
         raise CrosscutError(f"{printable(path)}: {error}") from error
 
@@ -59,15 +79,42 @@ def write_features(file: IO[bytes], features: Features) -> None:
     )
 
 
-def read_arrays(path: Path, required: Sequence[str], optional: Sequence[str]) -> dict[str, Any]:
-    """Return the named arrays of an `.npz` file, ignoring the case of names. All must have the same number of rows."""
+def read_arrays(
+    path: Path, required: Sequence[str], optional: Sequence[str], unread: Container[str] = ()
+) -> dict[str, Any]:
+    """Return the named arrays of an `.npz` file, ignoring the case of names. All must have the same number of rows.
+
+    Those that are `unread` are checked in the same way, but are left out.
+    """
     with _opened(path) as (archive, members):
         if missing := [name for name in required if name not in members]:
             found = printable(", ".join(members)[:200])
             raise CrosscutError(f"it has no array named {' or '.join(missing)}, only {found or 'none'}")
         members = {name: members[name] for name in (*required, *optional) if name in members}
         _check_sizes(archive, members)
-        return {name: np.load(archive.open(member), allow_pickle=False) for name, member in members.items()}
+        return {
+            name: np.load(archive.open(members[name]), allow_pickle=False) for name in members if name not in unread
+        }
+
+
+def _parts(path: Path, name: str) -> Iterator[Vectors]:
+    """Yield the rows of a matrix in chunks, each checked by `matrix`. One that is not stored row by row comes whole."""
+    with _opened(path) as (archive, members), archive.open(members[name]) as file:
+        shape, by_column, dtype = _header(file)
+        if by_column or len(shape) != 2 or min(shape) < 1 or dtype.kind not in "fiub":
+            yield matrix(name, np.load(archive.open(members[name]), allow_pickle=False))
+            return
+        for rows in chunks(shape[0]):
+            count = rows.stop - rows.start
+            values = np.frombuffer(file.read(count * shape[1] * dtype.itemsize), dtype)
+            yield matrix(name, values.reshape(count, shape[1]), rows.start)
+
+
+def _header(file: IO[bytes]) -> tuple[tuple[int, ...], bool, np.dtype]:
+    """Return an array's shape, whether it is stored column by column, and its type."""
+    major, _ = np.lib.format.read_magic(file)
+    read = np.lib.format.read_array_header_1_0 if major == 1 else np.lib.format.read_array_header_2_0
+    return read(file)
 
 
 def array_names(path: Path) -> set[str]:
@@ -88,7 +135,7 @@ def _opened(path: Path) -> Iterator[tuple[zipfile.ZipFile, dict[str, str]]]:
         raise CrosscutError("not an .npz file, or a damaged one") from error
 
 
-def matrix(name: str, values: Any) -> Vectors:
+def matrix(name: str, values: Any, first_row: int = 0) -> Vectors:
     """Return the array as a float32 matrix, after checking that every row has a finite norm."""
     if values.ndim != 2 or values.dtype.kind not in "fiub":
         raise CrosscutError(f"{name} must be numbers in rows and columns, not {values.dtype} of shape {values.shape}")
@@ -97,21 +144,25 @@ def matrix(name: str, values: Any) -> Vectors:
         squared_norms = np.einsum("ij,ij->i", vectors, vectors)
     bad = np.flatnonzero(~np.isfinite(squared_norms))
     if len(bad):
-        raise CrosscutError(f"{name}[{bad[0]}] holds NaN or too large a number; a row that has no vector is all zeros")
+        row = first_row + bad[0]
+        raise CrosscutError(f"{name}[{row}] holds NaN or too large a number; a row that has no vector is all zeros")
     return vectors
 
 
-def _speech_shared(arrays: dict[str, Any], speech: Vectors, visual: Vectors) -> Vectors:
-    if "speech_shared" not in arrays:
-        return np.zeros((len(speech), 0), np.float32)
-    shared = matrix("speech_shared", arrays["speech_shared"])
-    if shared.shape[1] != visual.shape[1]:
-        raise CrosscutError(
-            f"speech_shared has {shared.shape[1]} columns, but visual has {visual.shape[1]}: "
-            "it must come from the text tower of the model that made visual"
-        )
-    shared[~present(speech)] = 0
-    return shared
+def _speech_shared(path: Path, speech: Matrix, visual: Matrix) -> Iterator[Vectors]:
+    if "speech_shared" not in array_names(path):
+        yield np.zeros((len(speech), 0), np.float32)
+        return
+    first = 0
+    for shared in _parts(path, "speech_shared"):
+        if shared.shape[1] != visual.shape[1]:
+            raise CrosscutError(
+                f"speech_shared has {shared.shape[1]} columns, but visual has {visual.shape[1]}: "
+                "it must come from the text tower of the model that made visual"
+            )
+        has_speech = present(speech[first : first + len(shared)])
+        yield np.where(has_speech[:, None], shared, np.float32(0))
+        first += len(shared)
 
 
 def _check_sizes(archive: zipfile.ZipFile, members: dict[str, str]) -> None:
@@ -119,9 +170,7 @@ def _check_sizes(archive: zipfile.ZipFile, members: dict[str, str]) -> None:
     rows, size = {}, 0
     for name, member in members.items():
         with archive.open(member) as file:
-            major, _ = np.lib.format.read_magic(file)
-            read = np.lib.format.read_array_header_1_0 if major == 1 else np.lib.format.read_array_header_2_0
-            shape, _, dtype = read(file)
+            shape, _, dtype = _header(file)
         if dtype.hasobject:
             raise CrosscutError(f"{name} holds Python objects, which are never loaded: save it with .astype(str)")
         rows[name] = shape[0] if shape else 0

@@ -121,7 +121,7 @@ def _rows_from(model: IndexedModel, first: int) -> Rows:
 
 
 def _projected(model: IndexedModel, rows: Rows, projection: Projection) -> Vectors:
-    return projection.of_targets(model, model.embedded(rows))
+    return projection.of_targets(model, model.embedded_once(rows))
 
 
 def _projection(model: IndexedModel) -> Projection:

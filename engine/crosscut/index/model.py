@@ -218,6 +218,13 @@ class IndexedModel(Table):
         optional = {name: self.take(name, rows) for name in OPTIONAL_MATRICES}
         return Embedded(speech, visual, fused, smoothed, self.has_speech[rows], self.has_visual[rows], **optional)
 
+    def embedded_once(self, rows: Rows) -> Embedded:
+        """For a pass over the whole model, which would otherwise end with all of its vectors in memory."""
+        vectors = self.embedded(rows)
+        for shard in self.shards:
+            shard.release_pages()
+        return vectors
+
     def dot(self, matrix: str, vector: Vectors, rows: Rows | None = None, columns: slice = _ALL) -> Vectors:
         """With `rows` None, a scan of them all."""
         if rows is not None:

@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from crosscut.base.vectors import Vectors, present
+from crosscut.base.vectors import Vectors, chunks, present
 from crosscut.domain.recipe import coefficients
 from crosscut.index.model import IndexedModel
 from crosscut.models.fusion.space import Embedded
@@ -18,6 +18,7 @@ from crosscut.models.fusion.space import Embedded
 _DIMENSIONS = 256
 _CROSSMODAL_DIMENSIONS = 384  # that channel is whitened, so its score is spread over more directions
 _SAMPLE = 6000
+_AT_ONCE = 256  # rows of the sample; reading one brings many of its neighbours into memory too
 _NEGLIGIBLE = 1e-8  # of the largest squared singular value
 
 
@@ -30,8 +31,10 @@ class Projection:
     def learn(cls, model: IndexedModel) -> "Projection":
         """Finds the directions that best keep the scores among a sample of the model's segments."""
         random = np.random.default_rng(model.learnt.settings.training.seed)
-        sample = model.embedded(np.sort(random.permutation(len(model))[:_SAMPLE]))
-        targets, anchors = _joined(model, sample), _joined(model, sample, as_anchors=True)
+        rows = np.sort(random.permutation(len(model))[:_SAMPLE])
+        sample = [model.embedded_once(rows[part]) for part in chunks(len(rows), _AT_ONCE)]
+        targets = np.vstack([_joined(model, part) for part in sample])
+        anchors = np.vstack([_joined(model, part, as_anchors=True) for part in sample])
         width = min(_CROSSMODAL_DIMENSIONS if model.space.alignment else _DIMENSIONS, *targets.shape)
         # Subspace iteration on the matrix of scores, `targets @ anchors.T`, which is too large to write out.
         directions = random.standard_normal((targets.shape[1], width), np.float32)

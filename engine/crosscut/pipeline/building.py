@@ -9,8 +9,9 @@ import numpy as np
 from safetensors.numpy import load, save
 
 from crosscut.base.errors import DamagedError
+from crosscut.base.row_files import Scratch
 from crosscut.base.strings import counted
-from crosscut.base.vectors import Vectors, present, stack
+from crosscut.base.vectors import Vectors, present_rows
 from crosscut.domain.analysis import VideoEntry
 from crosscut.domain.settings import DEFAULT_MODEL, ModelSettings
 from crosscut.index.ann import AnnBuilder, rows_in_graph, write_recent
@@ -20,18 +21,18 @@ from crosscut.index.text_upgrade import upgraded_text_index
 from crosscut.models.encoders.names import ENGLISH, MULTILINGUAL
 from crosscut.models.fusion.aligned_bidnn import AlignedBidnn
 from crosscut.models.fusion.fit import why_untrainable
-from crosscut.models.fusion.space import Embedded, Pooled, Space
+from crosscut.models.fusion.space import Pooled, Space
 from crosscut.models.subjects import Subjects
 from crosscut.pipeline.cleaning import collect_garbage, delete_replaced_files
 from crosscut.pipeline.encoding import text_encoder_for
 from crosscut.pipeline.model_encoders import Encoders
 from crosscut.pipeline.purging import purge
+from crosscut.pipeline.segment_vectors import PooledFiles, centre_all, embed_all
 from crosscut.pipeline.session import WriteSession
 from crosscut.pipeline.training import learn, talks_of
 from crosscut.store.folder import new_id
 from crosscut.store.manifest import FileChecksum, ModelRecord
-from crosscut.store.shard import SegmentedVideo, row_video_hashes, write_shard
-from crosscut.store.stages import array_bytes
+from crosscut.store.shard import SegmentedVideo, ShardVectors, row_video_hashes, write_matrix, write_shard
 from crosscut.store.text_index.files import added_checksum, text_index_name
 from crosscut.store.user_data.corrections import digest_of
 from crosscut.store.videos.opening import open_video
@@ -133,17 +134,17 @@ def _rewritten(model: IndexedModel, changed: set[str], in_graph: int) -> tuple[i
     return kept, changed.union(*(shard.names for shard in model.shards[kept:]))
 
 
-def _suits(model: IndexedModel, pooled: Pooled) -> bool:
+def _suits(model: IndexedModel, pooled: PooledFiles) -> bool:
     """Whether the model can embed these vectors. It cannot if their kind is new to it, or if they lack one."""
     space = model.space
     if any(new.shape[1] not in (0, len(centre)) for new, centre in zip(pooled[:2], space.centres, strict=True)):
         return False
     if not space.alignment:
-        has_pictures = model.has_visual.any() or pooled.visual.any()
-        return not (pooled.shared.any() and has_pictures and model.learnt.settings.training.centre)
+        has_pictures = model.has_visual.any() or present_rows(pooled.visual).any()
+        return not (present_rows(pooled.shared).any() and has_pictures and model.learnt.settings.training.centre)
     if not space.network:  # it had one video, and a second one is enough for a BiDNN
         return False
-    all_speech_is_shared = present(pooled.shared).sum() == present(pooled.speech).sum()
+    all_speech_is_shared = present_rows(pooled.shared).sum() == present_rows(pooled.speech).sum()
     return all_speech_is_shared or not isinstance(space.network, AlignedBidnn)
 
 
@@ -162,22 +163,34 @@ class _Builder:
         self._cut: dict[str, SegmentedVideo] = {}
 
     def trained(self) -> ModelRecord:
+        with self._scratch() as scratch:
+            record = self._trained_without_index(scratch)
+        return self._indexed(record, 0)
+
+    def _scratch(self) -> Scratch:
+        return Scratch(self._session.folder.root)
+
+    def _trained_without_index(self, scratch: Scratch) -> ModelRecord:
         record_folder, encoders = new_id(), Encoders.learnt_from(self._session, self._settings, self._entries)
         cut = self._videos(self._entries)
-        trained = learn(self._session, self._settings, encoders.keys, cut, self._pooled(cut, encoders))
+        trained = learn(
+            self._session, self._settings, encoders.keys, cut, self._pooled(cut, encoders, scratch), scratch
+        )
         files = {**encoders.files, SPACE_FILE: save(trained.space.arrays())}
-        if trained.space.smoother:
-            files[REFERENCE_FILE] = array_bytes(trained.space.smoother.reference)
         if trained.subjects:
             files[SUBJECTS_FILE] = save(asdict(trained.subjects))
         path = self._session.folder.models / record_folder
         for name, data in files.items():
             with self._session.folder.publishing(path / name) as draft:
                 draft.write_bytes(data)
+        names = list(files)
+        if trained.space.smoother:
+            write_matrix(self._session.folder, path / REFERENCE_FILE, trained.space.smoother.reference)
+            names.append(REFERENCE_FILE)
         record = ModelRecord(
-            record_folder, trained.learnt, (), "", {name: FileChecksum.of(path / name) for name in files}
+            record_folder, trained.learnt, (), "", {name: FileChecksum.of(path / name) for name in names}
         )
-        return self._indexed(self._with_shard(record, cut, trained.space, trained.embedded), 0)
+        return self._with_shard(record, cut, trained.space, trained.embedded)
 
     def updated(self, record: ModelRecord, thorough: bool) -> ModelRecord | None:
         """The same network over today's videos, or None if it must be trained again."""
@@ -214,15 +227,16 @@ class _Builder:
         videos = self._videos([entry for entry in self._entries if entry.name in rewritten])
         if self._outgrown(old, videos):
             return None
-        pooled = self._pooled(videos, Encoders.of(self._session, old))
-        if not _suits(old, pooled):
-            return None
-        centred = old.space.centred(pooled)
-        embedded = old.space.embed(*centred, row_video_hashes(videos))
-        if SUBJECTS_FILE in old.record.checksums:
-            subjects = Subjects(**load(old.checked(SUBJECTS_FILE).read_bytes()))
-            embedded = replace(embedded, subject=subjects.embed(talks_of(videos), centred.speech))
-        record = self._with_shard(_with_shards(old.record, old.record.shards[:kept]), videos, old.space, embedded)
+        with self._scratch() as scratch:
+            pooled = self._pooled(videos, Encoders.of(self._session, old), scratch)
+            if not _suits(old, pooled):
+                return None
+            centred = centre_all(old.space, pooled, scratch)
+            embedded = embed_all(old.space, centred, row_video_hashes(videos), scratch)
+            if SUBJECTS_FILE in old.record.checksums:
+                subjects = Subjects(**load(old.checked(SUBJECTS_FILE).read_bytes()))
+                embedded = embedded.with_matrix("subject", subjects.embed(talks_of(videos), centred.speech[:]))
+            record = self._with_shard(_with_shards(old.record, old.record.shards[:kept]), videos, old.space, embedded)
         return self._indexed(record, in_graph if kept else 0)
 
     def _with_current_keywords(self, model: IndexedModel) -> IndexedModel:
@@ -272,18 +286,20 @@ class _Builder:
                 self._cut[entry.name] = SegmentedVideo.of(video, video.cut(self._settings.cutting))
         return [self._cut[entry.name] for entry in entries]
 
-    def _pooled(self, cut: Sequence[SegmentedVideo], encoders: Encoders) -> Pooled:
+    def _pooled(self, cut: Sequence[SegmentedVideo], encoders: Encoders, scratch: Scratch) -> PooledFiles:
         session, keys = self._session, encoders.keys
         encoders.encode([video.entry for video in cut])
         session.progress.begin("pooling vectors", len(cut))
-        parts = []
-        for done, video in enumerate(cut):
-            session.progress.advance_to(done, video.entry.name)
-            parts.append(open_video(session.folder, video.entry).pool_all([one.span for one in video.segments], keys))
-        return Pooled(*map(stack, zip(*parts, strict=True)))
+
+        def parts() -> Iterator[Pooled]:
+            for done, video in enumerate(cut):
+                session.progress.advance_to(done, video.entry.name)
+                yield open_video(session.folder, video.entry).pool_all([one.span for one in video.segments], keys)
+
+        return PooledFiles.of(parts(), scratch)
 
     def _with_shard(
-        self, record: ModelRecord, cut: Sequence[SegmentedVideo], space: Space, embedded: Embedded
+        self, record: ModelRecord, cut: Sequence[SegmentedVideo], space: Space, embedded: ShardVectors
     ) -> ModelRecord:
         folder, name = self._session.folder, new_id()
         keys = record.learnt.keys

@@ -4,10 +4,12 @@ import hashlib
 from collections import defaultdict
 from concurrent.futures import ThreadPoolExecutor
 
+import numpy as np
+
 from crosscut.base import serial
 from crosscut.base.errors import CrosscutError, DamagedError
 from crosscut.domain.analysis import Imported, VideoEntry
-from crosscut.formats.features import Features
+from crosscut.formats.features import FeatureRows
 from crosscut.pipeline.session import WriteSession
 from crosscut.store.catalog import Listing
 from crosscut.store.stages import Stages, array_bytes
@@ -18,7 +20,7 @@ _STAGE = "imported"
 _WRITERS = 8  # threads, which mostly wait for the disk
 
 
-def import_rows(session: WriteSession, features: Features, restore: bool) -> list[str]:
+def import_rows(session: WriteSession, features: FeatureRows, restore: bool) -> list[str]:
     """Stores the rows, and returns their videos' names. They replace the rows of a video that is already there."""
     rows = _rows_by_video(features)
     identities = session.user_data.identities
@@ -42,7 +44,7 @@ def import_rows(session: WriteSession, features: Features, restore: bool) -> lis
     return names
 
 
-def _rows_by_video(features: Features) -> dict[str, list[int]]:
+def _rows_by_video(features: FeatureRows) -> dict[str, list[int]]:
     given: dict[str, list[int]] = defaultdict(list)
     for row in sorted(range(len(features.spans)), key=features.spans.__getitem__):
         given[features.spans[row].video].append(row)
@@ -53,7 +55,7 @@ def _rows_by_video(features: Features) -> dict[str, list[int]]:
     return {name: given[video] for name, video in names.items()}
 
 
-def require_compatible_features(session: WriteSession, features: Features) -> None:
+def require_compatible_features(session: WriteSession, features: FeatureRows) -> None:
     """Refuses features that cannot be compared with those of the videos that will stay in the collection."""
     names = set(map(plain_name, {span.video for span in features.spans}))
     staying = [entry for entry in session.entries() if entry.name not in names or not entry.imported]
@@ -67,27 +69,28 @@ def require_compatible_features(session: WriteSession, features: Features) -> No
             raise CrosscutError(f"{name} has {vectors.shape[1]} columns, but the collection's has {width}")
 
 
-def content_hashes(features: Features) -> dict[str, str]:
+def content_hashes(features: FeatureRows) -> dict[str, str]:
     """Returns the content hash that each video of these rows has once it is imported, by its name."""
     return {name: _packed(name, features, rows)[0] for name, rows in sorted(_rows_by_video(features).items())}
 
 
-def _packed(name: str, features: Features, rows: list[int]) -> tuple[str, Imported, dict[str, dict[str, bytes]]]:
+def _packed(name: str, features: FeatureRows, rows: list[int]) -> tuple[str, Imported, dict[str, dict[str, bytes]]]:
     """Returns the hash of one video's rows, their times and texts, and the files of each stage."""
     times = tuple((features.spans[row].start, features.spans[row].end) for row in rows)
     result = Imported(times, tuple(features.texts[row] for row in rows))
+    numbers = np.array(rows)
     members = {
-        "speech.npy": array_bytes(features.speech[rows]),
-        "visual.npy": array_bytes(features.visual[rows]),
+        "speech.npy": array_bytes(features.speech[numbers]),
+        "visual.npy": array_bytes(features.visual[numbers]),
     }
     files = {_STAGE: members}
-    if (shared := features.speech_shared[rows]).any():
+    if (shared := features.speech_shared[numbers]).any():
         files[SHARED_STAGE] = {"vectors.npy": array_bytes(shared)}
     arrays = [array for stage in files.values() for array in stage.values()]
     return hashlib.sha256(b"".join([serial.dump([name, result]), *arrays])).hexdigest()[:32], result, files
 
 
-def _store_video(session: WriteSession, name: str, features: Features, rows: list[int]) -> VideoEntry:
+def _store_video(session: WriteSession, name: str, features: FeatureRows, rows: list[int]) -> VideoEntry:
     """Writes one video's rows under a hash of them, unless they are there and intact."""
     content, result, files = _packed(name, features, rows)
     stages = Stages(session.folder, content)

@@ -5,17 +5,19 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from crosscut.base.vectors import Vectors, centre_of, present
+from crosscut.base.row_files import Scratch
+from crosscut.base.vectors import Mask, Matrix, centre_of, parts_of, present_rows
 from crosscut.domain.segments import VersionedKeys
 from crosscut.domain.settings import ModelSettings
 from crosscut.models.fusion.aligning import Segments
 from crosscut.models.fusion.learning import learn_space
 from crosscut.models.fusion.smoothing import Smoother
-from crosscut.models.fusion.space import Embedded, Pooled, Space
+from crosscut.models.fusion.space import Space
 from crosscut.models.subjects import Subjects, Talk
+from crosscut.pipeline.segment_vectors import PooledFiles, centre_all, embed_all
 from crosscut.pipeline.session import WriteSession
 from crosscut.store.manifest import TrainingRecord
-from crosscut.store.shard import SegmentedVideo, row_video_hashes
+from crosscut.store.shard import SegmentedVideo, ShardVectors, row_video_hashes
 
 _SAMPLE = 1000
 _LEAST_SPREAD = 0.05  # or a collection of identical pictures would be ranked by rounding errors
@@ -31,7 +33,7 @@ _SUBJECT_BESIDE_PICTURES = 2.0  # where most speech has pictures, which speech m
 @dataclass(frozen=True)
 class TrainingResult:
     space: Space
-    embedded: Embedded
+    embedded: ShardVectors
     learnt: TrainingRecord
     subjects: Subjects | None
 
@@ -41,32 +43,36 @@ def learn(
     settings: ModelSettings,
     keys: VersionedKeys,
     videos: Sequence[SegmentedVideo],
-    pooled: Pooled,
+    pooled: PooledFiles,
+    scratch: Scratch,
 ) -> TrainingResult:
     space = Space.around(pooled.speech, pooled.visual, settings.training.centre)
-    if settings.training.centre and pooled.shared.any() and pooled.visual.any():
+    if settings.training.centre and present_rows(pooled.shared).any() and present_rows(pooled.visual).any():
         space = replace(space, shared_centre=centre_of(pooled.shared))
-    speech, visual, shared = space.centred(pooled)
+    speech, visual, shared = centred = centre_all(space, pooled, scratch)
     times = np.array([(one.span.start, one.span.end) for video in videos for one in video.segments])
-    video_of, pairs = row_video_hashes(videos), int((present(speech) & present(visual)).sum())
+    video_of = row_video_hashes(videos)
     segments = Segments(speech, shared, visual, video_of, times)
     trained = learn_space(space, segments, settings.training, lambda: session.device, session.progress)
     session.progress.begin("embedding")
     space = trained.space
-    embedded = space.embed(speech, visual, shared, video_of)
-    if settings.training.centre and (smoother := Smoother.learn(embedded.fused, video_of)):
+    embedded = embed_all(space, centred, video_of, scratch)
+    fused, has_speech, has_visual = embedded.matrices["fused"], embedded.has_speech, embedded.has_visual
+    pairs = int((has_speech & has_visual).sum())
+    if settings.training.centre and (smoother := Smoother.learn(fused, video_of)):
         space = replace(space, smoother=smoother)
-        embedded = replace(embedded, smoothed=smoother.smooth(embedded.fused, video_of))
-    weights = {name: 1.0 for name, vectors in (("speech", speech), ("visual", visual)) if vectors.any()}
+        embedded = embedded.with_matrix("smoothed", scratch.matrix(parts_of(smoother.smooth(fused, video_of))))
+    weights = {name: 1.0 for name, has in (("speech", has_speech), ("visual", has_visual)) if has.any()}
     if trained.fit:
         weights["bidnn"] = max(0.5, round(2 * _FULL_WEIGHT * pairs / (pairs + _HALF_TRUSTED)) / 2)
     if space.alignment:
         weights["crossmodal"] = min(weights.get("bidnn", 0.5) + _CROSSMODAL_LEAD, _MOST_CROSSMODAL)
     # Imported rows are ranked as they were given, since their times may say nothing of what is near what.
-    subjects = Subjects.learn(talks_of(videos), speech, settings.training.seed) if keys.passages else None
+    subjects = Subjects.learn(talks_of(videos), speech[:], settings.training.seed) if keys.passages else None
     if subjects:
-        embedded = replace(embedded, subject=subjects.embed(talks_of(videos), speech))
-        weights["subject"] = _SUBJECT_BESIDE_PICTURES if pairs > present(speech).sum() / 2 else _SUBJECT
+        embedded = embedded.with_matrix("subject", subjects.embed(talks_of(videos), speech[:]))
+        weights["subject"] = _SUBJECT_BESIDE_PICTURES if pairs > has_speech.sum() / 2 else _SUBJECT
+    centred.close()
     spreads = _spreads(embedded, settings.training.seed)
     if space.alignment:  # the channel is usually the mean of two ways, which varies less than either
         spreads["crossmodal"] = round(space.alignment.spread * 0.5**0.5, 4)
@@ -95,19 +101,20 @@ def talks_of(videos: Sequence[SegmentedVideo]) -> list[Talk]:
     return [(video.entry.language, video.segments) for video in videos]
 
 
-def _spreads(embedded: Embedded, seed: int) -> dict[str, float]:
+def _spreads(embedded: ShardVectors, seed: int) -> dict[str, float]:
     """The standard deviation of each channel's similarity between segments drawn at random."""
-    order = np.random.default_rng(seed).permutation(len(embedded.fused))
+    matrices = embedded.matrices
+    order = np.random.default_rng(seed).permutation(len(embedded.has_speech))
 
-    def spread(vectors: Vectors, real: np.ndarray) -> float:
+    def spread(vectors: Matrix, real: Mask) -> float:
         sample = vectors[order[real[order]][:_SAMPLE]]
         cosines = (sample @ sample.T)[np.triu_indices(len(sample), 1)]
         return round(max(float(cosines.std()) if len(cosines) else 0, _LEAST_SPREAD), 4)
 
-    fused = spread(embedded.smoothed if embedded.smoothed.size else embedded.fused, present(embedded.fused))
+    fused = spread(matrices["smoothed" if matrices["smoothed"].shape[1] else "fused"], present_rows(matrices["fused"]))
     return {
-        "speech": spread(embedded.speech, embedded.has_speech),
-        "visual": spread(embedded.visual, embedded.has_visual),
+        "speech": spread(matrices["speech"], embedded.has_speech),
+        "visual": spread(matrices["visual"], embedded.has_visual),
         "bidnn": fused,
-        "subject": spread(embedded.subject, embedded.has_speech),
+        "subject": spread(matrices["subject"], embedded.has_speech),
     }

@@ -81,6 +81,11 @@ class Folder:
         """
         return _has_entries(self.analysis) or _has_entries(self.models)
 
+    def nearest_existing(self) -> Path:
+        """Returns the root or, until that is made, the nearest folder above it."""
+        root = self.root.absolute()
+        return next(folder for folder in (root, *root.parents) if folder.is_dir())
+
     def create(self) -> None:
         self.root.mkdir(_PRIVATE, parents=True, exist_ok=True)
         if any(self.root.iterdir()) and not self.is_collection():

@@ -1,11 +1,12 @@
 """The segments of some videos, with their vectors. Written once and never changed."""
 
 import json
+import mmap
 import sqlite3
 import threading
-from collections.abc import Callable, Container, Iterable, Iterator, Sequence
+from collections.abc import Callable, Container, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -14,7 +15,7 @@ from numpy.typing import NDArray
 
 from crosscut.base import serial
 from crosscut.base.errors import CrosscutError
-from crosscut.base.vectors import Vectors
+from crosscut.base.vectors import Mask, Matrix, Vectors, parts_of
 from crosscut.domain.analysis import STATES, VideoEntry
 from crosscut.domain.segments import Segment
 from crosscut.domain.spans import Span
@@ -31,6 +32,7 @@ from crosscut.store.videos.video import Video
 DATABASE = "segments.sqlite"
 MATRICES = ("speech", "visual", "fused", "smoothed", "frames")
 OPTIONAL_MATRICES = ("said", "picture_terms", "subject")  # they have files only in a model that uses them
+SEGMENT_MATRICES = tuple(name for name in (*MATRICES, *OPTIONAL_MATRICES) if name != "frames")
 TABLES = ("table", "keyframes", "shots")
 TABLE = np.dtype(
     [
@@ -73,6 +75,18 @@ class SegmentedVideo:
         return cls(video.entry, segments, frames, keyframes, video.shots(), tracks_of(video))
 
 
+@dataclass(frozen=True)
+class ShardVectors:
+    """What `Embedded` holds, for more segments than fit in memory. `matrices` has each of `SEGMENT_MATRICES`."""
+
+    matrices: Mapping[str, Matrix]
+    has_speech: Mask
+    has_visual: Mask
+
+    def with_matrix(self, name: str, matrix: Matrix) -> "ShardVectors":
+        return replace(self, matrices={**self.matrices, name: matrix})
+
+
 def row_video_hashes(videos: Sequence[SegmentedVideo]) -> VideoHashes:
     return np.repeat(video_hashes(video.entry.name for video in videos), [len(video.segments) for video in videos])
 
@@ -82,17 +96,23 @@ def mapped(path: Path) -> NDArray[Any]:
 
 
 def write_shard(
-    folder: Folder, path: Path, videos: Sequence[SegmentedVideo], embedded: Embedded, frames: Iterable[Vectors]
+    folder: Folder, path: Path, videos: Sequence[SegmentedVideo], vectors: ShardVectors, frames: Iterable[Vectors]
 ) -> None:
     """`frames` yields the keyframe vectors of the videos in turn, since they may not fit in memory together."""
     with _publishing_database(folder, path) as connection:
         _fill(connection, videos)
     write_text_index(folder, path, _text_index(videos))
-    table = _table(videos, embedded)
-    for name, values in {"table": table, **_times(videos), **_matrices(embedded)}.items():
+    for name, values in {"table": _table(videos, vectors), **_times(videos)}.items():
         _write_array(folder, path / f"{name}.npy", values.dtype, values.shape, [values])
-    shape = (sum(len(video.keyframes) for video in videos), embedded.visual.shape[1])
+    for name, matrix in vectors.matrices.items():
+        if matrix.shape[1] or name not in OPTIONAL_MATRICES:
+            write_matrix(folder, path / f"{name}.npy", matrix)
+    shape = (sum(len(video.keyframes) for video in videos), vectors.matrices["visual"].shape[1])
     _write_array(folder, path / "frames.npy", np.dtype("<f4"), shape, frames)
+
+
+def write_matrix(folder: Folder, path: Path, matrix: Matrix) -> None:
+    _write_array(folder, path, np.dtype("<f4"), matrix.shape, parts_of(matrix))
 
 
 def _text_index(videos: Sequence[SegmentedVideo]) -> TextIndex:
@@ -110,11 +130,6 @@ def _publishing_database(folder: Folder, shard: Path) -> Iterator[sqlite3.Connec
         raise CrosscutError(f"cannot write to the collection: {error}") from error
 
 
-def _matrices(embedded: Embedded) -> dict[str, Vectors]:
-    names = (*MATRICES, *(name for name in OPTIONAL_MATRICES if getattr(embedded, name).shape[1]))
-    return {name: getattr(embedded, name) for name in names if name != "frames"}
-
-
 def _times(videos: Sequence[SegmentedVideo]) -> dict[str, NDArray[np.void]]:
     return {
         kind: np.fromiter(((n, *times) for n, video in enumerate(videos) for times in getattr(video, kind)), TIMES)
@@ -122,8 +137,8 @@ def _times(videos: Sequence[SegmentedVideo]) -> dict[str, NDArray[np.void]]:
     }
 
 
-def _table(videos: Sequence[SegmentedVideo], embedded: Embedded) -> NDArray[np.void]:
-    table = np.zeros(len(embedded.speech), TABLE)
+def _table(videos: Sequence[SegmentedVideo], embedded: Embedded | ShardVectors) -> NDArray[np.void]:
+    table = np.zeros(len(embedded.has_speech), TABLE)
     row = first_frame = 0
     for number, video in enumerate(videos):
         for segment, shown in zip(video.segments, video.frames, strict=True):
@@ -189,14 +204,20 @@ class Shard:
     def in_memory(cls, videos: Sequence[SegmentedVideo], embedded: Embedded, frames: Vectors) -> "Shard":
         connection, lock = sqlite3.connect(":memory:", check_same_thread=False), threading.Lock()
         _fill(connection, videos)
-        table = _table(videos, embedded)
-        tables, matrices = _times(videos) | {"table": table}, _matrices(embedded) | {"frames": frames}
+        tables = _times(videos) | {"table": _table(videos, embedded)}
+        matrices = {name: getattr(embedded, name) for name in SEGMENT_MATRICES} | {"frames": frames}
 
         def select(query: str, *values: object) -> list[Any]:
             with lock:
                 return connection.execute(query, values).fetchall()
 
         return cls(select, tables, matrices, lambda: _text_index(videos))
+
+    def release_pages(self) -> None:
+        """Stops the rows that have been read from counting as this process's memory. They can still be read."""
+        for matrix in self.matrices.values():
+            if isinstance(matrix.base, np.memmap) and isinstance(pages := matrix.base.base, mmap.mmap):
+                pages.madvise(mmap.MADV_DONTNEED)
 
     def entry(self, number: int) -> VideoEntry:
         return serial.load(VideoEntry, self._select("SELECT entry FROM videos WHERE number = ?", number)[0][0])

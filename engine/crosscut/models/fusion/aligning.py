@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from crosscut.base.progress import Progress
-from crosscut.base.vectors import Mask, Rows, Vectors, present
+from crosscut.base.vectors import Mask, Matrix, Rows, Vectors, present_rows
 from crosscut.models.fusion.aligned_bidnn import AlignedBidnn, CentralLayers, speech_input
 from crosscut.models.fusion.alignment import Alignment, References, Translator, shown
 from crosscut.models.fusion.fit import FEWEST_PAIRS, Fit, apart
@@ -31,9 +31,9 @@ _LEAST_SPREAD = 0.02
 class Segments:
     """The centred vectors of all the segments, with zeros for what is missing, and each one's video, start and end."""
 
-    speech: Vectors
-    shared: Vectors
-    visual: Vectors
+    speech: Matrix
+    shared: Matrix
+    visual: Matrix
     owners: VideoHashes
     times: NDArray[np.float64]
 
@@ -47,7 +47,7 @@ class Aligned:
 
 def align(segments: Segments, seed: int, progress: Progress) -> Aligned:
     """Some segments must have a `shared` vector, and some pictures. None needs to have both."""
-    has_words, has_pictures = present(segments.shared), present(segments.visual)
+    has_words, has_pictures = present_rows(segments.shared), present_rows(segments.visual)
     paired = np.flatnonzero(has_words & has_pictures)
     folds = every_fold(segments.owners[paired], _FOLDS, seed)
     progress.begin("aligning speech with pictures", len(folds) + 1)

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from crosscut.base.progress import Progress
-from crosscut.base.vectors import present
+from crosscut.base.vectors import present_rows
 from crosscut.domain.settings import Training
 from crosscut.models.fusion.aligning import Segments, align
 from crosscut.models.fusion.fit import Fit, Pairs, why_untrainable
@@ -26,13 +26,14 @@ def learn_space(
     space: Space, segments: Segments, training: Training, device: Callable[[], str], progress: Progress
 ) -> LearntSpace:
     """Adds to a space that has only its centres. `device` is asked only if the paper's network is trained."""
-    paired = present(segments.speech) & present(segments.visual)
+    has_speech = present_rows(segments.speech)
+    paired = np.flatnonzero(has_speech & present_rows(segments.visual))
     videos = np.cumsum(np.diff(segments.owners, prepend=segments.owners[:1]) != 0)  # a video's rows are consecutive
     obstacle, aligned = why_untrainable(videos[paired]), None
     if space.shared_centre is not None:
         aligned = align(segments, training.seed, progress)
         space = replace(space, alignment=aligned.alignment)
-        all_speech_is_shared = present(segments.shared).sum() == present(segments.speech).sum()
+        all_speech_is_shared = present_rows(segments.shared).sum() == has_speech.sum()
         if videos[-1] > 0 and all_speech_is_shared and (obstacle or not asks_for_papers_network(training)):
             return LearntSpace(replace(space, network=aligned.network), aligned.fit, None)
     if obstacle:

@@ -8,7 +8,7 @@ import hnswlib
 import numpy as np
 from numpy.typing import NDArray
 
-from crosscut.base.vectors import Rows, Vectors, chunks, present, unit
+from crosscut.base.vectors import Matrix, Rows, Vectors, chunks, present_rows, unit
 
 VideoHashes = NDArray[np.int64]
 
@@ -42,9 +42,9 @@ class Smoother:
     owners: VideoHashes
 
     @classmethod
-    def learn(cls, fused: Vectors, owners: VideoHashes) -> "Smoother | None":
+    def learn(cls, fused: Matrix, owners: VideoHashes) -> "Smoother | None":
         """Returns a smoother for these embeddings, or None if the collection is too small for one."""
-        real = present(fused)
+        real = present_rows(fused)
         if real.sum() < FEWEST_SEGMENTS or len(np.unique(owners[real])) < FEWEST_VIDEOS:
             return None
         sample = fused[np.flatnonzero(real)[:: max(1, int(real.sum()) // _SAMPLE)]]
@@ -52,19 +52,18 @@ class Smoother:
         variances, directions = variances[::-1][:_DIMENSIONS], directions[:, ::-1][:, :_DIMENSIONS]
         discount = np.maximum(variances, 1e-4 * variances[0]) ** -_WHITENING
         basis = np.ascontiguousarray(directions * discount, np.float32)
-        return cls(basis, unit(fused @ basis)[real], owners[real])
+        return cls(basis, _projected(fused, basis)[real], owners[real])
 
-    def smooth(self, fused: Vectors, owners: VideoHashes) -> Vectors:
-        vectors = unit(fused @ self.basis)
+    def smooth(self, fused: Matrix, owners: VideoHashes) -> Vectors:
+        vectors = _projected(fused, self.basis)
         search = self._exact_neighbours if len(vectors) <= _EXACT_UP_TO else self._approximate_neighbours
-        smoothed = np.zeros_like(vectors)
-        for rows, nearest, cosines in search(vectors, owners):
+        for rows, nearest, cosines in search(vectors, owners):  # it is done with these rows, which can be overwritten
             weights = np.maximum(cosines, 0) ** _COSINE_POWER
             weights /= np.maximum(weights.sum(axis=1, keepdims=True), np.float32(1e-12))
-            smoothed[rows] = unit(
+            vectors[rows] = unit(
                 vectors[rows] + _NEIGHBOUR_WEIGHT * np.einsum("ik,ikd->id", weights, self.reference[nearest])
             )
-        return smoothed
+        return vectors
 
     def _exact_neighbours(self, vectors: Vectors, owners: VideoHashes) -> Iterator[tuple[slice, Rows, Vectors]]:
         """Yields chunks of rows, with each row's nearest references in other videos and their cosines."""
@@ -87,6 +86,13 @@ class Smoother:
                 continue
             places, cosines = _top_neighbours((1 - distances) * (self.owners[labels] != owners[rows, None]))
             yield rows, np.take_along_axis(labels.astype(np.intp), places, 1), cosines
+
+
+def _projected(fused: Matrix, basis: Vectors) -> Vectors:
+    projected = np.empty((len(fused), basis.shape[1]), np.float32)
+    for rows in chunks(len(fused)):
+        projected[rows] = unit(fused[rows] @ basis)
+    return projected
 
 
 def _top_neighbours(cosines: Vectors) -> tuple[Rows, Vectors]:

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from crosscut.base.vectors import Mask, Vectors, centre_of, centred, chunks, present, unit
+from crosscut.base.vectors import Mask, Matrix, Vectors, centre_of, centred, chunks, present, unit
 from crosscut.models.fusion.aligned_bidnn import AlignedBidnn, speech_input
 from crosscut.models.fusion.alignment import EXTRA_COLUMNS, PICTURE_TERMS, Alignment, shown
 from crosscut.models.fusion.flattening import flattened, unflattened
@@ -69,7 +69,7 @@ class Space:
     alignment: Alignment | None = None
 
     @classmethod
-    def around(cls, speech: Vectors, visual: Vectors, centre: bool) -> "Space":
+    def around(cls, speech: Matrix, visual: Matrix, centre: bool) -> "Space":
         """Makes a space centred on these vectors' means, or on zero if `centre` is False."""
         return cls(centre_of(speech) * np.float32(centre), centre_of(visual) * np.float32(centre))
 

@@ -48,7 +48,8 @@ def train_network(pairs: Pairs, training: Training, device: str, progress: Progr
     if len(speech) < _NO_RETRAINING_FROM or not folds:
         progress.begin("training on all videos", epochs)
         with seeded(training.seed, speech.device):
-            for epoch, (module, loss) in enumerate(islice(_epochs(speech, visual, training), epochs), 1):
+            learning = _epochs(speech, visual, torch.arange(len(speech)), training)
+            for epoch, (module, loss) in enumerate(islice(learning, epochs), 1):
                 progress.loss(loss)
                 progress.advance_to(epoch, f"loss {loss:.5f}")
                 if epoch == epochs:
@@ -63,9 +64,9 @@ def _trial(
     """Trains without the held-out rows, and returns the best epoch's network and the held-out loss after each epoch."""
     unseen = torch.from_numpy(held_out).to(speech.device)
     x1, x2 = speech[unseen], visual[unseen]
-    curve: list[float] = []
+    seen, curve = torch.from_numpy(np.flatnonzero(~held_out)), list[float]()
     with seeded(training.seed, speech.device):
-        for module, _ in islice(_epochs(speech[~unseen], visual[~unseen], training), training.epochs):
+        for module, _ in islice(_epochs(speech, visual, seen, training), training.epochs):
             with torch.no_grad():
                 curve.append(module.loss(x1, x2).item())
             progress.loss(curve[-1])
@@ -86,8 +87,11 @@ def _best_epoch(curve: Sequence[float]) -> int:
     return best + 1
 
 
-def _epochs(speech: Tensor, visual: Tensor, training: Training) -> Iterator[tuple[Module, float]]:
-    """Trains a new module without end. After each epoch it yields the module, in evaluation mode, and the mean loss."""
+def _epochs(speech: Tensor, visual: Tensor, seen: Tensor, training: Training) -> Iterator[tuple[Module, float]]:
+    """Trains a new module on the rows `seen`, without end.
+
+    After each epoch it yields the module, in evaluation mode, and the mean loss.
+    """
     shape = (speech.shape[1], visual.shape[1], training.hidden, training.central, training.dropout)
     module: Module
     if training.fusion == "autoencoder":
@@ -109,9 +113,9 @@ def _epochs(speech: Tensor, visual: Tensor, training: Training) -> Iterator[tupl
         module.train()
         total = speech.new_zeros(())
         with tensor_float_32() if graphed else nullcontext():
-            for batch in torch.randperm(len(speech)).to(speech.device).split(training.batch):
+            for batch in seen[torch.randperm(len(seen))].to(speech.device).split(training.batch):
                 total.add_(step(batch), alpha=len(batch))
-        if not math.isfinite(mean := total.item() / len(speech)):
+        if not math.isfinite(mean := total.item() / len(seen)):
             raise CrosscutError("training diverged: try a lower learning rate")
         yield module.eval(), mean
 

@@ -14,8 +14,6 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy import sparse
-from scipy.spatial import KDTree
 
 from crosscut.base.vectors import Vectors, present, unit
 from crosscut.domain.segments import Segment
@@ -84,6 +82,7 @@ def _texts(talks: Iterable[Talk]) -> Iterable[tuple[str, str]]:
 
 def _term_counts(texts: Sequence[tuple[str, str]]) -> Any:
     """A sparse matrix with a row for each text, whose columns are the checksums of stems."""
+    from scipy import sparse  # it is slow to import, and a writer with nothing to embed should not wait
 
     @cache
     def reader(language: str) -> Any:
@@ -102,6 +101,8 @@ def _term_counts(texts: Sequence[tuple[str, str]]) -> Any:
 
 def _tf_idf(counts: Any, terms: NDArray[np.int64], idf: Vectors) -> Any:
     """The known terms' weights, with rows of unit length."""
+    from scipy import sparse
+
     columns = np.minimum(np.searchsorted(terms, counts.indices), len(terms) - 1)
     weights = (1 + np.log(counts.data)) * idf[columns] * (terms[columns] == counts.indices)
     weighted = sparse.csr_array((weights, columns, counts.indptr), (counts.shape[0], len(terms)))
@@ -120,6 +121,9 @@ def _main_directions(matrix: Any, count: int, random: np.random.Generator) -> Ve
 
 def _nearness(segments: Sequence[Segment]) -> Any:
     """A sparse matrix of the weight that each segment gives to each of its neighbours, and to itself."""
+    from scipy import sparse
+    from scipy.spatial import KDTree
+
     middles = KDTree([[(one.span.start + one.span.end) / 2] for one in segments])
     pairs = middles.sparse_distance_matrix(middles, _REACH, output_type="ndarray")
     return sparse.csr_array((np.exp(-pairs["v"] / _DECAY).astype(np.float32), (pairs["i"], pairs["j"])))

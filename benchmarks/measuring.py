@@ -14,6 +14,7 @@ from pathlib import Path
 class Cost:
     seconds: float
     megabytes: float
+    processor_seconds: float = 0.0
 
 
 def crosscut(*arguments: object) -> list[str]:
@@ -28,7 +29,8 @@ def cost_of(command: list[str]) -> Cost:
     code = (
         "import os, subprocess, sys, time; began = time.perf_counter();"
         "_, status, usage = os.wait4(subprocess.Popen(sys.argv[1:], stdout=subprocess.DEVNULL).pid, 0);"
-        "print(time.perf_counter() - began, usage.ru_maxrss / 1024); sys.exit(bool(status))"
+        "print(time.perf_counter() - began, usage.ru_maxrss / 1024, usage.ru_utime + usage.ru_stime);"
+        "sys.exit(bool(status))"
     )
     printed = subprocess.run([sys.executable, "-S", "-c", code, *command], stdout=subprocess.PIPE, check=True).stdout
     return Cost(*map(float, printed.split()))

@@ -25,9 +25,11 @@ from crosscut.index.ann import AnnBuilder, AnnSearcher
 from measuring import Cost, cost_of, crosscut, heading, row, seconds_of
 from synthetic import PAPER_SEGMENTS, features
 from terminal import explorer, keypresses
+from tiny_videos import LIGHT_MODELS, write_videos
 
 SMALL = 3000
 _ANCHORS = 200
+_FILES = 2000
 
 
 class Bench:
@@ -55,6 +57,19 @@ class Bench:
         np.savez(file := self.work / "more.npz", **features(self.real, 207, seed=1, prefix="more"))
         adding = cost_of(crosscut("import", "features", file, "-c", self.collection(self.segments)))
         row("adding 10 videos", adding.seconds, trainings[0].seconds, "s", "a full rebuild")
+
+    def unchanged(self) -> None:
+        """An ingest with nothing new. With an empty cache it knows nothing of the last one, and plans every file."""
+        videos, folder = self.work / "tiny-videos", self.work / "tiny"
+        if not videos.exists():
+            write_videos(videos, _FILES)
+        with Collection(folder) as collection:
+            collection.ingest(videos, **LIGHT_MODELS)
+        command = crosscut("ingest", videos, "-c", folder)
+        ours = statistics.median(cost_of(command).processor_seconds for _ in range(3))
+        with tempfile.TemporaryDirectory() as empty:
+            in_full = cost_of(["env", f"HF_ASSETS_CACHE={empty}", *command]).processor_seconds
+        row(f"`ingest` with nothing new, {_FILES:,} files, CPU time", ours, in_full, "s", "planning every file")
 
     def everything(self) -> None:
         """`link --all`, stopped after its first anchors and scaled to all of them."""
@@ -145,7 +160,7 @@ class Bench:
         row("explorer's memory, mapped files aside", memory, small_memory, "MB", baseline)
 
 
-PARTS = ("growth", "everything", "query", "index", "start", "keys")
+PARTS = ("growth", "unchanged", "everything", "query", "index", "start", "keys")
 
 
 def main() -> None:

@@ -5,6 +5,14 @@ from pathlib import Path
 import av
 import numpy as np
 
+LIGHT_MODELS = {
+    "text_encoder": "word2vec",
+    "visual_encoder": "resnet18:timm/resnet18.a1_in1k",
+    "recogniser": "openai/whisper-tiny",
+    "hidden": 48,
+    "central": 16,
+    "epochs": 1,
+}
 _SECONDS = 4
 _WORDS = ("glacier", "ice", "harbour", "ships", "orchard", "apples", "the", "and", "of", "in", "are", "with")
 

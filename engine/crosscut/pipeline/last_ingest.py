@@ -9,7 +9,6 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-import crosscut
 from crosscut.base import serial
 from crosscut.base.checksums import cache_path
 from crosscut.base.stamps import Stamps
@@ -117,7 +116,7 @@ def _inputs(session: WriteSession, discovery: Discovery, request: Request) -> st
         stamps.add_folder(folder)
     for tree in trees:
         stamps.add_tree(tree)
-    code = Path(crosscut.__file__).stat().st_ctime_ns, VERSIONS, text_index_name()
+    code = Path(__file__).stat().st_ctime_ns, VERSIONS, text_index_name()
     people = user_data.exports.all(), user_data.corrections.digests(), sorted(user_data.names.names())
     return _key(stamps.digest, os.getuid(), code, request, discovery, people) if stamps.reliable else None
 

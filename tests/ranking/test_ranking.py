@@ -92,7 +92,7 @@ def test_smoothing_by_graph_agrees_with_smoothing_by_scan(large, monkeypatch):
     assert np.einsum("ij,ij->i", approximate, model.take("smoothed", rows)).mean() > 0.999
 
 
-NEEDING_MORE = ("paper", "w2vv", "joined", "boosted", "crossmodal")  # than the two vectors that `topics` has
+NEEDING_MORE = ("paper", "w2vv", "joined", "boosted", "crossmodal", "screen")  # than the two vectors that `topics` has
 
 
 @pytest.mark.parametrize("name", [name for name in BUILT_IN if name not in NEEDING_MORE])

@@ -12,7 +12,7 @@ from crosscut.base.errors import CrosscutError
 from crosscut.base.strings import printable
 
 _PIPED_WIDTH = 120  # columns, where there is no terminal to ask
-_SHORTEST_QUOTE = 24  # columns that `says` keeps, however wide the other columns are
+_SHORTEST_QUOTE = 40  # columns that `says` keeps in a pipe, however wide the other columns are
 
 
 def say(message: str) -> None:
@@ -51,7 +51,7 @@ def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None
         *([unicodedata.normalize("NFC", printable(str(cell))) for cell in row] for row in rows),
     ]
     widths = [max(map(cell_len, column)) for column in zip(*table, strict=True)]
-    room = max(_width() - sum(widths[:-1]) - 2 * len(widths[:-1]), _SHORTEST_QUOTE)
+    room = max(_width() - sum(widths[:-1]) - 2 * len(widths[:-1]), 10 if sys.stdout.isatty() else _SHORTEST_QUOTE)
     for *cells, last in table:
         if header[-1] == "says" and room < cell_len(last):
             last = set_cell_size(last, room - 1) + "…"
@@ -77,10 +77,11 @@ def write_text(text: str, path: Path | None) -> None:
 
 
 def _width() -> int:
-    """The width that COLUMNS gives, or else the terminal's."""
+    """The terminal's width. A pipe has a fixed one, which COLUMNS can raise."""
     import shutil
 
-    return shutil.get_terminal_size((_PIPED_WIDTH, 24)).columns
+    columns = shutil.get_terminal_size((_PIPED_WIDTH, 24)).columns
+    return columns if sys.stdout.isatty() else max(columns, _PIPED_WIDTH)
 
 
 def provenance_file(run: Path) -> Path:

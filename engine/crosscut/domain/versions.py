@@ -1,9 +1,8 @@
 """The version of each algorithm whose results are stored, and the record of what made a result."""
 
+import hashlib
 from collections.abc import Sequence
 from dataclasses import dataclass
-
-from crosscut.base import serial
 
 # Raise a stage's version when it would give another result for the same input. Collections keep their results until
 # `crosscut ingest --update`. Version 1 adds nothing to a key, so it names what format 1 stored.
@@ -31,7 +30,7 @@ NAMES = "names"
 
 def names_key(names: Sequence[str]) -> str:
     """Identifies a list of names. An empty list has an empty key, and so adds nothing to a stage's."""
-    return serial.key(sorted(names)) if names else ""
+    return hashlib.sha256("\n".join(sorted(names)).encode()).hexdigest()[:16] if names else ""
 
 
 @dataclass(frozen=True, slots=True)

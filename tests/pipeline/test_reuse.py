@@ -82,6 +82,12 @@ def test_missing_fingerprints_are_made_from_the_files_and_a_stopped_run_resumes(
     assert places(reused.reuse.pairs()) == about(PAIRS)
 
 
+def test_listing_what_is_stored_says_what_has_not_been_compared(reused, cli):
+    assert "4 videos not compared yet" in cli("reuse", "--stored", "-c", reused.folder.root).err
+    reused.reuse.update()
+    assert "not compared" not in cli("reuse", "--stored", "-c", reused.folder.root).err
+
+
 def test_an_older_collection_whose_files_are_offline_is_told_which(stored, cli):
     printed = cli("reuse", "-c", stored.folder.root)
     (line,) = (line for line in printed.err.splitlines() if line.startswith("could not look at"))

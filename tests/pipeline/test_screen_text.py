@@ -4,12 +4,14 @@ import csv
 import io
 import shutil
 from dataclasses import replace
+from types import SimpleNamespace
 
 import pytest
 
 from crosscut import Collection, CrosscutError, Span
 from crosscut.base.errors import MediaError
 from crosscut.domain import versions
+from crosscut.index.screen_text import _real_end
 from crosscut.pipeline import screen_text
 from crosscut.pipeline.screen_readers import LocalReaders
 from crosscut.screen import weights
@@ -109,6 +111,18 @@ def test_a_logo_is_found_once_and_links_nothing(on_screen):
     assert not on_screen.link(Span("lecture", 80, 100), recipe=recipe).hits
 
 
+def test_a_name_that_is_only_shown_or_is_misspelt_gets_a_note(on_screen):
+    assert '"bergen" is on screen' in " ".join(on_screen.mentions("bergen port").notes).lower()
+    for notes in (on_screen.mentions("Bregen").notes, on_screen.search("Bregen").notes):
+        assert '"bregen" is not on screen, but "bergen" is' in " ".join(notes).lower()
+
+
+def test_a_phrase_across_two_lines_of_a_logo_lasts_while_both_are_shown():
+    logos = [SimpleNamespace(start=0, end=end, searchable=text) for end, text in ((68, "Head of"), (60, "Migration"))]
+    assert _real_end(SimpleNamespace(start=0, end=1, text="of\nMigration"), logos) == 60
+    assert _real_end(SimpleNamespace(start=70, end=72, text="Migration"), logos) == 72
+
+
 def test_videos_with_the_same_strap_are_linked(on_screen):
     anchor = Span("interview", 0, 10)
     assert [hit.span.video for hit in on_screen.link(anchor, recipe="screen").hits] == ["report"]
@@ -141,7 +155,7 @@ def test_switched_off_it_ranks_as_if_never_read_and_comes_back_for_nothing(on_sc
 
 def test_a_stopped_reading_goes_on_where_it_was_and_a_failure_costs_only_its_part(unread, reads):
     steps = unread.writer.plan(screen_text=True)
-    assert {(step.action, step.reason) for step in steps} == {("update", "its text on screen is read")}
+    assert {(step.action, step.reason) for step in steps} == {("update", "its text on screen is to be read")}
     before = stored_files(unread)
     reads.failing = {("lecture", 40): KeyboardInterrupt(), ("lecture", 80): KeyboardInterrupt()}
     with pytest.raises(KeyboardInterrupt):

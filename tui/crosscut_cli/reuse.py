@@ -43,4 +43,6 @@ def reuse(
                 for one in pairs
             ),
         )
+    if stored and (waiting := footage.uncompared()):
+        say(f"{counted(len(waiting), 'video')} not compared yet: run `crosscut reuse` without --stored")
     say(f"{counted(len(pairs), 'pair')} of places with the same footage" if pairs else "no reused footage was found")

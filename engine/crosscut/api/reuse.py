@@ -56,6 +56,11 @@ class ReusedFootage:
         removed = self._videos.removed()
         return [pair for pair in found if pair.a.video not in removed and pair.b.video not in removed]
 
+    def uncompared(self) -> list[str]:
+        """Returns the videos that `update` has not compared yet, of which `pairs` therefore knows nothing."""
+        compared = {(video.name, video.content) for video in self._compared()}
+        return [entry.name for entry in self._videos.entries() if (entry.name, entry.content) not in compared]
+
     def repeats(self, targets: Sequence[Span], anchor: Span | None = None) -> list[list[Repeat]]:
         """Returns, for each target of a ranking, its parts whose footage is in the anchor or in a better target."""
         if not reuse_database(self._folder).exists():

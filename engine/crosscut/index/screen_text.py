@@ -57,5 +57,7 @@ def _as_read(indexed: str) -> str:
 
 def _real_end(mention: Mention, logos: Sequence[ScreenLine]) -> float:
     """The index holds only one moment of a logo."""
-    own = (line.end for line in logos if line.start == mention.start and mention.text in line.searchable)
-    return next(own, mention.end)
+    shown = [line for line in logos if line.start <= mention.end and mention.start < line.end]
+    pieces = (piece.strip() for piece in mention.text.split("\n"))
+    ends = [max((line.end for line in shown if piece in line.searchable), default=mention.end) for piece in pieces]
+    return max(min(ends), mention.end)

@@ -71,5 +71,17 @@ def looser_notes(text: TimedText, phrase: str, word_forms: bool = False) -> Iter
         yield printable(f'"{phrase}" is never said')
 
 
+def screen_notes(said: TimedText, shown: TimedText, words: str, only_misspelt: bool = False) -> Iterator[str]:
+    """Says which of the keywords that are never said are on screen, or nearly so."""
+    for keyword in list(dict.fromkeys(shown.keywords(words, stop_words=False)))[:_MOST_WORDS]:
+        if keyword.prefix or all(map(said.frequency, said.keywords(keyword.text))):
+            continue
+        if shown.frequency(keyword):
+            if not only_misspelt:
+                yield printable(f'"{keyword.text}" is on screen, which a search without quotes finds')
+        elif near := near_spellings(shown, keyword.text):
+            yield printable(f'"{keyword.text}" is not on screen, but {" or ".join(map(_quoted, near))} is')
+
+
 def _quoted(word: str) -> str:
     return f'"{word}"'

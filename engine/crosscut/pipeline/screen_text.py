@@ -60,11 +60,11 @@ def unread_videos(session: WriteSession, to_update: Container[str] = ()) -> list
 
 def with_reading_steps(steps: Sequence[Step], unread: Sequence[Unread], paths: dict[str, list[Path]]) -> list[Step]:
     """Adds the reading to the steps of a dry run. `paths` has each video's files."""
-    reading = "its text on screen is read"
+    reading = "its text on screen is to be read"
     by_path = {step.path: step for step in steps}
     for step in steps:
         if step.action == "analyse":
-            by_path[step.path] = replace(step, reason=f"{step.reason}; any text on screen is read")
+            by_path[step.path] = replace(step, reason=f"{step.reason}; any text on screen is to be read")
     for video in unread:
         name = video.listing.entry.name
         known = [video.file.path] if video.file else paths.get(name, [])

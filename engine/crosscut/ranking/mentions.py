@@ -7,9 +7,9 @@ import numpy as np
 
 from crosscut.base.errors import CrosscutError
 from crosscut.base.wording import listed
-from crosscut.domain.mentions import SAID, SOURCE_LABELS, FoundMentions, Mention
+from crosscut.domain.mentions import SAID, SCREEN, SOURCE_LABELS, FoundMentions, Mention
 from crosscut.index.phrases import find_phrase
-from crosscut.index.suggestions import looser_notes
+from crosscut.index.suggestions import looser_notes, screen_notes
 from crosscut.ranking.channels.base import Channel
 from crosscut.ranking.coverage import coverage_notes, screen_text_notes
 from crosscut.ranking.filters import filtered
@@ -68,6 +68,8 @@ def find_mentions(scope: Scope, query: str, channels: Mapping[str, Channel], sou
     counts = {video: everywhere[video] for video in sorted(everywhere) if allowed[model.number_of(video)]}
     if not everywhere and SAID in found:
         notes += looser_notes(model.text, phrase, word_forms=not is_quoted)
+    if not everywhere and SCREEN in found:
+        notes += screen_notes(model.text, model.timed_text(SCREEN), phrase)
     elif everywhere and not counts:
         notes.append(f"it occurs only in videos that the filter leaves out: {listed(sorted(everywhere))}")
     notes += coverage_notes(model, scope.sources.catalog(), words_only=True)

@@ -93,7 +93,7 @@ class Ranker:
         if applied.fold_reuse:
             from crosscut.ranking.folding import select_folded
 
-            hits = select_folded(scope, asked if isinstance(asked, Span) else None, self._batches(scored), k, notes)
+            hits = select_folded(scorer, self._batches(scored), k, notes)
         else:
             hits = select(scope.table, applied, self._batches(scored), k)
         if not (scorer.weights or scorer.provisional):

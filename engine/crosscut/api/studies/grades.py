@@ -54,7 +54,7 @@ class TrecWriter:
         if not self.grades.caveats:
             file = TrecFiles(self.collection).qrels(judged, self.pool_only)
             return replace(file, notes=file.notes[1:])  # the first warns of later judging, which a study cannot have
-        qrels = []
+        qrels: list[Qrel] = []
         for question, grades in judged.items():
             # A scorer leaves out a query that has no line, so one with nothing relevant gets a line of grade 0.
             listed_grades = Rules.of(question, self.pool_only).relevant(grades) or dict.fromkeys(islice(grades, 1), 0)

@@ -10,10 +10,11 @@ from crosscut.base.errors import CrosscutError
 from crosscut.base.vectors import Mask, Vectors, unit
 from crosscut.domain.analysis import Modality
 from crosscut.domain.hits import Hit
+from crosscut.domain.mentions import SCREEN
 from crosscut.domain.recipe import Recipe
 from crosscut.index.model import IndexedModel
 from crosscut.index.query_encoders import query_encoder
-from crosscut.index.suggestions import looser_notes, spelling_notes
+from crosscut.index.suggestions import looser_notes, screen_notes, spelling_notes
 from crosscut.index.timed_text import Keyword
 from crosscut.models.encoders.names import concept_parts, reads_text
 from crosscut.models.encoders.queries import EncoderId, QueryEncoders
@@ -112,6 +113,9 @@ class SearchQuery(Query):
         unsaid = self._unsaid_notes if uses_words and all(hit.strength == "weak" for hit in hits) else []
         notes = [*notes, *unsaid] if hits else [*unsaid, *notes]
         found_little = all(hit.strength == "weak" for hit in hits) and bool(self.steps[0].wanted_texts())
+        if found_little and scope.sources.manifest().screen_text:
+            words = " ".join(self.steps[0].wanted_texts())
+            notes += screen_notes(self.model.text, self.model.timed_text(SCREEN), words, only_misspelt=bool(hits))
         unread = screen_text_notes(self.model, scope.sources.manifest(), found_little)
         return [*notes, *coverage_notes(self.model, scope.sources.catalog()), *unread]
 

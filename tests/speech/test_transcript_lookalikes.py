@@ -74,7 +74,7 @@ def test_other_files_make_no_noise(tmp_path):
     }
     found = beside(tmp_path, files)
     assert (found.paths, found.problems, found.passed_over) == ((), (), ())
-    assert [why_protected(tmp_path / name) for name in ("talk.txt", "talk.csv")] == [None, None]
+    assert [why_protected(tmp_path / name) for name in ("talk.txt", "talk.csv")] == [None, "a table of your own"]
 
 
 def test_the_plain_text_of_a_transcript_that_is_read_is_not_named(tmp_path):

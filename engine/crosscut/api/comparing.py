@@ -15,7 +15,17 @@ from crosscut.domain.recipe import Recipe
 from crosscut.domain.spans import Span
 from crosscut.evaluation import comparison
 from crosscut.evaluation.grades import QueryGrades, grade_of
-from crosscut.evaluation.measures import DEPTH, RULE, USUAL_MEASURES, Measures, Rules, depth_for, measure, measure_named
+from crosscut.evaluation.measures import (
+    DEPTH,
+    RULE,
+    USUAL_MEASURES,
+    Measures,
+    Rules,
+    depth_for,
+    main_measure,
+    measure,
+    measure_named,
+)
 from crosscut.formats.recipes import control_name
 from crosscut.ranking.filters import FILTER_NAMES_NOTHING
 from crosscut.ranking.fitting import Fitted, fit_recipe
@@ -125,7 +135,7 @@ class Comparer:
         With several `seeds`, each recipe's model is trained that many times, and none of those is kept.
         """
         keys = [measure_named(one) for one in measures]
-        main = measure_named(by) if by else "p10" if "p10" in keys or not keys else keys[0]
+        main = main_measure(by, keys)
         sources, judged = self._sources(names), self.required_grades(topics, assessor, labels)
         marks_of, depth, kind = assessor or marks_of, depth_for([*keys, main]), kind_of(judged)
         score = self._scorer(judged, pool_only, trec)

@@ -63,6 +63,5 @@ def _shot_ids(collection: "Collection", videos: set[str]) -> dict[str, dict[Span
     ids: dict[str, dict[Span, str]] = {video: {} for video in videos}
     for number, video in enumerate(shots.names):
         if video in videos:
-            rows = range(shots.video_starts[number], shots.video_starts[number + 1])
-            ids[video] = {shots.span(row): shots.id(row) for row in rows}
+            ids[video] = {shots.span(row): shots.id(row) for row in shots.rows_of_number(number)}
     return ids

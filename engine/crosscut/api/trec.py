@@ -51,7 +51,7 @@ class TrecFiles:
         @cache
         def candidates(video: str) -> list[Span]:
             numbered = [(table, model.number_of(video)) for model, table in tables if video in model]
-            return [table.span(row) for table, number in numbered for row in range(*table.video_starts[number:][:2])]
+            return [table.span(row) for table, number in numbered for row in table.rows_of_number(number)]
 
         return {one.id: Documents(grades, Rules.of(one, pool_only), candidates) for one, grades in judged.items()}
 

@@ -122,6 +122,13 @@ def measure_named(typed: str) -> str:
     return key
 
 
+def main_measure(typed: str | None, shown: Sequence[str]) -> str:
+    """Returns the measure that wins are counted by: the one typed, or else P@10 if it is shown, or else the first."""
+    if typed:
+        return measure_named(typed)
+    return "p10" if "p10" in shown or not shown else shown[0]
+
+
 def depth_for(measures: Iterable[str]) -> int:
     """Returns how many targets a ranking needs for these measures."""
     return MRR_DEPTH if "mrr" in measures else DEPTH

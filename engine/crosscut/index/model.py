@@ -121,8 +121,8 @@ class IndexedModel(Table):
         return self._opened(name)
 
     def rows_of(self, video: str) -> slice:
-        number = self.number_of(video)
-        return slice(int(self.video_starts[number]), int(self.video_starts[number + 1]))
+        rows = self.rows_of_number(self.number_of(video))
+        return slice(rows.start, rows.stop)
 
     def row_at(self, span: Span) -> int | None:
         rows = self.rows_of(span.video)

@@ -38,6 +38,10 @@ class Table(ABC):
     def span(self, row: int) -> Span:
         return Span(self.names[self.videos[row]], self.table["start"][row], self.table["end"][row])
 
+    def rows_of_number(self, video: int) -> range:
+        """The rows of the video at this position in `names`."""
+        return range(int(self.video_starts[video]), int(self.video_starts[video + 1]))
+
     @cached_property
     def bounds(self) -> tuple[Moments, Moments]:
         return moments(self.videos, self.table["start"]), moments(self.videos, self.table["end"])

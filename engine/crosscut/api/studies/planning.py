@@ -16,7 +16,7 @@ from crosscut.domain.judging import Topic
 from crosscut.domain.recipe import Recipe
 from crosscut.domain.settings import ModelSettings
 from crosscut.domain.studies import StudyFile, StudyModel, StudySearcher, Value
-from crosscut.evaluation.measures import USUAL_MEASURES, depth_for, measure_named
+from crosscut.evaluation.measures import USUAL_MEASURES, depth_for, main_measure, measure_named
 from crosscut.formats.model_settings import MODEL_KEYS, SEARCHER_KEYS, model_changes, searcher_from
 from crosscut.formats.toml_tables import TomlTable
 from crosscut.pipeline.feature_arrays import further_arrays
@@ -94,7 +94,7 @@ def plan_study(study: StudyFile, plugins: Sequence[Plugin]) -> Plan:
     with top.blaming("measures"):
         measures = tuple(dict.fromkeys(map(measure_named, study.measures or USUAL_MEASURES)))
     with top.blaming("by"):
-        by = measure_named(study.by or ("p10" if "p10" in measures else measures[0]))
+        by = main_measure(study.by, measures)
     topics = [question for question in study.judged if isinstance(question, Topic)]
     for topic in topics:
         with top.blaming(f"queries.{topic.id}.text"):

@@ -1,53 +1,21 @@
-"""Ingest against the straightforward pipeline with the same models, each in a process of its own.
+"""A default `crosscut ingest` against the straightforward pipeline with the same models, each in its own process.
 
-The baseline decodes every frame, encodes one every 5 s, and runs Whisper through transformers. Its segments are
-30 s windows, which Crosscut then links. A video's group is its name up to the first underscore.
+The baseline decodes every frame, encodes one every 5 s in float32, and runs Whisper through transformers. Its segments
+are 30 s windows, which Crosscut then links. It has none of Crosscut's other stages, such as finding shots, timing words
+and encoding speech in the pictures' space. A video's group is its name up to the first underscore.
 """
 
 import argparse
-import functools
 import json
 import sys
 import tempfile
-import time
 from pathlib import Path
-from typing import Any
 
-from measuring import cost_of, heading, row
-
-
-def ours(videos: Path, folder: Path) -> dict[str, float]:
-    began, spans = time.perf_counter(), []
-
-    def timed(owner: Any, name: str) -> None:
-        @functools.wraps(inner := getattr(owner, name))
-        def wrapper(*arguments: Any, **options: Any) -> Any:
-            start = time.perf_counter()
-            result = inner(*arguments, **options)
-            spans.append((start, time.perf_counter()))
-            return result
-
-        setattr(owner, name, wrapper)
-
-    from crosscut import Collection
-    from crosscut.models.encoders.batching import Batcher
-    from crosscut.models.fusion import training
-    from crosscut.speech import vad
-    from crosscut.speech.intervals import merged, total
-    from crosscut.speech.recogniser import Recogniser
-
-    timed(vad, "_silero")
-    timed(Recogniser, "languages")
-    timed(Recogniser, "recognise")
-    timed(Batcher, "__call__")
-    timed(training, "train_network")
-    (collection := Collection(folder)).ingest(videos)
-    model = collection.models.get()
-    words = sum(model.entry(name).words for name in model.names)
-    return {"words": words, "in models": total(merged(spans)) / (time.perf_counter() - began)}
+from measuring import cost_of, crosscut, heading, row
 
 
-def baseline(videos: Path, folder: Path) -> dict[str, float]:
+def baseline(videos: Path, folder: Path) -> int:
+    """Returns the number of words that it heard."""
     import av
     import numpy as np
     from transformers import pipeline
@@ -86,7 +54,7 @@ def baseline(videos: Path, folder: Path) -> dict[str, float]:
             rows.append({"video": path.stem, "start": start, "end": start + 30, "speech": speech, "visual": visual})
     np.savez(file := folder.with_suffix(".npz"), **{name: [one[name] for one in rows] for name in rows[0]})
     Collection(folder).import_features(file)
-    return {"words": words}
+    return words
 
 
 def in_group(folder: Path) -> float:
@@ -97,25 +65,50 @@ def in_group(folder: Path) -> float:
     return 100 * sum(a.span.video.split("_")[0] == r.hits[0].span.video.split("_")[0] for a, r in pairs) / len(anchors)
 
 
+def words_in(folder: Path) -> int:
+    from crosscut import Collection
+
+    model = Collection(folder).models.get()
+    return sum(model.entry(name).words for name in model.names)
+
+
+def linked_clips(videos: Path, count: int | None, folder: Path) -> Path:
+    """Fills a new folder with links to `count` of the videos, spread evenly over their names, or to all of them."""
+    paths = sorted(videos.resolve().glob("*.mp4"))
+    count = min(count or len(paths), len(paths))
+    folder.mkdir()
+    for path in (paths[number * len(paths) // count] for number in range(count)):
+        (folder / path.name).symlink_to(path)
+    return folder
+
+
+def compare(clips: Path, work: Path) -> None:
+    ours = cost_of(crosscut("ingest", clips, "-c", work / "ours"))
+    theirs = cost_of([sys.executable, __file__, str(clips), "--work", str(work), "--baseline-only"])
+    heading()
+    measure = f"ingest of {len(list(clips.iterdir()))} clips, all default stages"
+    row(measure, ours.seconds, theirs.seconds, "s", "the straightforward pipeline")
+    row("its CPU time", ours.processor_seconds, theirs.processor_seconds, "s", "the same")
+    row("its peak memory", ours.megabytes, theirs.megabytes, "MB", "the same")
+    row("words", words_in(work / "ours"), json.loads((work / "words.json").read_text()), "words", "the same")
+    row("first links in their group", in_group(work / "ours"), in_group(work / "baseline"), "%", "the same")
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("videos", type=Path, help="a folder of MP4 files with speech")
-    parser.add_argument("--only", choices=["ours", "baseline"], help="run one side, into --work")
+    parser.add_argument("--clips", type=int, metavar="N", help="take only N of them; start-up then counts for more")
     parser.add_argument("--work", type=Path, help="a new folder in which to keep both collections")
+    parser.add_argument("--baseline-only", action="store_true", help=argparse.SUPPRESS)
     options = parser.parse_args()
-    if options.only:
-        facts = globals()[options.only](options.videos, options.work / options.only)
-        (options.work / f"{options.only}.json").write_text(json.dumps(facts))
+    if options.baseline_only:
+        (options.work / "words.json").write_text(json.dumps(baseline(options.videos, options.work / "baseline")))
         return
+    if options.clips is not None and options.clips < 2:
+        parser.error("links need at least 2 clips")
     with tempfile.TemporaryDirectory() as scratch:
         (work := options.work or Path(scratch)).mkdir(exist_ok=True)
-        sides, command = ("ours", "baseline"), [sys.executable, __file__, str(options.videos), "--work", str(work)]
-        seconds = [cost_of([*command, "--only", side]).seconds for side in sides]
-        facts = [json.loads((work / f"{side}.json").read_text()) for side in sides]
-        heading()
-        row(f"ingest, {facts[0]['in models']:.0%} of it inside a model", *seconds, "s", "the straightforward pipeline")
-        row("words", *(one["words"] for one in facts), "words", "the same")
-        row("first links in their group", *(in_group(work / side) for side in sides), "%", "the same")
+        compare(linked_clips(options.videos, options.clips, work / "clips"), work)
 
 
 if __name__ == "__main__":

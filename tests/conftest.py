@@ -16,6 +16,7 @@ from screen_material import write_programmes
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=100)
 settings.load_profile("seeded")
+os.environ.setdefault("CROSSCUT_CPU_PRECISION", "float32")  # by default, the processor would decide
 
 
 @pytest.fixture(scope="session")

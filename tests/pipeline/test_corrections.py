@@ -57,6 +57,25 @@ def test_a_correction_reaches_search_mentions_quotes_and_vectors_and_undo_takes_
     assert not samples.corrections.all() and not samples.corrections.unfinished()
 
 
+def test_a_small_correction_uses_the_encoders_of_searches_and_gets_the_vectors_of_a_large_one(
+    samples, tmp_path, monkeypatch
+):
+    def corrected_vectors(collection):
+        collection.corrections.correct("citrus", "hesperid", video="fruit_citrus", at="0:15")
+        files = sorted(collection.folder.root.glob("analysis/*/corrected-*"))
+        assert len(files) == 3  # for sentences, for passages and for the pictures' space
+        return np.concatenate([np.load(file)["vectors"].ravel() for file in files])
+
+    copy = shutil.copytree(samples.folder.root, tmp_path / "copy")
+    with monkeypatch.context() as patch:
+        for loader in ("load_text_encoder", "load_description_encoder"):
+            patch.setattr(f"crosscut.pipeline.model_encoders.{loader}", lambda *_, **__: pytest.fail("it was loaded"))
+        as_small = corrected_vectors(samples)
+    monkeypatch.setattr("crosscut.pipeline.corrected_speech._FEW_TEXTS", 0)
+    with Collection(copy) as other:
+        assert as_small == pytest.approx(corrected_vectors(other), abs=1e-5)
+
+
 def test_it_outlives_training_and_a_transcript_with_other_times_and_leaves_later_videos_alone(archive):
     collection = archive.collection
     collection.corrections.correct("citrus", "hesperid", video="fruit_citrus", at="0:15")

@@ -26,9 +26,9 @@ def two_gpus(empty, monkeypatch):
     install_cards(monkeypatch, Card(), Card())
     empty.encoded_on, load = [], encoders.load_picture_encoder
 
-    def load_on_cpu(name, device, progress, revision):
+    def load_on_cpu(name, device, progress, revision, in_bulk):
         empty.encoded_on.append(device)
-        return load(name, "cpu", progress, revision)
+        return load(name, "cpu", progress, revision, in_bulk)
 
     monkeypatch.setattr(encoders, "load_picture_encoder", load_on_cpu)
     monkeypatch.setattr("crosscut.pipeline.session.WriteSession.device", "cpu")  # for training

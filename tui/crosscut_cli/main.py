@@ -112,4 +112,8 @@ def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")  # names must reach a run file intact, whatever the locale
     os.environ.setdefault(KEEP_MODELS, "600")
+    if sys.argv[1:2] == ["ingest"]:
+        from crosscut.base.allocator import reuse_freed_memory
+
+        reuse_freed_memory()
     sys.exit(run(sys.argv[1:]))

@@ -200,6 +200,7 @@ class Corrections:
         from crosscut.pipeline.building import build_corrections
 
         with self._collection.storage.writing("correction") as session:
+            session.query_encoders = self._collection.models.encoders
             build_corrections(session)
 
     def finish_if_possible(self) -> None:

@@ -201,13 +201,15 @@ class Worker:
         self._tools = AnalysisTools(Decoder(), Recogniser(recogniser.name, self._device, Progress(), 1, revision))
         self._loaders = {
             one.network_key: cache(
-                partial(load_picture_encoder, one.network, progress=Progress(), revision=one.made_by.revision)
+                partial(
+                    load_picture_encoder, one.network, progress=Progress(), revision=one.made_by.revision, in_bulk=True
+                )
             )
             for one in encoders
         }
         self._text_towers = {
             one.shared_key(VERSIONS["shared"]): cache(
-                partial(load_description_encoder, one.network, Progress(), one.made_by.revision)
+                partial(load_description_encoder, one.network, Progress(), one.made_by.revision, in_bulk=True)
             )
             for one in text_towers
         }

@@ -4,7 +4,7 @@ import hashlib
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import astuple, dataclass, replace
 from functools import cache, partial
-from typing import cast
+from typing import Literal, cast
 
 from crosscut.base.devices import release_gpu_memory
 from crosscut.base.errors import CrosscutError
@@ -17,6 +17,7 @@ from crosscut.models.encoders.learnt import learn_encoder, learnt_encoder
 from crosscut.models.encoders.loading import load_description_encoder, load_picture_encoder, load_text_encoder
 from crosscut.models.encoders.names import LEARNT, concept_parts, is_sentence_encoder, network_name
 from crosscut.models.encoders.protocols import PassageEncoder, PictureEncoder, TextEncoder
+from crosscut.models.encoders.queries import EncoderId
 from crosscut.models.encoders.revisions import Sample, is_pretrained, present_revision, require_matching_revision
 from crosscut.pipeline.corrected_speech import encode_corrected
 from crosscut.pipeline.encoding import encode_concepts, encode_passages, encode_pictures, encode_speech, sentences_of
@@ -134,16 +135,23 @@ class Encoders:
         session, keys, load = self.session, self.keys, cache(self._text_encoder)
         uncorrected = [entry.uncorrected for entry in entries]
         encode_speech(session, uncorrected, keys, load)
-        encode_corrected(session, entries, keys, "speech", lambda texts: load().encode(texts))
+        identify = partial(self._sentence_encoder_id, "document") if is_sentence_encoder(self.text.network) else None
+        encode_corrected(session, entries, keys, "speech", lambda texts: load().encode(texts), identify)
         if self.passages:
             load_whole = cast(Callable[[], PassageEncoder], load)
             encode_passages(session, uncorrected, keys, self.passages, load_whole)
-            encode_corrected(session, entries, keys, "passages", lambda texts: load_whole().encode_whole(texts))
+            identify = partial(self._sentence_encoder_id, "passage")
+            encode_corrected(
+                session, entries, keys, "passages", lambda texts: load_whole().encode_whole(texts), identify
+            )
 
     def _encode_shared_speech(self, entries: Sequence[VideoEntry]) -> None:
         session, keys, load = self.session, self.keys, cache(self._text_tower)
         encode_shared_speech(session, [entry.uncorrected for entry in entries], keys, load)
-        encode_corrected(session, entries, keys, "shared", lambda texts: load().encode(texts))
+        encode_corrected(session, entries, keys, "shared", lambda texts: load().encode(texts), self._text_tower_id)
+
+    def _sentence_encoder_id(self, kind: Literal["document", "passage"]) -> EncoderId:
+        return EncoderId(kind, self.text.network, revision=self._revision(self.text, "speech"))
 
     def _text_encoder(self) -> TextEncoder:
         name, revision = self.text.network, self._revision(self.text, "speech")
@@ -152,20 +160,23 @@ class Encoders:
         return load_text_encoder(name, self.session.device, self.session.progress, revision)
 
     def _text_tower(self) -> TextEncoder:
+        session, tower = self.session, self._text_tower_id()
+        return load_description_encoder(tower.name, session.progress, tower.revision, session.device, in_bulk=True)
+
+    def _text_tower_id(self) -> EncoderId:
         """It is part of the picture encoder, so stored pictures are what an unknown revision is checked by."""
         session, made_by = self.session, replace(self.visual.made_by, version=self.shared_version)
         revision = revision_for_more_vectors(
             session, made_by, "shared", partial(samples_of, session, self.visual, "visual")
         )
-        return load_description_encoder(made_by.name, session.progress, revision, session.device)
+        return EncoderId("shown", made_by.name, revision=revision)
 
     def _encode_pictures(self, entries: Sequence[VideoEntry]) -> None:
         session, keys = self.session, EncoderKeys("", self.visual.network_key)
 
         def load(device: str) -> PictureEncoder:
-            return load_picture_encoder(
-                self.visual.network, device, session.progress, self._revision(self.visual, "visual")
-            )
+            revision = self._revision(self.visual, "visual")
+            return load_picture_encoder(self.visual.network, device, session.progress, revision, in_bulk=True)
 
         encode_pictures(session.folder, entries, keys, load, lambda: session.devices, session.progress)
         release_gpu_memory()

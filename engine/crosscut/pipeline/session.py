@@ -12,6 +12,7 @@ from crosscut.base.progress import Progress
 from crosscut.domain.analysis import VideoEntry
 from crosscut.domain.settings import ModelSettings
 from crosscut.domain.versions import MadeBy
+from crosscut.models.encoders.queries import QueryEncoders
 from crosscut.store.catalog import Catalog
 from crosscut.store.decisions import Decisions
 from crosscut.store.folder import Folder
@@ -21,7 +22,10 @@ from crosscut.store.user_data import UserData
 
 @dataclass
 class WriteSession:
-    """`new_encoders` has, by model and stage, what the next training uses in place of the recorded encoder."""
+    """`new_encoders` has, by model and stage, what the next training uses in place of the recorded encoder.
+
+    `query_encoders` are those that searches use, if this task may use them too. They may be loaded already.
+    """
 
     folder: Folder
     user_data: UserData
@@ -30,6 +34,7 @@ class WriteSession:
     progress: Progress
     wanted_device: str
     new_encoders: dict[tuple[str, str], MadeBy] = field(default_factory=dict)
+    query_encoders: QueryEncoders | None = None
 
     @cached_property
     def devices(self) -> list[str]:

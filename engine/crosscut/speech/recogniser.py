@@ -24,7 +24,7 @@ CPU_RECOGNISER = "openai/whisper-base"
 GPU_RECOGNISER = "openai/whisper-large-v3-turbo"
 
 _LANGUAGE_SAMPLES = 3
-_CACHED_WINDOWS = 6  # a window in which the language was detected is recognised soon after
+_CACHED_WINDOWS = 8  # a window in which the language was detected is recognised soon after, and a batch is heard again
 _SURE_LANGUAGE = 0.9
 _LOADING = threading.Lock()
 

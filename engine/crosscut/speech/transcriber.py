@@ -3,7 +3,9 @@
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from difflib import SequenceMatcher
+from itertools import groupby
 
+from crosscut.base.vectors import chunks
 from crosscut.domain.intervals import Interval
 from crosscut.domain.transcripts import Cue
 from crosscut.speech.audio import Audio
@@ -62,10 +64,10 @@ class Transcriber:
             heard = merged([*speech, *without(self._masked, foreign)]) if language == main else speech
             work += ((window, language) for window in self._windows(heard, foreign))
         phrases: list[Phrase] = []
-        for window, language in sorted(work, key=lambda item: item[0].pieces):
-            heard_there = list(self._phrases(window, self._punctuated(window.samples(self._audio), language)))
-            phrases += self._with_names(heard_there, window, language)
-            on_progress(window.pieces[-1][1])
+        for language, run in groupby(sorted(work, key=lambda item: item[0].pieces), key=lambda item: item[1]):
+            in_order = [window for window, _ in run]
+            for rows in chunks(len(in_order), self._whisper.batch_size):
+                phrases += self._heard(in_order[rows], language, on_progress)
         for language, speech in stretches.items():
             phrases += self._skipped_phrases(speech, language, phrases)
         return sorted((phrase.cue for phrase in phrases), key=lambda cue: cue.start)
@@ -83,12 +85,26 @@ class Transcriber:
         for window in windows(split_at_lulls(self._audio, speech), self._audio.seconds):
             yield Window(tuple(without(window.pieces, excluded)))
 
-    def _punctuated(self, samples: Samples, language: str) -> Hypothesis:
-        """Transcribe a window. If whole sentences run together, try again, since segments are cut at their ends."""
-        first = self._whisper.transcribe(samples, language, _BEAMS)
+    def _heard(self, batch: Sequence[Window], language: str, on_progress: Callable[[float], None]) -> list[Phrase]:
+        """Return the phrases of windows that are decoded together."""
+
+        def sounds() -> Iterator[Samples]:
+            for window in batch:
+                on_progress(batch[0].pieces[0][0])  # so that the work can be cancelled before each window is encoded
+                yield window.samples(self._audio)
+
+        phrases: list[Phrase] = []
+        for window, first in zip(batch, self._whisper.transcribe_batch(sounds(), language, _BEAMS), strict=True):
+            heard_there = list(self._phrases(window, self._punctuated(window, first, language)))
+            phrases += self._with_names(heard_there, window, language)
+            on_progress(window.pieces[-1][1])
+        return phrases
+
+    def _punctuated(self, window: Window, first: Hypothesis, language: str) -> Hypothesis:
+        """If whole sentences run together in `first`, hear the window again, since segments are cut at their ends."""
         if _longest_sentence(first) <= _MAX_SENTENCE_WORDS or language not in _PUNCTUATED_PROMPTS:
             return first
-        second = self._whisper.transcribe(samples, language, _BEAMS, _PUNCTUATED_PROMPTS[language])
+        second = self._whisper.transcribe(window.samples(self._audio), language, _BEAMS, _PUNCTUATED_PROMPTS[language])
         matcher = SequenceMatcher(None, _bare_words(first), _bare_words(second), autojunk=False)
         is_better = _longest_sentence(second) < _longest_sentence(first) and matcher.ratio() >= _SAME_WORDS
         return second if is_better else first

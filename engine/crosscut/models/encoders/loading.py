@@ -34,14 +34,14 @@ def load_text_encoder(
 
 
 def load_description_encoder(
-    name: str, progress: Progress, revision: str | None = None, device: str = "cpu"
+    name: str, progress: Progress, revision: str | None = None, device: str = "cpu", in_bulk: bool = False
 ) -> TextEncoder:
-    """The text side of a picture encoder that has one."""
+    """The text side of a picture encoder that has one. `in_bulk` is as in `load_picture_encoder`."""
     folder = fetch_model(name, progress, revision)
     progress.begin("loading the picture encoder's text side")
     from crosscut.models.encoders.siglip import SiglipText
 
-    return SiglipText(name, folder, device)
+    return SiglipText(name, folder, device, in_bulk)
 
 
 def load_cross_encoder(name: str, progress: Progress) -> "CrossEncoder":
@@ -88,7 +88,10 @@ def _opened(path: Path) -> Iterator[Image.Image]:
         raise CrosscutError(f"{printable(path)}: {cause}") from error
 
 
-def load_picture_encoder(name: str, device: str, progress: Progress, revision: str | None = None) -> PictureEncoder:
+def load_picture_encoder(
+    name: str, device: str, progress: Progress, revision: str | None = None, in_bulk: bool = False
+) -> PictureEncoder:
+    """`in_bulk` says that it will encode whole videos, for which SigLIP may use a lower precision on a CPU."""
     if parts := backbone(name.removeprefix(CLASSIFIER)):
         from crosscut.models.encoders.backbones import Backbone, Classifier
 
@@ -97,4 +100,4 @@ def load_picture_encoder(name: str, device: str, progress: Progress, revision: s
     progress.begin("loading the picture encoder")
     from crosscut.models.encoders.siglip import Siglip
 
-    return Siglip(name, folder, device)
+    return Siglip(name, folder, device, in_bulk)

@@ -5,11 +5,12 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
 from pathlib import Path
-from typing import Literal
+from typing import Literal, cast
 
 from crosscut.base import serial
 from crosscut.base.progress import Progress
 from crosscut.base.vectors import Vectors
+from crosscut.models.encoders.protocols import PassageEncoder
 from crosscut.models.encoders.revisions import Sample, require_matching_revision
 
 _MOST_LOADED = 12  # a process that serves many collections must not keep all their encoders
@@ -21,13 +22,14 @@ Encode = Callable[[Sequence[str]], Vectors]
 class EncoderId:
     """Names an encoder. It holds only strings, since it is sent to another process as JSON.
 
-    `text` encodes queries and `document` stored text, with the same model. `shown` is a picture encoder's text tower.
+    `text` encodes queries and `document` stored text, with the same model. `passage` is like `document`, but
+    encodes each text whole. `shown` is a picture encoder's text tower.
     `cross` is a cross-encoder: it is given a query and then passages, and returns a number for each passage.
     `file` holds weights that were learnt from the collection. For vectors that were stored without a `revision`,
     `samples` has some of them, as JSON, and only weights that give the same are loaded.
     """
 
-    kind: Literal["text", "document", "shown", "picture", "w2vv", "cross"]
+    kind: Literal["text", "document", "passage", "shown", "picture", "w2vv", "cross"]
     name: str
     file: str = ""
     revision: str | None = None
@@ -77,4 +79,5 @@ class QueryEncoders:
             from crosscut.models.encoders.learnt import learnt_encoder
 
             return learnt_encoder(name, Path(encoder_id.file).read_bytes()).encode
-        return loading.load_text_encoder(name, "cpu", self._progress, revision, encoder_id.kind == "text").encode
+        sentences = loading.load_text_encoder(name, "cpu", self._progress, revision, encoder_id.kind == "text")
+        return cast(PassageEncoder, sentences).encode_whole if encoder_id.kind == "passage" else sentences.encode

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import torch
@@ -15,17 +16,18 @@ from crosscut.base.torch_guards import for_inference
 from crosscut.base.vectors import Vectors, unit
 from crosscut.models.encoders.batching import Batcher
 from crosscut.models.encoders.pixels import Pixels, normalised, pixels_of
+from crosscut.models.encoders.precision import multiply_in_bfloat16, uses_bfloat16
 
 
 class Siglip:
-    def __init__(self, name: str, folder: Path, device: str) -> None:
+    def __init__(self, name: str, folder: Path, device: str, in_bulk: bool = False) -> None:
         with loading(name):
             if AutoConfig.from_pretrained(folder, trust_remote_code=False).model_type != "siglip":
                 raise CrosscutError(f"{name} is not a SigLIP model of fixed resolution")
             processor = AutoImageProcessor.from_pretrained(folder, trust_remote_code=False)
             # The text tower is three quarters of the weights, and linking has no use for it.
             model = complete_model(name, SiglipVisionModel, folder, dtype=torch.float32)
-        self._model = for_inference(model, device)
+        self._model = _prepared(model, device, in_bulk)
         self._batched = Batcher(device, 4, 32 * 2**20)
         # The processor gives only its settings. It would normalise on the CPU, more slowly than a GPU encodes.
         self._size, self._resample = (processor.size["width"], processor.size["height"]), processor.resample
@@ -42,12 +44,12 @@ class Siglip:
 
 
 class SiglipText:
-    def __init__(self, name: str, folder: Path, device: str = "cpu") -> None:
+    def __init__(self, name: str, folder: Path, device: str = "cpu", in_bulk: bool = False) -> None:
         with loading(name):
             self._tokenizer = AutoTokenizer.from_pretrained(folder, trust_remote_code=False)
             require_vocabulary(name, self._tokenizer, folder)
             model = complete_model(name, SiglipTextModel, folder, dtype=torch.float32)
-        self._model = for_inference(model, device)
+        self._model = _prepared(model, device, in_bulk)
         self._batched = Batcher(device, 16, 8 * 2**20)
 
     def encode(self, texts: Sequence[str]) -> Vectors:
@@ -72,3 +74,10 @@ class SiglipText:
         inputs = torch.from_numpy(tokens).to(self._model.device)
         outputs: Vectors = self._model(input_ids=inputs).pooler_output.float().cpu().numpy()
         return outputs
+
+
+def _prepared(tower: Any, device: str, in_bulk: bool) -> Any:
+    """Only work `in_bulk` is worth a lower precision. Queries and checks of weights stay in float32."""
+    if in_bulk and device == "cpu" and uses_bfloat16():
+        multiply_in_bfloat16(tower.encoder)
+    return for_inference(tower, device)

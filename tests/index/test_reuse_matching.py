@@ -3,6 +3,7 @@
 import av
 import numpy as np
 import pytest
+from PIL import Image, ImageDraw
 
 from crosscut.domain.analysis import VideoEntry
 from crosscut.domain.reuse import MOST_PARTNERS
@@ -16,7 +17,7 @@ from crosscut.store.fingerprints import Fingerprints, store_fingerprints
 from crosscut.store.folder import Folder
 from crosscut.store.reuse_store import ReuseStore
 from crosscut.store.stages import Stages
-from moving_footage import RATE, altered, black, pan, shot, still
+from moving_footage import RATE, SIZE, altered, black, pan, shot, still
 
 UPRIGHT = Still(av.VideoFrame(2, 2), 1.0)
 
@@ -71,6 +72,23 @@ def test_a_piece_ends_where_the_motion_differs_though_the_room_does_not(library)
     library.add("one", shot(1, 5, room=0) + shot(2, 6, room=0) + shot(3, 5, room=0))
     library.add("two", shot(4, 8, room=0) + shot(2, 6, room=0) + shot(5, 5, room=0))
     assert library.times() == [about(5, 11, 8, 14)]
+
+
+def slide(words_end):
+    """Three seconds of a slide from a template. A white bar stands for its words."""
+    picture = Image.new("RGB", SIZE, "white")
+    draw = ImageDraw.Draw(picture)
+    draw.rectangle((0, 0, 96, 30), "black")
+    draw.ellipse((40, 36, 56, 52), "orange")
+    draw.rectangle((30, 13, words_end, 16), "white")
+    return [picture] * 3 * RATE
+
+
+@pytest.mark.parametrize(("words_end", "expected"), [(48, (0, 12)), (62, (3, 9))])
+def test_a_slide_next_to_a_piece_is_part_of_it_only_if_its_words_are_the_same(library, words_end, expected):
+    library.add("one", slide(48) + pan(1, 1, 12) + shot(1, 4) + pan(2, 1, 12) + slide(48))
+    library.add("two", slide(words_end) + pan(1, 1, 12) + shot(1, 4) + pan(2, 1, 12) + slide(words_end))
+    assert library.times() == [about(*expected, *expected)]
 
 
 def test_stills_and_black_prove_nothing(library):

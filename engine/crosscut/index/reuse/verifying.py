@@ -3,6 +3,7 @@
 What decides is the motion. Two talks in one room have the same picture, but they do not move alike for long.
 """
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import groupby
 
@@ -11,6 +12,7 @@ import numpy as np
 from crosscut.base.vectors import chunks
 from crosscut.domain.reuse import FINGERPRINT_RATE, Match
 from crosscut.index.reuse.alignment import Alignment, detail_of, fitted, mean_product, motion_of, normalised
+from crosscut.index.reuse.differences import show_something_else, unexplained
 from crosscut.index.reuse.resampling import Array
 
 SHORTEST = 2 * FINGERPRINT_RATE  # fingerprints; a shorter match is not reported
@@ -24,6 +26,8 @@ _BY_CHANCE = 0.45  # the correlation that unrelated motion, or an unrelated pict
 _LEAST_SCORE, _LEAST_PICTURE, _LEAST_EVIDENCE = 0.72, 0.6, 4.0
 _ONE_SHOT = 60 * FINGERPRINT_RATE  # fingerprints; two places of a video that are closer may lie in one shot
 _BROAD_MOTION = 0.3  # the share of the picture that must move for its motion to count in full
+_TRANSITION = FINGERPRINT_RATE  # fingerprints that a cut or a fade may take
+_NEIGHBOURHOOD = 3 * FINGERPRINT_RATE  # fingerprints of shared footage with which a quiet edge is compared
 
 
 @dataclass(frozen=True)
@@ -88,7 +92,10 @@ def verified(proposed: Alignment, seed: int, video: int) -> Verified | None:
         return None
     alignment = fitted(alignment, legs[0].first, legs[-1].last + 1, is_rough=False)
     legs = _extent(alignment, seed, len(alignment.own)) if alignment else []
-    return _judged(legs, video) if _length(legs) >= SHORTEST else None
+    if not (found := _judged(legs, video)):
+        return None
+    trimmed = _without_lookalike(_without_lookalike(legs, video, 1), video, -1)
+    return found if trimmed == legs else _judged(trimmed, video)
 
 
 def _length(legs: list[_Leg]) -> int:
@@ -139,17 +146,69 @@ def _retimed(alignment: Alignment, first: int, last: int) -> Alignment:
     return replace(alignment, offset=alignment.offset + steps[best]) if is_better else alignment
 
 
-def _judged(legs: list[_Leg], video: int) -> Verified | None:
-    # A leg is judged together with the next ones of the same alignment, so that a pattern in both counts once.
-    parts, motions = [], 0.0
+def _pieces(legs: list[_Leg]) -> Iterator[_Leg]:
+    """Joins the legs that have one alignment, so that a pattern in both counts once, and cuts long ones up."""
     for _, group in groupby(legs, lambda leg: leg.alignment.offset):
         same = list(group)
         for part in chunks(_length(same), _JUDGED_TOGETHER):
-            steps = _Steps(same[0].alignment, same[0].first + part.start, same[0].first + part.stop)
-            parts.append(
-                np.stack([steps.movement, steps.motion_agreement, steps.picture_agreement, steps.moving_area()])
-            )
-            motions += steps.independent_motions()
+            yield _Leg(same[0].first + part.start, same[0].first + part.stop, same[0].alignment)
+
+
+def _between(legs: list[_Leg], one_end: int, other_end: int) -> list[_Leg]:
+    first, last = sorted((one_end, other_end))
+    inside = (replace(leg, first=max(leg.first, first), last=min(leg.last, last)) for leg in legs)
+    return [leg for leg in inside if leg.first < leg.last]
+
+
+def _without_lookalike(legs: list[_Leg], video: int, direction: int) -> list[_Leg]:
+    """Trims the start of a match, or with a `direction` of -1 its end, if that only looks like the other video.
+
+    Slides from one template look alike and even move alike. So a quiet stretch at the edge, which would not be a match
+    by itself, belongs to the match only as far as its pictures show the same things.
+    """
+    edge, far_edge = (legs[0].first, legs[-1].last)[::direction]
+    if not (quiet := _quiet_steps(legs, direction)):
+        return legs
+    inner = edge + direction * len(quiet)
+    doubtful = _between(legs, edge, inner)
+    if sum(quiet) < 2 or _judged(doubtful, video):
+        return legs
+    shared = _between(legs, inner, inner + direction * _NEIGHBOURHOOD)
+    differ = show_something_else(_unexplained(doubtful), _unexplained(shared))[::direction] & quiet
+    if not len(lasting := np.flatnonzero(differ[1:] & differ[:-1])):
+        return legs
+    dropped = int(lasting[-1]) + 3  # the last two steps that differ go too, and so does the one that leaves them
+    return _between(legs, edge + direction * dropped, far_edge)
+
+
+def _quiet_steps(legs: list[_Leg], direction: int) -> list[bool]:
+    """Walks in from one edge until much of the picture moves, and tells for each step whether little of it does.
+
+    It walks past a cut or a fade at the very edge. The list is empty if the match is quiet throughout.
+    """
+    quiet: list[bool] = []
+    for piece in list(_pieces(legs))[::direction]:
+        for area in _Steps(piece.alignment, piece.first, piece.last).moving_area()[::direction].tolist():
+            if area >= _BROAD_MOTION and len(quiet) >= _TRANSITION:
+                return quiet
+            quiet.append(area < _BROAD_MOTION)
+    return []
+
+
+def _unexplained(legs: list[_Leg]) -> Array:
+    """Compares the pictures with which each step starts."""
+    pictures = (piece.alignment.pictures(piece.first, piece.last) for piece in _pieces(legs))
+    return np.concatenate([unexplained(own, other) for own, (other,) in pictures])
+
+
+def _judged(legs: list[_Leg], video: int) -> Verified | None:
+    if _length(legs) < SHORTEST:
+        return None
+    parts, motions = [], 0.0
+    for piece in _pieces(legs):
+        steps = _Steps(piece.alignment, piece.first, piece.last)
+        parts.append(np.stack([steps.movement, steps.motion_agreement, steps.picture_agreement, steps.moving_area()]))
+        motions += steps.independent_motions()
     movement, agreement, picture, area = np.hstack(parts)
     score = float(movement @ agreement / max(movement.sum(), 1))
     # Videos that were made from one template, or with one program, share small movements such as a menu that opens.

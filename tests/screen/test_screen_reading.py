@@ -81,6 +81,33 @@ def test_sightings_are_joined_across_a_misreading_but_not_across_another_number(
     ]
 
 
+@pytest.mark.parametrize(
+    ("between", "gap", "is_one"),
+    [
+        ([], 1.3, True),  # one look found nothing that was legible
+        ([("Francesco Fenia", 0.98), ("Francesca Femla", 0.98)], 3, True),
+        ([("Francesco Fenia", 0.98)], 9, True),
+        ([], 4, False),
+        ([("Ines Moreno", 0.98)], 2, False),
+        ([("Francesca Femia", 1.0)], 4, False),
+    ],
+)
+def test_a_strap_is_one_appearance_unless_it_left_or_another_took_its_place(between, gap, is_one):
+    each = gap / max(len(between), 1)
+    others = [line(text, 3 + n * each, 3 + (n + 1) * each, confidence=sure) for n, (text, sure) in enumerate(between)]
+    read = [line("Francesco Femia", 0, 3), *others, line("Francesco Femia", 3 + gap, 20)]
+    assert list(joined(read, 300)) == ([line("Francesco Femia", 0, 20)] if is_one else read)
+
+
+def test_an_unsure_misspelling_joins_the_sure_line_next_to_it_but_another_word_does_not():
+    def texts(second):
+        read = [line("It is defined in the page", 0, 5, confidence=0.999), line(second, 5, 20, confidence=0.95)]
+        return [(one.text, one.start, one.end) for one in joined(read, 300)]
+
+    assert texts("It is defned in the page") == [("It is defined in the page", 0, 20)]
+    assert len(texts("It is not defined in the page")) == 2
+
+
 def test_a_logo_is_the_text_that_keeps_its_place_for_most_of_a_video():
     read = [line("Fjord News", 0, 30, 0), line("Fjord News", 10, 14), line("Fjord New", 35, 45, 0)]
     lines = joined([*read, line("Fjord News", 50, 100, 0)], 100)

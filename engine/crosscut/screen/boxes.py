@@ -1,11 +1,15 @@
 """Compares the places of lines, and puts lines in reading order."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
+from typing import TypeVar
 
-from crosscut.domain.screen_text import Box
+from crosscut.domain.screen_text import Box, ScreenLine
+
+Line = TypeVar("Line")
 
 _SAME_PLACE = 0.5  # the share of the smaller box that the other must cover
 _LINE_GAP = 0.7  # in heights of a line; lines that are nearer than this belong to one paragraph
+_TOGETHER = 0.5  # the share of their time on screen that two lines of one paragraph have in common
 
 
 def share_inside(box: Box, other: Box) -> float:
@@ -21,13 +25,29 @@ def is_same_place(box: Box, other: Box) -> bool:
 
 def reading_order(boxes: Sequence[Box]) -> list[int]:
     """Orders boxes that are listed from top to bottom so that each paragraph's lines stay together."""
-    paragraphs: list[list[int]] = []
-    for number, box in enumerate(boxes):
-        if above := next((one for one in reversed(paragraphs) if _continues(boxes[one[-1]], box)), None):
-            above.append(number)
+    grouped = _grouped(range(len(boxes)), lambda above, below: _continues(boxes[above], boxes[below]))
+    return [number for paragraph in grouped for number in paragraph]
+
+
+def paragraphs(lines: Iterable[ScreenLine]) -> list[list[ScreenLine]]:
+    """Groups lines that stand one under another, and are on screen for about the same time, as those of a strap are."""
+
+    def continues(above: ScreenLine, below: ScreenLine) -> bool:
+        together = min(above.end, below.end) - max(above.start, below.start)
+        either = max(above.end, below.end) - min(above.start, below.start)
+        return together >= _TOGETHER * either and _continues(above.box, below.box)
+
+    return _grouped(sorted(lines, key=lambda line: line.box[1]), continues)
+
+
+def _grouped(lines: Iterable[Line], continues: Callable[[Line, Line], bool]) -> list[list[Line]]:
+    groups: list[list[Line]] = []
+    for line in lines:
+        if above := next((group for group in reversed(groups) if continues(group[-1], line)), None):
+            above.append(line)
         else:
-            paragraphs.append([number])
-    return [number for paragraph in paragraphs for number in paragraph]
+            groups.append([line])
+    return groups
 
 
 def _continues(above: Box, below: Box) -> bool:

@@ -16,7 +16,7 @@ from crosscut_tui.panes.targets import notes_of
 from crosscut_tui.panes.tiles import COLUMNS_PER_ROW
 from crosscut_tui.pictures import Picture
 from crosscut_tui.state.evidence import Evidence
-from crosscut_tui.state.screen_text import joined_text
+from crosscut_tui.state.screen_text import text_in_paragraphs
 from crosscut_tui.state.session import Session
 from crosscut_tui.state.targets import Row
 
@@ -165,13 +165,13 @@ class DetailPane(Pane):
         return caption.append(" · the frame that matched" if selected == evidence.matched_shot else "", "muted")
 
     def _on_screen(self, evidence: Evidence) -> Text | None:
-        """The text in the frame that is shown, starting with the line that matched."""
+        """The text in the frame that is shown, starting with the paragraph that matched."""
         if not evidence.shots:
             return None
         shot = evidence.shots[self.selected]
         start, end = (shot.line.seen_at, shot.line.seen_at + 0.001) if shot.line else (shot.start, shot.end)
         lines = [line for line in evidence.on_screen if line.start < end and start < line.end]
-        text = joined_text(sorted(lines, key=lambda line: (line != evidence.matched_line, line.is_logo)))
+        text = text_in_paragraphs(lines, evidence.matched_line)
         shown = highlighted(text, evidence.both_show or evidence.terms)
         return Text.assemble(("on screen: ", "name"), shown) if lines else None
 

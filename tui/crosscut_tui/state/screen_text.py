@@ -8,7 +8,10 @@ from itertools import groupby
 from crosscut import Span
 from crosscut.domain.quotes import WrittenText
 from crosscut.domain.screen_text import ScreenLine
+from crosscut.screen.boxes import paragraphs
 from crosscut_tui.frames import Shot
+
+_MOST_BEFORE_A_MATCH = 24  # characters; a small pane has only one row for the text
 
 
 def joined_text(lines: Iterable[ScreenLine]) -> str:
@@ -16,10 +19,22 @@ def joined_text(lines: Iterable[ScreenLine]) -> str:
     return " / ".join(dict.fromkeys(line.text for line in lines))
 
 
+def text_in_paragraphs(lines: Iterable[ScreenLine], matched: ScreenLine | None = None) -> str:
+    """Keeps the lines of a strap, a subtitle or a slide together. Those that matched come first, and logos last."""
+    ordered = sorted(paragraphs(lines), key=lambda own: (matched not in own, own[0].is_logo, own[0].start))
+    if matched and ordered and matched in ordered[0]:
+        paragraph = ordered[0]
+        first = paragraph.index(matched)
+        while first and len(joined_text(paragraph[first - 1 : paragraph.index(matched)])) <= _MOST_BEFORE_A_MATCH:
+            first -= 1
+        ordered[:1] = paragraph[first:], paragraph[:first]
+    return " · ".join(dict.fromkeys(joined_text(paragraph) for paragraph in ordered if paragraph))
+
+
 def appearances(lines: Iterable[ScreenLine]) -> list[tuple[float, str]]:
     """Each time at which some text appears, with that text."""
     in_order = sorted(lines, key=lambda line: line.start)
-    return [(start, joined_text(together)) for start, together in groupby(in_order, lambda line: line.start)]
+    return [(start, text_in_paragraphs(together)) for start, together in groupby(in_order, lambda line: line.start)]
 
 
 def line_of(written: WrittenText, lines: Iterable[ScreenLine]) -> ScreenLine | None:

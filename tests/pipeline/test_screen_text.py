@@ -14,6 +14,7 @@ from crosscut.domain import versions
 from crosscut.index.screen_text import _real_end
 from crosscut.pipeline import screen_text
 from crosscut.pipeline.screen_readers import LocalReaders
+from crosscut.pipeline.status import TEXT_NOT_INDEXED
 from crosscut.screen import weights
 from crosscut.screen.reader import ScreenReader
 from material import SAMPLES, Recorder, stored_files
@@ -176,6 +177,33 @@ def test_a_stopped_reading_goes_on_where_it_was_and_a_failure_costs_only_its_par
     after = stored_files(unread)
     assert before.items() <= after.items()
     assert [path.stem.partition("-")[0] for path in after.keys() - before.keys()] == ["screen"] * 3
+
+
+def test_text_is_searchable_batch_by_batch_and_a_stop_leaves_true_states(unread, reads, monkeypatch):
+    monkeypatch.setattr(screen_text, "_LEAST_BATCH_PARTS", 0)  # Each of the three videos is then a batch.
+    builds, build = [], screen_text.build
+
+    def build_only_once(session):
+        if builds:
+            raise KeyboardInterrupt
+        builds.append(build(session))
+
+    monkeypatch.setattr(screen_text, "build", build_only_once)
+    with pytest.raises(KeyboardInterrupt):
+        unread.ingest(screen_text=True)
+    assert [one.video for one in unread.mentions("bergen")] == ["interview"] and not unread.mentions("ice cores")
+    assert [(one.name, one.state, one.reason) for one in unread.status()] == [
+        ("interview", "ready", None),
+        ("lecture", "ready", TEXT_NOT_INDEXED),
+        ("report", "ready", None),
+    ]
+    (finding,) = (one for one in unread.doctor() if one.fix and "is read, but" in one.message)
+    assert "1 video" in finding.message and "`crosscut ingest --screen-text`" in finding.fix
+    assert not any("mend" in (one.fix or "") for one in unread.doctor())
+
+    unread.ingest(screen_text=True)
+    assert unread.mentions("ice cores") and not any(one.reason for one in unread.status())
+    assert len(reads) == len(set(reads))
 
 
 def test_damaged_or_outdated_text_is_read_again(on_screen, reads, monkeypatch):

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from crosscut.base.errors import REPAIR, CrosscutError, DamagedError
 from crosscut.base.progress import Progress
-from crosscut.base.strings import printable
+from crosscut.base.strings import counted, printable
 from crosscut.base.wording import listed
 from crosscut.domain.analysis import VideoEntry
 from crosscut.domain.findings import Finding, checked
@@ -23,7 +23,7 @@ from crosscut.pipeline.purging import learnt_from
 from crosscut.pipeline.recovery import read_only_session
 from crosscut.pipeline.reuse_upkeep import check_reuse
 from crosscut.pipeline.session import WriteSession
-from crosscut.pipeline.status import unfinished_removals, video_statuses
+from crosscut.pipeline.status import TEXT_NOT_INDEXED, UNFINISHED, unfinished_removals, video_statuses
 from crosscut.pipeline.vector_upkeep import check_vectors
 from crosscut.pipeline.weight_checks import check_default_weights, check_weights
 from crosscut.ranking.registry import Registry
@@ -34,6 +34,7 @@ from crosscut.store.manifest import FORMAT, Manifest, copies_of, load_manifest, 
 from crosscut.store.videos.opening import open_video
 
 _LEAST_FREE = 2**30
+_FINISH = "wait for the ingest; if it was stopped, run {} again"
 _FIXES = {
     "offline": "mount its disk, or run `crosscut relink FOLDER`",
     "partial": "mend the file or its transcript, and run `crosscut ingest` again",
@@ -117,7 +118,11 @@ def check_videos(session: WriteSession) -> Iterator[Finding]:
             files = ", ".join(map(printable, damaged))
             yield Finding("videos", f"{video.name}: {files} {'are' if damaged[1:] else 'is'} damaged or missing", fix)
         elif video.state != "ready" and (model or not entry):
-            yield Finding("videos", f"{video.name} is {video.state}: {video.reason}", _FIXES[video.state])
+            fix = _FINISH.format("`crosscut ingest`") if video.reason == UNFINISHED else _FIXES[video.state]
+            yield Finding("videos", f"{video.name} is {video.state}: {video.reason}", fix)
+    if waiting := sum(TEXT_NOT_INDEXED in (video.reason or "") for video in videos):
+        message = f"the text on screen of {counted(waiting, 'video')} is read, but cannot be searched yet"
+        yield Finding("videos", message, _FINISH.format("`crosscut ingest --screen-text`"))
 
 
 def damaged_stages(folder: Folder, manifest: Manifest, entry: VideoEntry) -> Iterator[Path]:

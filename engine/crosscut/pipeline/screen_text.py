@@ -1,7 +1,8 @@
 """Reads the text on screen of each video that lacks it, in a pass of its own after the rest of an ingest.
 
 A video is read in parts of two minutes. They are read side by side and stored one by one, so a stopped ingest loses
-little, and one long video can keep every core busy.
+little, and one long video can keep every core busy. The videos are read in batches, and each batch is indexed before
+the next is begun, so the text of a large archive can be searched long before all of it is read.
 """
 
 import math
@@ -14,11 +15,13 @@ from itertools import pairwise
 from pathlib import Path
 
 from crosscut.base.errors import DamagedError, MediaError
+from crosscut.base.progress import Progress
 from crosscut.base.strings import counted, printable
 from crosscut.domain.intervals import Interval
 from crosscut.domain.mentions import SCREEN
 from crosscut.domain.reports import IngestReport
 from crosscut.domain.spans import clock_range
+from crosscut.pipeline.building import build
 from crosscut.pipeline.plan import Step
 from crosscut.pipeline.screen_readers import Readers
 from crosscut.pipeline.session import WriteSession
@@ -30,6 +33,9 @@ from crosscut.store.stages import Stages, stage_name
 
 PART_SECONDS = 120.0
 _AHEAD = 4  # parts that wait for each reader
+# A build looks at every video. A batch is at least this share of the collection, so there are never more than 50.
+_LEAST_BATCH_SHARE = 0.02
+_LEAST_BATCH_PARTS = 2  # for each reader, since some of them are idle at the end of a batch
 
 
 @dataclass(frozen=True)
@@ -80,20 +86,35 @@ def with_reading_steps(steps: Sequence[Step], unread: Sequence[Unread], paths: d
 
 
 def read_screen_text(session: WriteSession, unread: Sequence[Unread], readers: Readers, report: IngestReport) -> None:
-    """Records each video's text in the catalog. The next build indexes it."""
+    """Records each video's text in the catalog. The next build indexes that of the last batch."""
     videos = [_Video(session, one.listing, one.file) for one in unread if one.file]
     session.progress.begin("reading the text on screen", sum(video.entry.visual.end for video in videos))
     changed, done = [], 0.0
+    all_seconds = sum(entry.duration for entry in session.entries())
+    batch_seconds = max(_LEAST_BATCH_SHARE * all_seconds, _LEAST_BATCH_PARTS * readers.width * PART_SECONDS)
     with closing(readers):
-        for video, (start, end), reading in _in_order(videos, readers):
-            session.progress.advance_to(done, video.entry.name)
-            video.note_outcome(reading, start, end)
-            done += end - start
-            if end == video.entry.visual.end and video.finish(report):
-                changed.append(video.entry.name)
+        for number, batch in enumerate(_batches(videos, batch_seconds)):
+            if number:  # No reader is at work now. The build's clean-up could delete a part that one was storing.
+                session.progress.advance_to(done, "indexing what has been read")
+                _build_quietly(session)
+            for video, (start, end), reading in _in_order(batch, readers):
+                session.progress.advance_to(done, video.entry.name)
+                video.note_outcome(reading, start, end)
+                done += end - start
+                if end == video.entry.visual.end and video.finish(report):
+                    changed.append(video.entry.name)
     known, now_updated = {*report.added, *report.updated}, set(changed)
     report.updated += [name for name in changed if name not in known]
     report.unchanged[:] = [name for name in report.unchanged if name not in now_updated]
+
+
+def _build_quietly(session: WriteSession) -> None:
+    """The build's own stages would replace the progress of the reading, and its estimate of the time that is left."""
+    shown, session.progress = session.progress, Progress()
+    try:
+        build(session)
+    finally:
+        session.progress = shown
 
 
 def note_offline(session: WriteSession, unread: Sequence[Unread]) -> None:
@@ -154,6 +175,18 @@ class _Video:
     def _name(self, stage: str, *inputs: object) -> str:
         reader = present_reader()
         return stage_name(stage, f"{reader.name}@{reader.revision}", *inputs, version=reader.version)
+
+
+def _batches(videos: Sequence[_Video], least_seconds: float) -> Iterator[list[_Video]]:
+    batch, seconds = list[_Video](), 0.0
+    for video in videos:
+        batch.append(video)
+        seconds += video.entry.visual.end
+        if seconds >= least_seconds:
+            yield batch
+            batch, seconds = [], 0.0
+    if batch:
+        yield batch
 
 
 def _in_order(videos: Sequence[_Video], readers: Readers) -> Iterator[tuple[_Video, Interval, Future[None]]]:

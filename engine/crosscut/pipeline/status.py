@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Literal
 
+from crosscut.domain.analysis import VideoEntry
 from crosscut.domain.mentions import SCREEN
 from crosscut.domain.transcript_choice import TranscriptChoice
 from crosscut.index.model import IndexedModel
@@ -14,7 +15,8 @@ from crosscut.store.manifest import Manifest
 from crosscut.store.user_data.identities import plain_name
 
 VideoState = Literal["ready", "partial", "failed", "offline"]
-_UNFINISHED = "an ingest has not finished with it; run it again if none is running"
+UNFINISHED = "an ingest has not finished with it; run it again if none is running"
+TEXT_NOT_INDEXED = "its text on screen is read, and can be searched once an ingest has indexed it"
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,12 +40,12 @@ def video_statuses(catalog: Catalog, model: IndexedModel | None, removed: Contai
     files, paths, listings = catalog.files(), catalog.paths(), catalog.listings()
     for name, listing in listings.items():
         if name not in removed:
-            indexed = model is not None and name in model and model.entry(name).uncorrected == listing.entry
+            indexed = model.entry(name).uncorrected if model is not None and name in model else None
             yield _status(listing, [files[path] for path in paths.get(name, ())], indexed)
     for file in files.values():
         if file.video not in listings and not (file.video and file.video in removed):
             state: VideoState = "failed" if file.error else "partial"
-            yield VideoStatus(plain_name(file.path.stem), file.path, None, state, file.error or _UNFINISHED)
+            yield VideoStatus(plain_name(file.path.stem), file.path, None, state, file.error or UNFINISHED)
 
 
 def unfinished_removals(catalog: Catalog, manifest: Manifest, removed: Set[str]) -> set[str]:
@@ -51,16 +53,20 @@ def unfinished_removals(catalog: Catalog, manifest: Manifest, removed: Set[str])
     return {name for name in (*catalog.names(), *manifest.purging) if name in removed} if removed else set()
 
 
-def _status(listing: Listing, files: Sequence[SeenFile], indexed: bool) -> VideoStatus:
+def _status(listing: Listing, files: Sequence[SeenFile], indexed: VideoEntry | None) -> VideoStatus:
+    """`indexed` is the video as the model has it. A video is ready without its text on screen, which is read last."""
     entry = listing.entry
+    is_indexed = indexed == entry or (indexed is not None and _without_text(indexed) == _without_text(entry))
     online = [file for file in files if os.path.exists(file.path)]  # noqa: PTH110 (never raises)
     reasons = [
         *entry.problems,
         *([entry.screen_failure] if entry.screen_failure else []),
         *(file.error for file in online if file.error),
-        *([] if indexed else [_UNFINISHED]),
+        *([] if is_indexed else [UNFINISHED]),
     ]
     state: VideoState = "partial" if reasons else "ready"
+    if indexed and is_indexed and indexed.stages.get(SCREEN) != entry.stages.get(SCREEN):
+        reasons.append(TEXT_NOT_INDEXED)
     if entry.has_media and not online:
         state = "offline"
         gone = "its file cannot be found; if it moved, run `crosscut relink FOLDER`"
@@ -77,3 +83,9 @@ def _status(listing: Listing, files: Sequence[SeenFile], indexed: bool) -> Video
         timecode=entry.timecode,
         has_screen_text=SCREEN in entry.stages,
     )
+
+
+def _without_text(entry: VideoEntry) -> VideoEntry:
+    stages = {stage: name for stage, name in entry.stages.items() if stage != SCREEN}
+    made_by = {stage: maker for stage, maker in entry.made_by.items() if stage != SCREEN}
+    return replace(entry, stages=stages, made_by=made_by, screen_failure="")

@@ -132,3 +132,16 @@ def test_a_corrected_captions_file_replaces_its_own_captions_in_one_step(topics,
     assert imported("captions.jsonl", "t0_00000", "ice", "snow") == {"a boat", "ice", "snow", "rock"}
     topics.history.undo()
     assert {caption.text for caption in topics.captions()} == before
+
+
+def test_many_grades_are_stored_in_several_statements_and_undone_and_redone_whole(tmp_path):
+    collection = empty(tmp_path / "c")
+    lines = [f"v@0-5 Q0 other {minute}.00 {minute}.30 {minute % 3}" for minute in range(250)]
+    collection.exchange.import_qrels(write(tmp_path / "many.qrels", lines))
+    imported = collection.judgments()
+    assert sorted((one.target.start, one.grade) for one in imported) == [(60 * n, n % 3) for n in range(250)]
+    assert collection.history.changes()[-1].effect == "adds 1 anchor and 250 grades by many.qrels"
+    collection.history.undo()
+    assert not collection.judgments() and not collection.queries.anchors()
+    collection.history.undo()
+    assert collection.judgments() == imported

@@ -11,6 +11,7 @@ from crosscut.api.backup import import_backup, make_backup
 from crosscut.api.import_checks import CheckedImports
 from crosscut.api.topic_units import shot_qrels
 from crosscut.base import serial
+from crosscut.base.collector import without_collecting
 from crosscut.base.errors import CrosscutError
 from crosscut.base.vectors import stack
 from crosscut.base.wording import listed_with_and
@@ -96,6 +97,7 @@ class Exchange:
         """
         return self.store_qrels(path, assessor, seconds=seconds, replace=replace).count
 
+    @without_collecting()
     def store_qrels(
         self, path: AnyPath, assessor: str | None = None, *, seconds: bool = False, replace: bool = False
     ) -> StoredQrels:
@@ -144,10 +146,12 @@ class Exchange:
         ids = {anchor.id: self.collection.storage.user_data.questions.current_id(anchor) for anchor in anchors}
         return replace(run, results={ids.get(id, id): spans for id, spans in run.results.items()})
 
+    @without_collecting()
     def import_judgments(self, path: AnyPath) -> int:
         """Merges what `export_judgments` wrote, or restores a lost people.sqlite. Returns the new steps of judging."""
         return import_backup(self.collection, Path(path))
 
+    @without_collecting()
     def export_judgments(self) -> str:
         """Returns a backup of all user data, with its history, as JSON."""
         return serial.dump(make_backup(self.collection), indent=1).decode() + "\n"
@@ -155,6 +159,7 @@ class Exchange:
     def export_anchors(self) -> str:
         return write_anchors({anchor.id: anchor.span for anchor in self.collection.queries.anchors()})
 
+    @without_collecting()
     def qrels(self, assessor: str | None = None) -> list[Qrel]:
         """Returns one assessor's grades, or everybody's merged and with the verdicts."""
         grades = sorted(self.collection.grading.merged(assessor).items())

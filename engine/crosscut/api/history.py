@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from crosscut.api.assessor import checked_name
 from crosscut.api.inventory import Item, active_imports, list_items, parse_kind, plural
 from crosscut.api.unpooling import Unpooling
+from crosscut.base.collector import without_collecting
 from crosscut.base.errors import CrosscutError
 from crosscut.base.strings import printable
 from crosscut.base.wording import listed_with_and, nearest_name
@@ -106,6 +107,7 @@ class History:
         change = self._find_change(id)
         return self._plan(lambda: undoing(self._user_data, self._find_change(change.id)))
 
+    @without_collecting()
     def apply(self, plan: Plan) -> Change:
         """Makes a planned change. It refuses if others' work since has altered what the change would affect."""
         with self._user_data.database.transaction():
@@ -122,6 +124,7 @@ class History:
     def undo(self, id: int | None = None) -> Change:
         return self.apply(self.plan_undo(id))
 
+    @without_collecting()
     def _plan(self, make_draft: Callable[[], Draft]) -> Plan:
         unpooling, version = Unpooling(self._collection), self._user_data.database.version
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from operator import countOf
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -20,6 +21,7 @@ from crosscut.formats.qrels import read_qrels
 from crosscut.formats.runs import read_run
 from crosscut.formats.shots import ShotTimes, read_shots
 from crosscut.formats.topics import read_topics
+from crosscut.store.user_data.qrels import Grades
 from crosscut.text.query_syntax import parse
 
 if TYPE_CHECKING:
@@ -60,23 +62,24 @@ class CheckedImports:
                         raise CrosscutError(f"two tables are for the video {name}")
         return reference
 
-    def grades(self, path: Path, seconds: bool) -> dict[tuple[str, Span], int]:
+    def grades(self, path: Path, seconds: bool) -> Grades:
         """Reads qrels, and returns the grades by query id and target."""
-        grades = dict[tuple[str, Span], int]()
+        grades = Grades()
         with DeferredNotes(self.collection.progress) as progress:
             qrels = read_qrels(path, progress, seconds=seconds)
             # With a stratum, a grade below 0 means that the shot was pooled but never looked at.
             judged = [qrel for qrel in qrels if qrel.stratum is None or qrel.grade >= 0]
             with self._checking(path, progress, seconds) as resolver:
                 for qrel in judged:
-                    pair = resolver.query(qrel.query), resolver.target(qrel.target)
+                    span = resolver.target(qrel.target)
+                    pair = resolver.query(qrel.query), span.video, span.start, span.end
                     # The official scorer counts a span as relevant if any of its lines says so.
                     grades[pair] = max(qrel.grade, grades.get(pair, UNSURE))
             if unjudged := len(qrels) - len(judged):
                 progress.note(f"left out {counted(unjudged, 'line')} for shots that were pooled but not judged")
             if repeats := len(judged) - len(grades):
                 progress.note(f"merged {counted(repeats, 'line')} with a repeated target, and kept the highest grade")
-            if unsure := sum(grade == UNSURE for grade in grades.values()):
+            if unsure := countOf(grades.values(), UNSURE):
                 progress.note(f"took {counted(unsure, 'grade')} below 0 as unsure, which counts as not judged")
         return grades
 

@@ -100,8 +100,8 @@ class NameResolver:
     @cached_property
     def _judged(self) -> dict[str, set[Span]]:
         spans = defaultdict(set)
-        for judgment in self._collection.judgments():
-            spans[judgment.target.video].add(judgment.target)
+        for target in self._collection.storage.user_data.judgments.targets():
+            spans[target.video].add(target)
         return spans
 
     @cached_property

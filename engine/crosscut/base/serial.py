@@ -19,6 +19,11 @@ def dump(value: object, indent: int | None = None) -> bytes:
     return to_json(value, indent=indent)
 
 
+def dump_as(kind: type[T], value: T) -> bytes:
+    """Gives the same JSON as `dump`. For a long list of dataclasses it is quicker, as it need not inspect each."""
+    return _adapter(kind).dump_json(value)  # type: ignore[arg-type]
+
+
 def load(kind: type[T], data: bytes | str) -> T:
     """Parse JSON as an instance of `kind`. Raises ValueError if it has another shape."""
     value: T = _adapter(kind).validate_json(data)  # type: ignore[arg-type]

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 
 from crosscut.base.errors import CrosscutError
@@ -60,7 +61,8 @@ def read_qrels(path: Path, progress: Progress | None = None, *, seconds: bool = 
 
 def qrels_lines(qrels: Iterable[Qrel]) -> list[str]:
     """Return the lines of a qrels file, without line ends. The layout follows from the kind of judgments."""
-    table = [_cells(qrel) for qrel in qrels]
+    target_cells = cache(_target_cells)  # many queries share their targets
+    table = [[fields.query_id(qrel.query), *target_cells(qrel.target, qrel.stratum), str(qrel.grade)] for qrel in qrels]
     if len({len(cells) for cells in table}) > 1:
         raise CrosscutError("one qrels file cannot mix spans, shots with a stratum and shots without")
     return [" ".join(cells) for cells in table]
@@ -95,12 +97,9 @@ def _qrel(row: Row, target: Target) -> Qrel:
     return Qrel(fields.query_id(row["query"]), target, grade, stratum)
 
 
-def _cells(qrel: Qrel) -> list[str]:
-    if isinstance(qrel.target, Span):
-        times = map(fields.format_minutes_seconds, fields.rounded(qrel.target))
-        middle = ["Q0", fields.identifier(qrel.target.video, "video name"), *times]
-    else:
-        middle = ["0", fields.identifier(qrel.target, "shot id")]
-        if qrel.stratum is not None:
-            middle.append(fields.identifier(qrel.stratum, "stratum"))
-    return [fields.query_id(qrel.query), *middle, str(qrel.grade)]
+def _target_cells(target: Target, stratum: str | None) -> list[str]:
+    if isinstance(target, Span):
+        times = map(fields.format_minutes_seconds, fields.rounded(target))
+        return ["Q0", fields.identifier(target.video, "video name"), *times]
+    cells = ["0", fields.identifier(target, "shot id")]
+    return cells if stratum is None else [*cells, fields.identifier(stratum, "stratum")]

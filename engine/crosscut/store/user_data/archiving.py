@@ -208,8 +208,8 @@ def _check_shape(table: str, rows: Sequence[Row]) -> None:
         load_exactly(_ROW_TYPES[table], json_text(rows), strict=True)
         if "start" in layout.columns:
             first = layout.columns.index("video")
-            for row in rows:
-                Span(*row[first : first + 3])
+            for span in {row[first : first + 3] for row in rows}:
+                Span(*span)
     elif layout.split_field:
         for row in serial.load(list[tuple[str, str, str]], json_text(rows)):
             if row[1] == HEADER:

@@ -148,10 +148,21 @@ class Changes:
                     yield draft
             finally:
                 self._recording = None
-            draft.edits = _net_edits(writes)
+            draft.edits += _net_edits(writes)
             if draft.edits:
                 draft.clauses = draft.clauses or describe_edits(draft.edits)
                 self._append(draft)
+
+    def write_judgments(self, edits: list[Edit]) -> None:
+        """Makes many edits of `judgments` quickly. A recording takes them as they are, and does not watch each row.
+
+        So each must have its row's true state as `before`, and nothing else in the recording may touch that row.
+        """
+        if not self._recording:
+            self._rows.write(edits)
+            return
+        with self._database.not_watching("judgments"):
+            self._recording.edits += self._rows.write(edits)
 
     def importing(self, what: str, path: Path) -> AbstractContextManager[Draft]:
         """Records the import of a file. `what` is the word that follows `crosscut import`."""
@@ -167,7 +178,7 @@ class Changes:
         for edit in change.edits:
             by_table[edit.table].append(edit)
         for table, edits in by_table.items():
-            self._database.rows("INSERT INTO change_edits VALUES (?, ?, ?)", id, table, json_text(edits))
+            self._database.rows("INSERT INTO change_edits VALUES (?, ?, ?)", id, table, _edits_json(edits))
 
     def forget(self, table: str, names: Container[str]) -> None:
         """Erases these entries of a shelf from every step, so that no undo and no backup can bring them back."""
@@ -177,7 +188,7 @@ class Changes:
                 kept = [edit for edit in edits if edited_row(edit)[0] not in names]
                 if len(kept) < len(edits):
                     update = "UPDATE change_edits SET edits = ? WHERE change = ? AND part = ?"
-                    self._database.rows(update, json_text(kept), id, table)
+                    self._database.rows(update, _edits_json(kept), id, table)
                 if table == "corrections" and edits and not kept:  # Such a step's summary quotes the video's words.
                     update = "UPDATE changes SET summary = ? WHERE id = ? AND kind IN ('correct', 'undo')"
                     self._database.rows(update, "a correction of a video that was removed", id)
@@ -186,6 +197,10 @@ class Changes:
         undoes = self._database.value("SELECT uid FROM changes WHERE id = ?", draft.undoes)
         described = (login_name(), draft.kind, printable(draft.summary), printable(draft.effect), draft.source)
         self.add(SavedChange(uuid.uuid4().hex, time.time_ns() // 1000, *described, undoes, draft.renames, draft.edits))
+
+
+def _edits_json(edits: list[Edit]) -> str:
+    return serial.dump_as(list[Edit], edits).decode()
 
 
 def _net_edits(writes: Sequence[tuple[str, bool, Row]]) -> list[Edit]:

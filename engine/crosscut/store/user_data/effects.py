@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
+from operator import itemgetter
 
 from crosscut.base.strings import counted
 from crosscut.base.wording import listed_with_and
@@ -21,7 +22,7 @@ from crosscut.store.user_data.rows import HEADER, TABLES, edited_row
 
 def latest_steps(steps: Iterable[Row]) -> dict[Row, Row]:
     """Returns the latest of these rows of `judgments` for each query, target and assessor."""
-    return {step[JUDGMENT_KEY]: step for step in sorted(steps, key=lambda step: step[TIME])}
+    return {step[JUDGMENT_KEY]: step for step in sorted(steps, key=itemgetter(TIME))}
 
 
 def standing_verdicts(rows: Iterable[Row]) -> list[Row]:
@@ -46,17 +47,13 @@ def describe_edits(edits: Iterable[Edit]) -> list[str]:
     groups: dict[str, dict[str, list[Row]]] = {verb: defaultdict(list) for verb in ("removes", "changes", "adds")}
     moved: dict[str, dict[str, list[Row]]] = defaultdict(lambda: defaultdict(list))
     for edit in edits:
-        is_judging = edit.table in ("judgments", "verdicts")
-        if is_judging and edit.before and edit.after and edit.before[ASSESSOR] != edit.after[ASSESSOR]:
-            moved[edit.after[ASSESSOR]][edit.table].append(edit.before)
-            continue
-        if edit.after is None:
-            verb = "removes"
-        elif edit.before is None:
-            verb = "adds"
+        table, before, after = edit.table, edit.before, edit.after
+        if before is None or after is None:
+            groups["removes" if after is None else "adds"][table].append(edited_row(edit))
+        elif table in ("judgments", "verdicts") and before[ASSESSOR] != after[ASSESSOR]:
+            moved[after[ASSESSOR]][table].append(before)
         else:
-            verb = "changes"
-        groups[verb][edit.table].append(edit.before or edited_row(edit))
+            groups["changes"][table].append(before)
     moves = [f"moves {things} to {to}" for to, rows in moved.items() if (things := describe_rows(rows))]
     return moves + [f"{verb} {things}" for verb, rows in groups.items() if (things := describe_rows(rows))]
 

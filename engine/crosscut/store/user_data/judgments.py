@@ -3,7 +3,10 @@
 import secrets
 import time
 from collections import Counter
+from collections.abc import Iterator
 from dataclasses import replace
+from functools import cache
+from itertools import count
 from typing import Any
 
 from crosscut.domain.judging import Action, Judgment, Question
@@ -11,6 +14,7 @@ from crosscut.domain.spans import Span
 from crosscut.store.database import Database
 from crosscut.store.user_data.questions import Questions
 
+_KEY = "query, video, start, end, assessor"
 _SAME_KEY = "query = ? AND video = ? AND start = ? AND end = ? AND assessor = ?"
 _STEPS_PER_READ = 200
 _END_OF_TIME = 2**62  # later than any step
@@ -28,12 +32,18 @@ class Judgments:
         """Returns the grades and notes that hold now, for one query or for all."""
         where, values = ("WHERE query = ?", [query]) if query is not None else ("", [])
         # SQLite takes the other columns from the row that max() picks.
-        latest = f"SELECT *, max(time) FROM judgments {where} GROUP BY query, video, start, end, assessor"
+        latest = f"SELECT *, max(time) FROM judgments {where} GROUP BY {_KEY}"
         return [step for step in self._select(latest, *values) if step.grade is not None or step.note]
+
+    def targets(self) -> list[Span]:
+        """Returns each span that has a grade or a note now, for any query."""
+        latest = f"SELECT video, start, end, grade, note, max(time) FROM judgments GROUP BY {_KEY}"
+        judged = f"SELECT DISTINCT video, start, end FROM ({latest}) WHERE grade NOT NULL OR note != ''"
+        return [Span(*row) for row in self._database.rows(judged)]
 
     def grade_counts(self) -> list[tuple[str, str, int]]:
         """Returns each query and assessor, with the number of targets that have a grade now."""
-        latest = "SELECT query, assessor, grade, max(time) FROM judgments GROUP BY query, video, start, end, assessor"
+        latest = f"SELECT query, assessor, grade, max(time) FROM judgments GROUP BY {_KEY}"
         return self._database.rows(
             f"SELECT query, assessor, count(*) FROM ({latest}) WHERE grade NOT NULL GROUP BY 1, 2"
         )
@@ -109,12 +119,21 @@ class Judgments:
         return step
 
     def _select(self, query: str, *values: object) -> list[Judgment]:
-        return [_judgment(row) for row in self._database.rows(query, *values)]
+        span = cache(Span)  # many queries share their targets
+        return [
+            Judgment(row[0], row[1], span(row[2], row[3], row[4]), *row[5:10])
+            for row in self._database.rows(query, *values)
+        ]
 
 
 def new_step_id() -> str:
-    """Returns an id that no other collection has. Ids rise with time, which keeps inserting many of them quick."""
-    return f"{time.time_ns():016x}{secrets.token_hex(8)}"
+    return next(new_step_ids())
+
+
+def new_step_ids() -> Iterator[str]:
+    """Yields ids that no other collection has. Ids rise with time, which keeps inserting many of them quick."""
+    unique = secrets.token_hex(8)
+    return (f"{nanoseconds:016x}{unique}" for nanoseconds in count(time.time_ns()))
 
 
 def judgment_row(step: Judgment) -> tuple[Any, ...]:
@@ -123,8 +142,3 @@ def judgment_row(step: Judgment) -> tuple[Any, ...]:
 
 def _key(step: Judgment) -> tuple[object, ...]:
     return step.query, step.target.video, step.target.start, step.target.end, step.assessor
-
-
-def _judgment(row: Any) -> Judgment:
-    id, query, video, start, end, assessor, grade, note, action, when = row[:10]
-    return Judgment(id, query, Span(video, start, end), assessor, grade, note, action, when)

@@ -272,7 +272,9 @@ class Merge:
             elif key in present and table == "captions":
                 captions = {json_text(one): one for text in (present[key][1], row[1]) for one in json.loads(text)}
                 edits.append(Edit(table, present[key], (row[0], json_text(list(captions.values())))))
-        return len(self._user_data.rows.write(edits))
+        write = self._user_data.changes.write_judgments if table == "judgments" else self._user_data.rows.write
+        write(edits)
+        return len(edits)
 
 
 def _merge_videos(user_data: UserData, videos: list[KnownVideo]) -> dict[str, str]:

@@ -1,13 +1,12 @@
 """Stores the grades of a qrels file as one assessor's, without mixing them up with another file's."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from itertools import chain, count
 from pathlib import Path
 
 from crosscut.base.strings import counted, printable
 from crosscut.domain.judging import Anchor
-from crosscut.domain.spans import Span
 from crosscut.formats.backup import Edit, Row
 from crosscut.store.user_data import UserData
 from crosscut.store.user_data.changes import source_of
@@ -23,7 +22,7 @@ from crosscut.store.user_data.columns import (
 )
 from crosscut.store.user_data.editing import removals
 from crosscut.store.user_data.effects import latest_steps
-from crosscut.store.user_data.judgments import new_step_id
+from crosscut.store.user_data.judgments import new_step_ids
 
 # Maps a query and a target's video, start and end to a grade.
 Grades = dict[Row, int]
@@ -32,15 +31,16 @@ Grades = dict[Row, int]
 class QrelsImport:
     """Imports one qrels file. Call `run` inside a recording. Afterwards `notes` has what the user should be told."""
 
-    def __init__(self, user_data: UserData, path: Path, grades: Mapping[tuple[str, Span], int]) -> None:
+    def __init__(self, user_data: UserData, path: Path, grades: Grades) -> None:
         self._user_data, self._path = user_data, path
         self._steps = user_data.rows.all("judgments")
         self._imports = [one for one in user_data.changes.all() if one.kind == "import" and not one.undone_by]
         self._versions = self._earlier_imports_of_path()
-        ids = {query: self._stored_id(query) for query in dict.fromkeys(query for query, _ in grades)}
-        self._grades = {
-            (ids[query], span.video, span.start, span.end): grade for (query, span), grade in grades.items()
-        }
+        ids = {query: self._stored_id(query) for query in dict.fromkeys(target[0] for target in grades)}
+        self._grades = grades
+        if any(given != stored for given, stored in ids.items()):
+            self._grades = {(ids[query], *span): grade for (query, *span), grade in grades.items()}
+        self._ids = new_step_ids()
         self.notes: list[str] = []
 
     def run(self, assessor: str | None, replace: bool) -> str:
@@ -75,7 +75,7 @@ class QrelsImport:
 
     def _earlier_version(self, assessor: str | None, any_queries: bool) -> list[Row]:
         """Returns the steps of the file's earlier version, for this assessor or the one it was last imported for."""
-        queries = {query for query, *_ in self._grades}
+        queries = {target[0] for target in self._grades}
         found: list[Row] = []
         for steps in self._versions:
             assessors = {assessor} if assessor else {step[ASSESSOR] for step in found}
@@ -164,10 +164,10 @@ class QrelsImport:
             added += old_grade is None
             changed += old_grade not in (None, grade)
             edits.append(
-                Edit("judgments", None, (new_step_id(), *target, assessor, grade, note, "import", next(times)))
+                Edit("judgments", None, (next(self._ids), *target, assessor, grade, note, "import", next(times)))
             )
         if added or changed:
-            self._user_data.rows.write(edits)
+            self._user_data.changes.write_judgments(edits)
         if changed:
             self.notes.append(f"changed {counted(changed, 'grade')} of {assessor}; `crosscut undo` takes that back")
 
@@ -184,12 +184,12 @@ class QrelsImport:
         by_hand = _by_target([step for step in self._steps if step[ASSESSOR] == assessor and step[ACTION] != "import"])
         for target, grade in self._grades.items():
             if target in old:
-                step = (new_step_id(), *old[target][JUDGMENT_KEY], grade, *old[target][NOTE:])
+                step = (next(self._ids), *old[target][JUDGMENT_KEY], grade, *old[target][NOTE:])
             else:
                 note = by_hand[target][NOTE] if target in by_hand else ""
-                step = (new_step_id(), *target, assessor, grade, note, "import", next(times))
+                step = (next(self._ids), *target, assessor, grade, note, "import", next(times))
             edits.append(Edit("judgments", None, step))
-        self._user_data.rows.write(edits)
+        self._user_data.changes.write_judgments(edits)
         changed = sum(before[target] != grade for target, grade in self._grades.items() if target in before)
         added, removed = len(self._grades.keys() - before.keys()), len(before.keys() - self._grades.keys())
         self.notes.append(

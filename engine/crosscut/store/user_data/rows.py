@@ -71,6 +71,9 @@ ERASED_WITH_VIDEO = ("captions", "corrections", "fields")
 QUESTION_TABLES = ("anchors", "topic")
 # A name in one of these tables cannot be used in the other.
 SHARES_NAMES_WITH = {"anchors": "topic", "topic": "anchors", "run": "recipe", "recipe": "run"}
+_QUERY_COLUMNS = {
+    name: column for name, table in TABLES.items() for column, kind in table.names.items() if kind == "query"
+}
 
 
 def key_of(table: str, row: Row) -> Row:
@@ -84,7 +87,7 @@ def edited_row(edit: Edit) -> Row:
 
 def query_of(table: str, row: Row) -> str | None:
     """Returns the anchor's or topic's id that a row refers to, or None if its table has no such column."""
-    return next((row[column] for column, kind in TABLES[table].names.items() if kind == "query"), None)
+    return row[_QUERY_COLUMNS[table]] if table in _QUERY_COLUMNS else None
 
 
 def shelf_rows(table: str, name: str, text: str) -> list[Row]:
@@ -228,7 +231,7 @@ class Rows:
         if layout.columns:
             same_key = " AND ".join(f"{column} = ?" for column in layout.columns[: layout.key_length])
             self._database.for_each(f"DELETE FROM {table} WHERE {same_key}", old)
-            self._database.for_each(f"REPLACE INTO {table} VALUES ({', '.join('?' * len(layout.columns))})", new)
+            self._database.replace_rows(table, new)
         else:
             self._database.for_each("DELETE FROM shelf WHERE kind = ? AND name = ?", [(table, *key) for key in old])
             self._database.for_each("INSERT INTO shelf VALUES (?, ?, ?)", [(table, *row) for row in new])

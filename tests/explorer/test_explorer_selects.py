@@ -121,3 +121,17 @@ async def test_a_bin_of_two_rates_goes_to_two_edls_with_one_more_key_and_shows_t
         await user.press("x enter enter x enter")
     written = sorted(path.name for path in Path().glob("selects*"))
     assert written == ["selects-23.976.edl", "selects-25.edl", "selects.csv"]
+
+
+async def test_a_small_screen_names_the_way_out_and_shows_a_long_message_whole(footage, explore):
+    footage.selects.add(Span("pal", 1, 2), note="a long note " * 30)
+    path = f"{'a_long_name_' * 6}.csv"
+    async with explore(footage, (80, 24), pictures="none") as user:
+        await user.press("L")
+        assert "escape close" in user.screen and "25 fps" in user.screen
+        assert user.text("words")[-1].endswith("…")
+        await user.press("x ctrl+u")
+        await user.answer(f"the {path}")
+        assert [line.strip() for line in user.screen.splitlines()[-2:]] == ["wrote the", path]
+        await user.press("j")
+        assert "escape close" in user.screen.splitlines()[-1] and path not in user.screen

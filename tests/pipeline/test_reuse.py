@@ -55,6 +55,12 @@ def test_listing_what_is_known_needs_no_lock_and_a_new_video_is_compared_alone(r
     assert places(reused.reuse.pairs()) == about([("advert", 0, 5, "weather", 2, 7), *PAIRS])
 
 
+def test_a_video_that_has_been_compared_is_listed_without_the_graph(reused, monkeypatch):
+    reused.reuse.update()
+    monkeypatch.delattr("crosscut.pipeline.reuse_upkeep.PointGraph")
+    assert [pair.b.video for pair in reused.reuse.find("review")] == ["archive", "bulletin"]
+
+
 class StopsAt(Progress):
     def __init__(self, stage, video):
         self.wanted, self.stage = (stage, video), ""

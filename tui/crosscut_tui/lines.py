@@ -59,6 +59,16 @@ def fit(line: Text, width: int) -> Text:
     return fitted
 
 
+def cut_to(lines: list[Text], count: int, width: int) -> list[Text]:
+    """The first `count` lines of a wrapped text. If there are more, the last one ends in an ellipsis."""
+    if len(lines) <= count or count <= 0:
+        return lines[: max(count, 0)]
+    last = Text.assemble(lines[count - 1])
+    last.rstrip()
+    last.truncate(width - 1)
+    return [*lines[: count - 1], last.append("…")]
+
+
 def place(widget: Widget, region: Region | None) -> None:
     """Puts a widget at a region of its parent, or hides it. Its style must have `position: absolute`."""
     widget.display = bool(region)

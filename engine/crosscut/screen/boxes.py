@@ -30,14 +30,18 @@ def reading_order(boxes: Sequence[Box]) -> list[int]:
 
 
 def paragraphs(lines: Iterable[ScreenLine]) -> list[list[ScreenLine]]:
-    """Groups lines that stand one under another, and are on screen for about the same time, as those of a strap are."""
+    """Groups lines that stand one under another, and are on screen for about the same time, as those of a strap are.
+
+    The paragraphs come in the order in which they appear.
+    """
 
     def continues(above: ScreenLine, below: ScreenLine) -> bool:
         together = min(above.end, below.end) - max(above.start, below.start)
         either = max(above.end, below.end) - min(above.start, below.start)
         return together >= _TOGETHER * either and _continues(above.box, below.box)
 
-    return _grouped(sorted(lines, key=lambda line: line.box[1]), continues)
+    grouped = _grouped(sorted(lines, key=lambda line: line.box[1]), continues)
+    return sorted(grouped, key=lambda paragraph: min(line.start for line in paragraph))
 
 
 def _grouped(lines: Iterable[Line], continues: Callable[[Line, Line], bool]) -> list[list[Line]]:

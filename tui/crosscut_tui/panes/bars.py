@@ -6,13 +6,14 @@ from rich.text import Text
 
 from crosscut.base.strings import counted
 from crosscut.evaluation.measures import DEPTH, Measures, Rules, measure
-from crosscut_tui.lines import Line, Lines, cell, fit, plain
+from crosscut_tui.lines import Line, Lines, cell, cut_to, fit, plain
 from crosscut_tui.state.queues import position_in, standing_line
 from crosscut_tui.state.scores import RecipeScores, is_flattered
 from crosscut_tui.state.session import Session
 
 _WIDE_MEASURES = 108  # the columns from which numbers are written in full
 _NARROW_MEASURES = 78
+_MOST_MESSAGE_ROWS = 3
 
 
 class TopBar(Lines):
@@ -147,28 +148,48 @@ def _rounded(value: float) -> float:
 
 
 class BottomBar(Lines):
-    """The latest message, or else the keys that matter most."""
+    """The latest message, or else the keys that matter most. A long message grows upwards, until the next key."""
 
     def __init__(self) -> None:
         super().__init__(id="bottom-bar", classes="bar")
         self.message = ""  # shown alone until the next key
         self.notice = ""  # shown before the hints for as long as it applies
         self.hints: list[tuple[str, str]] = []
+        self._rows = 1
 
     def say(self, message: str) -> None:
         self.message = message
 
     def sync(self) -> None:
+        self._make_room()
         self.redraw_for((self.message, self.notice, self.hints))
+
+    def redraw(self) -> None:
+        self._make_room()
+        super().redraw()
+
+    def _make_room(self) -> None:
+        if not (self.is_attached and self.size):
+            return
+        width, height = self.screen.size
+        rows = min(len(self._message_lines(width)), _MOST_MESSAGE_ROWS)
+        if rows > 1 or self._rows > 1:
+            self._rows = self.styles.height = rows
+            if self.styles.position == "absolute":
+                self.styles.offset = 0, height - rows
+
+    def _message_lines(self, width: int) -> list[Text]:
+        message = plain(self.message, "bold")
+        return [message] if message.cell_len < width else self.wrapped([message], width - 1)
 
     def draw(self, width: int, height: int) -> Iterator[Line]:
         if self.message:
-            yield cell(f" {self.message}", width, "bold")
+            yield from (Text.assemble(" ", line) for line in cut_to(self._message_lines(width), height, width - 1))
             return
         line = plain(f" {self.notice} ", "reverse yellow") if self.notice else Text()
         line = Text.assemble(line)
         for keys, what in self.hints:
             hint = Text.assemble((f" {keys}", "key"), (f" {what} ", "muted"))
-            if line.cell_len + hint.cell_len <= width:
+            if line.cell_len + hint.cell_len - 1 <= width:  # The last one needs no space after it.
                 line.append(hint)
         yield line

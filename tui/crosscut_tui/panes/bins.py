@@ -9,11 +9,10 @@ from crosscut import Span
 from crosscut.api.selects import LogEntry
 from crosscut.api.videos import Video
 from crosscut.base.strings import counted
-from crosscut.base.wording import listed
 from crosscut.domain.selects import Select
 from crosscut.domain.spans import clock
 from crosscut_tui.frames import styled_words
-from crosscut_tui.lines import Line, Lines, cell, fit, plain, video_cell
+from crosscut_tui.lines import Line, Lines, cell, cut_to, fit, plain, video_cell
 from crosscut_tui.panes.pane import cursor_line, heading, indented
 from crosscut_tui.state.bins import Bins
 from crosscut_tui.state.session import Session
@@ -56,7 +55,7 @@ class SelectList(Lines):
             line.append(f"{entry.source_in} {entry.source_out} ", "time")
         else:
             line.append(cell(span.times, 24 if is_wide else 12, "time"))
-        line.append(f"{entry.rate if entry else '':>6} ", "time")
+        line.append(f"{f'{entry.rate} fps' if entry and entry.rate else '':>10} ", "muted")
         line.append(f"{span.length:5.1f} s {'*' if select.note else ' '} ", "muted")
         if select.name:
             line.append(plain(f"{select.name}  ", "bold"))
@@ -101,18 +100,20 @@ class SelectWords(Lines):
         if not (entry := self._bins.entry):
             return
         yield heading(str(entry.select), entry.origin, False, width)
-        remarks = [Text.assemble(("note: ", "muted"), plain(entry.select.note))] if entry.select.note else []
+        remarks = []
         if entry.problem:
             remarks.append(plain(f"no edit list can hold it: {entry.problem}", "warning"))
         elif entry.footage and not entry.footage.is_online:
             remarks.append(plain("its file is offline, so the pictures are only keyframes", "warning"))
+        if entry.select.note:
+            remarks.append(Text.assemble(("* note: ", "muted"), plain(entry.select.note)))
         if entry.on_screen:
-            remarks.append(Text.assemble(("on screen: ", "muted"), plain(listed(entry.on_screen, 3))))
-        lines = self.wrapped(remarks, width - 2)[: height // 2]
+            remarks.append(Text.assemble(("on screen: ", "muted"), plain(" / ".join(entry.on_screen))))
+        lines = cut_to(self.wrapped(remarks, width - 2), height // 2, width - 2)
         if entry.footage:
             words = self.wrapped([self._words(self._session.collection.videos.get(entry.span.video))], width - 2)
             room = max(height - 1 - len(lines), 1)
-            lines = [*(words[:room] if self._bins.edge == "start" else words[-room:]), *lines]
+            lines = [*(cut_to(words, room, width - 2) if self._bins.edge == "start" else words[-room:]), *lines]
         yield from indented(lines)
 
     def _words(self, video: Video) -> Text:

@@ -61,18 +61,18 @@ KEYS = [
 ]
 _HINTS = {
     "help": "help",
+    "close_screen": "close",
     "export": "export",
-    "trim_start trim_end": "which end",
-    "left right": "words",
+    "trim_start trim_end": "start/end",
+    "left right": "trim words",
     "frame_earlier frame_later": "frames",
     "name_select": "name",
     "play": "play",
-    "select_up select_down": "order",
     "remove_select": "remove",
     "undo": "undo",
+    "select_up select_down": "order",
     "choose_bin": "new bin",
     "note": "note",
-    "close_screen": "close",
 }
 _OFFERED_SUFFIXES = (".edl", ".csv", ".otio", ".xml")
 

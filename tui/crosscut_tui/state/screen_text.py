@@ -21,7 +21,7 @@ def joined_text(lines: Iterable[ScreenLine]) -> str:
 
 def text_in_paragraphs(lines: Iterable[ScreenLine], matched: ScreenLine | None = None) -> str:
     """Keeps the lines of a strap, a subtitle or a slide together. Those that matched come first, and logos last."""
-    ordered = sorted(paragraphs(lines), key=lambda own: (matched not in own, own[0].is_logo, own[0].start))
+    ordered = sorted(paragraphs(lines), key=lambda own: (matched not in own, own[0].is_logo))
     if matched and ordered and matched in ordered[0]:
         paragraph = ordered[0]
         first = paragraph.index(matched)

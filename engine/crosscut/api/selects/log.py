@@ -12,6 +12,7 @@ from crosscut.domain.screen_text import ScreenLine
 from crosscut.domain.selects import DEFAULT_BIN, Select
 from crosscut.domain.spans import Span
 from crosscut.formats.table_writing import formatted
+from crosscut.screen.boxes import paragraphs
 
 _MOST_LINES = 12  # of text on screen; a screencast has hundreds
 
@@ -39,7 +40,8 @@ class LogEntry:
     def of(cls, select: Select, number: int, video: Video, footage: Footage, lines: Sequence[ScreenLine]) -> "LogEntry":
         said = video.describe(select.span)
         origin = _with_transcript_named(said.origin, video)
-        on_screen = tuple(dict.fromkeys(line.text for line in lines if not line.is_logo))
+        shown = paragraphs(line for line in lines if not line.is_logo)
+        on_screen = tuple(dict.fromkeys(line.text for paragraph in shown for line in paragraph))
         timecodes = footage.timecodes(select.span)
         return cls(select, number, footage, said.text, origin, *timecodes, on_screen, is_shot(video, select.span))
 

@@ -6,7 +6,7 @@ averaged with its neighbours in time.
 """
 
 import zlib
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
 from itertools import chain
@@ -15,7 +15,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from crosscut.base.vectors import Vectors, present, unit
+from crosscut.base.vectors import Matrix, Vectors, present, present_rows, unit
 from crosscut.domain.segments import Segment
 from crosscut.text.words import ENGLISH, chunk_tokens, is_stop_word, stem
 
@@ -23,6 +23,7 @@ FEWEST_SEGMENTS = 40  # with words; fewer do not show which words go together
 _DIMENSIONS = 64  # of each half
 _SEGMENTS_FOR_A_DIMENSION = 4
 _SAMPLE = 30_000  # segments to learn from
+_AT_ONCE = 20_000  # about this many segments are embedded together
 _MOST_TERMS = 30_000
 _FEWEST_USES = 3  # segments; overlapping ones put every word in two
 _DECAY = 30.0  # seconds over which a neighbour's weight falls by a factor of e
@@ -43,9 +44,9 @@ class Subjects:
     speech_basis: Vectors
 
     @classmethod
-    def learn(cls, talks: Sequence[Talk], speech: Vectors, seed: int) -> "Subjects | None":
+    def learn(cls, talks: Sequence[Talk], speech: Matrix, seed: int) -> "Subjects | None":
         """`speech` has every segment's centred vector, or zeros. None if there is too little speech."""
-        spoken = np.flatnonzero(present(speech))
+        spoken = np.flatnonzero(present_rows(speech))
         if len(spoken) < FEWEST_SEGMENTS:
             return None
         random = np.random.default_rng(seed)
@@ -63,8 +64,14 @@ class Subjects:
             terms[kept], idf, basis, (weighted @ basis).mean(axis=0), _main_directions(speech[rows], width, random)
         )
 
-    def embed(self, talks: Sequence[Talk], speech: Vectors) -> Vectors:
+    def embed(self, talks: Sequence[Talk], speech: Matrix) -> Vectors:
         """One vector of unit length for each segment, or zeros if nothing is said in it."""
+        embedded = np.empty((len(speech), self.word_basis.shape[1] + self.speech_basis.shape[1]), np.float32)
+        for group, rows in _groups(talks):
+            embedded[rows] = self._embed_group(group, speech[rows])
+        return embedded
+
+    def _embed_group(self, talks: Sequence[Talk], speech: Vectors) -> Vectors:
         spoken, first = present(speech)[:, None], 0
         weighted = _tf_idf(_term_counts(list(_texts(talks))), self.terms, self.idf)
         halves = [unit(weighted @ self.word_basis - self.word_centre) * spoken, unit(speech @ self.speech_basis)]
@@ -74,6 +81,16 @@ class Subjects:
             for half in halves:
                 half[rows] = unit(nearness @ half[rows])
         return unit(np.hstack(halves) * spoken)
+
+
+def _groups(talks: Sequence[Talk]) -> Iterator[tuple[Sequence[Talk], slice]]:
+    """Yields a few whole videos at a time, with their rows, so that memory does not grow with the collection."""
+    first_talk = first_row = row = 0
+    for end, (_, segments) in enumerate(talks, 1):
+        row += len(segments)
+        if row - first_row >= _AT_ONCE or end == len(talks):
+            yield talks[first_talk:end], slice(first_row, row)
+            first_talk, first_row = end, row
 
 
 def _texts(talks: Iterable[Talk]) -> Iterable[tuple[str, str]]:

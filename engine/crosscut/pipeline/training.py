@@ -68,9 +68,9 @@ def learn(
     if space.alignment:
         weights["crossmodal"] = min(weights.get("bidnn", 0.5) + _CROSSMODAL_LEAD, _MOST_CROSSMODAL)
     # Imported rows are ranked as they were given, since their times may say nothing of what is near what.
-    subjects = Subjects.learn(talks_of(videos), speech[:], settings.training.seed) if keys.passages else None
+    subjects = Subjects.learn(talks_of(videos), speech, settings.training.seed) if keys.passages else None
     if subjects:
-        embedded = embedded.with_matrix("subject", subjects.embed(talks_of(videos), speech[:]))
+        embedded = embedded.with_matrix("subject", subjects.embed(talks_of(videos), speech))
         weights["subject"] = _SUBJECT_BESIDE_PICTURES if pairs > has_speech.sum() / 2 else _SUBJECT
     centred.close()
     spreads = _spreads(embedded, settings.training.seed)

@@ -59,20 +59,23 @@ _SCHEMA = """
 
 @dataclass(frozen=True)
 class SegmentedVideo:
-    """A video that is ready for a shard. `frames` has each segment's positions among the video's `keyframes`."""
+    """A video that is ready for a shard. `frames` has each segment's positions among the video's `keyframes`.
+
+    `keyframes` and `shots` have a row for each, with its start and end. A collection can have millions of them.
+    """
 
     entry: VideoEntry
     segments: Sequence[Segment]
     frames: Sequence[range]
-    keyframes: Sequence[tuple[float, float]]
-    shots: Sequence[tuple[float, float]]
+    keyframes: NDArray[np.float64]
+    shots: NDArray[np.float64]
     tracks: Sequence[Track]
 
     @classmethod
     def of(cls, video: Video, spans: Sequence[Span]) -> "SegmentedVideo":
         segments, frames = list(map(video.describe, spans)), list(map(video.keyframes_in, spans))
-        keyframes = [(one.start, one.end) for one in video.keyframes]
-        return cls(video.entry, segments, frames, keyframes, video.shots(), tracks_of(video))
+        keyframes = np.array([(one.start, one.end) for one in video.keyframes], np.float64)
+        return cls(video.entry, segments, frames, keyframes, np.array(video.shots(), np.float64), tracks_of(video))
 
 
 @dataclass(frozen=True)
@@ -132,7 +135,9 @@ def _publishing_database(folder: Folder, shard: Path) -> Iterator[sqlite3.Connec
 
 def _times(videos: Sequence[SegmentedVideo]) -> dict[str, NDArray[np.void]]:
     return {
-        kind: np.fromiter(((n, *times) for n, video in enumerate(videos) for times in getattr(video, kind)), TIMES)
+        kind: np.fromiter(
+            ((n, *times) for n, video in enumerate(videos) for times in getattr(video, kind).tolist()), TIMES
+        )
         for kind in ("keyframes", "shots")
     }
 

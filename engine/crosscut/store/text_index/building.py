@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from crosscut.base.ranges import Integers, counted_values, first_of_each, offsets_of
+from crosscut.base.ranges import Integers, counted_values, expanded, first_of_each, offsets_of
 from crosscut.base.vectors import Mask, Rows
 from crosscut.domain.intervals import Interval
 from crosscut.store.text_index.arrays import Arrays, string_arrays
@@ -32,6 +32,15 @@ class VideoText(NamedTuple):
     rows: Sequence[Interval]
 
 
+class _Postings(NamedTuple):
+    """The rows in which one block's stems occur, and how often. `sizes` has the number of rows for each stem."""
+
+    stems: Integers
+    sizes: Rows
+    rows: NDArray[np.int32]
+    counts: NDArray[np.uint16]
+
+
 def build_text_index(videos: Sequence[VideoText]) -> TextIndex:
     tracks = [track for video in videos for track in video.tracks]
     tokenised = Tokenised(tracks)
@@ -49,7 +58,7 @@ def build_text_index(videos: Sequence[VideoText]) -> TextIndex:
         ),
     }
     arrays |= _stream_arrays(tokenised, arrays["track_offsets"], new_numbers)
-    del tokenised
+    tokenised.streams.clear()  # `tokenised` refers to itself, so deleting it would not free them at once
     terms = arrays["token_terms"][arrays["tokens"]]
     arrays |= _position_arrays(terms, len(is_stop))
     times = np.array([row for video in videos for row in video.rows]).reshape(-1, 2)
@@ -119,7 +128,7 @@ def _row_arrays(index: TextIndex, windows: Windows, terms: NDArray[np.int32], is
     run_order = np.argsort(arrays["run_firsts"], kind="stable")
     run_firsts, run_terms = arrays["run_firsts"][run_order], run_terms[run_order]
     lengths, has_words = np.zeros((len(sources), len(windows)), np.int32), np.zeros((len(sources), len(windows)), bool)
-    keys, counts = [np.zeros(0, np.int64)], [np.zeros(0, np.uint16)]
+    blocks = []
     for first, last in _blocks(arrays["track_offsets"]):
         tokens = first + np.flatnonzero(terms[first:last] >= 0)
         runs = slice(*np.searchsorted(run_firsts, (first, last)))
@@ -128,19 +137,27 @@ def _row_arrays(index: TextIndex, windows: Windows, terms: NDArray[np.int32], is
         cells = term_sources[held] * len(windows) + rows
         has_words.reshape(-1)[cells] = True
         np.add.at(lengths.reshape(-1), cells[(words < len(tokens)) & ~is_stop[held]], np.int32(1))
-        block_keys, block_counts = counted_values(arrays["term_stems"][held].astype(np.int64) << 32 | rows)
-        keys.append(block_keys.astype(np.int64, copy=False))
-        counts.append(np.minimum(block_counts, np.iinfo(np.uint16).max).astype(np.uint16))
-    all_keys = np.concatenate(keys)
-    keys.clear()
-    order = np.argsort(all_keys, kind="stable")
-    all_keys = all_keys[order]
+        keys, counts = counted_values(arrays["term_stems"][held].astype(np.int64) << 32 | rows)
+        counts16 = np.minimum(counts, np.iinfo(np.uint16).max).astype(np.uint16)
+        blocks.append(_Postings(*counted_values(keys >> 32), keys.astype(np.int32), counts16))
     return {
-        "stem_rows": all_keys.astype(np.int32),
-        "stem_counts": np.concatenate(counts)[order],
-        "stem_offsets": np.searchsorted(all_keys, np.arange(len(index.stems) + 1) << 32),
+        **_stem_arrays(blocks, len(index.stems)),
         **{f"lengths_{source}": np.maximum(lengths[n], has_words[n]) for n, source in enumerate(sources)},
     }
+
+
+def _stem_arrays(blocks: Sequence[_Postings], stems: int) -> Arrays:
+    """Joins the blocks stem by stem. A later block has later rows of a stem, so nothing needs to be sorted."""
+    sizes = np.zeros(stems, np.intp)
+    for block in blocks:
+        sizes[block.stems] += block.sizes
+    offsets = offsets_of(sizes)
+    rows, counts, filled = np.empty(offsets[-1], np.int32), np.empty(offsets[-1], np.uint16), offsets[:-1].copy()
+    for block in blocks:
+        _, places = expanded(filled[block.stems], filled[block.stems] + block.sizes)
+        rows[places], counts[places] = block.rows, block.counts
+        filled[block.stems] += block.sizes
+    return {"stem_rows": rows, "stem_counts": counts, "stem_offsets": offsets}
 
 
 def _blocks(track_offsets: Integers) -> Iterator[tuple[int, int]]:

@@ -31,15 +31,17 @@ class Trial:
         self.collection = collection
         self._labels = dict(zip(map(Span, data["video"], data["start"], data["end"]), data["label"], strict=True))
 
-    def precision(self, recipe: str, **controls: Any) -> float:
+    def precision(self, recipe: str, every: int = 1, **controls: Any) -> float:
+        """With `every` above 1, only one row in that many is an anchor."""
         chosen = replace(self.collection.recipes.get(recipe), **controls)
-        rankings = self.collection.links(self._labels, 10, chosen)
+        anchors = list(self._labels)[::every]
+        rankings = self.collection.links(anchors, 10, chosen)
         right = sum(
-            self._labels[hit.span] == label
-            for label, r in zip(self._labels.values(), rankings, strict=True)
-            for hit in r.hits
+            self._labels[hit.span] == self._labels[anchor]
+            for anchor, ranking in zip(anchors, rankings, strict=True)
+            for hit in ranking.hits
         )
-        return 10 * right / len(self._labels)
+        return 10 * right / len(anchors)
 
 
 @contextmanager

@@ -26,7 +26,9 @@ Fusion = Annotated[
 Optimiser = Annotated[
     Literal["adamw", "sgd"] | None, typer.Option("--optimiser", "--optimizer", help="adamw at first.")
 ]
-Epochs = Annotated[int | None, typer.Option(help="At most this many; 100 at first.")]
+Epochs = Annotated[
+    int | None, typer.Option(help="At most this many; 0 at first, which lets the collection's size decide.")
+]
 Hidden = Annotated[int | None, typer.Option(help="The size of the outer layers; 1000 at first.")]
 Central = Annotated[int | None, typer.Option(help="Half the embedding's size; 500 at first.")]
 Batch = Annotated[int | None, typer.Option(help="100 at first.")]

@@ -53,7 +53,7 @@ class Training:
     optimiser: Literal["adamw", "sgd"] = "adamw"
     stop_early: bool = True
     centre: bool = True
-    epochs: int = 100  # at most; held-out videos usually stop it sooner
+    epochs: int = 0  # at most, since held-out videos may stop it sooner; with 0, the number of pairs decides
     hidden: int = 1000
     central: int = 500
     batch: int = 100
@@ -64,7 +64,7 @@ class Training:
     def __post_init__(self) -> None:
         if self.fusion not in ("bidnn", "tied", "untied", "autoencoder") or self.optimiser not in ("adamw", "sgd"):
             raise CrosscutError("the fusion is bidnn, tied, untied or autoencoder, and the optimiser adamw or sgd")
-        require_between("epochs", self.epochs, 1)
+        require_between("epochs", self.epochs, 0)
         require_between("the hidden size", self.hidden, 1, 16_384)
         require_between("the central size", self.central, 1, 16_384)
         require_between("the batch size", self.batch, 1)

@@ -48,7 +48,7 @@ def check_fusion(setup: Setup) -> Measurement:
         replace(usual, fusion="autoencoder"),
     ):
         networks = [train_network(pairs, training, device, Progress())[0] for device in (setup.device, "cpu")]
-        errors.append(relative_error(*(network.to_visual(pairs.speech) for network in networks)))
+        errors.append(relative_error(*(network.to_visual(pairs.speech[:]) for network in networks)))
     return Measurement(float(np.max(errors)), 0.02)
 
 
@@ -76,7 +76,9 @@ def _eager_loop(pairs: Pairs, training: Training, device: str, resident: bool) -
     """The usual loop, and its last epoch's mean loss. `resident` moves all the data to the device first."""
     module = BiDNNModule(100, 4096, training.hidden, training.central, training.dropout).to(device)
     optimiser = torch.optim.AdamW(module.parameters(), training.rate)
-    data = TensorDataset(*(torch.from_numpy(x).to(device if resident else "cpu") for x in (pairs.speech, pairs.visual)))
+    data = TensorDataset(
+        *(torch.from_numpy(x[:]).to(device if resident else "cpu") for x in (pairs.speech, pairs.visual))
+    )
     for _ in range(training.epochs):
         batches: Iterable[tuple[torch.Tensor, ...]] = DataLoader(data, training.batch, shuffle=True)
         if resident:

@@ -201,9 +201,21 @@ def _mark_revisions_unknown(stored: dict[str, Any]) -> None:
 
 def _keep_cutting_at_pauses(stored: dict[str, Any]) -> None:
     """Format 1 always cut by the paper's rule. The model `paper` keeps it for good, and the others until an update."""
-    published = {name: record["learnt"]["settings"] for name, record in stored["models"].items()}
-    for name, settings in (*published.items(), *stored["wanted"].items()):
+    for name, settings in _every_setting(stored):
         settings["cutting"]["cut_at"] = "pause" if name == "paper" else "format1"
+
+
+def _leave_default_epochs_unset(stored: dict[str, Any]) -> None:
+    """Format 1 stored its default of 100 epochs as if the user had chosen it."""
+    for _, settings in _every_setting(stored):
+        if settings["training"]["stop_early"] and settings["training"]["epochs"] == 100:
+            settings["training"]["epochs"] = 0
+
+
+def _every_setting(stored: dict[str, Any]) -> list[tuple[str, dict[str, Any]]]:
+    """Returns the published and the wanted settings, each with its model's name."""
+    published = [(name, record["learnt"]["settings"]) for name, record in stored["models"].items()]
+    return [*published, *stored["wanted"].items()]
 
 
 # In order: the format that a step leads to, and the step, which changes the manifest's JSON in place.
@@ -212,6 +224,7 @@ _MIGRATIONS: list[tuple[int, Callable[[dict[str, Any]], None]]] = [
     (2, _rename_checksums),
     (2, _mark_revisions_unknown),
     (2, _keep_cutting_at_pauses),
+    (2, _leave_default_epochs_unset),
 ]
 
 

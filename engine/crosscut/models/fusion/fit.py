@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from crosscut.base.vectors import Rows, Vectors
+from crosscut.base.vectors import Matrix, Rows, Vectors
 from crosscut.models.fusion.translation_accuracy import TranslationAccuracy
 
 FEWEST_PAIRS = 6
@@ -15,10 +15,28 @@ FEWEST_PAIRS = 6
 class Pairs:
     """The segments that have both modalities. `times` holds each one's start and end."""
 
-    speech: Vectors
-    visual: Vectors
+    speech: Matrix
+    visual: Matrix
     videos: Rows
     times: NDArray[np.float64]
+
+
+@dataclass(frozen=True)
+class SelectedRows:
+    """A `Matrix` of some of another's rows, which are read only when they are asked for."""
+
+    matrix: Matrix
+    rows: Rows
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        return len(self.rows), self.matrix.shape[1]
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    def __getitem__(self, rows: slice | Rows) -> Vectors:
+        return self.matrix[self.rows[rows]]
 
 
 def apart(rows: Rows, videos: NDArray[np.int64], times: NDArray[np.float64]) -> Rows:

@@ -9,7 +9,7 @@ from crosscut.base.progress import Progress
 from crosscut.base.vectors import present_rows
 from crosscut.domain.settings import Training
 from crosscut.models.fusion.aligning import Segments, align
-from crosscut.models.fusion.fit import Fit, Pairs, why_untrainable
+from crosscut.models.fusion.fit import Fit, Pairs, SelectedRows, why_untrainable
 from crosscut.models.fusion.space import Space
 
 
@@ -40,11 +40,12 @@ def learn_space(
         return LearntSpace(space, None, obstacle)
     from crosscut.models.fusion.training import train_network  # torch takes seconds to import
 
-    pairs = Pairs(segments.speech[paired], segments.visual[paired], videos[paired], segments.times[paired])
+    speech, visual = SelectedRows(segments.speech, paired), SelectedRows(segments.visual, paired)
+    pairs = Pairs(speech, visual, videos[paired], segments.times[paired])
     network, fit = train_network(pairs, training, device(), progress)
     # Expansion translates by the alignment wherever there is one, so that is the accuracy to report.
     fit = replace(fit, trust=aligned.fit.trust) if aligned else fit
-    return LearntSpace(space.with_network(network, pairs.speech, pairs.visual, training.centre), fit, None)
+    return LearntSpace(space.with_network(network, speech, visual, training.centre), fit, None)
 
 
 def asks_for_papers_network(training: Training) -> bool:

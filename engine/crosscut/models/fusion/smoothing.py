@@ -9,8 +9,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from crosscut.base.vectors import Matrix, Rows, Vectors, chunks, present_rows, unit
+from crosscut.models.fusion.fit import SelectedRows
 
 VideoHashes = NDArray[np.int64]
+_Neighbours = tuple[slice | Rows, Rows, Vectors]  # some rows, each one's nearest references, and their cosines
 
 FEWEST_SEGMENTS = 200  # below these, a segment's neighbours are just the rest of the collection
 FEWEST_VIDEOS = 10
@@ -21,7 +23,8 @@ _COSINE_POWER = 4  # a neighbour's weight is its cosine to this power
 _NEIGHBOUR_WEIGHT = 2.0  # how much the neighbours' mean counts, where the row itself counts 1
 _SAMPLE = 20_000  # about this many rows are used to find the principal directions
 _EXACT_UP_TO = 20_000  # more rows than this use an approximate search, since an exact one takes quadratic time
-_EXTRA_NEIGHBOURS = 60  # extra neighbours to fetch from the graph, since some are from the row's own video
+# How many rows to fetch from the graph. If too few of them are from other videos, the next number is tried.
+_BREADTHS = (40, 160, 640)
 
 
 def video_hashes(videos: Iterable[str]) -> VideoHashes:
@@ -52,7 +55,7 @@ class Smoother:
         variances, directions = variances[::-1][:_DIMENSIONS], directions[:, ::-1][:, :_DIMENSIONS]
         discount = np.maximum(variances, 1e-4 * variances[0]) ** -_WHITENING
         basis = np.ascontiguousarray(directions * discount, np.float32)
-        return cls(basis, _projected(fused, basis)[real], owners[real])
+        return cls(basis, _projected(SelectedRows(fused, np.flatnonzero(real)), basis), owners[real])
 
     def smooth(self, fused: Matrix, owners: VideoHashes) -> Vectors:
         vectors = _projected(fused, self.basis)
@@ -60,32 +63,37 @@ class Smoother:
         for rows, nearest, cosines in search(vectors, owners):  # it is done with these rows, which can be overwritten
             weights = np.maximum(cosines, 0) ** _COSINE_POWER
             weights /= np.maximum(weights.sum(axis=1, keepdims=True), np.float32(1e-12))
-            vectors[rows] = unit(
-                vectors[rows] + _NEIGHBOUR_WEIGHT * np.einsum("ik,ikd->id", weights, self.reference[nearest])
-            )
+            means = (weights[:, None] @ self.reference[nearest])[:, 0]
+            vectors[rows] = unit(vectors[rows] + _NEIGHBOUR_WEIGHT * means)
         return vectors
 
-    def _exact_neighbours(self, vectors: Vectors, owners: VideoHashes) -> Iterator[tuple[slice, Rows, Vectors]]:
+    def _exact_neighbours(self, vectors: Vectors, owners: VideoHashes) -> Iterator[_Neighbours]:
         """Yields chunks of rows, with each row's nearest references in other videos and their cosines."""
         for rows in chunks(len(vectors), max(1, min(1024, 2**24 // len(self.reference)))):  # at most 64 MiB of cosines
             cosines = vectors[rows] @ self.reference.T
             cosines[owners[rows, None] == self.owners] = 0
             yield rows, *_top_neighbours(cosines)
 
-    def _approximate_neighbours(self, vectors: Vectors, owners: VideoHashes) -> Iterator[tuple[slice, Rows, Vectors]]:
+    def _approximate_neighbours(self, vectors: Vectors, owners: VideoHashes) -> Iterator[_Neighbours]:
         graph = hnswlib.Index("ip", self.reference.shape[1])
         graph.init_index(len(self.reference), M=12, ef_construction=60)
         for rows in chunks(len(self.reference)):
             graph.add_items(self.reference[rows], np.arange(rows.start, rows.stop))
-        for rows in chunks(len(vectors)):
-            try:
-                labels, distances = graph.knn_query(vectors[rows], _NEIGHBOURS + _EXTRA_NEIGHBOURS)
-            except RuntimeError:  # many copies of one segment can cut the graph in two
-                for part, nearest, cosines in self._exact_neighbours(vectors[rows], owners[rows]):
-                    yield slice(rows.start + part.start, rows.start + part.stop), nearest, cosines
-                continue
-            places, cosines = _top_neighbours((1 - distances) * (self.owners[labels] != owners[rows, None]))
-            yield rows, np.take_along_axis(labels.astype(np.intp), places, 1), cosines
+        for rows in chunks(len(vectors), 1024):
+            left = np.arange(rows.start, rows.stop)
+            for breadth in _BREADTHS:
+                try:
+                    labels, distances = graph.knn_query(vectors[left], breadth)
+                except RuntimeError:  # many copies of one segment can cut the graph in two
+                    break
+                foreign = self.owners[labels] != owners[left, None]
+                enough = foreign.sum(axis=1) >= _NEIGHBOURS
+                places, cosines = _top_neighbours(((1 - distances) * foreign)[enough])
+                yield left[enough], np.take_along_axis(labels[enough].astype(np.intp), places, 1), cosines
+                if not len(left := left[~enough]):
+                    break
+            for part, nearest, cosines in self._exact_neighbours(vectors[left], owners[left]):
+                yield left[part], nearest, cosines
 
 
 def _projected(fused: Matrix, basis: Vectors) -> Vectors:

@@ -73,11 +73,13 @@ class Space:
         """Makes a space centred on these vectors' means, or on zero if `centre` is False."""
         return cls(centre_of(speech) * np.float32(centre), centre_of(visual) * np.float32(centre))
 
-    def with_network(self, network: Network, speech: Vectors, visual: Vectors, centre: bool) -> "Space":
+    def with_network(self, network: Network, speech: Matrix, visual: Matrix, centre: bool) -> "Space":
         """Returns this space with a trained network. `speech` and `visual` are the pairs that it was trained on."""
-        step = max(1, len(speech) // _SAMPLE)
-        fused_centre = centre_of(network.embed(speech[::step], visual[::step])) if centre else None
-        return replace(self, network=network, fused_centre=fused_centre)
+        if not centre:
+            return replace(self, network=network, fused_centre=None)
+        sample = np.arange(0, len(speech), max(1, len(speech) // _SAMPLE))
+        fused = np.vstack([network.embed(speech[sample[part]], visual[sample[part]]) for part in chunks(len(sample))])
+        return replace(self, network=network, fused_centre=centre_of(fused))
 
     @property
     def centres(self) -> tuple[Vectors, Vectors]:

@@ -103,7 +103,7 @@ def write_features(path: Path) -> None:
     videos, starts = np.divmod(np.arange(0, VIDEOS * MINUTES * 60, 180), MINUTES * 60)
     speech = np.random.default_rng(0).standard_normal((len(starts), 8), np.float32)
     names = [f"v{video:04}" for video in videos]
-    np.savez(path, video=names, start=starts, end=starts + 180, speech=speech, visual=np.full_like(speech, np.nan))
+    np.savez(path, video=names, start=starts, end=starts + 180, speech=speech, visual=np.zeros_like(speech))
 
 
 def crosscut_of(checkout: Path) -> list[str]:

@@ -33,7 +33,7 @@ _MIN_GAIN = 0.001  # the relative fall in the held-out loss that counts as a gai
 _NO_RETRAINING_FROM = 30_000
 # These two limit a training whose number of epochs the user has not set.
 _MOST_EPOCHS = 100
-_ENOUGH_PAIRS = 300_000  # it ends with the epoch in which it has seen this many, counting repeats
+_ENOUGH_PAIRS = 900_000  # it ends with the epoch in which it has seen this many, counting repeats
 
 
 class _Inputs:

@@ -25,15 +25,22 @@ lint: setup
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-# FEATURES is a features file with labels, and VIDEOS a folder of MP4 files with speech. See docs/speed.md.
-# They default to the outside data that the tests use.
+# FEATURES is a features file with labels, VIDEOS a folder of MP4 files with speech, and TRANSCRIPTS a folder of .vtt
+# files. They default to the outside data that the tests use. WORK keeps the large collections. See docs/speed.md.
 CROSSCUT_TEST_DATA ?= ../shared
 FEATURES ?= $(CROSSCUT_TEST_DATA)/paired/youcook2.npz
 VIDEOS ?= $(CROSSCUT_TEST_DATA)/videos
+TRANSCRIPTS ?= $(CROSSCUT_TEST_DATA)/speech/interviews
+WORK ?= build/bench
 
 bench: setup
-	@test -f "$(FEATURES)" -a -d "$(VIDEOS)" || { echo "usage: make bench FEATURES=FILE.npz VIDEOS=FOLDER" >&2; exit 2; }
-	$(BIN)/python benchmarks/scale.py "$(FEATURES)"
+	@test -f "$(FEATURES)" -a -d "$(VIDEOS)" -a -d "$(TRANSCRIPTS)" || \
+		{ echo "usage: make bench FEATURES=FILE.npz VIDEOS=FOLDER TRANSCRIPTS=FOLDER" >&2; exit 2; }
+	$(BIN)/python benchmarks/scale.py "$(FEATURES)" --work "$(WORK)"
+	$(BIN)/python benchmarks/commands.py "$(FEATURES)" --work "$(WORK)"
+	$(BIN)/python benchmarks/training.py "$(FEATURES)"
+	$(BIN)/python benchmarks/keywords.py "$(TRANSCRIPTS)"
+	$(BIN)/python benchmarks/judgments.py
 	$(BIN)/python benchmarks/keypress.py "$(FEATURES)"
 	$(BIN)/python benchmarks/ingest.py "$(VIDEOS)"
 	$(BIN)/python benchmarks/long_video.py

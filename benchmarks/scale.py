@@ -1,181 +1,212 @@
-"""Crosscut at the size of the paper's collection, on synthetic vectors. Each figure stands beside its baseline.
+"""Ranking at the size of the paper's collection, with its frames. Each figure stands beside its baseline.
 
-Training is held to one epoch, so that sizes are compared on equal work. That also makes a full rebuild cheap,
-and so the comparison of adding videos with it strict.
+The collection is synthetic, as archive.py describes. Its frames take 10 GB of memory in the part `search`, whose
+baseline holds them as float32.
 """
 
 import argparse
 import compileall
-import shutil
+import copy
+import os
 import statistics
 import subprocess
 import sys
 import tempfile
 import time
+from collections.abc import Callable, Iterable, Sequence
+from functools import partial
 from importlib.util import find_spec
 from itertools import islice
 from pathlib import Path
 
-import hnswlib
 import numpy as np
 
-from crosscut import Collection, Progress, Recipe
-from crosscut.base.vectors import best_first
-from crosscut.index.ann import AnnBuilder, AnnSearcher
-from measuring import Cost, cost_of, crosscut, heading, row, seconds_of
-from synthetic import PAPER_SEGMENTS, features
-from terminal import explorer, keypresses
+from archive import SMALL, Archives, Frames, parsed, real_rows
+from crosscut import Collection, Recipe
+from crosscut.base.packed import PackedMatrix
+from crosscut.base.vectors import best_first, chunks
+from crosscut.domain.hits import Ranking
+from crosscut.index.model import IndexedModel
+from crosscut.ranking.ranker import Ranker
+from measuring import cost_of, crosscut, heading, row, seconds_of
+from terminal import explorer, keypresses, other_keys
 from tiny_videos import LIGHT_MODELS, write_videos
 
-SMALL = 3000
-_ANCHORS = 200
+_QUERIES = 40
+_ANCHORS = 100
+_LINKED = 4000  # anchors of `link --all` that are timed
 _FILES = 2000
+_RECIPES = {
+    "the default": Recipe(cross_encoder="off"),
+    "speech alone": Recipe(weights={"speech": 1}),
+    "pictures alone": Recipe(weights={"visual": 1}),
+}
+
+
+def recall(rankings: Iterable[Ranking], exact: Iterable[Ranking]) -> float:
+    pairs = ([{hit.span for hit in one.hits} for one in pair] for pair in zip(rankings, exact, strict=True))
+    return statistics.fmean(len(found & wanted) / len(wanted) for found, wanted in pairs)
+
+
+def timed(rank: Callable[[object], Ranking], queries: Sequence[object]) -> tuple[float, list[Ranking]]:
+    """Returns the median time in milliseconds, and the rankings."""
+    rankings = list[Ranking]()
+    times = [seconds_of(lambda query=query: rankings.append(rank(query))) for query in queries]
+    return 1000 * statistics.median(times), rankings
+
+
+def in_float32(collection: Collection, frames: Frames | None = None) -> Ranker:
+    """The collection's ranker over float32 vectors in memory, which NumPy scans with one product, on every core.
+
+    With `frames`, it has a search's vectors as they were before they were packed. Otherwise it has an anchor's.
+    """
+    model = IndexedModel(collection.folder, collection.models.get().record)
+    shard = model.shards[0] = copy.copy(model.shards[0])
+    plain = {}
+    for name, matrix in shard.matrices.items():
+        if (name in ("speech", "visual", "frames")) if frames else name != "frames":
+            plain[name] = np.empty(matrix.shape, np.float32)
+            for part in () if frames else chunks(len(matrix)):
+                plain[name][part] = matrix[part]
+    for name in model.names if frames else ():
+        video, rows = model.video(name), model.rows_of(name)
+        plain["speech"][rows], plain["visual"][rows] = model.space.centre(*video.pool(video.cut(None), None))
+        first = model.frame_ranges[0][rows.start]
+        own = model.space.centre_visual(frames.of(video))
+        plain["frames"][first : first + len(own)] = own
+    shard.matrices = shard.matrices | {name: PackedMatrix(values) for name, values in plain.items()}
+    arrays = {shard.matrices[name]: values for name, values in plain.items()}
+    model.scan = lambda matrix, vectors: np.array([arrays[matrix] @ vector for vector in vectors]).T
+    return Ranker(model, collection.models.sources, collection.registry)
 
 
 class Bench:
-    def __init__(self, real: Path, segments: int, work: Path) -> None:
-        self.real, self.segments, self.work = real, segments, work
-        self.imports: dict[int, Cost] = {}
+    def __init__(self, archives: Archives, segments: int) -> None:
+        self.archives, self.segments = archives, segments
 
-    def collection(self, segments: int) -> Path:
-        if not (folder := self.work / str(segments)).exists():
-            np.savez(file := self.work / "features.npz", **features(self.real, segments))
-            self.imports[segments] = cost_of(crosscut("import", "features", file, "--epochs", 1, "-c", folder))
-            file.unlink()
-        return folder
+    @property
+    def folder(self) -> Path:
+        return self.archives.of_size(self.segments)
 
-    def growth(self) -> None:
-        """`import features`, `train` and adding videos."""
-        sizes = (self.segments, self.segments // 10)
-        for size in sizes:
-            shutil.rmtree(self.work / str(size), ignore_errors=True)
-            self.collection(size)
-        trainings = [cost_of(crosscut("train", "-c", self.collection(size))) for size in sizes]
-        for name, (large, small) in {"import features": map(self.imports.get, sizes), "train": trainings}.items():
-            row(f"`{name}`, time", large.seconds, small.seconds, "s", "the same on a tenth")
-            row(f"`{name}`, peak memory", large.megabytes, small.megabytes, "MB", "the same on a tenth")
-        np.savez(file := self.work / "more.npz", **features(self.real, 207, seed=1, prefix="more"))
-        adding = cost_of(crosscut("import", "features", file, "-c", self.collection(self.segments)))
-        row("adding 10 videos", adding.seconds, trainings[0].seconds, "s", "a full rebuild")
+    def search(self) -> None:
+        """Each text is encoded beforehand, since that costs the same at any size."""
+        with Collection(self.folder) as collection:
+            ranker, texts = collection.models.ranker(), self.archives.texts(2 * _QUERIES)
+            for text in texts[_QUERIES:]:
+                ranker.rank(text, _RECIPES["the default"], 100)
+            texts = texts[:_QUERIES]
+            encoding = timed(lambda text: ranker.rank(text, Recipe(videos="v00000", cross_encoder="off"), 1), texts)[0]
+            quick, scanned = {}, {}
+            for name, recipe in _RECIPES.items():
+                quick[name] = timed(lambda text, recipe=recipe: ranker.rank(text, recipe, 100), texts)
+                scanned[name] = timed(lambda text, recipe=recipe: ranker.rank(text, recipe, 100, exact=True), texts)
+            plain = in_float32(collection, Frames(real_rows(self.archives.real_file)))
+            for name, recipe in _RECIPES.items():
+                theirs, exact = timed(lambda text, recipe=recipe: plain.rank(text, recipe, 100, exact=True), texts)
+                for way, (ours, rankings) in {"top 100": quick[name], "exact top 100": scanned[name]}.items():
+                    measure = f"{way} for a text, {name}, at recall {recall(rankings, exact):.3f}"
+                    row(measure, ours, theirs, "ms", "a scan in float32")
+            row("encoding a new text", encoding, quick["the default"][0], "ms", "its top 100")
 
-    def unchanged(self) -> None:
-        """An ingest with nothing new. With an empty cache it knows nothing of the last one, and plans every file."""
-        videos, folder = self.work / "tiny-videos", self.work / "tiny"
-        if not videos.exists():
-            write_videos(videos, _FILES)
-        with Collection(folder) as collection:
-            collection.ingest(videos, **LIGHT_MODELS)
-        command = crosscut("ingest", videos, "-c", folder)
-        ours = statistics.median(cost_of(command).processor_seconds for _ in range(3))
-        with tempfile.TemporaryDirectory() as empty:
-            in_full = cost_of(["env", f"HF_ASSETS_CACHE={empty}", *command]).processor_seconds
-        row(f"`ingest` with nothing new, {_FILES:,} files, CPU time", ours, in_full, "s", "planning every file")
+    def anchors(self) -> None:
+        with Collection(self.folder) as collection:
+            ranker, plain = collection.models.ranker(), in_float32(collection)
+            rows = np.random.default_rng(1).choice(len(ranker.model), 3 * _ANCHORS, replace=False)
+            spans = list(map(ranker.model.span, rows))
+            theirs, exact = timed(lambda span: plain.rank(span, Recipe(), 100, exact=True), spans[:_ANCHORS])
+            timed(lambda span: ranker.rank(span, Recipe(), 100), spans[_ANCHORS:])
+            ours, rankings = timed(lambda span: ranker.rank(span, Recipe(), 100), spans[:_ANCHORS])
+            measure = f"top 100 for an anchor, at recall {recall(rankings, exact):.3f}"
+            row(measure, ours, theirs, "ms", "a scan in float32")
+            wide = np.random.default_rng(0).random((len(ranker.model), 1000), np.float32)
+            bare = seconds_of(lambda: best_first(wide @ wide[0], 100), 21)
+            row(measure, ours, 1000 * bare, "ms", "one NumPy product with 1,000 numbers a segment")
+            ours, rankings = timed(lambda span: ranker.rank(span, Recipe(), 100, exact=True), spans[:30])
+            measure = f"exact top 100 for an anchor, at recall {recall(rankings, exact[:30]):.3f}"
+            row(measure, ours, theirs, "ms", "a scan in float32")
+
+    def size(self) -> None:
+        """The baseline is worked out from the matrices' shapes. It needs no graph of the frames."""
+        model = Collection(self.folder).models.get()
+        sizes = {Path(name).stem: checksum.size for name, checksum in model.record.checksums.items()}
+        plain = {name: 4 * int(np.prod(matrix.shape)) for name, matrix in model.shards[0].matrices.items()}
+        ours, theirs = sum(one.size for one in model.record.checksums.values()), sum(plain.values())
+        theirs += ours - sum(sizes.get(name, 0) for name in (*plain, "frame_links"))
+        row("a model on disk, with frames", ours / 1e6, theirs / 1e6, "MB", "the same in float32")
 
     def everything(self) -> None:
-        """`link --all`, stopped after its first anchors and scaled to all of them."""
-        costs = []
-        for size in (self.segments, self.segments // 10):
-            command, began = crosscut("link", "--all", "--json", "-c", self.collection(size)), time.perf_counter()
-            with subprocess.Popen(command, stdout=subprocess.PIPE) as process:
-                times = [time.perf_counter() - began for _ in islice(process.stdout, 1, 3002)]
-                status = Path(f"/proc/{process.pid}/status").read_text()
+        """`link --all` is stopped after its first anchors, and its time is scaled to all of them."""
+
+        def seconds(**environment: str) -> float:
+            command, began = crosscut("link", "--all", "--json", "-c", self.folder), time.perf_counter()
+            with subprocess.Popen(command, stdout=subprocess.PIPE, env=os.environ | environment) as process:
+                times = [time.perf_counter() - began for _ in islice(process.stdout, 1, _LINKED + 2)]
                 process.kill()
-            memory = int(status.split("RssAnon:")[1].split()[0]) / 1024
-            costs.append(Cost(times[0] + (times[-1] - times[0]) * size / (len(times) - 1), memory))
-        row("`link --all`, time, from its first 3,000 anchors", *(c.seconds for c in costs), "s", "the same on a tenth")
-        row("`link --all`, memory, mapped files aside", *(c.megabytes for c in costs), "MB", "the same on a tenth")
+            return times[0] + (times[-1] - times[0]) * self.segments / (len(times) - 1)
 
-    def query(self) -> None:
-        ranker = Collection(self.collection(self.segments)).models.ranker()
-        model = ranker.model
-        rows = np.random.default_rng(0).choice(len(model), _ANCHORS, replace=False)
-        spans, found = list(map(model.span, rows)), []
-        for span in spans[:100]:
-            quick, exact = ({hit.span for hit in ranker.rank(span, Recipe(), 100, exact=e).hits} for e in (False, True))
-            found.append(len(quick & exact) / len(exact))
-        fused = model.take("fused", np.arange(len(model)))
-        scan = statistics.median(seconds_of(lambda row=row: best_first(fused @ fused[row], 100)) for row in rows[:30])
-        ours = statistics.median(seconds_of(lambda span=span: ranker.rank(span, Recipe(), 100)) for span in spans[100:])
-        measure = f"top 100 for an anchor, at recall {statistics.fmean(found):.3f}"
-        row(measure, 1000 * ours, 1000 * scan, "ms", "a NumPy scan of the 1,000-d embeddings")
-        whole = statistics.median(seconds_of(lambda s=s: ranker.rank(s, Recipe(), 100, exact=True)) for s in spans[:30])
-        row(measure, 1000 * ours, 1000 * whole, "ms", "a NumPy scan for the same score")
-
-    def index(self) -> None:
-        model = Collection(self.collection(self.segments)).models.get()
-        fused, plain = model.take("fused", np.arange(len(model))), hnswlib.Index("ip", 1000)
-        plain.init_index(len(fused), 16, 100)
-        theirs = seconds_of(lambda: plain.add_items(fused))
-        plain.save_index(str(file := self.work / "plain.hnsw"))
-        queries = fused[:: len(fused) // 100]
-        exact = [set(best_first(fused @ query, 100)) for query in queries]
-        for breadth in (100, 150, 200, 300, 500, 1000):
-            plain.set_ef(breadth)
-            found = [
-                len(best & set(labels)) for best, labels in zip(exact, plain.knn_query(queries, 100)[0], strict=True)
-            ]
-            if statistics.fmean(found) >= 98:
-                break
-        baseline = f"hnswlib on the 1,000-d embeddings (recall {statistics.fmean(found) / 100:.3f} at ef {breadth})"
-        row("index, build", seconds_of(lambda: AnnBuilder.empty(model).extend(Progress())), theirs, "s", baseline)
-        size = sum(
-            checksum.size for name, checksum in model.record.checksums.items() if name.startswith(model.record.index)
-        )
-        row("index, size", size / 1e6, file.stat().st_size / 1e6, "MB", "the same")
-        loading = seconds_of(lambda: hnswlib.Index("ip", 1000).load_index(str(file)), 3)
-        row("index, load", 1000 * seconds_of(lambda: AnnSearcher(model), 3), 1000 * loading, "ms", "the same")
-        file.unlink()
+        measure = f"`link --all`, from its first {_LINKED:,} anchors"
+        row(measure, seconds(), seconds(OMP_NUM_THREADS="1"), "s", "one anchor at a time")
 
     def start(self) -> None:
         for package in ("crosscut", "crosscut_cli", "crosscut_tui"):  # as installing does, and has done for NumPy
             compileall.compile_dir(Path(find_spec(package).origin).parent, quiet=1)
 
-        def median(command: list[str]) -> float:
-            return seconds_of(lambda: subprocess.run(command, stdout=subprocess.DEVNULL, check=True), 9)
+        def median(commands: list[list[str]]) -> float:
+            """The first is not counted, since it may have to load the encoders."""
+            runs = [seconds_of(partial(subprocess.run, one, capture_output=True, check=True)) for one in commands]
+            return statistics.median(runs[1:])
 
         def first_screen(folder: Path) -> float:
             with explorer(folder) as terminal:
                 return terminal.first_screen
 
-        folders, numpy = map(self.collection, (self.segments, SMALL)), median([sys.executable, "-c", "import numpy"])
-        large, small = (
-            (median(crosscut("link", "v00007", 0, 37.5, "-c", one)), statistics.median(map(first_screen, [one] * 5)))
-            for one in folders
-        )
-        for name, ours, theirs in zip(
-            ("whole `crosscut link`", "explorer's first ranked screen"), large, small, strict=True
-        ):
-            row(name, ours, theirs, "s", f"the same on {SMALL:,} segments")
-            row(name, ours, numpy, "s", '`python -c "import numpy"`')
+        numpy = median([[sys.executable, "-c", "import numpy"]] * 8)
+        link = median([crosscut("link", "v00007", 0, 37.5, "-c", self.folder)] * 8)
+        row("whole `crosscut link`", link, numpy, "s", '`python -c "import numpy"`')
+        search = median([crosscut("search", text, "-c", self.folder) for text in self.archives.texts(8, seed=2)])
+        row("whole `crosscut search`, after the first", search, link, "s", "`crosscut link`")
+        screens = []
+        for size in (self.segments, SMALL):
+            with self.archives.copy(size) as folder:
+                screens.append(statistics.median(map(first_screen, [folder] * 5)))
+        row("explorer's first ranked screen", *screens, "s", f"the same on {SMALL:,} segments")
 
     def keys(self) -> None:
         results = []
-        for folder in map(self.collection, (self.segments, SMALL)):
-            with explorer(folder) as terminal:
-                results.append((keypresses(terminal), terminal.megabytes()))
+        for size in (self.segments, SMALL):
+            with self.archives.copy(size) as folder, explorer(folder) as terminal:
+                timings = keypresses(terminal) | other_keys(terminal, self.archives.texts(3, seed=3))
+                results.append((timings, terminal.megabytes()))
         (large, memory), (small, small_memory) = results
         baseline = f"the same on {SMALL:,} segments"
         for key in large:
-            row(f"keypress to paint, p95: {key}", large[key].paint, small[key].paint, "ms", baseline)
+            row(f"key to paint, p95: {key}", large[key].paint, small[key].paint, "ms", baseline)
         row("explorer's memory, mapped files aside", memory, small_memory, "MB", baseline)
 
+    def unchanged(self) -> None:
+        """An ingest with nothing new. With an empty cache it knows nothing of the last one, and plans every file."""
+        videos, folder = self.archives.work / "tiny-videos", self.archives.work / "tiny"
+        if not videos.exists():
+            write_videos(videos, _FILES)
+        with Collection(folder) as collection:
+            collection.ingest(videos, **LIGHT_MODELS)
+        command = crosscut("ingest", videos, "-c", folder)
+        ours = statistics.median(cost_of(command).seconds for _ in range(3))
+        with tempfile.TemporaryDirectory() as empty:
+            in_full = cost_of(["env", f"HF_ASSETS_CACHE={empty}", *command]).seconds
+        row(f"`ingest` with nothing new, {_FILES:,} files", ours, in_full, "s", "planning every file")
 
-PARTS = ("growth", "unchanged", "everything", "query", "index", "start", "keys")
+
+PARTS = ("search", "anchors", "size", "everything", "start", "keys", "unchanged")
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("real", type=Path, help="a features file with labels, which the synthetic segments resemble")
-    parser.add_argument("--segments", type=int, default=PAPER_SEGMENTS)
     parser.add_argument("--part", choices=PARTS, action="append", help="all of them by default")
-    parser.add_argument("--work", type=Path, help="a folder that keeps the collections for the next run")
-    options = parser.parse_args()
-    with tempfile.TemporaryDirectory() as scratch:
-        bench = Bench(options.real, options.segments, options.work or Path(scratch))
-        bench.work.mkdir(exist_ok=True)
+    with parsed(parser) as (options, archives):
         heading()
         for part in options.part or PARTS:
-            getattr(bench, part)()
+            getattr(Bench(archives, options.segments), part)()
 
 
 if __name__ == "__main__":

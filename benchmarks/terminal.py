@@ -199,6 +199,42 @@ def keypresses(terminal: Terminal, moves: int = 20, anchors: int = 30) -> dict[s
     return results | {"weight change": terminal.press(list("lllhhh" * 5))}
 
 
+def other_keys(terminal: Terminal, searches: list[str]) -> dict[str, Timing]:
+    """The keys that may need a scan or a model. It goes on from `keypresses`, with the what-if pane open."""
+    escape = "\x1b[27u"  # as a terminal sends it when it cannot be the start of another key
+
+    def alone(key: str, then: str = "", times: int = 3) -> Timing:
+        """The slowest of a few presses. The keys in `then` undo each, and are not timed."""
+        timings = []
+        for _ in range(times):
+            timings.append(terminal.press([key], quiet=0.6))
+            if then:
+                terminal.press([then], quiet=0.5)
+        return max(timings, key=lambda timing: timing.paint)
+
+    terminal.press(["l", "w"], quiet=1)
+    results = {"new anchor, with other weights": alone("J"), "back to the baseline": alone("R", times=1)}
+    for name, key in {"hide a modality": "M", "one target a video": "I", "both lists": "|", "grid": "#"}.items():
+        results[name] = alone(key, times=6 if key == "M" else 2)
+    results["more like this"] = alone("+", times=2)
+    results["follow a target"] = alone("\r", "\x7f")
+    for name, key in {"videos": "V", "recipes": "r", "history": "H", "bins": "L"}.items():
+        results[f"open the {name}"] = alone(key, escape, 2)
+    results["list all segments"] = alone("A", times=1)
+    terminal.press(["f"], quiet=0.5)
+    results["filter the anchors"] = max((terminal.press([key]) for key in "onion\r"), key=lambda timing: timing.paint)
+    typed = []
+    for text in searches:
+        terminal.press(["/"], quiet=0.5)
+        typed.append(terminal.press([*text[:24], "\r"], quiet=0.05))
+        terminal.wait(15 if len(typed) == 1 else 2)  # the models are loading
+    results["type a search"] = max(typed, key=lambda timing: timing.paint)
+    terminal.press(["w"], quiet=1)
+    results["weight change, in a search"] = terminal.press(list("lllhhh" * 2))
+    terminal.press(["w"], quiet=1)
+    return results | {"search by shots": alone("B", times=2)}
+
+
 def quick_moves(terminal: Terminal, interval: float) -> tuple[float, bool]:
     """Returns the seconds from the last of 30 moves to the final screen, and whether a slow move leads to the same.
 

@@ -9,7 +9,7 @@ from crosscut.ranking.channels.keywords import Keywords
 from crosscut_tui.panes.bars import written
 from crosscut_tui.state.settings import Settings
 from crosscut_tui.state.sweep import sweep
-from material import topic_of
+from material import ranker_with, topic_of
 
 
 def judge_by_topic(collection):
@@ -160,3 +160,30 @@ async def test_a_preview_is_never_measured_as_if_it_were_the_recipe(explore, top
         await user.pilot.press("backspace")
         assert (user.session.location, user.targets, user.session.provisional) == (search, targets, False)
         loaded.set()
+
+
+async def test_no_key_waits_for_a_scan_of_a_large_collection(topics, explore, monkeypatch):
+    monkeypatch.setattr("crosscut.ranking.scope._QUICK_ROWS", 100)
+    model, threads, may_scan = topics.models.get(), set(), threading.Event()
+    monkeypatch.setattr(topics.models, "_rankers", {"default": ranker_with(topics, 20)})
+
+    def scan(matrix, vectors):
+        threads.add(threading.current_thread())
+        assert may_scan.wait(60)
+        return matrix.dot(vectors)
+
+    model.scan = scan
+    may_scan.set()
+    async with explore(topics) as user:
+        await user.set(visual=5)
+        may_scan.clear()
+        user.session.step(1)
+        user.app.screen.update()
+        await user.until(lambda: "scanning every segment" in user.screen)
+        usual = topics.link(user.session.anchor, 5, wait=False)
+        assert user.targets[:5] == [hit.span for hit in usual.hits] and "not measured" in user.screen
+        may_scan.set()
+        await user.settle()
+        full = topics.link(user.session.anchor, user.session.depth, user.session.recipe)
+        assert full.weights["visual"] == 5 and user.targets == [hit.span for hit in full.hits]
+        assert not user.session.provisional and threads and threading.main_thread() not in threads

@@ -43,8 +43,8 @@ from crosscut_tui.updaters.keeping import Keeper
 from crosscut_tui.updaters.measures import MeasuresTracker
 from crosscut_tui.updaters.place import PlaceSaver
 from crosscut_tui.updaters.prefetch import ScorePrefetcher
+from crosscut_tui.updaters.ranking import RankingLoader
 from crosscut_tui.updaters.repeats import RepeatsLoader
-from crosscut_tui.updaters.search import SearchLoader
 from crosscut_tui.updaters.sweep import SweepLoader
 from crosscut_tui.updaters.training import TrainingWatcher
 
@@ -90,7 +90,7 @@ class MainScreen(BaseScreen):
         self._evidence = EvidenceLoader(session, self, panes)
         self._repeats = RepeatsLoader(session, self)
         self._sweep = SweepLoader(session, self.background, panes)
-        self._search = SearchLoader(session, self)
+        self._loader = RankingLoader(session, self)
         self._prefetcher = ScorePrefetcher(session, self.background)
         self._measures = MeasuresTracker(session, self, panes.top_bar, panes.anchors)
         self._training = TrainingWatcher(session, self, panes.bottom_bar, place.training_seen)
@@ -102,11 +102,11 @@ class MainScreen(BaseScreen):
         self._labelled_for: object = None
 
         tuning_actions = tuning.TuningActions(session, self, panes, self._training, self._history)
-        judging_actions = judging.JudgingActions(session, self, panes, self._measures, self._search, self._history)
+        judging_actions = judging.JudgingActions(session, self, panes, self._measures, self._loader, self._history)
         self._actions = {
             "Judge": judging_actions,
             "Settle": verdicts.VerdictActions(session, self, panes.bottom_bar, judging_actions, self._history),
-            "Grid": grid.GridActions(session, self, panes, judging_actions, self._search),
+            "Grid": grid.GridActions(session, self, panes, judging_actions, self._loader),
             "Move": navigation.NavigationActions(session, self, panes, tuning_actions.type_control, self._keeper),
             "Search": searching.SearchActions(session, self, panes, self._measures),
             "Rank": tuning_actions,
@@ -161,7 +161,7 @@ class MainScreen(BaseScreen):
     def before_action(self) -> None:
         super().before_action()
         if self._panes.focused is not self._panes.what_if:  # Nothing is graded there, so the list is free to change.
-            self._search.note_keypress()
+            self._loader.note_keypress()
         self._panes.bottom_bar.message = ""
 
     def show_error(self, error: Exception) -> None:
@@ -177,7 +177,7 @@ class MainScreen(BaseScreen):
         session, panes = self._session, self._panes
         self._corrections.update()
         self._expansion.update()
-        self._search.update()
+        self._loader.update()
         if panes.what_if_is_open:
             self._prefetcher.update()
         self._sweep.update()

@@ -11,6 +11,7 @@ Rows = NDArray[np.intp]
 Mask = NDArray[np.bool_]
 
 _CHUNK = 4096
+_SKIP = 12
 # Scores this close are a tie. Two copies of a vector can score differently in the last digit, because the order of a
 # matrix product's additions depends on the processor and on where in the matrix the row lies.
 TIE = 1.5e-6
@@ -75,6 +76,15 @@ def distances_from(centre: Vectors, along: Vectors) -> Vectors:
     return distances
 
 
+def above_mean(products: Vectors, centre: Vectors) -> Vectors:
+    """Returns a vector's product with some rows as their encoder gave them, less its product with their centre.
+
+    Rows are stored centred and of unit length, which ranks worse for text. Multiplying by each row's original distance
+    from the centre undoes that. `products` has two columns: a stored row's with the vector, and with the centre.
+    """
+    return distances_from(centre, products[:, 1]) * products[:, 0]
+
+
 def range_max(values: Vectors, first: Rows, last: Rows) -> Vectors:
     """Returns the maximum of `values[first[i]:last[i]]` for each `i`, ignoring NaN. An empty range gives NaN."""
     # reduceat also reduces the gaps between the ranges, which `[::2]` drops. The extra NaN lets a range reach the end.
@@ -115,6 +125,16 @@ def best_first(scores: Vectors, count: int) -> Rows:
         tie_groups = np.concatenate([[0], np.cumsum(~tied)])
         order = order[np.lexsort((order, tie_groups))]
     return order[:count]
+
+
+def highest(scores: Vectors, count: int, above: float = -np.inf) -> Rows:
+    """Returns the positions of the `count` highest scores in any order, but of none that is not `above` a bound."""
+    if len(scores) > _SKIP**2 * count:
+        # A sample gives a bound that enough scores pass, so that only those have to be compared with each other.
+        floor = np.partition(scores[::_SKIP], -count)[-count]
+        above = max(above, np.nextafter(floor, -np.inf))
+    positions = np.flatnonzero(scores > above)
+    return positions[np.argpartition(scores[positions], -count)[-count:]] if len(positions) > count else positions
 
 
 def earliest_best(scores: Vectors) -> int:

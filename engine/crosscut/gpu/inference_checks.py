@@ -9,6 +9,7 @@ from pathlib import Path
 import numpy as np
 import torch
 
+from crosscut.base.packed import PackedMatrix, pack
 from crosscut.base.progress import Progress
 from crosscut.base.vectors import Vectors, best_first, chunks, unit
 from crosscut.gpu import inputs, random_models
@@ -20,12 +21,12 @@ _HALF_PRECISION = 0.05  # the error that float16 is allowed, as `relative_error`
 
 
 def check_scan(setup: Setup) -> Measurement:
-    matrix = np.random.default_rng(0).random((2000 if setup.small else 307_403, 1000), np.float32)
-    matrix -= 0.5
-    scan = DeviceScan(setup.device)
-    ours, theirs = (np.stack([way(matrix, query) for query in matrix[:4]]) for way in (scan, np.matmul))
-    _, seconds = timed(lambda: best_first(scan(matrix, matrix[0]), 100), 21)
-    _, cpu_seconds = timed(lambda: best_first(matrix @ matrix[0], 100), 21)
+    random, rows = np.random.default_rng(0), 2000 if setup.small else 307_403
+    parts = (random.random((part.stop - part.start, 1000), np.float32) - np.float32(0.5) for part in chunks(rows))
+    matrix, scan = PackedMatrix(np.concatenate([pack(part, 16) for part in parts])), DeviceScan(setup.device)
+    ours, theirs = (way(matrix, matrix[:4]).T for way in (scan, PackedMatrix.dot))
+    _, seconds = timed(lambda: best_first(scan(matrix, matrix[:1])[:, 0], 100), 21)
+    _, cpu_seconds = timed(lambda: best_first(matrix.dot(matrix[:1])[:, 0], 100), 21)
     return Measurement(relative_error(ours, theirs), 1e-4, (Speed(1 / seconds, 1 / cpu_seconds, "queries", "NumPy"),))
 
 

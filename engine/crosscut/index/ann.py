@@ -16,7 +16,7 @@ from safetensors.numpy import load, save
 
 from crosscut.base.progress import Progress
 from crosscut.base.vectors import Rows, Vectors, chunks
-from crosscut.index.graph import Graph
+from crosscut.index.graph import LINKED_BY, Graph, Score
 from crosscut.index.hnsw_files import load_hnsw, save_hnsw
 from crosscut.index.model import INDEX_PREFIX, IndexedModel
 from crosscut.index.projection import Projection
@@ -38,14 +38,14 @@ class AnnBuilder:
     def load(cls, model: IndexedModel) -> "AnnBuilder":
         """hnswlib trusts its file, so the file is checked first."""
         name, projection = model.record.index, _projection(model)
-        graph = hnswlib.Index("ip", projection.width)
+        graph = hnswlib.Index(LINKED_BY, projection.width)
         load_hnsw(graph, model.checked(f"{name}.hnsw"))
         return cls(model, projection, graph)
 
     @classmethod
     def empty(cls, model: IndexedModel) -> "AnnBuilder":
         projection = Projection.learn(model)
-        graph = hnswlib.Index("ip", projection.width)
+        graph = hnswlib.Index(LINKED_BY, projection.width)
         graph.init_index(len(model), _LINKS, _BUILD_BREADTH, model.learnt.settings.training.seed)
         return cls(model, projection, graph)
 
@@ -81,11 +81,29 @@ class AnnSearcher:
             self._scanned.append((stored, _projected(model, unpublished, self._projection)))
 
     def nearest(self, vectors: Embedded, count: int) -> Rows:
-        """About `count` visible rows, in the order of the table."""
-        query, visible = self._projection.of_anchor(self._model, vectors), self._model.visible_rows
-        stored, scores = self._graph.nearest(query, count * len(visible.mask) // len(self._model))
-        for rows, projected in self._scanned:
-            stored, scores = np.concatenate([stored, rows]), np.concatenate([scores, projected @ query])
+        """About `count` visible rows for an anchor, in the order of the table."""
+        query = self._projection.of_anchor(self._model, vectors)
+        found = [(rows, projected @ query) for rows, projected in self._scanned]
+        return self._best_visible([self._graph.nearest(query, self._with_hidden(count)), *found], count)
+
+    def best(self, score: Score, count: int, rivals: Vectors) -> Rows:
+        """The same by any score on which similar segments tend to agree. `walk` explains the `rivals`."""
+        visible = self._model.visible_rows
+
+        def of_stored(rows: Rows) -> Vectors:
+            scores, shown = np.full(len(rows), -np.inf, np.float32), visible.mask[rows]
+            scores[shown] = score(visible.renumbered(rows[shown]))
+            return scores
+
+        found = [(rows, of_stored(rows)) for rows, _ in self._scanned]
+        return self._best_visible([self._graph.best(of_stored, self._with_hidden(count), rivals), *found], count)
+
+    def _with_hidden(self, count: int) -> int:
+        return count * len(self._model.visible_rows.mask) // len(self._model)
+
+    def _best_visible(self, found: list[tuple[Rows, Vectors]], count: int) -> Rows:
+        """`found` has lists of stored rows, with their scores."""
+        (stored, scores), visible = map(np.concatenate, zip(*found, strict=True)), self._model.visible_rows
         stored, scores = stored[visible.mask[stored]], scores[visible.mask[stored]]
         if len(stored) > count:
             stored = stored[np.argpartition(scores, -count)[-count:]]

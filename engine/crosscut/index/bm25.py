@@ -2,13 +2,14 @@
 
 import math
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import lru_cache
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from crosscut.base.vectors import Rows, Vectors
-from crosscut.index.timed_text import Keyword, TimedText
+from crosscut.index.timed_text import POSTINGS_KEPT, Keyword, Postings, TimedText
 
 _K1, _B = 1.2, 0.75
 
@@ -35,12 +36,23 @@ class Bm25:
     def of_rows(self) -> Vectors:
         """Returns the score of each row of the model."""
         text = self._text
-        damping = text.model.cache.get(("damping", text.source), (), lambda: self._damping(text.lengths))
-        scores = np.zeros(len(damping), np.float32)
+        saturated = text.model.cache.get(("saturated counts", text.source), (), self._saturated_counts)
+        scores = np.zeros(len(text.lengths), np.float32)
         for keyword, weight in self.idf.items():
-            rows, counts = text.postings(keyword)
-            np.add.at(scores, rows, np.float32(weight / self.own_score) * counts / (counts + damping.take(rows)))
+            rows, counts = saturated(keyword)
+            np.add.at(scores, rows, np.float32(weight / self.own_score) * counts)
         return scores
+
+    def _saturated_counts(self) -> Callable[[Keyword], Postings]:
+        """That part of a keyword's scores is the same for any query. Common words recur, so the latest are kept."""
+        text, damping = self._text, self._damping(self._text.lengths)
+
+        @lru_cache(POSTINGS_KEPT)
+        def of_keyword(keyword: Keyword) -> Postings:
+            rows, counts = text.postings(keyword)
+            return Postings(rows, counts / (counts + damping.take(rows)))
+
+        return of_keyword
 
     def of_texts(self, texts: Sequence[str], video: str) -> Vectors:
         """Returns the score of each of some short texts, such as sentences, which are in the language of a video."""

@@ -3,6 +3,7 @@
 import torch
 
 from crosscut.base.devices import DeviceError, gpu_errors
+from crosscut.base.packed import PackedMatrix
 from crosscut.base.vectors import Vectors, chunks
 
 
@@ -11,17 +12,16 @@ class DeviceScan:
 
     def __init__(self, device: str) -> None:
         self._device = device
-        self._held: dict[object, tuple[Vectors, torch.Tensor]] = {}
+        self._held: dict[PackedMatrix, torch.Tensor] = {}
 
     @gpu_errors()
-    def __call__(self, matrix: Vectors, vector: Vectors) -> Vectors:
-        key = (matrix.ctypes.data, matrix.shape)  # the matrix is held too, so that its address stays its own
+    def __call__(self, matrix: PackedMatrix, vectors: Vectors) -> Vectors:
         try:
-            if key not in self._held:
+            if matrix not in self._held:
                 copy = torch.empty(matrix.shape, device=self._device)
                 for rows in chunks(len(matrix), 65_536):
                     copy[rows] = torch.tensor(matrix[rows])
-                self._held[key] = matrix, copy
-            return (self._held[key][1] @ torch.tensor(vector, device=self._device)).cpu().numpy()
+                self._held[matrix] = copy
+            return (self._held[matrix] @ torch.tensor(vectors.T, device=self._device)).cpu().numpy()
         except torch.OutOfMemoryError as error:
             raise DeviceError("the vectors do not fit in the GPU's memory: use --device cpu") from error

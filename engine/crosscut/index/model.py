@@ -4,6 +4,7 @@ import copy
 from bisect import bisect_right
 from collections.abc import Callable, Sequence, Set
 from functools import cached_property, lru_cache
+from itertools import accumulate
 from pathlib import Path
 
 import numpy as np
@@ -11,8 +12,9 @@ from numpy.typing import NDArray
 from safetensors.numpy import load
 
 from crosscut.base.errors import CrosscutError, no_such_video
+from crosscut.base.packed import PackedMatrix
 from crosscut.base.progress import Progress
-from crosscut.base.vectors import Mask, Rows, Vectors
+from crosscut.base.vectors import Mask, Rows, Vectors, above_mean, distances_from, parts_of
 from crosscut.domain.analysis import STATES, VideoEntry
 from crosscut.domain.mentions import SAID
 from crosscut.domain.segments import Segment
@@ -34,7 +36,6 @@ REFERENCE_FILE = "reference.npy"
 SUBJECTS_FILE = "subjects.safetensors"
 WORDS_FILE = "words.safetensors"
 INDEX_PREFIX = "index-"
-_ALL = slice(None)
 _FRAME_EDGES = ("first_frame", "last_frame")
 
 
@@ -56,7 +57,7 @@ class IndexedModel(Table):
         reference = mapped(self.path / REFERENCE_FILE) if REFERENCE_FILE in record.checksums else None
         self.space = Space.from_arrays(load((self.path / SPACE_FILE).read_bytes()), reference)
         self._opened = lru_cache(64)(lambda name: open_video(folder, self.whole.entry(name)))
-        self.scan: Callable[[Vectors, Vectors], Vectors] = np.matmul  # a GPU can take its place
+        self.scan: Callable[[PackedMatrix, Vectors], Vectors] = PackedMatrix.dot  # a GPU can take its place
         self.progress = Progress()  # hears of an index that has to be built before it can be read
         self.unindexed: tuple[str, ...] = ()  # the videos whose latest corrections are not in the files
         self._join([Shard.open(self.path / name, record.checksums) for name in record.shards])
@@ -172,15 +173,28 @@ class IndexedModel(Table):
         return values
 
     @cached_property
+    def first_frames(self) -> list[int]:
+        """Where each shard's keyframes start among the stored ones, and then where the last shard's end."""
+        return [0, *accumulate(len(shard.tables["keyframes"]) for shard in self.shards)]
+
+    @cached_property
     def frame_ranges(self) -> tuple[Rows, Rows]:
-        counts = [len(shard.tables["keyframes"]) for shard in self.shards]
-        offsets = self.visible_rows.of(np.repeat(np.cumsum([0, *counts[:-1]]), np.diff(self.first_rows)))
-        first, last = (self._visible_frames.renumbered(self.table[edge] + offsets) for edge in _FRAME_EDGES)
+        offsets = self.visible_rows.of(np.repeat(self.first_frames[:-1], np.diff(self.first_rows)))
+        first, last = (self.visible_frames.renumbered(self.table[edge] + offsets) for edge in _FRAME_EDGES)
         return first, last
 
     @cached_property
-    def _visible_frames(self) -> Subset:
-        return Subset(self._visible_videos.mask[self._stored_times("keyframes")["video"]])
+    def visible_frames(self) -> Subset:
+        if self._visible_videos.mask.all():  # the table of millions of keyframes need not be read
+            return Subset(np.ones(self.first_frames[-1], bool))
+        masks = np.split(self._visible_videos.mask, self._first_videos[1:-1])
+        videos = (shard.tables["keyframes"]["video"] for shard in self.shards)
+        return Subset(np.concatenate([mask[own] for mask, own in zip(masks, videos, strict=True)]))
+
+    @cached_property
+    def has_frames(self) -> bool:
+        """Imported features have none."""
+        return bool(self.visible_frames.mask.any())
 
     @cached_property
     def keyframes(self) -> NDArray[np.void]:
@@ -204,14 +218,23 @@ class IndexedModel(Table):
         return times
 
     def take(self, matrix: str, rows: Rows) -> Vectors:
-        rows = self.visible_rows.original(rows)
-        if len(self.shards) == 1:
-            return self.shards[0].matrices[matrix][rows]
-        taken = np.empty((len(rows), self.shards[0].matrices[matrix].shape[1]), np.float32)
-        for shard, first, last in zip(self.shards, self.first_rows, self.first_rows[1:], strict=False):
-            here = (first <= rows) & (rows < last)
-            taken[here] = shard.matrices[matrix][rows[here] - first]
-        return taken
+        return self._from_shards(matrix, rows, PackedMatrix.__getitem__)
+
+    def _from_shards(self, matrix: str, rows: Rows, read: Callable[[PackedMatrix, Rows], Vectors]) -> Vectors:
+        """Calls `read` with each shard's part of some visible rows, and returns the results in the order of `rows`."""
+        rows = self._visible(matrix).original(rows)
+        firsts = self.first_frames if matrix == "frames" else self.first_rows
+        if len(self.shards) == 1 or not len(rows):
+            return read(self.shards[0].matrices[matrix], rows)
+        owners = np.searchsorted(firsts, rows, "right") - 1
+        shards = np.flatnonzero(np.bincount(owners)).tolist()
+        parts = [read(self.shards[one].matrices[matrix], rows[owners == one] - firsts[one]) for one in shards]
+        results = np.empty((len(rows), parts[0].shape[1]), np.float32)
+        results[np.argsort(owners, kind="stable")] = np.concatenate(parts)
+        return results
+
+    def _visible(self, matrix: str) -> Subset:
+        return self.visible_frames if matrix == "frames" else self.visible_rows
 
     def embedded(self, rows: Rows) -> Embedded:
         speech, visual, fused, smoothed = (self.take(name, rows) for name in ("speech", "visual", "fused", "smoothed"))
@@ -222,15 +245,34 @@ class IndexedModel(Table):
         """For a pass over the whole model, which would otherwise end with all of its vectors in memory."""
         vectors = self.embedded(rows)
         for shard in self.shards:
-            shard.release_pages()
+            for matrix in shard.matrices.values():
+                matrix.release_pages()
         return vectors
 
-    def dot(self, matrix: str, vector: Vectors, rows: Rows | None = None, columns: slice = _ALL) -> Vectors:
-        """With `rows` None, a scan of them all."""
+    def dot(self, matrix: str, vector: Vectors, rows: Rows | None = None) -> Vectors:
+        """Returns each row's product with a vector. With `rows` None, all of them are scanned."""
+        return self.dots(matrix, vector[None], rows)[:, 0]
+
+    def dots(self, matrix: str, vectors: Vectors, rows: Rows | None = None) -> Vectors:
+        """The same for several vectors, with one column for each. The rows are read only once."""
         if rows is not None:
-            return self.take(matrix, rows)[:, columns] @ vector
-        products = np.concatenate([self.scan(shard.matrices[matrix][:, columns], vector) for shard in self.shards])
-        return (self._visible_frames if matrix == "frames" else self.visible_rows).of(products)
+            return self._from_shards(matrix, rows, lambda stored, own: stored.dot(vectors, own))
+        products = np.concatenate([self.scan(shard.matrices[matrix], vectors) for shard in self.shards])
+        return self._visible(matrix).of(products)
+
+    def above_mean(self, matrix: str, vector: Vectors, rows: Rows | None = None) -> Vectors:
+        """Returns a search's product with each row of `speech`, `visual` or `frames`, less that with the mean row."""
+        centre = self.space.speech_centre if matrix == "speech" else self.space.visual_centre
+        if rows is None and matrix in self._distances:
+            return self._distances[matrix] * self.dot(matrix, vector)
+        products = self.dots(matrix, np.array([vector, centre]), rows)
+        if rows is None:  # so that later scans need only one product for each row
+            self._distances[matrix] = distances_from(centre, products[:, 1])
+        return above_mean(products, centre)
+
+    @cached_property
+    def _distances(self) -> dict[str, Vectors]:
+        return {}
 
     @property
     def text(self) -> TimedText:
@@ -262,7 +304,7 @@ class IndexedModel(Table):
     @cached_property
     def speech_half_lengths(self) -> Vectors:
         """The length of the first half of each fused vector."""
-        halves = (np.hsplit(shard.matrices["fused"], 2)[0] for shard in self.shards)
+        halves = (np.hsplit(part, 2)[0] for shard in self.shards for part in parts_of(shard.matrices["fused"]))
         lengths: Vectors = np.sqrt(np.concatenate([np.einsum("ij,ij->i", half, half) for half in halves]))
         return self.visible_rows.of(lengths)
 

@@ -41,7 +41,7 @@ class Shots(Table):
         self.has_speech, self.has_visual = (
             self.from_segments(has.astype(np.float32)) > 0 for has in (model.has_speech, model.has_visual)
         )
-        if len(model.keyframes):
+        if model.has_frames:
             self.has_visual = self._frames[0] < self._frames[1]
 
     def id(self, row: int) -> str:

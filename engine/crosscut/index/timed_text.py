@@ -21,7 +21,7 @@ from crosscut.text.words import ENGLISH, is_stop_word, spelling, stem, tokenise,
 if TYPE_CHECKING:
     from crosscut.index.model import IndexedModel
 
-_POSTINGS_KEPT = 128  # a query asks for each keyword's twice: for its idf, and for the scores
+POSTINGS_KEPT = 512  # a query asks for each keyword's twice, and anchors share their commonest words
 _UNSURE = 0.25  # what "who" counts for "WHO", in a transcript whose capitals do not tell them apart
 
 
@@ -67,7 +67,7 @@ class TimedText:
         for index, numbers, first_row in zip(model.text_indexes, model.video_numbers(), model.first_rows, strict=False):
             vocabularies = [one for one in index.vocabularies if one.source == source]
             self.shards.append(ShardText(index, vocabularies, numbers[index.arrays["track_videos"]], first_row))
-        self.postings = lru_cache(_POSTINGS_KEPT)(self._postings)
+        self.postings = lru_cache(POSTINGS_KEPT)(self._postings)
         self.frequency = lru_cache(2**16)(self._frequency)
         self.keyword = lru_cache(2**14)(self._resolve)
 

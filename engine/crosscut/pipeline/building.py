@@ -16,6 +16,7 @@ from crosscut.domain.analysis import VideoEntry
 from crosscut.domain.settings import DEFAULT_MODEL, ModelSettings
 from crosscut.index.ann import AnnBuilder, rows_in_graph, write_recent
 from crosscut.index.corrected_rows import unindexed_videos
+from crosscut.index.frame_graph import write_frame_graph
 from crosscut.index.model import INDEX_PREFIX, REFERENCE_FILE, SPACE_FILE, SUBJECTS_FILE, IndexedModel
 from crosscut.index.text_upgrade import upgraded_text_index
 from crosscut.models.encoders.names import ENGLISH, MULTILINGUAL
@@ -312,6 +313,7 @@ class _Builder:
         self._session.progress.begin("writing vectors")
         path = folder.models / record.folder / name
         write_shard(folder, path, cut, embedded, frames())
+        write_frame_graph(folder, path, self._session.progress)
         checksums = record.checksums | self._checksums(record, sorted(path.iterdir()))
         corrected = dict(record.corrected)
         for entry in (video.entry for video in cut):

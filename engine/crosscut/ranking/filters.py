@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Hashable, Iterable, Sequence
+from dataclasses import replace
 from fnmatch import fnmatchcase
 from functools import partial
 from pathlib import Path
@@ -12,7 +13,7 @@ from crosscut.base.strings import printable
 from crosscut.base.vectors import Mask
 from crosscut.base.wording import nearest_name
 from crosscut.domain.controls import LENGTHS, Control
-from crosscut.domain.recipe import DEFAULT_RECIPE
+from crosscut.domain.recipe import DEFAULT_RECIPE, Recipe
 from crosscut.ranking.scope import Scope, Sources
 
 FILTER_NAMES_NOTHING = "the filter names no video"
@@ -119,6 +120,12 @@ def filtered(scope: Scope, eligible: Mask, notes: list[str]) -> Mask:
             eligible = eligible & scope.of(allowed)
             notes += map(printable, said)
     return eligible
+
+
+def only_filters(recipe: Recipe) -> Recipe:
+    """The default recipe, with the model and the filters of this one."""
+    kept = {control.name: recipe.value(control) for one in FILTERS for control in one.controls}
+    return replace(DEFAULT_RECIPE, model=recipe.model, **kept)
 
 
 def _nearest(typed: str, choices: Iterable[str]) -> str:

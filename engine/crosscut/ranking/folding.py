@@ -16,7 +16,7 @@ _NEARLY_ALL = 0.9
 def select_folded(scorer: Scorer, batches: Iterable[Batch], k: int, notes: list[str]) -> list[Hit]:
     """Selects as usual, but passes over each target that repeats the anchor or a target that was kept before it."""
     scope, anchor = scorer.scope, scorer.query.anchor.span if scorer.query.anchor else None
-    by_keywords = [own for channel, own in scorer.channels.items() if channel.name == "keywords" and not anchor]
+    by_keywords = [scorer.of_every_row(one) for one in scorer.channels if one.name == "keywords" and not anchor]
     if not reuse_database(scope.sources.folder).exists():
         notes.insert(0, "run `crosscut reuse` to find the footage to fold")
         return select(scope.table, scope.recipe, batches, k)
@@ -26,7 +26,7 @@ def select_folded(scorer: Scorer, batches: Iterable[Batch], k: int, notes: list[
         def stays(row: int) -> bool:
             span = scope.table.span(row)
             repeated = sum(repeat.part.length for repeat in seen.repeats(span))
-            says_keywords = any(similarities.found[row] for similarities in by_keywords)
+            says_keywords = any(similarities and similarities.found[row] for similarities in by_keywords)
             if repeated > (_NEARLY_ALL * span.length if says_keywords else 0):
                 folded.append(span)
                 return False

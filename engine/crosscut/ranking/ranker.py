@@ -6,21 +6,20 @@ and select targets that do not overlap.
 
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, replace
-from functools import cached_property
 
 import numpy as np
 
-from crosscut.base.errors import CrosscutError, DamagedError
+from crosscut.base.errors import CrosscutError
 from crosscut.base.strings import counted
 from crosscut.base.vectors import Mask, best_first
 from crosscut.domain.hits import Hit, Match, Ranking
 from crosscut.domain.recipe import DEFAULT_RECIPE, Recipe
 from crosscut.domain.settings import require_between
 from crosscut.domain.spans import Span
-from crosscut.index.ann import AnnSearcher
 from crosscut.index.model import IndexedModel
 from crosscut.index.shots import Shots
-from crosscut.ranking.filters import filtered
+from crosscut.ranking.candidates import CANDIDATES, NO_ROWS, Candidates
+from crosscut.ranking.filters import filtered, only_filters
 from crosscut.ranking.matching import match_in
 from crosscut.ranking.pools import pool_model, with_their_videos
 from crosscut.ranking.queries.anchor import AnchorQuery
@@ -39,27 +38,31 @@ from crosscut.store.user_data.archiving import shot_reference
 Asked = Span | str  # an anchor's span, or the text of a search
 
 LEFT_OUT_OF_POOL = "left out spans that are not in the collection, that no channel finds or that the query excludes"
-CANDIDATES = 400  # rows that the index proposes
-_SCAN_UP_TO = 10  # times the candidates; on a smaller collection, a scan is quicker than the index
 
 
 @dataclass(frozen=True)
 class Scored:
-    """The rows in scope, with the shares of their scores and whether each can be a target."""
+    """The rows in scope, with the shares of their scores and whether each can be a target.
+
+    If they are the index's candidates, only the best `trusted` of them are used. A scan finds any further targets.
+    """
 
     scorer: Scorer
     shares: Shares
     eligible: Mask
+    trusted: int | None = None
 
-    def batches(self, size: int) -> Iterator[Batch]:
-        for batch in best_batches(self.shares, self.eligible, size):
-            yield replace(batch, strong=are_strong(self.scorer, batch.rows))
+    def batches(self) -> Iterator[Batch]:
+        """The eligible rows of the table, best first."""
+        scorer = self.scorer
+        for batch in best_batches(self.shares, self.eligible, self.trusted or scorer.query.first_batch):
+            yield Batch(scorer.scope.in_table(batch.rows), batch.shares, are_strong(scorer, batch.rows))
 
 
 class Ranker:
     def __init__(self, model: IndexedModel, sources: Sources, registry: Registry, candidates: int = CANDIDATES) -> None:
-        self.model, self.sources, self.registry, self._candidates = model, sources, registry, candidates
-        self._recent = RecentQueries()
+        self.model, self.sources, self.registry = model, sources, registry
+        self._candidates, self._recent = Candidates(model, registry, candidates), RecentQueries()
 
     def rank(
         self,
@@ -76,6 +79,8 @@ class Ranker:
 
         With a `pool`, only those spans are ranked, and all of them are kept even where they overlap.
         With `wait=False`, return at once, without any channel that would have to load a model or read many files.
+        In place of a long scan, an anchor gets the default recipe's targets, and a search of shots gets segments.
+        Any such ranking is `provisional`.
         With `exact`, scan every row even where the index could serve.
         """
         require_between("the number of targets", k, 1)
@@ -83,19 +88,22 @@ class Ranker:
         applied = self._applicable(recipe, query, pool is not None, notes)
         if pool is not None:
             scored = self._scored_pool(query, applied, pool, notes)
+        elif applied.unit == "shots" and not wait and self._shots_are_slow(query, applied):
+            segments = self.rank(asked, replace(recipe, unit="segments"), k, marks, wait=False)
+            return replace(segments, recipe=recipe, provisional=True)
         else:
             scope = Scope(self.model, self.shots() if applied.unit == "shots" else self.model, applied, self.sources)
-            proposed = None if exact else self._from_index(query, scope, notes)
-            scored = self._scored(proposed or self._scorer(query, scope, wait), notes)
+            scored = None if exact else self._from_index(query, scope, wait, notes)
+            scored = scored or self._scanned(query, scope, wait, notes)
         if scored is None:
             return Ranking(query.anchor, recipe, [], {}, tuple(notes))
-        scorer, scope = scored.scorer, scored.scorer.scope
+        scorer, scope = scored.scorer, scored.scorer.scope.only(None)
         if applied.fold_reuse:
             from crosscut.ranking.folding import select_folded
 
-            hits = select_folded(scorer, self._batches(scored), k, notes)
+            hits = select_folded(scorer, self._batches(scored, wait), k, notes)
         else:
-            hits = select(scope.table, applied, self._batches(scored), k)
+            hits = select(scope.table, applied, self._batches(scored, wait), k)
         if not (scorer.weights or scorer.provisional):
             notes.insert(0, f"no channel with a weight applies to this {'anchor' if query.anchor else 'query'}")
         if hits and not scorer.provisional and all(hit.strength == "weak" for hit in hits):
@@ -105,7 +113,7 @@ class Ranker:
         notes = query.with_own_notes(scope, notes, hits)
         if isinstance(query, SearchQuery) and pool is None:
             notes = [*unweighted_notes(query, scope, self.registry.channels.values()), *notes]
-        indexed = scope.rows is not None
+        indexed = scored.trusted is not None
         return Ranking(query.anchor, recipe, hits, scorer.weights, tuple(notes), indexed, scorer.provisional)
 
     def score_pool(self, asked: Asked, recipe: Recipe, pool: Collection[Span]) -> Scored | None:
@@ -124,6 +132,14 @@ class Ranker:
         return self.model.cache.get(
             "shots", user_data.shots.version, lambda: Shots(self.model, shot_reference(user_data))
         )
+
+    def _shots_are_slow(self, query: Query, recipe: Recipe) -> bool:
+        """Tells whether the shots of a large collection have yet to be listed, or scored for this query."""
+        scope = Scope(self.model, self.model, recipe, self.sources)
+        if not (scope.is_small or self.model.cache.has("shots", self.sources.user_data().shots.version)):
+            return True
+        scope = replace(scope, table=self.shots())
+        return not scope.is_small and self._scorer(query, scope, wait=False).provisional
 
     def _query(self, asked: Asked, recipe: Recipe, marks: Marks | None) -> Query:
         model = self.model
@@ -175,7 +191,8 @@ class Ranker:
             rows, scores = np.flatnonzero(eligible), summed(shares)
             rows = rows[best_first(scores[rows], reranker.depth(scope.recipe, len(rows)))]
             own_shares = {name: values[rows] for name, values in shares.items()}
-            if (added := reranker.rerank(Top(rows, scores[rows], own_shares, eligible, scorer, notes))) is not None:
+            top = Top(scope.in_table(rows), scores[rows], own_shares, eligible, scorer, notes)
+            if (added := reranker.rerank(top)) is not None:
                 shares[reranker.name] = np.zeros(len(scores), np.float32)
                 shares[reranker.name][rows] = np.nan_to_num(added)
         return Scored(scorer, shares, eligible)
@@ -185,8 +202,7 @@ class Ranker:
             raise CrosscutError("the video's context does not apply to a pool of spans: set it to 0")
         wanted, scored, kept = set(pool), None, 0
         # The later steps of a sequence are looked for in the segments after a span, which the pool may lack.
-        is_sequence = isinstance(query, SearchQuery) and len(query.steps) > 1
-        if model := pool_model(self.model, with_their_videos(self.model, wanted) if is_sequence else wanted):
+        if model := pool_model(self.model, with_their_videos(self.model, wanted) if query.is_sequence else wanted):
             scope = Scope(model, model, recipe, self.sources)
             in_pool = np.array([model.span(row) in wanted for row in range(len(model))])
             scored = self._scored(self._scorer(query, scope), notes, in_pool)
@@ -195,49 +211,41 @@ class Ranker:
             notes.append(LEFT_OUT_OF_POOL)
         return scored
 
-    def _batches(self, scored: Scored) -> Iterator[Batch]:
-        query, scope = scored.scorer.query, scored.scorer.scope
+    def _batches(self, scored: Scored, wait: bool) -> Iterator[Batch]:
         if not scored.shares:
             return
-        if scope.rows is None:
-            yield from scored.batches(query.first_batch)
+        if scored.trusted is None:
+            yield from scored.batches()
+            return
+        yield (trusted := next(scored.batches()))
+        # The rest of the collection is scanned only if more targets are wanted.
+        rest = self._scored(self._scorer(scored.scorer.query, scored.scorer.scope.only(None), wait), [])
+        if rest.scorer.provisional:
+            scored.scorer.provisional = True
         else:
-            for proposed in scored.batches(len(scope.rows)):
-                yield replace(proposed, rows=scope.rows[proposed.rows])
-            yield from self._unproposed(query, scope)
+            rest.eligible[trusted.rows] = False
+            yield from rest.batches()
 
-    def _unproposed(self, query: Query, scope: Scope) -> Iterator[Batch]:
-        """The rest of the collection, which is scanned only if the index's candidates run out."""
-        rest = self._scored(self._scorer(query, replace(scope, rows=None)), [])
-        rest.eligible[scope.rows] = False
-        yield from rest.batches(query.first_batch)
+    def _scanned(self, query: Query, scope: Scope, wait: bool, notes: list[str]) -> Scored:
+        scorer = self._scorer(query, scope, wait)
+        if scorer.provisional and isinstance(query, AnchorQuery):
+            usual = replace(scope, recipe=only_filters(scope.recipe))
+            if proposal := self._candidates.propose(self._scorer(query, usual.only(NO_ROWS)), []):
+                scorer = self._scorer(query, usual.only(proposal.rows))
+                scorer.provisional = True
+        return self._scored(scorer, notes)
 
-    def _from_index(self, query: Query, scope: Scope, notes: list[str]) -> Scorer | None:
-        """A scorer of the index's candidates, if every part of the recipe allows the index and it is worth using."""
-        if not isinstance(query, AnchorQuery):
+    def _from_index(self, query: Query, scope: Scope, wait: bool, notes: list[str]) -> Scored | None:
+        """The scores of a few rows, if those will do in place of a scan."""
+        if not self._candidates.can_serve(query, scope.recipe):
             return None
-        recipe, registry, own = scope.recipe, self.registry, self.model.rows_of(query.anchor.span.video)
-        count = self._candidates + own.stop - own.start  # the anchor's own video is likely to come first
-        weights = registry.weights(recipe, query.kind, self.model)
-        allowed = (
-            weights == registry.usual_weights(query.kind, self.model)  # the index was built for these
-            and all(registry.channels[name].indexed for name in weights)
-            and all(control.allows_index(recipe.value(control)) for control in registry.changed_controls(recipe))
-            and not registry.rerankers_of(recipe, query.kind)  # they see the best of all rows
-        )
-        if not allowed or len(self.model) <= _SCAN_UP_TO * count:
+        if not (proposal := self._candidates.propose(self._scorer(query, scope.only(NO_ROWS), wait), notes)):
             return None
-        if isinstance(self._index, DamagedError):
-            notes.append(f"scanned every segment, because {self._index}")
+        scorer, own_notes = self._scorer(query, scope.only(proposal.rows), wait), list[str]()
+        if isinstance(query, AnchorQuery) and not (scorer.found & ~query.in_own_video(scorer.scope)).any():
             return None
-        proposed = [registry.channels[name].proposes(query, scope, count // 2) for name in weights]
-        rows = np.unique(np.concatenate([self._index.nearest(query.vectors, count), *proposed]))
-        scorer = self._scorer(query, replace(scope, rows=rows))
-        return scorer if (scorer.found & ~query.in_own_video(scorer.scope)).any() else None
-
-    @cached_property
-    def _index(self) -> AnnSearcher | DamagedError:
-        try:
-            return AnnSearcher(self.model)
-        except DamagedError as error:
-            return error
+        scored = replace(self._scored(scorer, own_notes), trusted=proposal.trusted)
+        if proposal.trusted and not scored.eligible.any():
+            return None
+        notes += own_notes
+        return scored

@@ -99,17 +99,18 @@ class Registry:
 
     def without_data(self, model: IndexedModel) -> tuple[str, ...]:
         """The channels that have nothing to read yet, as `catalogue` has not before one is imported."""
-        sources = self.sources
-        return tuple(name for name, one in self.channels.items() if sources and not one.has_data(model, sources))
+        return tuple(name for name, one in self.channels.items() if not self._has_data(one, model))
 
     def usual_weights(self, kind: Kind, model: IndexedModel) -> dict[str, float]:
         """The weights of a recipe that gives none."""
-        lacking = self.without_data(model)
-        usable = [one for one in self.channels.values() if one.name not in lacking]
+        declared = {one: one.link_weight if kind == "anchor" else one.search_weight for one in self.channels.values()}
+        weights = {one.name: weight for one, weight in declared.items() if weight and self._has_data(one, model)}
         if kind == "anchor":
-            declared = {channel.name: channel.link_weight for channel in usable if channel.link_weight}
-            return (declared if model.has_speech.any() else {}) | model.learnt.weights
-        return {channel.name: channel.search_weight for channel in usable if channel.search_weight}
+            return (weights if model.has_speech.any() else {}) | model.learnt.weights
+        return weights
+
+    def _has_data(self, channel: Channel, model: IndexedModel) -> bool:
+        return not self.sources or channel.has_data(model, self.sources)
 
     def weights(self, recipe: Recipe, kind: Kind, model: IndexedModel) -> dict[str, float]:
         """The weights above 0 that a recipe comes to, in the order of the table."""

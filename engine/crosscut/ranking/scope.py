@@ -19,6 +19,7 @@ from crosscut.store.manifest import Manifest
 from crosscut.store.user_data import UserData
 
 Value = TypeVar("Value", bound=np.generic)
+_QUICK_ROWS = 20_000
 
 
 @dataclass(frozen=True)
@@ -53,9 +54,22 @@ class Scope:
     def __len__(self) -> int:
         return len(self.table if self.rows is None else self.rows)
 
+    @property
+    def is_small(self) -> bool:
+        """Whether a keypress can wait while all of these rows are read."""
+        return len(self) <= _QUICK_ROWS
+
     def of(self, values: NDArray[Value]) -> NDArray[Value]:
         """The values of the rows in scope, from one value for each row of the table."""
         return values if self.rows is None else values[self.rows]
+
+    def in_table(self, positions: Rows) -> Rows:
+        """The table's rows at these positions of the scope."""
+        return positions if self.rows is None else self.rows[positions]
+
+    def only(self, rows: Rows | None) -> "Scope":
+        """The same scope with other rows of the table, or with all of them."""
+        return Scope(self.model, self.table, self.recipe, self.sources, rows, self.phrase_finders)
 
 
 @dataclass(frozen=True)
@@ -70,6 +84,9 @@ class Similarities:
     values: Vectors
     applicable: Mask
     found: Mask
+
+    def at(self, rows: Rows) -> "Similarities":
+        return Similarities(self.values[rows], self.applicable[rows], self.found[rows])
 
     @classmethod
     def where(cls, applicable: Mask, values: Vectors) -> "Similarities":

@@ -6,8 +6,9 @@ from functools import cached_property
 
 import numpy as np
 
-from crosscut.base.vectors import Mask, Vectors
+from crosscut.base.vectors import Mask, Rows, Vectors
 from crosscut.domain.recipe import coefficients
+from crosscut.index.model import IndexedModel
 from crosscut.index.table import Table
 from crosscut.ranking.channels.base import Channel
 from crosscut.ranking.queries.anchor import AnchorQuery
@@ -16,6 +17,7 @@ from crosscut.ranking.queries.search import SearchQuery
 from crosscut.ranking.scope import Scope, Similarities
 
 LEFT_OUT = " is left out: "
+_SAMPLE = 4096  # rows, or up to twice as many, on which the spread of vectors' similarities is measured
 Shares = dict[str, Vectors]  # what each channel or reranker adds to each row's score
 
 
@@ -53,12 +55,20 @@ class Scorer:
         query, scope = self.query, self.scope
         if query.kind not in channel.kinds:
             return None
-        if scope.rows is not None:
-            return self._compute(channel)
+        if scope.rows is None:
+            return self.of_every_row(channel)
+        if channel.indexed:
+            return self._compute(channel, scope) if channel.is_quick(query, scope) or self.may_wait() else None
+        whole = self.of_every_row(channel)
+        return whole and whole.at(scope.rows)
+
+    def of_every_row(self, channel: Channel) -> Similarities | None:
+        """The same for the whole table, whichever rows are in scope. The query keeps them."""
+        query, scope = self.query, self.scope.only(None)
         (name, version), scans = self._cache_key(channel), query.scans(scope.table)
         if not (scans.has(name, version) or channel.is_quick(query, scope) or self.may_wait()):
             return None
-        return scans.get(name, version, lambda: self._compute(channel))
+        return scans.get(name, version, lambda: self._compute(channel, scope))
 
     @cached_property
     def found(self) -> Mask:
@@ -84,9 +94,15 @@ class Scorer:
         table = self.scope.table if self.scope.model is model else model
 
         def measure() -> float:
-            whole = Scorer(query, replace(self.scope, model=model, table=table, rows=None), {}).similarities(channel)
-            spoken = table.has_speech | (model.text.lengths > 0 if table is model else False)
-            return float(whole.values.std(where=spoken)) if whole and spoken.sum() > 1 else 0.0
+            spoken = table.cache.get("spoken rows", (), lambda: _spoken_rows(table, model))
+            # A sample does for vectors, which the index would otherwise have to scan. Words are too rare for one.
+            is_sampled = channel.indexed and table is model and not query.is_sequence
+            sample = spoken[:: max(len(spoken) // _SAMPLE, 1)] if is_sampled else None
+            scope = replace(self.scope, model=model, table=table, rows=sample)
+            if len(spoken) < 2 or not (similarities := Scorer(query, scope, {}).similarities(channel)):
+                return 0.0
+            values = similarities.values
+            return float((values if len(values) <= len(spoken) else values[spoken]).std())
 
         name, version = self._cache_key(channel)
         return max(least, query.scans(table).get(("spread", name), version, measure))
@@ -98,11 +114,15 @@ class Scorer:
         settings += [recipe.value(control) for control in channel.controls]
         return (channel.name, *settings), channel.version(recipe, self.scope.sources)
 
-    def _compute(self, channel: Channel) -> Similarities | None:
+    def _compute(self, channel: Channel, scope: Scope) -> Similarities | None:
         if isinstance(self.query, AnchorQuery):
-            return channel.for_anchor(self.query, self.scope)
+            return channel.for_anchor(self.query, scope)
         assert isinstance(self.query, SearchQuery)
-        return channel.for_search(self.query, self.scope)
+        return channel.for_search(self.query, scope)
+
+
+def _spoken_rows(table: Table, model: IndexedModel) -> Rows:
+    return np.flatnonzero(table.has_speech | (model.text.lengths > 0 if table is model else False))
 
 
 def left_out_note(name: str, cause: str) -> str:

@@ -1,7 +1,6 @@
 """The segments of some videos, with their vectors. Written once and never changed."""
 
 import json
-import mmap
 import sqlite3
 import threading
 from collections.abc import Callable, Container, Iterable, Iterator, Mapping, Sequence
@@ -15,6 +14,7 @@ from numpy.typing import NDArray
 
 from crosscut.base import serial
 from crosscut.base.errors import CrosscutError
+from crosscut.base.packed import Bits, PackedMatrix, pack
 from crosscut.base.vectors import Mask, Matrix, Vectors, parts_of
 from crosscut.domain.analysis import STATES, VideoEntry
 from crosscut.domain.segments import Segment
@@ -33,6 +33,8 @@ DATABASE = "segments.sqlite"
 MATRICES = ("speech", "visual", "fused", "smoothed", "frames")
 OPTIONAL_MATRICES = ("said", "picture_terms", "subject")  # they have files only in a model that uses them
 SEGMENT_MATRICES = tuple(name for name in (*MATRICES, *OPTIONAL_MATRICES) if name != "frames")
+FRAME_LINKS = "frame_links.npy"  # the graph of the frames, which only a shard with many has
+MANY_FRAMES = 50_000  # from this number on, a shard's frames also take 8 bits for each number, and not 16
 TABLES = ("table", "keyframes", "shots")
 TABLE = np.dtype(
     [
@@ -106,16 +108,21 @@ def write_shard(
         _fill(connection, videos)
     write_text_index(folder, path, _text_index(videos))
     for name, values in {"table": _table(videos, vectors), **_times(videos)}.items():
-        _write_array(folder, path / f"{name}.npy", values.dtype, values.shape, [values])
+        write_array(folder, path / f"{name}.npy", values.dtype, values.shape, [values])
     for name, matrix in vectors.matrices.items():
         if matrix.shape[1] or name not in OPTIONAL_MATRICES:
-            write_matrix(folder, path / f"{name}.npy", matrix)
+            _write_packed(folder, path / f"{name}.npy", matrix.shape, parts_of(matrix), 16)
     shape = (sum(len(video.keyframes) for video in videos), vectors.matrices["visual"].shape[1])
-    _write_array(folder, path / "frames.npy", np.dtype("<f4"), shape, frames)
+    _write_packed(folder, path / "frames.npy", shape, frames, 8 if shape[0] >= MANY_FRAMES else 16)
 
 
 def write_matrix(folder: Folder, path: Path, matrix: Matrix) -> None:
-    _write_array(folder, path, np.dtype("<f4"), matrix.shape, parts_of(matrix))
+    write_array(folder, path, np.dtype("<f4"), matrix.shape, parts_of(matrix))
+
+
+def _write_packed(folder: Folder, path: Path, shape: tuple[int, ...], parts: Iterable[Vectors], bits: Bits) -> None:
+    empty = pack(np.zeros((0, shape[1]), np.float32), bits)
+    write_array(folder, path, empty.dtype, (shape[0], *empty.shape[1:]), (pack(part, bits) for part in parts))
 
 
 def _text_index(videos: Sequence[SegmentedVideo]) -> TextIndex:
@@ -158,7 +165,7 @@ def _table(videos: Sequence[SegmentedVideo], embedded: Embedded | ShardVectors) 
     return table
 
 
-def _write_array(
+def write_array(
     folder: Folder, path: Path, dtype: np.dtype, shape: tuple[int, ...], parts: Iterable[np.ndarray]
 ) -> None:
     header = {"descr": np.lib.format.dtype_to_descr(dtype), "fortran_order": False, "shape": shape}
@@ -179,7 +186,10 @@ def _fill(connection: sqlite3.Connection, videos: Sequence[SegmentedVideo]) -> N
 
 
 class Shard:
-    """`text_index` returns the index of timed text. It is None if that was not published with the shard."""
+    """`text_index` returns the index of timed text. It is None if that was not published with the shard.
+
+    `frame_links` has each frame's neighbours in the graph of frames, if the shard has one.
+    """
 
     def __init__(
         self,
@@ -187,10 +197,12 @@ class Shard:
         tables: dict[str, NDArray[np.void]],
         matrices: dict[str, Vectors],
         text_index: Callable[[], TextIndex] | None,
+        frame_links: NDArray[np.uint32] | None = None,
     ) -> None:
-        self.text_index = text_index
+        self.text_index, self.frame_links = text_index, frame_links
         self._select, self.table, self.tables = select, tables["table"], tables
-        self.matrices = dict.fromkeys(OPTIONAL_MATRICES, np.zeros((len(self.table), 0), np.float32)) | matrices
+        matrices = dict.fromkeys(OPTIONAL_MATRICES, np.zeros((len(self.table), 0), np.float32)) | matrices
+        self.matrices = {name: PackedMatrix(stored) for name, stored in matrices.items()}
         self.names: list[str] = [name for (name,) in select("SELECT name FROM videos ORDER BY number")]
 
     @classmethod
@@ -203,7 +215,8 @@ class Shard:
         has_text_index = f"{path.name}/{text_index_name()}" in published
         # The file is mapped now, since a writer may delete it before it is needed.
         index = open_text_index(path) if has_text_index else None
-        return cls(Database(path / DATABASE).rows, tables, matrices, (lambda: index) if index else None)
+        links = mapped(path / FRAME_LINKS) if f"{path.name}/{FRAME_LINKS}" in published else None
+        return cls(Database(path / DATABASE).rows, tables, matrices, (lambda: index) if index else None, links)
 
     @classmethod
     def in_memory(cls, videos: Sequence[SegmentedVideo], embedded: Embedded, frames: Vectors) -> "Shard":
@@ -217,12 +230,6 @@ class Shard:
                 return connection.execute(query, values).fetchall()
 
         return cls(select, tables, matrices, lambda: _text_index(videos))
-
-    def release_pages(self) -> None:
-        """Stops the rows that have been read from counting as this process's memory. They can still be read."""
-        for matrix in self.matrices.values():
-            if isinstance(matrix.base, np.memmap) and isinstance(pages := matrix.base.base, mmap.mmap):
-                pages.madvise(mmap.MADV_DONTNEED)
 
     def entry(self, number: int) -> VideoEntry:
         return serial.load(VideoEntry, self._select("SELECT entry FROM videos WHERE number = ?", number)[0][0])

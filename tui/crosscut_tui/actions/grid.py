@@ -7,7 +7,7 @@ from crosscut_tui.keys import spare_key
 from crosscut_tui.panes.layout import PaneLayout
 from crosscut_tui.screens.base import BaseScreen
 from crosscut_tui.state.session import Session
-from crosscut_tui.updaters.search import SearchLoader
+from crosscut_tui.updaters.ranking import RankingLoader
 
 KEYS = [
     spare_key("# o", "grid", "The targets as a grid of pictures, or a list"),
@@ -17,17 +17,17 @@ KEYS = [
 
 class GridActions:
     def __init__(
-        self, session: Session, screen: BaseScreen, panes: PaneLayout, judging: JudgingActions, search: SearchLoader
+        self, session: Session, screen: BaseScreen, panes: PaneLayout, judging: JudgingActions, loader: RankingLoader
     ) -> None:
         self._session, self._screen, self._panes, self._bar = session, screen, panes, panes.bottom_bar
-        self._judging, self._search = judging, search
+        self._judging, self._loader = judging, loader
 
     def grid(self) -> None:
         panes = self._panes
         panes.grid_is_open = panes.focused is not panes.grid
         panes.close_what_if()
         if panes.grid_is_open:
-            self._search.show_when_ready()
+            self._loader.show_when_ready()
 
     async def finish_page(self) -> None:
         session, grid = self._session, self._panes.grid

@@ -18,7 +18,7 @@ from crosscut_tui.state.session import Session
 from crosscut_tui.state.targets import Row
 from crosscut_tui.updaters.history import HistoryWatcher
 from crosscut_tui.updaters.measures import MeasuresTracker
-from crosscut_tui.updaters.search import SearchLoader
+from crosscut_tui.updaters.ranking import RankingLoader
 
 KEYS = [
     key("0", "grade_0", "Not relevant: save and move on", "grade(0)"),
@@ -42,11 +42,11 @@ class JudgingActions:
         screen: BaseScreen,
         panes: PaneLayout,
         measures: MeasuresTracker,
-        search: SearchLoader,
+        loader: RankingLoader,
         history: HistoryWatcher,
     ) -> None:
         self._session, self._screen, self._panes, self._bar = session, screen, panes, panes.bottom_bar
-        self._measures, self._search, self._history = measures, search, history
+        self._measures, self._loader, self._history = measures, loader, history
 
     async def grade(self, grade: int) -> None:
         if not await self.may_grade():
@@ -98,7 +98,7 @@ class JudgingActions:
 
     def why_not_now(self) -> str:
         """Says why a key pressed now is probably not meant for the target under the cursor, or nothing if it is."""
-        has_just_changed = self._search.has_just_reordered or self._history.has_just_moved_cursor
+        has_just_changed = self._loader.has_just_reordered or self._history.has_just_moved_cursor
         return self._why_not_here() or ("the list has just changed" if has_just_changed else "")
 
     def _why_not_here(self) -> str:

@@ -133,7 +133,7 @@ class PaneLayout:
             session.is_search,
             self.what_if_is_open,
             self.comparing,
-            self.shows_pictures and len(session.model.keyframes) > 0,
+            self.shows_pictures and session.model.has_frames,
         )
         if situation == self._situation:
             return

@@ -82,7 +82,7 @@ class Columns:
             self._left.append(lambda row: cell("kept" if session.kept.overlaps(row.span) else "", 4, "accent"))
         self._left.append(self._grade)
         self._right: list[Callable[[Row], Text]] = [lambda row: cell(row.span.times, times, "time")]
-        if any(row.segment.visual != "present" for row in rows) and len(session.model.keyframes):
+        if any(row.segment.visual != "present" for row in rows) and session.model.has_frames:
             self._right.append(lambda row: Text(_STATE_MARKS[row.segment.visual], "muted"))
 
         spare = width - _WORDS - name - 1 - (self._facts(rows[0], [*self._left, *self._right]).cell_len if rows else 0)

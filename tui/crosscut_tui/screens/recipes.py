@@ -117,7 +117,7 @@ class RecipesScreen(BaseScreen):
 
             def work(still_needed: StillNeeded) -> dict[str | None, RecipeScores]:
                 for recipe in lacking.values():
-                    collection.link(question, 1, recipe, assessor)
+                    collection.link(question, DEPTH, recipe, assessor)
                 return {k: score_recipe(collection, r, assessor, question, still_needed) for k, r in lacking.items()}
 
             self.background.start("scores", work, self._show_scores, after=0.1)
@@ -150,7 +150,7 @@ class RecipesScreen(BaseScreen):
         yield from (Text.assemble(*pair) for pair in zip_longest(*columns, fillvalue=Text(" " * half)))
 
     def _top_rows(self, recipe: Recipe) -> list[Row]:
-        """A search's preview is not the recipe's list, and so gives none."""
+        """A preview is not the recipe's list, and so gives none."""
         session = self._session
         ranking = session.collection.link(session.anchor, DEPTH, recipe, session.assessor.name, wait=False)
         return [] if ranking.provisional else rows_of(ranking)

@@ -47,9 +47,7 @@ class Session:
     grades: Grades
     marks: dict[Span, bool]
     repeats: dict[Span, list[Repeat]]  # the rows that have reused footage, once that has been looked up
-    provisional: (
-        bool  # whether the ranking or its baseline is a preview, made without the models that are still loading
-    )
+    provisional: bool  # whether the ranking or its baseline is a preview, made without waiting for a model or a scan
     sought: Span | None  # the target on which the cursor should be, if the preview lacks it
 
     def __init__(self, collection: Collection, assessor: Assessor, place: Place) -> None:

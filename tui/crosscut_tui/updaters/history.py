@@ -10,7 +10,7 @@ from crosscut_tui.screens.base import BaseScreen
 from crosscut_tui.state.changes import ChangesSince, has_grades, kind_of, subject, title
 from crosscut_tui.state.session import Session
 from crosscut_tui.updaters.measures import MeasuresTracker
-from crosscut_tui.updaters.search import REACTION_SECONDS
+from crosscut_tui.updaters.ranking import REACTION_SECONDS
 
 
 class HistoryWatcher:

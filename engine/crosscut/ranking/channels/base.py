@@ -34,7 +34,9 @@ class Channel:
     modality: Modality | None = None  # the `hide` control switches it off with this side of the query
     controls: Sequence[Control] = ()  # its own; the what-if pane and `--set` offer them
     depends_on: Sequence[str] = ()  # the names of any other controls that change its similarities
-    indexed = False  # whether the vector index holds it, or it `proposes` candidates of its own
+    indexed = False  # whether the vector index holds it, so that it is asked only for the rows in `Scope.rows`
+    slow_to_scan = False  # whether a search by it needs the index; otherwise the exact scan is quick enough
+    proposes = False  # whether it scores every row at little cost, so that its best can join the index's candidates
     always_fitted = False  # whether fitting tries it even if the recipe gives it no weight
     search_weight = 0.0  # in a search whose recipe has no weights
     link_weight = 0.0  # the same for an anchor, unless training has given the channel a weight
@@ -53,8 +55,14 @@ class Channel:
         """The cause to tell the user, if the channel gave this query no similarities and that may be a surprise."""
         return None
 
-    def proposes(self, query: AnchorQuery, scope: Scope, count: int) -> Rows:
-        """Up to `count` rows to score beside the vector index's candidates, if that index does not hold the channel."""
+    def estimate(self, query: SearchQuery, scope: Scope) -> Vectors:
+        """For an `indexed` channel: a quick guess at the similarities of the rows in scope, which guides the index."""
+        similarities = self.for_search(query, scope)
+        assert similarities
+        return similarities.values
+
+    def underestimated(self, query: SearchQuery, scope: Scope, count: int) -> Rows:
+        """For such a channel: about `count` rows that may be among the best, although their `estimate` is not."""
         return np.zeros(0, np.intp)
 
     def version(self, recipe: Recipe, sources: Sources) -> Hashable:
@@ -91,7 +99,7 @@ class Channel:
         return query.model.learnt.spreads.get(self.name, USUAL_SPREAD)
 
     def evidence(self, query: Query, scope: Scope, similarities: Vectors, rows: Rows) -> Vectors:
-        """How close these rows of the scope are, on a scale on which 1 makes a hit strong in any collection."""
+        """How close these rows of the table are, on a scale on which 1 makes a hit strong in any collection."""
         return similarities / (_STRONG_SPREADS * min(self.spread(query, scope), _MOST_CHANCE))
 
     def is_hidden(self, query: Query, recipe: Recipe) -> bool:
@@ -99,7 +107,7 @@ class Channel:
 
     def is_quick(self, query: Query, scope: Scope) -> bool:
         """Whether a keypress can wait for it. A search usually has to load an encoder first."""
-        return isinstance(query, AnchorQuery)
+        return isinstance(query, AnchorQuery) and scope.is_small
 
 
 def by_text_encoder(

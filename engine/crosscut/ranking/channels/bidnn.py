@@ -53,7 +53,9 @@ class BidnnHalf(Channel):
             columns, lengths = slice(0, len(fused) // 2), model.speech_half_lengths
         else:  # a whole vector has unit length
             columns, lengths = slice(len(fused) // 2, None), np.sqrt(np.maximum(1 - model.speech_half_lengths**2, 0))
-        products = model.dot("fused", unit(fused[columns]), columns=columns)
+        half = np.zeros_like(fused)
+        half[columns] = unit(fused[columns])
+        products = model.dot("fused", half)
         return Similarities.where(applicable, np.asarray(products / np.maximum(lengths, 1e-6), np.float32))
 
 

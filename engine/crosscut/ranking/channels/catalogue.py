@@ -33,6 +33,7 @@ class CatalogueText(Channel):
     name = label = CATALOGUE
     help = "The weight of the words in each video's title and other catalogue fields."
     kinds = ("search",)
+    proposes = True
     search_weight = 1.0
     search_spread = 0.1
 
@@ -49,7 +50,7 @@ class CatalogueText(Channel):
 
     def for_search(self, query: SearchQuery, scope: Scope) -> Similarities | None:
         """It is left out if no field has any of the words, and for a sequence, which is about moments."""
-        if len(query.steps) > 1:
+        if query.is_sequence:
             return None
         text, videos = _field_text(scope.model, scope.sources), scope.table.videos
         is_opening = _openings(scope)

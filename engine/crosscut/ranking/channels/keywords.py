@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from crosscut.base.vectors import Mask, Rows, Vectors, best_first
+from crosscut.base.vectors import Mask, Rows, Vectors
 from crosscut.domain.controls import BOTH_KINDS
 from crosscut.index.bm25 import Bm25
 from crosscut.ranking.channels.base import Channel
@@ -24,7 +24,7 @@ class Keywords(Channel):
     help = "The weight of shared words, by BM25."
     modality = "speech"
     always_fitted = True
-    indexed = True
+    proposes = True
     search_weight = link_weight = 1.0
     search_spread = 0.1
     standardised = BOTH_KINDS
@@ -32,14 +32,7 @@ class Keywords(Channel):
     def for_anchor(self, query: AnchorQuery, scope: Scope) -> Similarities | None:
         if (scores := _anchor_scores(query, scope)) is None:
             return None
-        values = scope.of(scores)
-        return Similarities(values, scope.of(scope.table.has_speech) | (values != 0), values > 0)
-
-    def proposes(self, query: AnchorQuery, scope: Scope, count: int) -> Rows:
-        if (scores := _anchor_scores(query, scope)) is None or self.is_hidden(query, scope.recipe):
-            return super().proposes(query, scope, count)
-        having = np.flatnonzero(scores > 0)
-        return having[best_first(scores[having], count)]
+        return Similarities(scores, scope.table.has_speech | (scores != 0), scores > 0)
 
     def spread(self, query: Query, scope: Scope) -> float:
         return _LINK_SPREAD if isinstance(query, AnchorQuery) else self.search_spread
@@ -70,25 +63,24 @@ class Keywords(Channel):
         return scope.model.text.coverage(scope.table, bm25.idf)[rows] ** 2
 
     def is_quick(self, query: Query, scope: Scope) -> bool:
-        return True
+        return scope.table is scope.model or scope.is_small  # shots have no postings of their own
 
 
 def _anchor_scores(query: AnchorQuery, scope: Scope) -> Vectors | None:
-    """The score of every row, whichever are in scope. Feedback adds or subtracts the marked targets' words."""
+    """The score of every row. Feedback adds or subtracts the marked targets' words."""
     model, feedback = scope.model, np.float32(scope.recipe.feedback)
 
     def of_text(text: str) -> Vectors:
         return Bm25(model.text, model.text.keywords(text, stop_words=False)).of_rows()
 
-    def score() -> Vectors | None:
-        scores = of_text(query.text)
-        if query.marks:
-            marked = np.stack([of_text(query.model.describe(target).text) for target in query.marks])
-            towards, away = feedback_directions(marked, query.marks)
-            scores = (scores + feedback * (towards - away)) / (1 + feedback * towards.any())
-        return scores if (scores > 0).any() else None
-
-    return query.scans(model).get("BM25", (), score) if query.text or query.marks else None
+    if not (query.text or query.marks):
+        return None
+    scores = of_text(query.text)
+    if query.marks:
+        marked = np.stack([of_text(query.model.describe(target).text) for target in query.marks])
+        towards, away = feedback_directions(marked, query.marks)
+        scores = (scores + feedback * (towards - away)) / (1 + feedback * towards.any())
+    return scores if scores.max() > 0 else None
 
 
 def _step_scores(scope: Scope, step: Step) -> tuple[Vectors, Mask] | None:

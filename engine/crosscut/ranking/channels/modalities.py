@@ -1,21 +1,15 @@
 """The two channels that compare one encoder's vectors: what is said, and what is shown."""
 
+import math
 from collections.abc import Sequence
 
 import numpy as np
 
-from crosscut.base.vectors import (
-    Mask,
-    Rows,
-    Vectors,
-    distances_from,
-    range_max,
-    range_mean,
-    unit,
-)
+from crosscut.base.ranges import counted_values, expanded
+from crosscut.base.vectors import Mask, Rows, Vectors, range_max, range_mean, unit
 from crosscut.domain.analysis import Modality
 from crosscut.domain.recipe import Recipe
-from crosscut.index.model import IndexedModel
+from crosscut.index.frame_graph import rows_showing
 from crosscut.models.encoders.names import is_sentence_encoder
 from crosscut.ranking.channels.base import Channel
 from crosscut.ranking.queries.anchor import AnchorQuery
@@ -25,6 +19,7 @@ from crosscut.ranking.queries.sequences import frame_sequence_scores, sequence_s
 from crosscut.ranking.scope import Scope, Similarities
 
 _MEAN_PICTURE = 0.5  # what it counts in a search, beside the best frame
+_FRAME_STEP = 200  # frames are looked up in such steps, so that a change of weights seldom needs them again
 
 # The cosines that make a search's hit strong by themselves. docs/results.md says how well they divide.
 _STRONG_SENTENCE = 0.57  # of a query with speech, counted from that of unrelated sentences
@@ -49,12 +44,17 @@ class _ModalityChannel(Channel):
         # An anchor's hidden modality is missing from its vectors, and a missing one can still be translated.
         return isinstance(query, SearchQuery) and super().is_hidden(query, recipe)
 
+    def is_quick(self, query: Query, scope: Scope) -> bool:
+        if isinstance(query, SearchQuery):
+            return scope.rows is not None and scope.is_small and query.is_encoded(self.modality)
+        return super().is_quick(query, scope)
+
     def _cosines(self, query: AnchorQuery, scope: Scope) -> Vectors:
         return scope.model.dot(self.modality, getattr(query.vectors, self.modality)[0], scope.rows)
 
     def _by_segment(self, scope: Scope, vectors: Sequence[Vectors | None]) -> Similarities | None:
         """`vectors` has one vector for each step of a search."""
-        steps = [_above_mean(scope.model, self.modality, vector) for vector in vectors]
+        steps = [None if vector is None else _above_mean(scope, self.modality, vector) for vector in vectors]
         values = sequence_scores(steps, scope.model)
         return None if values is None else Similarities.of(scope.table.from_segments(values))
 
@@ -98,22 +98,37 @@ class Visual(_ModalityChannel):
     help = "The weight of what is shown."
     modality = "visual"
     depends_on = ("missing", "frames")
+    slow_to_scan = True
     search_spread = TEXT_SPREADS["visual"]
 
     def for_search(self, query: SearchQuery, scope: Scope) -> Similarities | None:
         model, vectors = scope.model, [query.visual_vector(step) for step in query.steps]
-        if not len(model.keyframes):  # imported features have no frames
+        if not model.has_frames:
             return self._by_segment(scope, vectors)
-        steps = [_above_mean(model, "frames", vector) for vector in vectors]
-        if (by_frame := frame_sequence_scores(steps, model.frame_bounds)) is None:
+        frames, ranges = _frames_in(scope)
+        steps = [None if vector is None else model.above_mean("frames", vector, frames) for vector in vectors]
+        if (by_frame := frame_sequence_scores(steps, model)) is None:
             return None
         pool = range_mean if scope.recipe.frames == "mean" else range_max
-        return Similarities.of(pool(by_frame, *scope.table.frame_ranges) + _support(query, scope))
+        return Similarities.of(pool(by_frame, *ranges) + _support(query, scope))
+
+    def estimate(self, query: SearchQuery, scope: Scope) -> Vectors:
+        """A segment's mean picture stands in for its best frame."""
+        factor = 1 + _MEAN_PICTURE if _is_supported(query, scope) else 1
+        return np.float32(factor) * _of_mean_pictures(query, scope)
+
+    def underestimated(self, query: SearchQuery, scope: Scope, count: int) -> Rows:
+        """Something that is shown only briefly leaves little trace in the mean picture."""
+        vector = query.visual_vector(query.steps[0])
+        if vector is None or not scope.model.has_frames or scope.recipe.frames == "mean":
+            return super().underestimated(query, scope, count)
+        count = _FRAME_STEP * math.ceil(count / _FRAME_STEP)
+        return query.scans(scope.model).get(("showing", count), (), lambda: rows_showing(scope.model, vector, count))
 
     def evidence(self, query: Query, scope: Scope, similarities: Vectors, rows: Rows) -> Vectors:
         if not isinstance(query, SearchQuery) or (vector := query.visual_vector(query.steps[0])) is None:
             return super().evidence(query, scope, similarities, rows)
-        similarities = similarities - _support(query, scope)[rows]
+        similarities = similarities - _support(query, scope.only(rows))
         if any(part.picture for part in query.steps[0].parts):
             return similarities / np.float32(np.linalg.norm(vector) * _STRONG_PICTURE)
         # Some queries are near every picture, but in footage of one kind a right frame is not far above the mean.
@@ -128,18 +143,31 @@ class Visual(_ModalityChannel):
         return np.where(np.isnan(best), with_mean_frame, best)
 
 
+def _frames_in(scope: Scope) -> tuple[Rows | None, tuple[Rows, Rows]]:
+    """Returns the keyframes of the rows in scope, or None for all, and each row's range among those."""
+    if scope.rows is None:
+        return None, scope.table.frame_ranges
+    first, last = map(scope.of, scope.table.frame_ranges)
+    frames = counted_values(expanded(first, last)[1])[0].astype(np.intp)
+    return frames, (np.searchsorted(frames, first), np.searchsorted(frames, last))
+
+
+def _is_supported(query: SearchQuery, scope: Scope) -> bool:
+    model = scope.model
+    return scope.recipe.frames == "auto" and scope.table is model and not query.is_sequence and model.has_frames
+
+
 def _support(query: SearchQuery, scope: Scope) -> Vectors:
     """What the rest of a segment adds to its best frame, since one frame can fit a query by chance."""
-    model = scope.model
-    if scope.recipe.frames != "auto" or scope.table is not model or len(query.steps) > 1 or not len(model.keyframes):
+    if not _is_supported(query, scope):
         return np.zeros(len(scope), np.float32)
+    return np.float32(_MEAN_PICTURE) * _of_mean_pictures(query, scope)
 
-    def of_mean_pictures() -> Vectors:
-        above_mean = _above_mean(model, "visual", query.visual_vector(query.steps[0]))
-        assert above_mean is not None
-        return np.float32(_MEAN_PICTURE) * np.nan_to_num(above_mean)
 
-    return query.scans(model).get("mean pictures", (), of_mean_pictures)
+def _of_mean_pictures(query: SearchQuery, scope: Scope) -> Vectors:
+    vector = query.visual_vector(query.steps[0])
+    assert vector is not None
+    return scope.model.above_mean("visual", vector, scope.rows) * scope.of(scope.model.has_visual)
 
 
 def expands(scope: Scope) -> bool:
@@ -158,20 +186,12 @@ def applicable_rows(query: AnchorQuery, scope: Scope, modality: Modality, transl
 
 
 def _raw_cosines(above_mean: Vectors, vector: Vectors, centre: Vectors) -> Vectors:
-    """Adds the product with `centre` again, which `_above_mean` took away."""
+    """Adds the product with `centre` again, which `above_mean` took away."""
     cosines: Vectors = (above_mean + vector @ centre) / np.linalg.norm(vector)
     return cosines
 
 
-def _above_mean(model: IndexedModel, matrix: str, vector: Vectors | None) -> Vectors | None:
-    """The product with each row as its encoder gave it, less the product with the mean row.
-
-    Rows are stored centred and of unit length, which ranks worse for text. Multiplying by each row's original
-    distance from the centre undoes that.
-    """
-    if vector is None:
-        return None
-    centre = model.space.speech_centre if matrix == "speech" else model.space.visual_centre
-    distances = model.cache.get(("distances", matrix), (), lambda: distances_from(centre, model.dot(matrix, centre)))
-    real = {"speech": model.has_speech, "visual": model.has_visual}.get(matrix, True)
-    return np.where(real, distances * model.dot(matrix, vector), np.float32("nan"))
+def _above_mean(scope: Scope, modality: Modality, vector: Vectors) -> Vectors:
+    """A search's product with each of the model's segments in scope, or NaN for one that lacks the modality."""
+    real = scope.model.has_speech if modality == "speech" else scope.model.has_visual
+    return np.where(scope.of(real), scope.model.above_mean(modality, vector, scope.rows), np.float32("nan"))

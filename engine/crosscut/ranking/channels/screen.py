@@ -5,7 +5,7 @@ from collections.abc import Hashable, Sequence
 import numpy as np
 
 from crosscut.base.errors import CrosscutError
-from crosscut.base.vectors import Mask, Rows, Vectors, best_first
+from crosscut.base.vectors import Mask, Rows, Vectors
 from crosscut.domain.controls import BOTH_KINDS
 from crosscut.domain.hits import Hit
 from crosscut.domain.mentions import SCREEN
@@ -36,7 +36,7 @@ class Screen(Channel):
     name = SCREEN
     label = "text on screen"
     help = "The weight of words that are on screen, such as names, titles and slides."
-    indexed = True
+    proposes = True
     search_weight, link_weight = 1.5, 0.5
     search_spread = 0.15
     standardised = BOTH_KINDS
@@ -52,14 +52,7 @@ class Screen(Channel):
     def for_anchor(self, query: AnchorQuery, scope: Scope) -> Similarities | None:
         if (scores := _anchor_scores(query, scope)) is None:
             return None
-        values = scope.of(scores)
-        return Similarities(values, scope.of(scope.table.has_visual) | (values > 0), values > 0)
-
-    def proposes(self, query: AnchorQuery, scope: Scope, count: int) -> Rows:
-        if self.is_hidden(query, scope.recipe) or (scores := _anchor_scores(query, scope)) is None:
-            return super().proposes(query, scope, count)
-        having = np.flatnonzero(scores > 0)
-        return having[best_first(scores[having], count)]
+        return Similarities(scores, scope.table.has_visual | (scores > 0), scores > 0)
 
     def for_search(self, query: SearchQuery, scope: Scope) -> Similarities | None:
         steps = [_step_scores(scope, step) for step in query.steps]
@@ -89,7 +82,7 @@ class Screen(Channel):
         return recipe.hide == "visual"
 
     def is_quick(self, query: Query, scope: Scope) -> bool:
-        return True
+        return scope.table is scope.model or scope.is_small  # shots have no postings of their own
 
     def written_match(self, query: SearchQuery, hit: Hit, sources: Sources) -> WrittenText | None:
         """The lines, of those that are on screen together, that have most of the search's words."""
@@ -124,15 +117,10 @@ def _wanted_keywords(query: SearchQuery) -> list[Keyword]:
 
 
 def _anchor_scores(query: AnchorQuery, scope: Scope) -> Vectors | None:
-    """The score of every row, whichever are in scope."""
-
-    def score() -> Vectors | None:
-        text = scope.model.timed_text(SCREEN)
-        bm25 = Bm25(text, text.keywords(text_to_link(query.model, query.anchor.span), stop_words=False))
-        scores = bm25.of_rows() * np.float32(min(len(bm25.idf) / _WORDS_FOR_A_LINK, 1))
-        return scores if (scores > 0).any() else None
-
-    return query.scans(scope.model).get("BM25 on screen", (), score)
+    text = scope.model.timed_text(SCREEN)
+    bm25 = Bm25(text, text.keywords(text_to_link(query.model, query.anchor.span), stop_words=False))
+    scores = bm25.of_rows() * np.float32(min(len(bm25.idf) / _WORDS_FOR_A_LINK, 1))
+    return scores if (scores > 0).any() else None
 
 
 def _step_scores(scope: Scope, step: Step) -> tuple[Vectors, Mask] | None:

@@ -24,6 +24,7 @@ class Query(ABC):
     kind: ClassVar[Kind]
     first_batch: ClassVar[int]  # how many of the best rows are sorted at first
     anchor: Segment | None = None
+    is_sequence = False  # A sequence scores a row by the rows that follow it, so no row can be scored alone.
 
     def __init__(self, model: IndexedModel, text: str, marks: Marks) -> None:
         self.model, self.text, self.marks = model, text, marks

@@ -6,6 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
+from crosscut.base.cache import Cache
 from crosscut.base.errors import CrosscutError
 from crosscut.base.vectors import Mask, Vectors, unit
 from crosscut.domain.analysis import Modality
@@ -51,8 +52,10 @@ class SearchQuery(Query):
     def __init__(self, model: IndexedModel, text: str, recipe: Recipe, marks: Marks, encoders: QueryEncoders) -> None:
         super().__init__(model, text, marks)
         self.steps = parse(text)
+        self.is_sequence = len(self.steps) > 1
         self._feedback, self._encoders = recipe.feedback, encoders
         self._pictures: dict[str, Vectors] = {}
+        self._vectors = Cache()
 
     @cached_property
     def keywords(self) -> list[Keyword]:
@@ -81,12 +84,22 @@ class SearchQuery(Query):
         return np.sum(vectors, axis=0) if vectors else None
 
     def speech_vector(self, step: Step) -> Vectors | None:
+        return self._vectors.get(("speech", step), (), lambda: self._speech_vector(step))
+
+    def visual_vector(self, step: Step) -> Vectors | None:
+        return self._vectors.get(("visual", step), (), lambda: self._visual_vector(step))
+
+    def is_encoded(self, modality: Modality) -> bool:
+        """Tells whether those vectors can be had without waiting for an encoder."""
+        return all(self._vectors.has((modality, step), ()) for step in self.steps)
+
+    def _speech_vector(self, step: Step) -> Vectors | None:
         model, name = self.model, self.model.learnt.settings.text_encoder
         if not (name and model.has_speech.any()):
             return None
         return self._with_feedback("speech", self.text_vector(step, query_encoder(model, "text")), name)
 
-    def visual_vector(self, step: Step) -> Vectors | None:
+    def _visual_vector(self, step: Step) -> Vectors | None:
         model, name = self.model, self.model.learnt.settings.visual_encoder
         if not model.has_visual.any():
             return None
@@ -102,7 +115,7 @@ class SearchQuery(Query):
 
     def eligible(self, scope: Scope, found: Mask, notes: list[str]) -> Mask:
         """Only rows that say the quoted phrases, and none that is banned."""
-        return found & rows_allowed(scope, self.steps)
+        return found & scope.of(rows_allowed(scope, self.steps))
 
     def with_own_notes(self, scope: Scope, notes: list[str], hits: Sequence[Hit]) -> list[str]:
         if not hits and any(step.phrases for step in self.steps):

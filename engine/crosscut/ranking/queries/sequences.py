@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 import numpy as np
 
 from crosscut.base.vectors import Vectors, range_max
+from crosscut.index.model import IndexedModel
 from crosscut.index.table import Moments, Table
 
 LONGEST_GAP = 30.0  # seconds from the end of one step to the start of the next
@@ -23,9 +24,9 @@ def sequence_scores(steps: Sequence[Vectors | None], table: Table) -> Vectors | 
     return _chained(steps, lambda later: np.fmax(later, following(np.where(table.can_follow, later, np.nan))))
 
 
-def frame_sequence_scores(steps: Sequence[Vectors | None], bounds: tuple[Moments, Moments]) -> Vectors | None:
-    """The same for keyframes, each of which serves only one step. `bounds` are their starts and ends."""
-    return steps[0] if len(steps) == 1 else _chained(steps, _following(*bounds))
+def frame_sequence_scores(steps: Sequence[Vectors | None], model: IndexedModel) -> Vectors | None:
+    """The same for keyframes, each of which serves only one step."""
+    return steps[0] if len(steps) == 1 else _chained(steps, _following(*model.frame_bounds))
 
 
 def _following(starts: Moments, ends: Moments) -> Callable[[Vectors], Vectors]:

@@ -16,7 +16,7 @@ from crosscut.ranking.scoring import Scorer, Shares
 class Top:
     """The best `rows` of `scorer.scope.table` so far, best first, with their `scores` and the `shares` of those.
 
-    `eligible` has every row that they were chosen from. A reranker may add to `notes`, which the user will read.
+    `eligible` marks the rows in scope that they were chosen from. A reranker may add to `notes` for the user.
     """
 
     rows: Rows
@@ -33,6 +33,7 @@ class Reranker(ABC):
     name: str  # of its share in a hit's score
     controls: Sequence[Control]
     channels: Sequence[Channel] = ()  # those that it reads, whether or not they have a weight
+    indexed = False  # whether the best of the index's candidates will do for it
     addition: Addition | None = None  # for a plug-in, what a run or a study records of it
 
     @abstractmethod

@@ -18,6 +18,7 @@ from crosscut.ranking.rerankers.base import Reranker, Top
 
 class CrossEncoder(Reranker):
     name = "cross_encoder"
+    indexed = True
     controls = (
         Control(
             "cross_encoder",
@@ -25,8 +26,16 @@ class CrossEncoder(Reranker):
             "Read the top hits' words closely. Auto is on when both speech and keywords have a weight.",
             ("auto", "on", "off"),
             kinds=("search",),
+            indexed=True,
         ),
-        Control("cross_encoder_depth", " hits read", "How many it reads.", (5, 10, 20, 50, 100), kinds=("search",)),
+        Control(
+            "cross_encoder_depth",
+            " hits read",
+            "How many it reads.",
+            (5, 10, 20, 50, 100),
+            kinds=("search",),
+            indexed=True,
+        ),
     )
 
     def is_on(self, recipe: Recipe) -> bool:

@@ -1,4 +1,8 @@
-"""Completes a search. Its first ranking uses keywords alone, because the encoders take seconds to load."""
+"""Completes a ranking that is only a preview.
+
+A search's preview uses keywords alone, because the encoders take seconds to load. An anchor has one only while a large
+collection is scanned, for a recipe that the index cannot serve.
+"""
 
 import time
 
@@ -10,7 +14,7 @@ from crosscut_tui.state.session import Session
 REACTION_SECONDS = 0.4  # how long it takes to notice that a list has changed
 
 
-class SearchLoader:
+class RankingLoader:
     """The full ranking replaces the first one by itself, unless that has rows and the user has pressed a key."""
 
     def __init__(self, session: Session, screen: BaseScreen) -> None:
@@ -37,25 +41,26 @@ class SearchLoader:
     def update(self) -> None:
         session = self._session
         topic, recipes, assessor = session.anchor, (session.recipe, session.baseline), session.assessor.name
-        needed = (topic, recipes, session.model, session.marks) if session.provisional else None
+        depth = session.depth
+        needed = (topic, recipes, session.model, session.marks, depth) if session.provisional else None
         if needed == self._loading:
             return
-        is_new_text, self._text = session.label != self._text, session.label
+        is_new_text, self._text = session.is_search and session.label != self._text, session.label
         self._loading, self._key_was_pressed, self._is_ready = needed, False, False
-        session.waiting_for = "the models are loading…"
+        session.waiting_for = "the models are loading…" if session.is_search else "scanning every segment…"
 
         def load(_: StillNeeded) -> CrosscutError | None:
             try:
                 for recipe in recipes:
-                    session.collection.link(topic, 1, recipe, assessor)
+                    session.collection.link(topic, depth, recipe, assessor)
             except CrosscutError as error:
                 return error
             return None
 
         if needed:
-            self._screen.background.start("search", load, self._finish, after=0.25 if is_new_text else 0.03)
+            self._screen.background.start("ranking", load, self._finish, after=0.25 if is_new_text else 0.03)
         else:
-            self._screen.background.cancel("search")
+            self._screen.background.cancel("ranking")
 
     def _finish(self, error: CrosscutError | None) -> None:
         if error:

@@ -1,12 +1,14 @@
 """Links and searches, with recipes by name and each assessor's own feedback marks."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from typing import cast
 
 from crosscut.api.assessor import Assessor
 from crosscut.api.models import Models
 from crosscut.api.queries import Queries
 from crosscut.api.recipes import RecipeBook
 from crosscut.api.storage import Storage
+from crosscut.base.devices import cores
 from crosscut.base.errors import CrosscutError
 from crosscut.domain.hits import Hit, Match, Ranking
 from crosscut.domain.judging import Question, Topic, asked_by
@@ -16,8 +18,12 @@ from crosscut.domain.spans import Span
 from crosscut.ranking.expansion import Expansion, expand
 from crosscut.ranking.explaining import Explanation, explain
 from crosscut.ranking.mentions import Mentions, find_mentions
+from crosscut.ranking.ranker import Ranker
 from crosscut.ranking.scope import Scope
 from crosscut.ranking.search_expansion import expand_search
+
+_ANCHORS_FOR_A_PROCESS = 500  # which take several times as long as it takes to start
+_MOST_PROCESSES = 16  # with more, they wait for the caller to take their rankings
 
 
 class Rankings:
@@ -40,6 +46,7 @@ class Rankings:
         """Returns the best `k` targets for an anchor or a topic.
 
         With `wait=False`, a topic is ranked at once, without the channels whose encoders have not run on it yet.
+        An anchor that would need a long scan gets the default recipe's targets. Both are marked as `provisional`.
         """
         return next(self.links([anchor], k, recipe, assessor, wait))
 
@@ -51,11 +58,28 @@ class Rankings:
         assessor: str | None = None,
         wait: bool = True,
     ) -> Iterator[Ranking]:
-        """Yields one ranking for each anchor, all from the same model, even if a writer replaces it meanwhile."""
+        """Yields one ranking for each anchor, all from the same model, even if a writer replaces it meanwhile.
+
+        A list of a thousand anchors or more is divided between child processes, one for each core.
+        """
         recipe = self._recipes.get(recipe) if isinstance(recipe, str) else recipe
         ranker = self._models.ranker(recipe.model)
+        if wait and isinstance(anchors, Sequence) and (processes := self._processes_for(anchors, recipe, ranker)) > 1:
+            from crosscut.api.link_batches import link_in_batches
+
+            spans = cast("list[Span]", list(map(asked_by, anchors)))
+            yield from link_in_batches(self._storage.folder.root, ranker, spans, recipe, k, processes)
+            return
         for anchor in anchors:
             yield ranker.rank(asked_by(anchor), recipe, k, self.marks(anchor, recipe, assessor), wait=wait)
+
+    def _processes_for(self, anchors: Sequence[Question | Span], recipe: Recipe, ranker: Ranker) -> int:
+        """A child would have to load encoders and plug-ins again, and has neither the GPU nor the assessor's marks."""
+        processes = min(cores(), len(anchors) // _ANCHORS_FOR_A_PROCESS, _MOST_PROCESSES)
+        if processes < 2 or recipe.feedback or self._storage.device.lower().startswith("cuda"):
+            return 1
+        has_topics = any(isinstance(one, Topic) for one in anchors)
+        return 1 if has_topics or ranker.registry.additions(recipe) else processes
 
     def search(self, query: str, k: int = 10, recipe: Recipe | str = "default", assessor: str | None = None) -> Ranking:
         """Returns the best `k` hits for a text. docs/search.md has its syntax."""

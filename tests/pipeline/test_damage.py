@@ -114,7 +114,7 @@ def holds(found, stored):
     return found == stored
 
 
-@pytest.mark.parametrize("version", [1])
+@pytest.mark.parametrize("version", [1, 2])
 def test_every_stored_format_opens_whole(version, tmp_path):
     collection = Collection(stored_format(version, tmp_path / "old"))
     exported = json.loads(collection.exchange.export_judgments())

@@ -19,9 +19,13 @@ def ranked_here(monkeypatch):
 
 
 def test_children_give_the_rankings_of_link_in_order_and_then_end(topics, ranked_here):
-    anchors, recipe, before = topics.queries.segment_anchors(), Recipe(per_video=1), psutil.Process().children()
+    anchors, recipe, before = (
+        topics.queries.segment_anchors(),
+        Recipe(weights={"bidnn": 2, "keywords": 0.5}, per_video=1),
+        psutil.Process().children(),
+    )
     together = list(topics.links(anchors, 7, recipe))
-    assert not ranked_here and set(psutil.Process().children()) <= set(before)
+    assert len(ranked_here) == 1 and set(psutil.Process().children()) <= set(before)
     assert together == [topics.link(anchor, 7, recipe) for anchor in anchors]
 
 
@@ -30,7 +34,7 @@ def test_a_bad_anchor_is_reported_after_those_before_it(topics, ranked_here):
     spans[200] = Span("absent", 0, 1)
     with pytest.raises(CrosscutError, match="no video named absent"):
         found.extend(ranking.anchor.span for ranking in topics.links(spans))
-    assert found == spans[:200] and 0 < len(ranked_here) < 100
+    assert found == spans[:200] and 1 < len(ranked_here) < 100
 
 
 def test_children_that_find_another_model_leave_the_work_to_the_caller(topics, ranked_here, monkeypatch):

@@ -179,7 +179,7 @@ async def test_no_key_waits_for_a_scan_of_a_large_collection(topics, explore, mo
         may_scan.clear()
         user.session.step(1)
         user.app.screen.update()
-        await user.until(lambda: "scanning every segment" in user.screen)
+        await user.until(lambda: "scoring every segment" in user.screen)
         usual = topics.link(user.session.anchor, 5, wait=False)
         assert user.targets[:5] == [hit.span for hit in usual.hits] and "not measured" in user.screen
         may_scan.set()

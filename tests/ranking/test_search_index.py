@@ -11,6 +11,7 @@ from crosscut.base.packed import PackedMatrix
 from crosscut.index import frame_graph
 from crosscut.index.frame_graph import rows_showing
 from crosscut.index.model import IndexedModel
+from crosscut.ranking.candidates import Candidates, Proposal
 from crosscut.ranking.ranker import Ranker
 from crosscut.store import shard
 from material import ROOT, ranker_with, save_features
@@ -99,6 +100,7 @@ def test_a_long_list_is_finished_by_a_scan_with_true_scores(ranker, kind):
     asked = TEXTS[2] if kind == "search" else ranker.model.span(5)
     quick, exact = (ranker.rank(asked, PLAIN, 500, exact=exact).hits for exact in (False, True))
     assert [(hit.span, hit.score) for hit in quick[150:]] == [(hit.span, hit.score) for hit in exact[150:]]
+    assert all(sum(hit.shares.values()) == pytest.approx(hit.score, abs=2e-5) for hit in quick)
     assert quick[:10] == ranker.rank(asked, PLAIN, 10).hits
 
 
@@ -150,3 +152,16 @@ def test_without_waiting_segments_stand_in_for_the_shots_of_a_large_collection(c
         assert preview.provisional and preview.recipe == shots and [hit.id for hit in preview.hits] == [None] * 5
         full = ranker.rank(text, shots, 5)
         assert full.hits[0].id and ranker.rank(text, shots, 5, wait=False) == full
+
+
+def test_a_row_that_the_index_missed_comes_late_with_a_share_that_says_so(ranker, monkeypatch):
+    best = ranker.rank(TEXTS[1], PLAIN, 1, exact=True).hits[0]
+    others = np.delete(np.arange(2000), ranker.model.row_at(best.span))
+    monkeypatch.setattr(Candidates, "propose", lambda *_: Proposal(others, 5))
+    *first, late = ranker.rank(TEXTS[1], PLAIN, 6).hits
+    assert (late.span, late.score) == (best.span, first[-1].score)
+    assert late.shares == pytest.approx(best.shares | {"found_late": late.score - best.score}, abs=2e-6)
+
+
+def test_a_phrase_that_is_never_said_has_no_hits(ranker):
+    assert not ranker.rank('"pan the onions sideways" fry', Recipe(), 10).hits

@@ -27,6 +27,8 @@ _ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM
 def link_in_batches(
     root: Path, ranker: Ranker, spans: Sequence[Span], recipe: Recipe, k: int, processes: int
 ) -> Iterator[Ranking]:
+    yield ranker.rank(spans[0], recipe, k)  # This builds any missing index once, and not in every child.
+    spans = spans[1:]
     job = {"root": str(root), "recipe": serial.dump(recipe).decode(), "k": k, "state": state_of(ranker, recipe)}
     size = max(min(_HITS_IN_BATCH // max(k, 1), _MOST_IN_BATCH), 1)
     sent: deque[tuple[ChildProcess, Sequence[Span]]] = deque()
@@ -54,6 +56,6 @@ def link_in_batches(
 def state_of(ranker: Ranker, recipe: Recipe) -> str:
     """A digest that differs if a child has opened another version of the model, or would weigh other channels."""
     model = ranker.model
-    weights = ranker.registry.weights(recipe, "anchor", model)
+    weights = {name: float(weight) for name, weight in ranker.registry.weights(recipe, "anchor", model).items()}
     corrected = [model.entry(video) for video in model.unindexed]
     return serial.key(model.record, sorted(model.hidden), corrected, weights)

@@ -34,8 +34,8 @@ class Ranking:
     """The hits for one anchor or search, best first.
 
     `weights` has the channels that were used. `notes` says what a reader might not expect. A search has no `anchor`. A
-    ranking is `indexed` if its candidates came from the approximate index, and `provisional` if it went without
-    channels whose models were still loading.
+    ranking is `indexed` if its candidates came from the approximate index, and `provisional` if it is a preview
+    that was made without waiting for a model or a scan.
     """
 
     anchor: Segment | None

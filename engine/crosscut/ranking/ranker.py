@@ -228,7 +228,7 @@ class Ranker:
 
     def _scanned(self, query: Query, scope: Scope, wait: bool, notes: list[str]) -> Scored:
         scorer = self._scorer(query, scope, wait)
-        if scorer.provisional and isinstance(query, AnchorQuery):
+        if scorer.provisional and isinstance(query, AnchorQuery) and not scope.is_small:
             usual = replace(scope, recipe=only_filters(scope.recipe))
             if proposal := self._candidates.propose(self._scorer(query, usual.only(NO_ROWS)), []):
                 scorer = self._scorer(query, usual.only(proposal.rows))

@@ -24,6 +24,7 @@ from crosscut.ranking.filters import FILTERS
 from crosscut.ranking.rerankers import RERANKERS
 from crosscut.ranking.rerankers.base import Reranker
 from crosscut.ranking.scope import Sources
+from crosscut.ranking.selection import FOUND_LATE
 
 if TYPE_CHECKING:
     from crosscut.ranking.additions import Additions
@@ -181,7 +182,7 @@ class Registry:
 
     def _share_names(self) -> set[str]:
         """The names that the parts of a hit's score can have."""
-        return {*self.channels, *(reranker.name for reranker in self.rerankers), "diversity"}
+        return {*self.channels, *(reranker.name for reranker in self.rerankers), "diversity", FOUND_LATE}
 
 
 def _typed_value(control: Control, typed: str) -> Any:

@@ -15,6 +15,8 @@ from crosscut.index.table import Table
 from crosscut.ranking.scoring import Shares, summed
 from crosscut.ranking.vectors import real_vectors
 
+FOUND_LATE = "found_late"  # the share that lowers a row which the index missed to its place in the list
+_ROUNDING = 1e-5  # scores can rise by less than this among rows that tie
 _DUPLICATE = 0.9  # the cosine from which `collapse` takes two targets for copies
 
 
@@ -79,8 +81,10 @@ def _by_score(table: Table, recipe: Recipe, batches: Iterable[Batch]) -> Iterato
                 if own and (len(own) >= most or (table.suppress_overlaps and _overlaps(own, start, end))):
                     continue
                 own.append((start, end))
-                lowest = min(lowest, score)
-                yield _Pick(row, lowest, dict(zip(batch.shares, shares, strict=True)), batch, position)
+                lowest, parts = min(lowest, score), dict(zip(batch.shares, shares, strict=True))
+                if score - lowest > _ROUNDING:
+                    parts[FOUND_LATE] = lowest - score
+                yield _Pick(row, lowest, parts, batch, position)
 
 
 def _overlaps(taken: list[tuple[float, float]], start: float, end: float) -> bool:
@@ -100,8 +104,8 @@ def _by_marginal_relevance(table: Table, recipe: Recipe, batches: Iterable[Batch
             row, score = int(batch.rows[best]), float(remaining.scores[best])
             shares = {name: float(values[best]) for name, values in batch.shares.items()}
             lowest = round(min(lowest, score - recipe.diversity * float(remaining.redundancy[best])), 6)
-            if recipe.diversity:
-                shares["diversity"] = lowest - score
+            if recipe.diversity or score - lowest > _ROUNDING:
+                shares["diversity" if recipe.diversity else FOUND_LATE] = lowest - score
             yield _Pick(row, lowest, shares, batch, best)
             picked.append(row)
             per_video[table.videos[row]] += 1

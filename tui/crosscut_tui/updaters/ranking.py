@@ -47,7 +47,7 @@ class RankingLoader:
             return
         is_new_text, self._text = session.is_search and session.label != self._text, session.label
         self._loading, self._key_was_pressed, self._is_ready = needed, False, False
-        session.waiting_for = "the models are loading…" if session.is_search else "scanning every segment…"
+        session.waiting_for = "the models are loading…" if session.is_search else "scoring every segment…"
 
         def load(_: StillNeeded) -> CrosscutError | None:
             try:

@@ -3,7 +3,7 @@ import pytest
 from crosscut import Recipe, Span
 
 
-async def test_keyword_hits_come_while_typing_and_the_full_ranking_follows(explore, samples, cli):
+async def test_keyword_hits_come_while_typing_and_the_full_ranking_follows(explore, samples, cli, tmp_path):
     async with explore(samples) as user:
         start = user.session.anchor
         await user.press("slash")
@@ -13,7 +13,10 @@ async def test_keyword_hits_come_while_typing_and_the_full_ranking_follows(explo
         await user.pilot.press("enter", "1")
         await user.settle()
         assert "the full ranking is ready: . shows it" in user.screen
-        await user.press("full_stop")
+        await user.press("x")
+        await user.answer(str(tmp_path / "preview.csv"))
+        assert "only a preview" in user.screen and not (tmp_path / "preview.csv").exists()
+        await user.press("escape full_stop")
         printed = cli("search", "a puffin", "-k", 100, "--json", "-c", samples.folder.root)[0]["targets"]
         assert user.targets == [Span(hit["video"], hit["start"], hit["end"]) for hit in printed]
         assert "jump in at" in user.screen and "no transcript: fruit_slideshow" in user.screen

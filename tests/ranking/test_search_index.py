@@ -12,6 +12,7 @@ from crosscut.index import frame_graph
 from crosscut.index.frame_graph import rows_showing
 from crosscut.index.model import IndexedModel
 from crosscut.ranking.candidates import Candidates, Proposal
+from crosscut.ranking.queries.search import SearchQuery
 from crosscut.ranking.ranker import Ranker
 from crosscut.store import shard
 from material import ROOT, ranker_with, save_features
@@ -165,3 +166,13 @@ def test_a_row_that_the_index_missed_comes_late_with_a_share_that_says_so(ranker
 
 def test_a_phrase_that_is_never_said_has_no_hits(ranker):
     assert not ranker.rank('"pan the onions sideways" fry', Recipe(), 10).hits
+
+
+@pytest.mark.parametrize("recipe", [PLAIN, replace(PLAIN, collapse=True)])
+def test_the_scan_takes_over_after_the_first_hits(ranker, monkeypatch, recipe):
+    monkeypatch.setattr(SearchQuery, "most_from_index", 7)
+    exact = ranker.rank(TEXTS[1], recipe, 30, exact=True).hits
+    others = np.delete(np.arange(2000), ranker.model.row_at(exact[0].span))
+    monkeypatch.setattr(Candidates, "propose", lambda *_: Proposal(others, 400))
+    found = [hit.span for hit in ranker.rank(TEXTS[1], recipe, 30).hits]
+    assert found == [hit.span for hit in (*exact[1:8], exact[0], *exact[8:])]

@@ -217,13 +217,12 @@ class Ranker:
         if scored.trusted is None:
             yield from scored.batches()
             return
-        yield (trusted := next(scored.batches()))
-        # The rest of the collection is scanned only if more targets are wanted.
+        yield replace(next(scored.batches()), most=scored.scorer.query.most_from_index)
+        # The rest of the collection is scanned only if more targets are wanted. It finds any that were missed.
         rest = self._scored(self._scorer(scored.scorer.query, scored.scorer.scope.only(None), wait), [])
         if rest.scorer.provisional:
             scored.scorer.provisional = True
         else:
-            rest.eligible[trusted.rows] = False
             yield from rest.batches()
 
     def _scanned(self, query: Query, scope: Scope, wait: bool, notes: list[str]) -> Scored:

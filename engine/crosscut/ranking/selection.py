@@ -22,11 +22,15 @@ _DUPLICATE = 0.9  # the cosine from which `collapse` takes two targets for copie
 
 @dataclass(frozen=True)
 class Batch:
-    """Some of a table's rows, with the shares of their scores and, if that is known, which of them are strong."""
+    """Some of a table's rows, with the shares of their scores and, if that is known, which of them are strong.
+
+    After `most` targets from this batch, the next one takes over. That may have the same rows again.
+    """
 
     rows: Rows
     shares: Shares
     strong: Mask | None = None
+    most: int | None = None
 
 
 class _Pick(NamedTuple):
@@ -71,7 +75,9 @@ def _by_score(table: Table, recipe: Recipe, batches: Iterable[Batch]) -> Iterato
     taken: dict[int, list[tuple[float, float]]] = defaultdict(list)  # the times of each video's targets so far
     most = recipe.per_video or len(table)
     lowest = np.inf  # a row that the index missed can come late, and scores must not rise again
-    for batch in batches:
+
+    def picks_from(batch: Batch) -> Iterator[_Pick]:
+        nonlocal lowest
         times, scores = table.table[batch.rows], np.round(summed(batch.shares).astype(float), 6)
         columns = (batch.rows, table.videos[batch.rows], times["start"], times["end"], scores, *batch.shares.values())
         for part in chunks(len(scores), 128):
@@ -85,6 +91,9 @@ def _by_score(table: Table, recipe: Recipe, batches: Iterable[Batch]) -> Iterato
                 if score - lowest > _ROUNDING:
                     parts[FOUND_LATE] = lowest - score
                 yield _Pick(row, lowest, parts, batch, position)
+
+    for batch in batches:
+        yield from islice(picks_from(batch), batch.most)
 
 
 def _overlaps(taken: list[tuple[float, float]], start: float, end: float) -> bool:
@@ -100,7 +109,8 @@ def _by_marginal_relevance(table: Table, recipe: Recipe, batches: Iterable[Batch
         remaining = _Remaining(table, recipe, batch)
         for row in picked:
             remaining.after_picking(row, per_video[table.videos[row]])
-        while (best := remaining.best()) is not None:
+        before = len(picked)
+        while len(picked) - before != batch.most and (best := remaining.best()) is not None:
             row, score = int(batch.rows[best]), float(remaining.scores[best])
             shares = {name: float(values[best]) for name, values in batch.shares.items()}
             lowest = round(min(lowest, score - recipe.diversity * float(remaining.redundancy[best])), 6)

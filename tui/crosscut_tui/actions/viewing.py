@@ -78,6 +78,8 @@ class ViewingActions:
                 return
             if not session.ranking or path.suffix.lower() not in (".csv", ".json"):
                 raise CrosscutError("the name must end in .mp4 for a clip, or in .csv or .json for a ranking")
+            if session.ranking.provisional:
+                raise CrosscutError(f"this list is only a preview: {session.waiting_for}")
             ranking, match = session.ranking, None
             if isinstance(session.anchor, Topic):
                 match = partial(session.collection.match, session.anchor, ranking, assessor=session.assessor.name)

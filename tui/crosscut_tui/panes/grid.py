@@ -99,7 +99,8 @@ class GridPane(Pane):
         graded = sum(session.grades.is_graded(row.span) for row in session.rows)
         top = "the top " if session.ranking and len(session.rows) == session.depth else ""  # There may be more.
         progress = f"{page.start + 1}-{page.stop} of {top}{len(session.rows)}, {graded} graded" if page else ""
-        notes = "; ".join(filter(None, [progress, notes]))
+        if not session.provisional:  # What a preview waits for needs all the room.
+            notes = "; ".join(filter(None, [progress, notes]))
         self.set_titles(leaving_room(title, notes, self.room.width), notes)
         self._tiles = [self._tile(session.rows[position], position == session.cursor) for position in page]
 

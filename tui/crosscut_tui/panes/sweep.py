@@ -17,7 +17,7 @@ from crosscut_tui.panes.what_if import WhatIfPane
 from crosscut_tui.state.session import Session
 from crosscut_tui.state.sweep import Point, Sweep
 
-_NUMBERS = 10  # columns for P@10, nDCG and the star
+_NUMBERS = 11  # columns for P@10, nDCG and the star
 
 
 def bar(share: float, possible: float, width: int, style: str) -> Text:
@@ -75,7 +75,7 @@ class SweepPane(Pane):
             longest = max(one.mean.p10 + one.mean.open10 for one in sweep.points if one.mean) or 1
             drawn = bar(point.mean.p10 / longest, (point.mean.p10 + point.mean.open10) / longest, room, style)
             numbers = (written(value, in_full=False).rjust(4) for value in (point.mean.p10, point.mean.ndcg))
-            number = "".join(numbers) + ("*" if is_best else "")
+            number = " ".join(numbers) + ("*" if is_best else "")
         elif point.targets and not sweep.judged:
             listed = {target: 1 for one in sweep.points if one.value == current for target in one.targets}
             new = sum(not grade_of(target, listed) for target in point.targets)

@@ -20,7 +20,7 @@ class RankingLoader:
     def __init__(self, session: Session, screen: BaseScreen) -> None:
         self._session, self._screen = session, screen
         self._loading: object = None
-        self._key_was_pressed = self._is_ready = False
+        self._key_was_pressed = self._is_ready = self._models_are_loaded = False
         self._reordered_at = 0.0
         self._text = ""  # A text that has just changed may still be being typed.
 
@@ -47,7 +47,7 @@ class RankingLoader:
             return
         is_new_text, self._text = session.is_search and session.label != self._text, session.label
         self._loading, self._key_was_pressed, self._is_ready = needed, False, False
-        session.waiting_for = "the models are loading…" if session.is_search else "scoring every segment…"
+        session.waiting_for = self._cause()
 
         def load(_: StillNeeded) -> CrosscutError | None:
             try:
@@ -62,11 +62,20 @@ class RankingLoader:
         else:
             self._screen.background.cancel("ranking")
 
+    def _cause(self) -> str:
+        session = self._session
+        if not session.is_search:
+            return "scoring every segment…"
+        if session.recipe.unit == "shots" and any(row.hit and not row.hit.id for row in session.rows):
+            return "segments, until the shots are scored…"
+        return "the full ranking is coming…" if self._models_are_loaded else "the models are loading…"
+
     def _finish(self, error: CrosscutError | None) -> None:
         if error:
             self._session.waiting_for = str(error)
             self._screen.show_error(error)
         else:
+            self._models_are_loaded |= self._session.is_search
             hint = self._screen.hint_text({"rank_again": "shows it"})
             self._session.waiting_for, self._is_ready = f"the full ranking is ready: {hint}", True
             if not (self._key_was_pressed and self._session.rows):

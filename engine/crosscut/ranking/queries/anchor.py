@@ -24,6 +24,7 @@ class AnchorQuery(Query):
 
     kind = "anchor"
     first_batch = 400
+    most_from_index = 200
     depends_on = ("hide", "context", "feedback")  # the controls that change its vectors
     anchor: Segment
 

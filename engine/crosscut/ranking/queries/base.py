@@ -23,6 +23,7 @@ class Query(ABC):
 
     kind: ClassVar[Kind]
     first_batch: ClassVar[int]  # how many of the best rows are sorted at first
+    most_from_index: ClassVar[int]  # targets; further down a list the index misses too many, so a scan takes over
     anchor: Segment | None = None
     is_sequence = False  # A sequence scores a row by the rows that follow it, so no row can be scored alone.
 

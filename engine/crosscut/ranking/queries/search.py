@@ -47,6 +47,7 @@ class SearchQuery(Query):
 
     kind = "search"
     first_batch = 500
+    most_from_index = 100
     depends_on = ("feedback",)  # the controls that change its vectors
 
     def __init__(self, model: IndexedModel, text: str, recipe: Recipe, marks: Marks, encoders: QueryEncoders) -> None:

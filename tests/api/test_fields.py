@@ -6,6 +6,7 @@ import pytest
 
 from catalogues import recent_sport, video, write_catalogue
 from crosscut import Collection, CrosscutError, Recipe, Span
+from material import ranker_with
 from people_files import backup, empty, write
 
 WHERE = "series=sport date>=2018"
@@ -59,8 +60,7 @@ def test_a_file_with_a_mistake_changes_nothing(topics, tmp_path):
 def test_where_gives_the_exact_top_among_the_matching_videos(catalogued, tmp_path, asked, unit):
     shots = (f"{video(n)} {start} {start + 10}" for n in range(100) for start in (0, 10, 20))
     catalogued.exchange.import_shots(write(tmp_path / "shots.txt", ["video starttime endtime", *shots]))
-    ranker, recipe = catalogued.models.ranker(), Recipe(unit=unit)
-    ranker._candidates = 20  # so that the index would serve a collection of this size
+    ranker, recipe = ranker_with(catalogued, 10), Recipe(unit=unit)
     expected = [hit for hit in ranker.rank(asked, recipe, 300, exact=True).hits if hit.span.video in recent_sport()]
     assert len(expected) >= 4
     assert scored(ranker.rank(asked, replace(recipe, where=WHERE), 4).hits) == scored(expected[:4])

@@ -15,7 +15,7 @@ async def test_keyword_hits_come_while_typing_and_the_full_ranking_follows(explo
         assert "the full ranking is ready: . shows it" in user.screen
         await user.press("x")
         await user.answer(str(tmp_path / "preview.csv"))
-        assert "only a preview" in user.screen and not (tmp_path / "preview.csv").exists()
+        assert "only a preview" in user.messages and not (tmp_path / "preview.csv").exists()
         await user.press("escape full_stop")
         printed = cli("search", "a puffin", "-k", 100, "--json", "-c", samples.folder.root)[0]["targets"]
         assert user.targets == [Span(hit["video"], hit["start"], hit["end"]) for hit in printed]

@@ -52,7 +52,7 @@ def test_the_other_checks_pass_where_their_libraries_are(name):
 def test_a_wrong_result_fails_its_check(monkeypatch):
     normalised = siglip.normalised
     monkeypatch.setattr(siglip, "normalised", lambda *arguments: normalised(*arguments).flip(1))  # BGR for RGB
-    monkeypatch.setattr(DeviceScan, "__call__", lambda self, matrix, vector: matrix @ vector * np.nan)
+    monkeypatch.setattr(DeviceScan, "__call__", lambda self, matrix, vectors: matrix.dot(vectors) * np.nan)
     outcomes = list(run_checks("cpu", ["siglip", "scan"], small=True))
     assert [(outcome.state, outcome.detail[:5]) for outcome in outcomes] == [("failed", "error")] * 2
 

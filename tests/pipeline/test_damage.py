@@ -127,8 +127,12 @@ def test_every_stored_format_opens_whole(version, tmp_path):
     before = stored_files(collection)
     collection.train(seconds=15)
     after = stored_files(collection)
-    assert before.items() <= after.items()
-    assert {path.name.partition("-")[0] for path in after.keys() - before.keys()} <= {"passages", "shared"}
+    gone, new = (
+        {path.name.partition("-")[0] for path, _ in one.items() - other.items()}
+        for one, other in ((before, after), (after, before))
+    )
+    assert gone <= {"passages", "corrected"}  # the vectors of segments that are now cut elsewhere
+    assert new <= {"passages", "corrected", "shared"}
 
 
 def test_migrations_run_in_order_and_a_failing_one_changes_nothing(tmp_path):

@@ -1,4 +1,5 @@
 import io
+from types import SimpleNamespace
 from xml.etree import ElementTree
 
 import numpy as np
@@ -83,8 +84,9 @@ def test_a_sequence_prefers_the_video_that_has_its_order(tmp_path):
 
 def test_the_next_step_of_a_sequence_must_follow_soon():
     starts, step = np.array([0.0, 10, 100]), np.eye(3, dtype=np.float32)
-    assert frame_sequence_scores([step[0], step[1]], (starts, starts + 5)).tolist() == [1, 0, 0]
-    assert frame_sequence_scores([step[0], step[2]], (starts, starts + 5)).tolist() == [0.5, 0, 0]
+    model = SimpleNamespace(frame_bounds=(starts, starts + 5))
+    assert frame_sequence_scores([step[0], step[1]], model).tolist() == [1, 0, 0]
+    assert frame_sequence_scores([step[0], step[2]], model).tolist() == [0.5, 0, 0]
 
 
 def test_keywords_fold_accents_and_need_no_spaces(tmp_path):

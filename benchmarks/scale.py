@@ -89,7 +89,10 @@ class Bench:
         return self.archives.of_size(self.segments)
 
     def search(self) -> None:
-        """Each text is encoded beforehand, since that costs the same at any size."""
+        """Each text is encoded beforehand, since that costs the same at any size.
+
+        The scans come first, so that the index finds the vectors in memory, as the baseline does.
+        """
         with Collection(self.folder) as collection:
             ranker, texts = collection.models.ranker(), self.archives.texts(2 * _QUERIES)
             for text in texts[_QUERIES:]:
@@ -98,8 +101,8 @@ class Bench:
             encoding = timed(lambda text: ranker.rank(text, Recipe(videos="v00000", cross_encoder="off"), 1), texts)[0]
             quick, scanned = {}, {}
             for name, recipe in _RECIPES.items():
-                quick[name] = timed(lambda text, recipe=recipe: ranker.rank(text, recipe, 100), texts)
                 scanned[name] = timed(lambda text, recipe=recipe: ranker.rank(text, recipe, 100, exact=True), texts)
+                quick[name] = timed(lambda text, recipe=recipe: ranker.rank(text, recipe, 100), texts)
             plain = in_float32(collection, Frames(real_rows(self.archives.real_file)))
             for name, recipe in _RECIPES.items():
                 theirs, exact = timed(lambda text, recipe=recipe: plain.rank(text, recipe, 100, exact=True), texts)

@@ -22,8 +22,8 @@ LINKED_BY = "l2"
 _HEADER = 96  # bytes; it starts with the six numbers that lay out the bottom layer, which follows it
 _ENTRIES = 2048  # nodes that every search is compared with first, in place of the upper layers
 _STRIDE = 96  # nodes whose links are followed at once
-_VERY_BEST = 8  # one in this many of the nodes that a walk keeps
-_NARROWEST = 8  # a walk always keeps one in this many
+_VERY_BEST = 16  # one in this many of the nodes that a walk keeps
+_NARROWEST = 16  # a walk always keeps one in this many
 
 Score = Callable[[Rows], Vectors]  # gives the score of each of some nodes or rows
 

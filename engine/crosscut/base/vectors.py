@@ -11,7 +11,7 @@ Rows = NDArray[np.intp]
 Mask = NDArray[np.bool_]
 
 _CHUNK = 4096
-_SKIP = 12
+_SKIP = 12  # `highest` samples one score in this many
 # Scores this close are a tie. Two copies of a vector can score differently in the last digit, because the order of a
 # matrix product's additions depends on the processor and on where in the matrix the row lies.
 TIE = 1.5e-6

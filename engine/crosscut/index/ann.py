@@ -15,7 +15,7 @@ import numpy as np
 from safetensors.numpy import load, save
 
 from crosscut.base.progress import Progress
-from crosscut.base.vectors import Rows, Vectors, chunks
+from crosscut.base.vectors import Rows, Vectors, chunks, highest
 from crosscut.index.graph import LINKED_BY, Graph, Score
 from crosscut.index.hnsw_files import load_hnsw, save_hnsw
 from crosscut.index.model import INDEX_PREFIX, IndexedModel
@@ -105,9 +105,7 @@ class AnnSearcher:
         """`found` has lists of stored rows, with their scores."""
         (stored, scores), visible = map(np.concatenate, zip(*found, strict=True)), self._model.visible_rows
         stored, scores = stored[visible.mask[stored]], scores[visible.mask[stored]]
-        if len(stored) > count:
-            stored = stored[np.argpartition(scores, -count)[-count:]]
-        return np.sort(visible.renumbered(stored))
+        return np.sort(visible.renumbered(stored[highest(scores, count)]))
 
 
 def rows_in_graph(model: IndexedModel) -> int:

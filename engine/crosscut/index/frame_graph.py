@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from crosscut.base.packed import PackedMatrix
 from crosscut.base.progress import Progress
 from crosscut.base.ranges import expanded
-from crosscut.base.vectors import Rows, Vectors, above_mean, chunks
+from crosscut.base.vectors import Rows, Vectors, above_mean, chunks, highest
 from crosscut.index.graph import LINKED_BY, Graph, entry_nodes, walk
 from crosscut.index.hnsw_files import save_hnsw
 from crosscut.index.model import IndexedModel
@@ -78,9 +78,7 @@ def rows_showing(model: IndexedModel, vector: Vectors, count: int) -> Rows:
         visible = model.visible_frames.mask[own + first]
         found.append((own[visible] + first, scores[visible]))
     frames, scores = map(np.concatenate, zip(*found, strict=True))
-    if len(frames) > count:
-        frames = frames[np.argpartition(scores, -count)[-count:]]
-    return _rows_with(model, model.visible_frames.renumbered(frames))
+    return _rows_with(model, model.visible_frames.renumbered(frames[highest(scores, count)]))
 
 
 def _best_frames(one: shard.Shard, vector: Vectors, centre: Vectors, count: int) -> tuple[Rows, Vectors]:

@@ -266,9 +266,10 @@ class IndexedModel(Table):
         if rows is None and matrix in self._distances:
             return self._distances[matrix] * self.dot(matrix, vector)
         products = self.dots(matrix, np.array([vector, centre]), rows)
-        if rows is None:  # so that later scans need only one product for each row
-            self._distances[matrix] = distances_from(centre, products[:, 1])
-        return above_mean(products, centre)
+        if rows is not None:
+            return above_mean(products, centre)
+        self._distances[matrix] = distances_from(centre, products[:, 1])  # Later scans need only one product a row.
+        return self._distances[matrix] * products[:, 0]
 
     @cached_property
     def _distances(self) -> dict[str, Vectors]:

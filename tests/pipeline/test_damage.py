@@ -131,8 +131,8 @@ def test_every_stored_format_opens_whole(version, tmp_path):
         {path.name.partition("-")[0] for path, _ in one.items() - other.items()}
         for one, other in ((before, after), (after, before))
     )
-    assert gone <= {"passages", "corrected"}  # the vectors of segments that are now cut elsewhere
-    assert new <= {"passages", "corrected", "shared"}
+    recut = {"passages", "corrected"} if version > 1 else set()  # the vectors of segments that are now cut elsewhere
+    assert gone <= recut and new <= {"passages", "shared"} | recut
 
 
 def test_migrations_run_in_order_and_a_failing_one_changes_nothing(tmp_path):

@@ -30,15 +30,24 @@ def test_narrow_rows_are_kept_exactly(width):
     assert np.array_equal(PackedMatrix(pack(rows, 8))[:], rows)
 
 
-@pytest.mark.parametrize("is_packed", [True, False])
-def test_a_scan_in_threads_and_parts_agrees_with_taking_the_rows(monkeypatch, is_packed):
+@pytest.mark.parametrize("bits", [8, 16, None])
+def test_a_scan_in_threads_and_parts_agrees_with_taking_the_rows(monkeypatch, bits):
     monkeypatch.setattr(packed, "_AT_ONCE", 7)
     monkeypatch.setattr(packed, "_FOR_A_THREAD", 30)
     rows, queries, some = vectors(200, 64), vectors(3, 64, seed=1), np.random.default_rng(0).integers(200, size=95)
-    matrix = PackedMatrix(pack(rows, 16) if is_packed else rows)
+    matrix = PackedMatrix(pack(rows, bits) if bits else rows)
     np.testing.assert_allclose(matrix.dot(queries), matrix[:] @ queries.T, atol=1e-6)
     np.testing.assert_allclose(matrix.dot(queries, some), matrix[some] @ queries.T, atol=1e-6)
     assert matrix.dot(queries, some[:0]).shape == (0, 3)
+
+
+@given(st.integers(64, 1200), st.integers(1, 70), st.sampled_from([0, 1e-9, 1, 300]), st.booleans())
+def test_bytes_are_multiplied_as_exactly_as_floats(width, count, length, has_only_extremes):
+    rows, queries = vectors(count + 1, width)[1:], vectors(3, width, seed=1)[1:]
+    if has_only_extremes:  # some processors' instructions for bytes saturate
+        rows = queries = unit(np.sign(rows))
+    matrix, queries = PackedMatrix(pack(rows, 8)), np.float32(length) * queries
+    np.testing.assert_allclose(matrix.dot(queries), matrix[:].astype(float) @ queries.T, atol=1e-6 * length)
 
 
 @given(st.integers(0, 3000), st.integers(1, 12), st.integers(1, 2000), st.sampled_from([-np.inf, 0]))

@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 from crosscut import BiDNN
+from crosscut.base import graph
 from crosscut.base.progress import Progress
 from crosscut.base.vectors import unit
 from crosscut.domain.segments import Segment
@@ -99,7 +100,7 @@ def test_subjects_are_the_same_when_a_few_videos_are_embedded_at_a_time(monkeypa
 
 
 @pytest.mark.parametrize("longest", [100, 700])
-def test_a_long_videos_own_segments_do_not_crowd_out_its_neighbours(monkeypatch, longest):
+def test_a_long_videos_own_segments_do_not_crowd_out_its_neighbours(monkeypatch, tmp_path, longest):
     random = np.random.default_rng(0)
     owners = np.repeat(np.arange(41), [longest] + [20] * 40)
     fused = unit(random.standard_normal((41, 8))[owners] + 0.4 * random.standard_normal((len(owners), 8)))
@@ -107,3 +108,7 @@ def test_a_long_videos_own_segments_do_not_crowd_out_its_neighbours(monkeypatch,
     exact = smoother.smooth(fused, owners)
     monkeypatch.setattr(smoothing, "_EXACT_UP_TO", 0)
     assert np.einsum("ij,ij->i", smoother.smooth(fused, owners), exact)[:longest].mean() > 0.995
+    monkeypatch.setattr(graph, "_ENTRIES", 20)
+    _, linked = smoother.smooth_and_link(fused, owners, tmp_path)
+    one_by_one = np.vstack([linked.smooth_anchor(fused[[row]], owners[[row]]) for row in range(30)])
+    assert np.einsum("ij,ij->i", one_by_one, exact[:30]).min() > 0.995

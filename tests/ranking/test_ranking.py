@@ -6,8 +6,9 @@ import numpy as np
 import pytest
 
 from crosscut import Collection, CrosscutError, Recipe, Span
+from crosscut.base import graph as graph_module
+from crosscut.base.graph import Graph
 from crosscut.domain.recipe import BUILT_IN
-from crosscut.index.graph import Graph
 from crosscut.models.fusion import smoothing
 from material import SMALL, Recorder, ranker_with, save_features, topic_of, topical
 
@@ -90,6 +91,34 @@ def test_smoothing_by_graph_agrees_with_smoothing_by_scan(large, monkeypatch):
     owners = smoothing.video_hashes(model.names[video] for video in model.videos[rows])
     approximate = model.space.smoother.smooth(model.take("fused", rows), owners)
     assert np.einsum("ij,ij->i", approximate, model.take("smoothed", rows)).mean() > 0.999
+
+
+class CountedRows(np.ndarray):
+    """A reference that can only be read a few rows at a time."""
+
+    taken = 0
+
+    def take(self, rows, axis):
+        self.taken += rows.size
+        return np.asarray(self).take(rows, axis)
+
+    def __array_ufunc__(self, *arguments, **options):
+        raise AssertionError("the whole reference was read")
+
+
+def test_an_anchor_that_is_not_stored_is_smoothed_without_a_scan(tmp_path, monkeypatch):
+    monkeypatch.setattr(smoothing, "_EXACT_UP_TO", 1000)
+    monkeypatch.setattr(graph_module, "_ENTRIES", 50)
+    folder = imported(tmp_path, topical(videos=500, each=10), epochs=1).folder.root
+    walking, scanning = Collection(folder), Collection(folder)
+    space, reference = walking.models.get().space, walking.models.get().space.smoother.reference.view(CountedRows)
+    walking.models.get().space = replace(space, smoother=replace(space.smoother, reference=reference))
+    scanning.models.get().space = replace(space, smoother=replace(space.smoother, links=None))
+    asked = [(Span("t0_00000", 5, 45), Recipe()), (ANCHOR, Recipe(hide="speech")), (ANCHOR, Recipe(context=0.5))]
+    for span, recipe in asked:
+        ours, exact = (one.link(span, 20, recipe).hits for one in (walking, scanning))
+        assert [hit.score for hit in ours] == pytest.approx([hit.score for hit in exact], abs=1e-3)
+    assert 0 < reference.taken < len(asked) * len(reference) / 3
 
 
 NEEDING_MORE = ("paper", "w2vv", "joined", "boosted", "crossmodal", "screen")  # than the two vectors that `topics` has

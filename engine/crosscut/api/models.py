@@ -141,7 +141,7 @@ class Models:
     def ranker_of(self, model: IndexedModel) -> Ranker:
         """Returns a ranker for a model that need not be published."""
         model.progress = self._storage.progress
-        if self._storage.device.lower().startswith("cuda"):
+        if self._storage.scans_on_gpu:
             from crosscut.index.device_scan import DeviceScan
 
             model.scan = DeviceScan(resolve_device(self._storage.device))

@@ -76,7 +76,7 @@ class Rankings:
     def _processes_for(self, anchors: Sequence[Question | Span], recipe: Recipe, ranker: Ranker) -> int:
         """A child would have to load encoders and plug-ins again, and has neither the GPU nor the assessor's marks."""
         processes = min(cores(), len(anchors) // _ANCHORS_FOR_A_PROCESS, _MOST_PROCESSES)
-        if processes < 2 or recipe.feedback or self._storage.device.lower().startswith("cuda"):
+        if processes < 2 or recipe.feedback or self._storage.scans_on_gpu:
             return 1
         has_topics = any(isinstance(one, Topic) for one in anchors)
         return 1 if has_topics or ranker.registry.additions(recipe) else processes

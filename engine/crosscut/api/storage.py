@@ -37,6 +37,11 @@ class Storage:
         # A front end that must not wait sets this to False, and has another process call `corrections.finish`.
         self.finishes_corrections = True
 
+    @property
+    def scans_on_gpu(self) -> bool:
+        """A ranking uses a GPU only if it is asked for by name, since torch takes seconds to load."""
+        return self.device.lower().startswith("cuda")
+
     @cached_property
     def user_data(self) -> UserData:
         self.require_collection()

@@ -4,6 +4,7 @@ float16 would take the room of 16-bit numbers too, but it is less exact here, an
 """
 
 import mmap
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any, Literal
 
@@ -18,6 +19,7 @@ Bits = Literal[8, 16]
 _NARROW = 64  # with fewer columns there is little room to save and rounding counts for more, so float32 is kept
 _AT_ONCE = 1024  # rows; their floats stay in the processor's cache, and NumPy lets other threads run from 500 on
 _FOR_A_THREAD = 16_384  # rows that are worth handing to another thread
+_DIGITS = 3  # in base 128, with which a vector is multiplied with 8-bit rows; they keep 21 bits of it
 _MOST_THREADS = 8  # more only wait for the memory, or for each other
 
 
@@ -50,16 +52,12 @@ class PackedMatrix:
         """Returns each row's products with some vectors, in one column for each. With `rows` None, all are scanned."""
         products = np.empty((len(self if rows is None else rows), len(vectors)), np.float32)
 
+        multiply = self._multiplier(vectors)
+
         def fill(block: slice) -> None:
-            floats = np.empty((min(block.stop - block.start, _AT_ONCE), 1, self.shape[1]), np.float32)
             for start in range(block.start, block.stop, _AT_ONCE):
                 part = slice(start, min(start + _AT_ONCE, block.stop))
-                stored = self._rows(part if rows is None else rows[part])
-                if self._is_packed:
-                    floats[: len(stored), 0] = stored["numbers"]
-                    products[part] = np.vecdot(floats[: len(stored)], vectors) * stored["scale"][:, None]
-                else:
-                    products[part] = np.vecdot(stored[:, None], vectors)
+                products[part] = multiply(self._rows(part if rows is None else rows[part]))
 
         if len(blocks := list(chunks(len(products), _FOR_A_THREAD))) > 1:
             with ThreadPoolExecutor(min(cores(), _MOST_THREADS)) as threads:
@@ -68,6 +66,13 @@ class PackedMatrix:
             fill(slice(0, len(products)))
         return products
 
+    def _multiplier(self, vectors: Vectors) -> Callable[[NDArray[Any]], Vectors]:
+        """Returns a function that gives some stored rows' products with these vectors."""
+        if not self._is_packed:
+            return lambda stored: np.vecdot(stored[:, None], vectors)
+        of_numbers = (_in_bytes if self._stored["numbers"].itemsize == 1 else _in_floats)(vectors)
+        return lambda stored: of_numbers(stored["numbers"]) * stored["scale"][:, None]
+
     def release_pages(self) -> None:
         """Stops the rows that have been read from counting as this process's memory. They can still be read."""
         if isinstance(self._stored.base, np.memmap) and isinstance(pages := self._stored.base.base, mmap.mmap):
@@ -75,3 +80,23 @@ class PackedMatrix:
 
     def _rows(self, rows: slice | Rows) -> NDArray[Any]:
         return self._stored[rows] if isinstance(rows, slice) else self._stored.take(rows, axis=0)
+
+
+def _in_floats(vectors: Vectors) -> Callable[[NDArray[Any]], Vectors]:
+    return lambda numbers: np.vecdot(numbers.astype(np.float32)[:, None], vectors)
+
+
+def _in_bytes(vectors: Vectors) -> Callable[[NDArray[Any]], Vectors]:
+    """NumKong multiplies bytes with bytes several times as fast as NumPy can turn them into floats.
+
+    So each vector is written as a few vectors of digits. Their products are whole numbers, the same on any processor.
+    """
+    import numkong
+
+    largest = np.abs(vectors).max(axis=1, initial=np.finfo(np.float32).tiny).astype(np.float64)
+    units = largest / 127 / 128 ** np.arange(_DIGITS)[:, None]  # what 1 is worth, in each digit of each vector
+    rounded = np.rint(vectors / units[:, :, None])
+    rounded[1:] -= 128 * rounded[:-1]
+    digits = numkong.dots_pack(rounded.astype(np.int8).reshape(-1, vectors.shape[1]), dtype="int8")
+    worth = np.vstack([np.diag(one) for one in units]).astype(np.float32)
+    return lambda numbers: np.asarray(numkong.dots_packed(numbers, digits)).astype(np.float32) @ worth

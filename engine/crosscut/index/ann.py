@@ -14,10 +14,10 @@ import hnswlib
 import numpy as np
 from safetensors.numpy import load, save
 
+from crosscut.base.graph import LINKED_BY, Graph, Score
+from crosscut.base.hnsw_files import load_hnsw, save_hnsw
 from crosscut.base.progress import Progress
 from crosscut.base.vectors import Rows, Vectors, chunks, highest
-from crosscut.index.graph import LINKED_BY, Graph, Score
-from crosscut.index.hnsw_files import load_hnsw, save_hnsw
 from crosscut.index.model import INDEX_PREFIX, IndexedModel
 from crosscut.index.projection import Projection
 from crosscut.models.fusion.space import Embedded

@@ -9,14 +9,13 @@ from pathlib import Path
 
 import hnswlib
 import numpy as np
-from numpy.typing import NDArray
 
+from crosscut.base.graph import LINKED_BY, Graph, Links, entry_nodes, walk
+from crosscut.base.hnsw_files import save_hnsw
 from crosscut.base.packed import PackedMatrix
 from crosscut.base.progress import Progress
 from crosscut.base.ranges import expanded
 from crosscut.base.vectors import Rows, Vectors, above_mean, chunks, highest
-from crosscut.index.graph import LINKED_BY, Graph, entry_nodes, walk
-from crosscut.index.hnsw_files import save_hnsw
 from crosscut.index.model import IndexedModel
 from crosscut.store import shard
 from crosscut.store.folder import Folder
@@ -39,7 +38,7 @@ def write_frame_graph(folder: Folder, path: Path, progress: Progress) -> None:
     shard.write_array(folder, path / shard.FRAME_LINKS, np.dtype("<u4"), shape, _links(folder, frames, progress))
 
 
-def _links(folder: Folder, frames: PackedMatrix, progress: Progress) -> Iterator[NDArray[np.uint32]]:
+def _links(folder: Folder, frames: PackedMatrix, progress: Progress) -> Iterator[Links]:
     """Yields the links of each block of frames in turn."""
     basis, blocks = _main_directions(frames), -(-len(frames) // _BLOCK)
     for block in chunks(len(frames), -(-len(frames) // blocks)):
@@ -53,12 +52,7 @@ def _links(folder: Folder, frames: PackedMatrix, progress: Progress) -> Iterator
         with folder.workspace() as workspace:
             save_hnsw(graph, workspace / "frames.hnsw")
             del graph
-            saved = Graph(workspace / "frames.hnsw", basis.shape[1])
-            # With several threads, hnswlib numbers its nodes in another order than they were given.
-            labels = saved.labels.astype(np.uint32)
-            nodes = np.argsort(labels)
-            yield from (labels[saved.links[nodes[part]]] for part in chunks(len(nodes)))
-            del saved
+            yield Graph(workspace / "frames.hnsw", basis.shape[1]).links_by_label()
 
 
 def _main_directions(frames: PackedMatrix) -> Vectors:

@@ -33,6 +33,7 @@ from crosscut.store.videos.video import Video
 
 SPACE_FILE = "space.safetensors"
 REFERENCE_FILE = "reference.npy"
+REFERENCE_LINKS_FILE = "reference_links.npy"
 SUBJECTS_FILE = "subjects.safetensors"
 WORDS_FILE = "words.safetensors"
 INDEX_PREFIX = "index-"
@@ -54,8 +55,11 @@ class IndexedModel(Table):
         for name in record.checksums:
             if not name.startswith(INDEX_PREFIX):
                 self.checked(name)
-        reference = mapped(self.path / REFERENCE_FILE) if REFERENCE_FILE in record.checksums else None
-        self.space = Space.from_arrays(load((self.path / SPACE_FILE).read_bytes()), reference)
+        reference, links = (
+            mapped(self.path / name) if name in record.checksums else None
+            for name in (REFERENCE_FILE, REFERENCE_LINKS_FILE)
+        )
+        self.space = Space.from_arrays(load((self.path / SPACE_FILE).read_bytes()), reference, links)
         self._opened = lru_cache(64)(lambda name: open_video(folder, self.whole.entry(name)))
         self.scan: Callable[[PackedMatrix, Vectors], Vectors] = PackedMatrix.dot  # a GPU can take its place
         self.progress = Progress()  # hears of an index that has to be built before it can be read

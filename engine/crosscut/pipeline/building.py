@@ -17,7 +17,14 @@ from crosscut.domain.settings import DEFAULT_MODEL, ModelSettings
 from crosscut.index.ann import AnnBuilder, rows_in_graph, write_recent
 from crosscut.index.corrected_rows import unindexed_videos
 from crosscut.index.frame_graph import write_frame_graph
-from crosscut.index.model import INDEX_PREFIX, REFERENCE_FILE, SPACE_FILE, SUBJECTS_FILE, IndexedModel
+from crosscut.index.model import (
+    INDEX_PREFIX,
+    REFERENCE_FILE,
+    REFERENCE_LINKS_FILE,
+    SPACE_FILE,
+    SUBJECTS_FILE,
+    IndexedModel,
+)
 from crosscut.index.text_upgrade import upgraded_text_index
 from crosscut.models.encoders.names import ENGLISH, MULTILINGUAL
 from crosscut.models.fusion.aligned_bidnn import AlignedBidnn
@@ -33,7 +40,7 @@ from crosscut.pipeline.session import WriteSession
 from crosscut.pipeline.training import learn, talks_of
 from crosscut.store.folder import new_id
 from crosscut.store.manifest import FileChecksum, ModelRecord
-from crosscut.store.shard import SegmentedVideo, ShardVectors, row_video_hashes, write_matrix, write_shard
+from crosscut.store.shard import SegmentedVideo, ShardVectors, row_video_hashes, write_array, write_shard
 from crosscut.store.text_index.files import added_checksum, text_index_name
 from crosscut.store.user_data.corrections import digest_of
 from crosscut.store.videos.opening import open_video
@@ -185,9 +192,11 @@ class _Builder:
             with self._session.folder.publishing(path / name) as draft:
                 draft.write_bytes(data)
         names = list(files)
-        if trained.space.smoother:
-            write_matrix(self._session.folder, path / REFERENCE_FILE, trained.space.smoother.reference)
-            names.append(REFERENCE_FILE)
+        if smoother := trained.space.smoother:
+            for name, values in {REFERENCE_FILE: smoother.reference, REFERENCE_LINKS_FILE: smoother.links}.items():
+                if values is not None:
+                    write_array(self._session.folder, path / name, values.dtype, values.shape, [values])
+                    names.append(name)
         record = ModelRecord(
             record_folder, trained.learnt, (), "", {name: FileChecksum.of(path / name) for name in names}
         )

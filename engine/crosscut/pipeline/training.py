@@ -60,8 +60,11 @@ def learn(
     fused, has_speech, has_visual = embedded.matrices["fused"], embedded.has_speech, embedded.has_visual
     pairs = int((has_speech & has_visual).sum())
     if settings.training.centre and (smoother := Smoother.learn(fused, video_of)):
+        with session.folder.workspace() as workspace:
+            smoothed, smoother = smoother.smooth_and_link(fused, video_of, workspace)
         space = replace(space, smoother=smoother)
-        embedded = embedded.with_matrix("smoothed", scratch.matrix(parts_of(smoother.smooth(fused, video_of))))
+        embedded = embedded.with_matrix("smoothed", scratch.matrix(parts_of(smoothed)))
+        del smoothed
     weights = {name: 1.0 for name, has in (("speech", has_speech), ("visual", has_visual)) if has.any()}
     if trained.fit:
         weights["bidnn"] = max(0.5, round(2 * _FULL_WEIGHT * pairs / (pairs + _HALF_TRUSTED)) / 2)

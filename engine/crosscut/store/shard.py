@@ -116,10 +116,6 @@ def write_shard(
     _write_packed(folder, path / "frames.npy", shape, frames, 8 if shape[0] >= MANY_FRAMES else 16)
 
 
-def write_matrix(folder: Folder, path: Path, matrix: Matrix) -> None:
-    write_array(folder, path, np.dtype("<f4"), matrix.shape, parts_of(matrix))
-
-
 def _write_packed(folder: Folder, path: Path, shape: tuple[int, ...], parts: Iterable[Vectors], bits: Bits) -> None:
     empty = pack(np.zeros((0, shape[1]), np.float32), bits)
     write_array(folder, path, empty.dtype, (shape[0], *empty.shape[1:]), (pack(part, bits) for part in parts))

@@ -8,8 +8,8 @@ import hnswlib
 import numpy as np
 from numpy.typing import NDArray
 
+from crosscut.base.hnsw_files import load_hnsw, save_hnsw
 from crosscut.base.vectors import unit
-from crosscut.index.hnsw_files import load_hnsw, save_hnsw
 from crosscut.index.reuse.points import WIDTH, Points
 from crosscut.index.reuse.resampling import Array
 

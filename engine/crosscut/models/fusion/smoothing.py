@@ -2,12 +2,16 @@
 
 import hashlib
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
 
 import hnswlib
 import numpy as np
 from numpy.typing import NDArray
 
+from crosscut.base.graph import Graph, Links, entry_nodes, walk
+from crosscut.base.hnsw_files import save_hnsw
 from crosscut.base.vectors import Matrix, Rows, Vectors, chunks, present_rows, unit
 from crosscut.models.fusion.fit import SelectedRows
 
@@ -25,6 +29,7 @@ _SAMPLE = 20_000  # about this many rows are used to find the principal directio
 _EXACT_UP_TO = 20_000  # more rows than this use an approximate search, since an exact one takes quadratic time
 # How many rows to fetch from the graph. If too few of them are from other videos, the next number is tried.
 _BREADTHS = (40, 160, 640)
+_ANCHOR_BREADTH = 160  # rows that a walk keeps for an anchor, besides as many as its own video has
 
 
 def video_hashes(videos: Iterable[str]) -> VideoHashes:
@@ -37,12 +42,13 @@ class Smoother:
     """Projects embeddings with `basis`, a partly whitened PCA, and adds a weighted mean of their neighbours.
 
     The neighbours come from `reference`, the segments that were there at training, so adding videos changes no score.
-    `owners` has the video of each of those.
+    `owners` has the video of each of those. `links` is their graph, if they are too many to scan for each anchor.
     """
 
     basis: Vectors
     reference: Vectors
     owners: VideoHashes
+    links: Links | None = None
 
     @classmethod
     def learn(cls, fused: Matrix, owners: VideoHashes) -> "Smoother | None":
@@ -59,11 +65,40 @@ class Smoother:
 
     def smooth(self, fused: Matrix, owners: VideoHashes) -> Vectors:
         vectors = _projected(fused, self.basis)
-        search = self._exact_neighbours if len(vectors) <= _EXACT_UP_TO else self._approximate_neighbours
-        for rows, nearest, cosines in search(vectors, owners):  # it is done with these rows, which can be overwritten
+        if len(vectors) <= _EXACT_UP_TO:
+            return self._moved(vectors, self._exact_neighbours(vectors, owners))
+        return self._moved(vectors, self._approximate_neighbours(vectors, owners, self._graph()))
+
+    def smooth_and_link(self, fused: Matrix, owners: VideoHashes, workspace: Path) -> tuple[Vectors, "Smoother"]:
+        """Smooths the rows that it learnt from. Also returns itself, with the `links` of any graph that this took."""
+        if len(self.reference) <= _EXACT_UP_TO:
+            return self.smooth(fused, owners), self
+        graph, vectors = self._graph(), _projected(fused, self.basis)
+        smoothed = self._moved(vectors, self._approximate_neighbours(vectors, owners, graph))
+        save_hnsw(graph, path := workspace / "reference.hnsw")
+        del graph
+        return smoothed, replace(self, links=Graph(path, self.reference.shape[1]).links_by_label())
+
+    def smooth_anchor(self, fused: Vectors, owner: VideoHashes) -> Vectors:
+        """Smooths one row that somebody is waiting for. With `links`, it reads only a little of the reference."""
+        if self.links is None:
+            return self.smooth(fused, owner)
+        vectors, entries = _projected(fused, self.basis), entry_nodes(len(self.reference))
+
+        def score(rows: Rows) -> Vectors:
+            cosines: Vectors = self.reference.take(rows, axis=0) @ vectors[0]
+            return cosines
+
+        breadth = _ANCHOR_BREADTH + int(np.count_nonzero(self.owners == owner))
+        rows, cosines = walk(self.links, score, (entries, score(entries)), breadth)
+        places, cosines = _top_neighbours((cosines * (self.owners[rows] != owner))[None])
+        return self._moved(vectors, [(slice(1), rows[places], cosines)])
+
+    def _moved(self, vectors: Vectors, neighbours: Iterable[_Neighbours]) -> Vectors:
+        for rows, nearest, cosines in neighbours:  # the search is done with these rows, which can be overwritten
             weights = np.maximum(cosines, 0) ** _COSINE_POWER
             weights /= np.maximum(weights.sum(axis=1, keepdims=True), np.float32(1e-12))
-            means = (weights[:, None] @ self.reference[nearest])[:, 0]
+            means = (weights[:, None] @ self.reference.take(nearest, axis=0))[:, 0]
             vectors[rows] = unit(vectors[rows] + _NEIGHBOUR_WEIGHT * means)
         return vectors
 
@@ -74,11 +109,14 @@ class Smoother:
             cosines[owners[rows, None] == self.owners] = 0
             yield rows, *_top_neighbours(cosines)
 
-    def _approximate_neighbours(self, vectors: Vectors, owners: VideoHashes) -> Iterator[_Neighbours]:
+    def _graph(self) -> Any:
         graph = hnswlib.Index("ip", self.reference.shape[1])
         graph.init_index(len(self.reference), M=12, ef_construction=60)
         for rows in chunks(len(self.reference)):
             graph.add_items(self.reference[rows], np.arange(rows.start, rows.stop))
+        return graph
+
+    def _approximate_neighbours(self, vectors: Vectors, owners: VideoHashes, graph: Any) -> Iterator[_Neighbours]:
         for rows in chunks(len(vectors), 1024):
             left = np.arange(rows.start, rows.stop)
             for breadth in _BREADTHS:

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from crosscut.base.graph import Links
 from crosscut.base.vectors import Mask, Matrix, Vectors, centre_of, centred, chunks, present, unit
 from crosscut.models.fusion.aligned_bidnn import AlignedBidnn, speech_input
 from crosscut.models.fusion.alignment import EXTRA_COLUMNS, PICTURE_TERMS, Alignment, shown
@@ -125,6 +126,13 @@ class Space:
             embedded = replace(embedded, smoothed=self.smoother.smooth(embedded.fused, owners))
         return embedded
 
+    def embed_anchor(self, speech: Vectors, visual: Vectors, shared: Vectors, owner: VideoHashes) -> Embedded:
+        """Embeds one span, without a scan of the collection."""
+        embedded = replace(self, smoother=None).embed(speech, visual, shared, owner)
+        if not self.smoother:
+            return embedded
+        return replace(embedded, smoothed=self.smoother.smooth_anchor(embedded.fused, owner))
+
     def _through_deep_network(self, given: Embedded, network: Network) -> Embedded:
         speech, visual, has_speech, has_visual = given.speech, given.visual, given.has_speech, given.has_visual
         width = network.embed(speech[:0], visual[:0]).shape[1]
@@ -145,7 +153,7 @@ class Space:
     def arrays(self) -> dict[str, Any]:
         """Returns the arrays to save.
 
-        The smoother's reference is left out: it is as long as the collection, and stored apart.
+        The smoother's reference and links are left out: they are as long as the collection, and stored apart.
         """
         arrays: dict[str, Any] = {"speech_centre": self.speech_centre, "visual_centre": self.visual_centre}
         if isinstance(self.network, AlignedBidnn):
@@ -161,9 +169,11 @@ class Space:
         return arrays
 
     @classmethod
-    def from_arrays(cls, arrays: Mapping[str, Any], reference: Vectors | None = None) -> "Space":
+    def from_arrays(
+        cls, arrays: Mapping[str, Any], reference: Vectors | None = None, links: Links | None = None
+    ) -> "Space":
         weights = {name: array for name, array in arrays.items() if name.startswith(("W", *_BIAS_PREFIXES))}
-        smoother = None if reference is None else Smoother(arrays["basis"], reference, arrays["owners"])
+        smoother = None if reference is None else Smoother(arrays["basis"], reference, arrays["owners"], links)
         return cls(
             arrays["speech_centre"],
             arrays["visual_centre"],

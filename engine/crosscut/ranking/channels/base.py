@@ -107,6 +107,8 @@ class Channel:
 
     def is_quick(self, query: Query, scope: Scope) -> bool:
         """Whether a keypress can wait for it. A search usually has to load an encoder first."""
+        if self.proposes:
+            return scope.table is scope.model or scope.is_small  # shots have no postings of their own
         return isinstance(query, AnchorQuery) and scope.is_small
 
 

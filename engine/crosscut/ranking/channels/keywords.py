@@ -62,9 +62,6 @@ class Keywords(Channel):
             return bm25.coverage(rows) ** 2
         return scope.model.text.coverage(scope.table, bm25.idf)[rows] ** 2
 
-    def is_quick(self, query: Query, scope: Scope) -> bool:
-        return scope.table is scope.model or scope.is_small  # shots have no postings of their own
-
 
 def _anchor_scores(query: AnchorQuery, scope: Scope) -> Vectors | None:
     """The score of every row. Feedback adds or subtracts the marked targets' words."""

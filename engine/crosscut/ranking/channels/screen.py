@@ -81,9 +81,6 @@ class Screen(Channel):
     def is_hidden(self, query: Query, recipe: Recipe) -> bool:
         return recipe.hide == "visual"
 
-    def is_quick(self, query: Query, scope: Scope) -> bool:
-        return scope.table is scope.model or scope.is_small  # shots have no postings of their own
-
     def written_match(self, query: SearchQuery, hit: Hit, sources: Sources) -> WrittenText | None:
         """The lines, of those that are on screen together, that have most of the search's words."""
         model, span = query.model, hit.span

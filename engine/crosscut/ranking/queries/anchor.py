@@ -84,4 +84,4 @@ def _embedded(model: IndexedModel, span: Span, recipe: Recipe, marks: Marks) -> 
         speech, shared, subject = map(np.zeros_like, (speech, shared, subject))
     elif recipe.hide == "visual":
         visual = np.zeros_like(visual)
-    return replace(model.space.embed(speech, visual, shared, video_hashes([span.video])), subject=subject)
+    return replace(model.space.embed_anchor(speech, visual, shared, video_hashes([span.video])), subject=subject)

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from crosscut.base.errors import DamagedError
 from crosscut.base.ranges import first_of_each
 from crosscut.base.strings import printable
-from crosscut.base.vectors import Rows, Vectors, highest
+from crosscut.base.vectors import Rows, Vectors, chunks, highest
 
 # Nodes are linked by their distance, although a walk scores them by products. Linked by products, short vectors get
 # hardly any links, and are missed.
@@ -25,6 +25,7 @@ _STRIDE = 96  # nodes whose links are followed at once
 _VERY_BEST = 16  # one in this many of the nodes that a walk keeps
 _NARROWEST = 16  # a walk always keeps one in this many
 
+Links = NDArray[np.uint32]  # each node's neighbours
 Score = Callable[[Rows], Vectors]  # gives the score of each of some nodes or rows
 
 
@@ -61,6 +62,14 @@ class Graph:
         nodes, scores = walk(self.links, of_nodes, (self._entries, of_nodes(self._entries)), count, rivals)
         return self.labels[nodes].astype(np.intp), scores
 
+    def links_by_label(self) -> Links:
+        """The links between labels, in their order. With several threads, hnswlib numbers its nodes in another."""
+        labels, links = self.labels.astype(np.uint32), np.empty(self.links.shape, np.uint32)
+        first = labels.min()
+        for part in chunks(len(labels)):
+            links[labels[part] - first] = labels[self.links[part]]
+        return links
+
 
 def entry_nodes(count: int) -> Rows:
     """The nodes that every search starts from, in a graph of `count`."""
@@ -68,7 +77,7 @@ def entry_nodes(count: int) -> Rows:
 
 
 def walk(
-    links: NDArray[np.uint32], score: Score, entries: tuple[Rows, Vectors], count: int, rivals: Vectors | None = None
+    links: Links, score: Score, entries: tuple[Rows, Vectors], count: int, rivals: Vectors | None = None
 ) -> tuple[Rows, Vectors]:
     """Returns the best `count` nodes found from some scored ones. It stops once all their links have been followed.
 

@@ -112,3 +112,22 @@ def test_a_long_videos_own_segments_do_not_crowd_out_its_neighbours(monkeypatch,
     _, linked = smoother.smooth_and_link(fused, owners, tmp_path)
     one_by_one = np.vstack([linked.smooth_anchor(fused[[row]], owners[[row]]) for row in range(30)])
     assert np.einsum("ij,ij->i", one_by_one, exact[:30]).min() > 0.995
+
+
+def test_rows_whose_search_got_stuck_are_searched_again(monkeypatch):
+    random = np.random.default_rng(0)
+    clusters = np.repeat(np.arange(40), 100)
+    fused = unit(random.standard_normal((40, 32))[clusters] + 0.5 * random.standard_normal((len(clusters), 32)))
+    owners = np.arange(len(fused)) // 5
+    smoother = smoothing.Smoother.learn(fused, owners)
+    exact = smoother.smooth(fused, owners)
+    for name, value in {"_EXACT_UP_TO": 0, "_LINKS": 5, "_BUILD_BREADTH": 16}.items():  # as poor as a large graph
+        monkeypatch.setattr(smoothing, name, value)
+
+    def misplaced():
+        return np.count_nonzero(np.einsum("ij,ij->i", smoother.smooth(fused, owners), exact) < 0.9)
+
+    with_doubts = misplaced()
+    monkeypatch.setattr(smoothing, "_DOUBTED", 0)
+    print(with_doubts, misplaced())
+    assert with_doubts < misplaced() / 2

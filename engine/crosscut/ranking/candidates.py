@@ -61,7 +61,7 @@ class Candidates:
         registry, weights = self._registry, self._registry.weights(recipe, query.kind, self._model)
         controls = registry.changed_controls(recipe)
         if isinstance(query, AnchorQuery):  # the graph's own vectors hold the score for the usual weights only
-            suits = weights == registry.usual_weights(query.kind, self._model)
+            suits = recipe.weights is None or weights == registry.usual_weights(query.kind, self._model)
             suits &= len(self._model) > _SCAN_UP_TO * self._count_for(query)
         else:
             suits = not query.is_sequence and len(self._model) > _SEARCH_SCANS_UP_TO * self._count

@@ -161,7 +161,7 @@ class Ranker:
         self.registry.check(recipe)
         what = "an anchor" if query.anchor else "a search"
         # A weight that is at its default for the other kind of query was not chosen by anybody, so it gets no note.
-        usual = self.registry.usual_weights("search" if query.anchor else "anchor", self.model)
+        usual = self.registry.usual_weights("search" if query.anchor else "anchor", self.model) if recipe.weights else {}
         for name, weight in (recipe.weights or {}).items():
             if weight and weight != usual.get(name) and query.kind not in self.registry.channels[name].kinds:
                 notes.append(f"{name} does not apply to {what}")

@@ -27,8 +27,12 @@ _COSINE_POWER = 4  # a neighbour's weight is its cosine to this power
 _NEIGHBOUR_WEIGHT = 2.0  # how much the neighbours' mean counts, where the row itself counts 1
 _SAMPLE = 20_000  # about this many rows are used to find the principal directions
 _EXACT_UP_TO = 20_000  # more rows than this use an approximate search, since an exact one takes quadratic time
+_LINKS = 16
+_BUILD_BREADTH = 100
 # How many rows to fetch from the graph. If too few of them are from other videos, the next number is tried.
 _BREADTHS = (40, 160, 640)
+# A search can get stuck in the wrong cluster. So this share, whose neighbours are the least alike, is tried again too.
+_DOUBTED = 0.15
 _ANCHOR_BREADTH = 160  # rows that a walk keeps for an anchor, besides as many as its own video has
 
 
@@ -111,7 +115,7 @@ class Smoother:
 
     def _graph(self) -> Any:
         graph = hnswlib.Index("ip", self.reference.shape[1])
-        graph.init_index(len(self.reference), M=12, ef_construction=60)
+        graph.init_index(len(self.reference), _LINKS, _BUILD_BREADTH)
         for rows in chunks(len(self.reference)):
             graph.add_items(self.reference[rows], np.arange(rows.start, rows.stop))
         return graph
@@ -125,9 +129,10 @@ class Smoother:
                 except RuntimeError:  # many copies of one segment can cut the graph in two
                     break
                 foreign = self.owners[labels] != owners[left, None]
-                enough = foreign.sum(axis=1) >= _NEIGHBOURS
-                places, cosines = _top_neighbours(((1 - distances) * foreign)[enough])
-                yield left[enough], np.take_along_axis(labels[enough].astype(np.intp), places, 1), cosines
+                places, cosines = _top_neighbours((1 - distances) * foreign)
+                likeness = cosines.sum(axis=1)
+                enough = (foreign.sum(axis=1) >= _NEIGHBOURS) & (likeness >= np.quantile(likeness, _DOUBTED))
+                yield left[enough], np.take_along_axis(labels.astype(np.intp), places, 1)[enough], cosines[enough]
                 if not len(left := left[~enough]):
                     break
             for part, nearest, cosines in self._exact_neighbours(vectors[left], owners[left]):

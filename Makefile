@@ -27,6 +27,7 @@ lint: setup
 
 # FEATURES is a features file with labels, VIDEOS a folder of MP4 files with speech, and TRANSCRIPTS a folder of .vtt
 # files. They default to the outside data that the tests use. WORK keeps the large collections. See docs/speed.md.
+# RELEASED may name a checkout of version 0.1.0, as a baseline, and COLLECTION one of videos, to time keys with pictures.
 CROSSCUT_TEST_DATA ?= ../shared
 FEATURES ?= $(CROSSCUT_TEST_DATA)/paired/youcook2.npz
 VIDEOS ?= $(CROSSCUT_TEST_DATA)/videos
@@ -39,9 +40,9 @@ bench: setup
 	$(BIN)/python benchmarks/scale.py "$(FEATURES)" --work "$(WORK)"
 	$(BIN)/python benchmarks/commands.py "$(FEATURES)" --work "$(WORK)"
 	$(BIN)/python benchmarks/training.py "$(FEATURES)"
-	$(BIN)/python benchmarks/keywords.py "$(TRANSCRIPTS)"
-	$(BIN)/python benchmarks/judgments.py
-	$(BIN)/python benchmarks/keypress.py "$(FEATURES)"
+	$(BIN)/python benchmarks/keywords.py "$(TRANSCRIPTS)" $(if $(RELEASED),"$(RELEASED)")
+	$(BIN)/python benchmarks/judgments.py $(if $(RELEASED),"$(RELEASED)")
+	$(BIN)/python benchmarks/keypress.py "$(FEATURES)" $(if $(COLLECTION),--also "$(COLLECTION)" --size 120 38 --pictures blocks sixel kitty)
 	$(BIN)/python benchmarks/ingest.py "$(VIDEOS)"
 	$(BIN)/python benchmarks/long_video.py
 	$(BIN)/python benchmarks/device.py

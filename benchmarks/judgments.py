@@ -15,10 +15,9 @@ from pathlib import Path
 
 import numpy as np
 
-from measuring import cost_of, heading, row
+from measuring import THIS_CHECKOUT, cost_of, crosscut_of, heading, row
 
 VIDEOS, MINUTES, JUDGED_FOR_AN_ANCHOR, RUN_DEPTH = 600, 30, 500, 100
-THIS_CHECKOUT = Path(__file__).resolve().parents[1]
 _CONNECT = "import csv, json, sqlite3, sys; db = sqlite3.connect(sys.argv[1] + '/plain.sqlite')\n"
 _STORE = """
 db.execute('CREATE TABLE qrels (query, q0, video, start, end, grade, PRIMARY KEY (query, video, start, end))')
@@ -104,10 +103,6 @@ def write_features(path: Path) -> None:
     speech = np.random.default_rng(0).standard_normal((len(starts), 8), np.float32)
     names = [f"v{video:04}" for video in videos]
     np.savez(path, video=names, start=starts, end=starts + 180, speech=speech, visual=np.zeros_like(speech))
-
-
-def crosscut_of(checkout: Path) -> list[str]:
-    return ["env", f"PYTHONPATH={checkout / 'engine'}:{checkout / 'tui'}", sys.executable, "-m", "crosscut_cli"]
 
 
 def processor_seconds(task: Task, folder: Path, checkout: Path | None) -> float:

@@ -24,12 +24,13 @@ from crosscut.store.text_index.building import VideoText, build_text_index
 from crosscut.store.text_index.files import open_text_index
 from crosscut.store.text_index.tracks import Track
 from crosscut.text.words import is_stop_word
-from measuring import heading, row
+from measuring import THIS_CHECKOUT, cost_of, crosscut_of, heading, row
 
 WORDS_PER_SEGMENT, SEGMENTS_PER_VIDEO, SECONDS = 83, 20, 30
 INVENTED_WORDS = 200_000
 SHOTS_PER_SEGMENT = 3
 QUERIES = 40
+RUN_SEGMENTS = 30_000  # in the collection for a run of topics
 KEYWORDS, SHOTS = Recipe(weights={"keywords": 1}), Recipe(weights={"keywords": 1}, unit="shots")
 
 
@@ -70,17 +71,19 @@ class Corpus:
         texts = (self.texts[first : first + SEGMENTS_PER_VIDEO] for first in range(0, segments, SEGMENTS_PER_VIDEO))
         build_text_index([VideoText([Track.of_rows("said", "en", times, own)], times) for own in texts])
 
-    def store(self, collection: Collection, work: Path) -> None:
+    def store(self, folder: Path, work: Path, checkout: Path = THIS_CHECKOUT) -> None:
         """The vectors are placeholders, since only keywords are searched."""
         names, count = np.char.add("v", self.videos.astype(str)), len(self.texts)
         vectors = {"speech": np.random.default_rng(1).normal(size=(count, 2)), "visual": np.zeros((count, 1))}
         np.savez(work / "f.npz", video=names, start=self.starts, end=self.starts + SECONDS, text=self.texts, **vectors)
-        collection.import_features(work / "f.npz")
         length = SECONDS // SHOTS_PER_SEGMENT
         starts = range(0, SECONDS * SEGMENTS_PER_VIDEO, length)
-        lines = (f"{name},{start},{start + length}\n" for name in np.unique(names) for start in starts)
-        (work / "shots.csv").write_text("video,starttime,endtime\n" + "".join(lines))
-        collection.exchange.import_shots(work / "shots.csv")
+        table = "starttime,endtime\n" + "".join(f"{start},{start + length}\n" for start in starts)
+        (work / "shots").mkdir()
+        for name in np.unique(names):
+            (work / "shots" / f"{name}.csv").write_text(table)
+        for kind, file in (("features", "f.npz"), ("shots", "shots")):
+            cost_of([*crosscut_of(checkout), "import", kind, str(work / file), "-c", str(folder)])
 
 
 class Baseline:
@@ -126,9 +129,32 @@ def measure_queries(collection: Collection, corpus: Corpus, baseline: Baseline) 
     row("1,000 shots for 3 keywords", shots, segments, "ms", "1,000 segments")
 
 
+def measure_run(corpus: Corpus, released: Path | None) -> None:
+    """Times whole commands. A topic's time is what it adds to a run of one, so it leaves out the command's start."""
+    queries = corpus.queries(3)
+
+    def a_topic(checkout: Path, *options: str) -> float:
+        with tempfile.TemporaryDirectory() as work:
+            corpus.store(folder := Path(work, "collection"), Path(work), checkout)
+            seconds = []
+            for count in (1, len(queries)):
+                topics = Path(work, f"{count}.txt")
+                topics.write_text("".join(f"{id} {text}\n" for id, text in enumerate(queries[:count], 1)))
+                files = ["--topics", topics, "--run", topics.with_suffix(".run"), "-c", folder]
+                command = [*crosscut_of(checkout), "search", "--recipe", "keywords", *options, *map(str, files)]
+                seconds.append(cost_of(command).processor_seconds)
+        return 1000 * (seconds[1] - seconds[0]) / (len(queries) - 1)
+
+    baseline = "the released code" if released else "10 shots a topic"
+    theirs = a_topic(released, "--shots") if released else a_topic(THIS_CHECKOUT, "--shots", "-k", "10")
+    measure = f"a topic in a run of 1,000 shots each, {len(corpus.texts):,} segments"
+    row(measure, a_topic(THIS_CHECKOUT, "--shots"), theirs, "ms", baseline)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("transcripts", type=Path, help="a folder of .vtt files, whose words are used")
+    parser.add_argument("released", type=Path, nargs="?", help="a checkout of the released code")
     parser.add_argument("--segments", type=int, default=300_000, help="a multiple of 200")
     parser.add_argument("--keep", type=Path, metavar="DIR", help="keeps the collection there for the next run")
     options = parser.parse_args()
@@ -139,8 +165,9 @@ def main() -> None:
     row("index, build", ours, cpu(corpus.index, options.segments // 10)[0], "s", "the same on a tenth")
     with tempfile.TemporaryDirectory() as work, Collection(options.keep or Path(work, "collection")) as collection:
         if not collection.folder.is_collection():
-            corpus.store(collection, Path(work))
+            corpus.store(collection.folder.root, Path(work))
         measure_queries(collection, corpus, baseline)
+    measure_run(Corpus(options.transcripts, min(options.segments, RUN_SEGMENTS)), options.released)
 
 
 if __name__ == "__main__":

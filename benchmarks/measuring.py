@@ -1,6 +1,7 @@
 """Times and peak memory of whole commands, and the table that the speed benchmarks print."""
 
 import os
+import shlex
 import statistics
 import subprocess
 import sys
@@ -8,6 +9,8 @@ import time
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
+
+THIS_CHECKOUT = Path(__file__).resolve().parents[1]
 
 
 @dataclass(frozen=True)
@@ -21,6 +24,11 @@ def crosscut(*arguments: object) -> list[str]:
     return [str(Path(sys.executable).with_name("crosscut")), *map(str, arguments)]
 
 
+def crosscut_of(checkout: Path) -> list[str]:
+    """The command as it is in some checkout, such as that of the released code."""
+    return ["env", f"PYTHONPATH={checkout / 'engine'}:{checkout / 'tui'}", sys.executable, "-m", "crosscut_cli"]
+
+
 def cost_of(command: list[str]) -> Cost:
     """The peak is that of the command or of a child that it waited for, whichever is higher.
 
@@ -32,8 +40,10 @@ def cost_of(command: list[str]) -> Cost:
         "print(time.perf_counter() - began, usage.ru_maxrss / 1024, usage.ru_utime + usage.ru_stime);"
         "sys.exit(bool(status))"
     )
-    printed = subprocess.run([sys.executable, "-S", "-c", code, *command], stdout=subprocess.PIPE, check=True).stdout
-    return Cost(*map(float, printed.split()))
+    ran = subprocess.run([sys.executable, "-S", "-c", code, *command], capture_output=True, text=True, check=False)
+    if ran.returncode:
+        sys.exit(f"{shlex.join(command)} failed:\n{ran.stderr}")
+    return Cost(*map(float, ran.stdout.split()))
 
 
 def seconds_of(work: Callable[[], object], repeats: int = 1) -> float:

@@ -14,6 +14,7 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
 from functools import partial
 from importlib.util import find_spec
 from itertools import islice
@@ -27,6 +28,7 @@ from crosscut.base.packed import PackedMatrix
 from crosscut.base.vectors import best_first, chunks
 from crosscut.domain.hits import Ranking
 from crosscut.index.model import IndexedModel
+from crosscut.models.fusion.smoothing import video_hashes
 from crosscut.ranking.ranker import Ranker
 from measuring import cost_of, crosscut, heading, row, seconds_of
 from terminal import explorer, keypresses, other_keys
@@ -35,6 +37,7 @@ from tiny_videos import LIGHT_MODELS, write_videos
 _QUERIES = 40
 _ANCHORS = 100
 _LINKED = 4000  # anchors of `link --all` that are timed
+_SMOOTHED = 2000
 _FILES = 2000
 _RECIPES = {
     "the default": Recipe(cross_encoder="off"),
@@ -121,12 +124,31 @@ class Bench:
             ours, rankings = timed(lambda span: ranker.rank(span, Recipe(), 100), spans[:_ANCHORS])
             measure = f"top 100 for an anchor, at recall {recall(rankings, exact):.3f}"
             row(measure, ours, theirs, "ms", "a scan in float32")
+            longer = [replace(span, end=span.end + 20) for span in spans[:_ANCHORS]]
+            unstored = timed(lambda span: ranker.rank(span, Recipe(), 100), longer)[0]
+            row("top 100 for an anchor that is not a segment", unstored, ours, "ms", "one that is")
             wide = np.random.default_rng(0).random((len(ranker.model), 1000), np.float32)
             bare = seconds_of(lambda: best_first(wide @ wide[0], 100), 21)
             row(measure, ours, 1000 * bare, "ms", "one NumPy product with 1,000 numbers a segment")
             ours, rankings = timed(lambda span: ranker.rank(span, Recipe(), 100, exact=True), spans[:30])
             measure = f"exact top 100 for an anchor, at recall {recall(rankings, exact[:30]):.3f}"
             row(measure, ours, theirs, "ms", "a scan in float32")
+
+    def smoothing(self) -> None:
+        """The graph that finds each embedding's neighbours, beside a scan for them."""
+        model = Collection(self.folder).models.get()
+        rows, smoother = np.random.default_rng(1).choice(len(model), _SMOOTHED, replace=False), model.space.smoother
+        fused, owners = model.take("fused", rows), video_hashes(model.names[video] for video in model.videos[rows])
+        exact, each = smoother.smooth(fused, owners), list(zip(fused[:, None], owners[:, None], strict=True))
+        anchors = np.vstack([smoother.smooth_anchor(*one) for one in each])
+        for name, ours in {"segments": model.take("smoothed", rows), "anchors": anchors}.items():
+            share = 100 * np.mean(np.vecdot(ours, exact) > 0.9)
+            row(f"{name} smoothed to within a cosine of 0.9", share, 100, "%", "a scan for their neighbours")
+        times = (
+            1000 * statistics.median(seconds_of(partial(smooth, *one)) for one in each[:_ANCHORS])
+            for smooth in (smoother.smooth_anchor, smoother.smooth)
+        )
+        row("smoothing an anchor", *times, "ms", "a scan for its neighbours")
 
     def size(self) -> None:
         """The baseline is worked out from the matrices' shapes. It needs no graph of the frames."""
@@ -200,7 +222,7 @@ class Bench:
         row(f"`ingest` with nothing new, {_FILES:,} files", ours, in_full, "s", "planning every file")
 
 
-PARTS = ("search", "anchors", "size", "everything", "start", "keys", "unchanged")
+PARTS = ("search", "anchors", "smoothing", "size", "everything", "start", "keys", "unchanged")
 
 
 def main() -> None:

@@ -124,10 +124,15 @@ def test_rows_whose_search_got_stuck_are_searched_again(monkeypatch):
     for name, value in {"_EXACT_UP_TO": 0, "_LINKS": 5, "_BUILD_BREADTH": 16}.items():  # as poor as a large graph
         monkeypatch.setattr(smoothing, name, value)
 
+    class OnOneThread(smoothing.hnswlib.Index):  # which makes the same graph each time
+        def add_items(self, *items):
+            super().add_items(*items, num_threads=1)
+
+    monkeypatch.setattr(smoothing.hnswlib, "Index", OnOneThread)
+
     def misplaced():
         return np.count_nonzero(np.einsum("ij,ij->i", smoother.smooth(fused, owners), exact) < 0.9)
 
     with_doubts = misplaced()
     monkeypatch.setattr(smoothing, "_DOUBTED", 0)
-    print(with_doubts, misplaced())
     assert with_doubts < misplaced() / 2

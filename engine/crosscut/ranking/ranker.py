@@ -12,6 +12,7 @@ import numpy as np
 from crosscut.base.errors import CrosscutError
 from crosscut.base.strings import counted
 from crosscut.base.vectors import Mask, best_first
+from crosscut.domain.controls import Kind
 from crosscut.domain.hits import Hit, Match, Ranking
 from crosscut.domain.recipe import DEFAULT_RECIPE, Recipe
 from crosscut.domain.settings import require_between
@@ -161,7 +162,8 @@ class Ranker:
         self.registry.check(recipe)
         what = "an anchor" if query.anchor else "a search"
         # A weight that is at its default for the other kind of query was not chosen by anybody, so it gets no note.
-        usual = self.registry.usual_weights("search" if query.anchor else "anchor", self.model) if recipe.weights else {}
+        other_kind: Kind = "search" if query.anchor else "anchor"
+        usual = self.registry.usual_weights(other_kind, self.model) if recipe.weights else {}
         for name, weight in (recipe.weights or {}).items():
             if weight and weight != usual.get(name) and query.kind not in self.registry.channels[name].kinds:
                 notes.append(f"{name} does not apply to {what}")

@@ -176,3 +176,13 @@ def test_the_scan_takes_over_after_the_first_hits(ranker, monkeypatch, recipe):
     monkeypatch.setattr(Candidates, "propose", lambda *_: Proposal(others, 400))
     found = [hit.span for hit in ranker.rank(TEXTS[1], recipe, 30).hits]
     assert found == [hit.span for hit in (*exact[1:8], exact[0], *exact[8:])]
+
+
+@pytest.mark.parametrize("unit", ["segments", "shots"])
+def test_a_ranking_of_spans_only_differs_in_nothing_but_the_words(built, unit):
+    asked = [built.queries.topic_for(TEXTS[0])], 50, Recipe(weights={"keywords": 1}, unit=unit)
+    full, bare = next(built.links(*asked)), next(built.links(*asked, spans_only=True))
+    assert len(full.hits) == 50 and any(hit.segment.text for hit in full.hits)
+    assert [(hit.span, hit.segment.text) for hit in bare.hits] == [(hit.span, "") for hit in full.hits]
+    hits = [replace(hit, segment=other.segment) for hit, other in zip(bare.hits, full.hits, strict=True)]
+    assert replace(bare, hits=hits) == full

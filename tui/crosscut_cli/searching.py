@@ -108,7 +108,8 @@ def search(
     if run and trec:
         write_trec_run(collection, recipe, asked, k, rerank, assessor, run)
         return
-    answers = list(_answers(collection, asked, k, recipe, assessor, rerank))
+    needs_only_ids = bool(run) and recipe.unit == "shots" and not (as_json or as_csv)
+    answers = list(_answers(collection, asked, k, recipe, assessor, rerank, needs_only_ids))
     if run:
         has_feedback = any(collection.rankings.marks(topic, recipe, assessor) for topic in asked)
         write_text(_xml_text(answers, team, recipe, has_feedback) if xml else _run_text(answers, prefix, recipe), run)
@@ -153,14 +154,20 @@ def _check_pictures(query: str) -> None:
 
 
 def _answers(
-    collection: "Collection", topics: Sequence[Topic], k: int, recipe: "Recipe", assessor: str | None, rerank: bool
+    collection: "Collection",
+    topics: Sequence[Topic],
+    k: int,
+    recipe: "Recipe",
+    assessor: str | None,
+    rerank: bool,
+    spans_only: bool,
 ) -> Iterator[Answer]:
     from crosscut.ranking.filters import FILTER_NAMES_NOTHING
 
     said: set[str] = set()
     for topic in topics:
         began = time.monotonic()
-        rank = collection.study.reranked if rerank else collection.links
+        rank = collection.study.reranked if rerank else partial(collection.links, spans_only=spans_only)
         ranking = next(rank([topic], k=k, recipe=recipe, assessor=assessor))
         notes = list(ranking.notes)
         if rerank and not collection.judgments(topic.id):

@@ -35,7 +35,7 @@ class Queries:
         indexed = self._models.get(model)
         made_first = sorted(self.anchors(), key=lambda anchor: not anchor.made)
         stored = {anchor.span: anchor for anchor in reversed(made_first)}
-        return [stored.get(span) or Anchor.of(span) for span in map(indexed.span, indexed.rows_by_name)]
+        return [stored.get(span) or Anchor.of(span) for span in indexed.spans(indexed.rows_by_name)]
 
     def span(self, video: str, start: str | float, end: str | float) -> Span:
         """Returns the span that somebody typed. A time is seconds, a clock such as `1:23.5`, or a source timecode."""

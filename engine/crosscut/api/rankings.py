@@ -57,10 +57,12 @@ class Rankings:
         recipe: Recipe | str = "default",
         assessor: str | None = None,
         wait: bool = True,
+        spans_only: bool = False,
     ) -> Iterator[Ranking]:
         """Yields one ranking for each anchor, all from the same model, even if a writer replaces it meanwhile.
 
         A list of a thousand anchors or more is divided between child processes, one for each core.
+        With `spans_only`, a hit's `segment` may be empty but for its span. That is quicker for long lists of shots.
         """
         recipe = self._recipes.get(recipe) if isinstance(recipe, str) else recipe
         ranker = self._models.ranker(recipe.model)
@@ -71,7 +73,8 @@ class Rankings:
             yield from link_in_batches(self._storage.folder.root, ranker, spans, recipe, k, processes)
             return
         for anchor in anchors:
-            yield ranker.rank(asked_by(anchor), recipe, k, self.marks(anchor, recipe, assessor), wait=wait)
+            marks = self.marks(anchor, recipe, assessor)
+            yield ranker.rank(asked_by(anchor), recipe, k, marks, wait=wait, spans_only=spans_only)
 
     def _processes_for(self, anchors: Sequence[Question | Span], recipe: Recipe, ranker: Ranker) -> int:
         """A child would have to load encoders and plug-ins again, and has neither the GPU nor the assessor's marks."""

@@ -60,7 +60,8 @@ class Systems:
             ranker or self.collection.models.ranker(source.model),
             self.collection.rankings.marks(anchor, source, assessor),
         )
-        return [hit.span for hit in ranker.rank(asked_by(anchor), source, depth, marks, pool=among).hits]
+        ranking = ranker.rank(asked_by(anchor), source, depth, marks, pool=among, spans_only=True)
+        return [hit.span for hit in ranking.hits]
 
     def fair_targets(
         self,

@@ -48,7 +48,7 @@ class Shots(Table):
         return shot_id(self.names[self.videos[row]], self._numbers[row])
 
     def segments(self, rows: Sequence[int]) -> list[Segment]:
-        return describe_spans(self._model, [self.span(row) for row in rows])
+        return describe_spans(self._model, self.spans(rows))
 
     def take(self, matrix: str, rows: Rows) -> Vectors:
         return self._model.take(matrix, np.minimum(self._segments[0][rows], len(self._model) - 1))

@@ -38,6 +38,11 @@ class Table(ABC):
     def span(self, row: int) -> Span:
         return Span(self.names[self.videos[row]], self.table["start"][row], self.table["end"][row])
 
+    def spans(self, rows: Sequence[int] | Rows) -> list[Span]:
+        rows = np.asarray(rows, np.intp)
+        names = map(self.names.__getitem__, self.videos[rows].tolist())
+        return list(map(Span, names, self.table["start"][rows].tolist(), self.table["end"][rows].tolist()))
+
     def rows_of_number(self, video: int) -> range:
         """The rows of the video at this position in `names`."""
         return range(int(self.video_starts[video]), int(self.video_starts[video + 1]))

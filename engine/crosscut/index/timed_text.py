@@ -1,8 +1,8 @@
 """One source's timed text in a whole model, whatever shards it lies in. Keywords are looked up here."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property, lru_cache
+from functools import cached_property, lru_cache, partial
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from crosscut.index.model import IndexedModel
 
 POSTINGS_KEPT = 512  # a query asks for each keyword's twice, and anchors share their commonest words
+_SHOT_POSTINGS_KEPT = 32
 _UNSURE = 0.25  # what "who" counts for "WHO", in a transcript whose capitals do not tell them apart
 
 
@@ -129,9 +130,9 @@ class TimedText:
     def coverage(self, table: Table, weights: Mapping[Keyword, float]) -> Vectors:
         """Returns the share of some keywords, by weight, that each row of a table has."""
         shares, total = np.zeros(len(table), np.float32), sum(weights.values())
+        postings_of = self.postings if table is self.model else self._cached_postings_in(table)
         for keyword, weight in weights.items():
-            postings = self.postings(keyword) if table is self.model else self.postings_in(table, keyword)
-            shares[postings.rows] += weight / total
+            shares[postings_of(keyword).rows] += weight / total
         return shares
 
     def terms(self, index: TextIndex, vocabulary: Vocabulary, keyword: Keyword) -> Rows:
@@ -172,6 +173,12 @@ class TimedText:
     def length_of(self, text: str) -> int:
         """Returns a text's length as BM25 measures it."""
         return sum(not is_stop_word(token.form) for token in tokenise(text))
+
+    def _cached_postings_in(self, table: Table) -> Callable[[Keyword], Postings]:
+        """A search asks for each keyword's for its scores, and again for the strength of each batch of hits."""
+        return table.cache.get(
+            ("postings", self.source), (), lambda: lru_cache(_SHOT_POSTINGS_KEPT)(partial(self.postings_in, table))
+        )
 
     def _frequency(self, keyword: Keyword) -> int:
         """The number of rows that have a keyword."""

@@ -75,6 +75,7 @@ class Ranker:
         pool: Collection[Span] | None = None,
         wait: bool = True,
         exact: bool = False,
+        spans_only: bool = False,
     ) -> Ranking:
         """The best `k` targets.
 
@@ -83,6 +84,7 @@ class Ranker:
         In place of a long scan, an anchor gets the default recipe's targets, and a search of shots gets segments.
         Any such ranking is `provisional`.
         With `exact`, scan every row even where the index could serve.
+        With `spans_only`, the hits' segments may be empty but for their spans, which is all that a run needs.
         """
         require_between("the number of targets", k, 1)
         query, notes = self._query(asked, recipe, marks), list[str]()
@@ -104,7 +106,7 @@ class Ranker:
 
             hits = select_folded(scorer, self._batches(scored, wait), k, notes)
         else:
-            hits = select(scope.table, applied, self._batches(scored, wait), k)
+            hits = select(scope.table, applied, self._batches(scored, wait), k, spans_only=spans_only)
         if not (scorer.weights or scorer.provisional):
             notes.insert(0, f"no channel with a weight applies to this {'anchor' if query.anchor else 'query'}")
         if hits and not scorer.provisional and all(hit.strength == "weak" for hit in hits):

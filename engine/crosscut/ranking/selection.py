@@ -11,6 +11,8 @@ import numpy as np
 from crosscut.base.vectors import Mask, Rows, Vectors, best_first, chunks, earliest_best, unit
 from crosscut.domain.hits import Hit
 from crosscut.domain.recipe import Recipe
+from crosscut.domain.segments import Segment
+from crosscut.domain.spans import Span
 from crosscut.index.table import Table
 from crosscut.ranking.scoring import Shares, summed
 from crosscut.ranking.vectors import real_vectors
@@ -55,20 +57,30 @@ def best_batches(shares: Shares, eligible: Mask, size: int) -> Iterator[Batch]:
 
 
 def select(
-    table: Table, recipe: Recipe, batches: Iterable[Batch], k: int, stays: Callable[[int], bool] | None = None
+    table: Table,
+    recipe: Recipe,
+    batches: Iterable[Batch],
+    k: int,
+    stays: Callable[[int], bool] | None = None,
+    spans_only: bool = False,
 ) -> list[Hit]:
     """The first `k` targets. They are picked one by one, so they are the same however many are asked for.
 
-    `stays` is given the row of each pick in turn, and can leave it out.
+    `stays` is given the row of each pick in turn, and can leave it out. With `spans_only`, no words are read.
     """
     pick = _by_marginal_relevance if recipe.diversity or recipe.collapse else _by_score
     kept = (one for one in pick(table, recipe, batches) if stays is None or stays(one.row))
     picks = list(islice(kept, min(k, len(table))))
-    segments = table.segments([one.row for one in picks])
+    rows = [one.row for one in picks]
+    segments = list(map(_without_words, table.spans(rows))) if spans_only else table.segments(rows)
     return [
         Hit(segment, rank, one.score, one.shares, table.id(one.row), "strong" if one.is_strong else "weak")
         for rank, (one, segment) in enumerate(zip(picks, segments, strict=True), 1)
     ]
+
+
+def _without_words(span: Span) -> Segment:
+    return Segment(span, "", "", "absent", "absent")
 
 
 def _by_score(table: Table, recipe: Recipe, batches: Iterable[Batch]) -> Iterator[_Pick]:

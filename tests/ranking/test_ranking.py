@@ -325,3 +325,10 @@ def test_a_filter_that_names_no_video_says_so_and_offers_the_nearest(stored, con
         assert f"the filter names {note}" in stored.link(question, 5, Recipe(weights={"keywords": 1}, **controls)).notes
         sound = Recipe(weights={"keywords": 1}, videos="FRUIT_*", folder="videos")
         assert not any("filter" in said for said in stored.link(question, 5, sound).notes)
+
+
+def test_a_span_of_imported_rows_says_why_it_has_no_keywords(topics):
+    whole, part = topics.link(ANCHOR), topics.link(Span(ANCHOR.video, 5, 15))
+    assert "keywords" in whole.weights and not whole.notes
+    assert "keywords" not in part.weights and part.anchor.without_words == "(no words)"
+    assert part.notes == ("keywords is left out: no text was imported for exactly this span",)

@@ -178,4 +178,4 @@ def _write_run(collection: "Collection", recipe: "Recipe", linked: Linked, path:
 def _words_of(segment: "Segment") -> str:
     if segment.origin.endswith(CORRECTED):
         return f"({CORRECTED}) {segment.text}"
-    return segment.text or "(no speech)"
+    return segment.text or segment.without_words

@@ -20,6 +20,11 @@ class Segment:
     speech: State
     visual: State
 
+    @property
+    def without_words(self) -> str:
+        """What to show in place of an empty text. Imported features can have speech without its words."""
+        return "(no speech)" if self.speech == "absent" else "(no words)"
+
 
 @dataclass(frozen=True, slots=True)
 class EncoderKeys:

@@ -28,7 +28,7 @@ def check_gpu() -> Iterator[Finding]:
 def check_cuda_paths() -> Iterator[Finding]:
     """Runs every CUDA path on the first GPU that works, which takes minutes."""
     if next(try_gpus(), None) is None:
-        raise CrosscutError("there is no GPU here to check")
+        raise CrosscutError("there is no GPU here to check, or CUDA_VISIBLE_DEVICES hides it: the CPU is used")
     yield from check_gpu()
     if (device := resolve_device("auto")) == "cpu":
         return

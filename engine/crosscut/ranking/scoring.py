@@ -126,7 +126,7 @@ def _spoken_rows(table: Table, model: IndexedModel) -> Rows:
 
 
 def left_out_note(name: str, cause: str) -> str:
-    """For an imported channel or a plug-in that a recipe names, and that cannot serve this query."""
+    """For a channel that has a weight, and that cannot serve this query."""
     return f"{name}{LEFT_OUT}{cause}"
 
 

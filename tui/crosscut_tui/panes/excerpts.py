@@ -79,7 +79,7 @@ def _matched_words(row: Row, evidence: Evidence | None, width: int) -> Text:
         return _written(line.written, max(line.start, row.span.start), evidence.both_show, width)
     if not (evidence and evidence.match):
         if not row.segment.text:
-            return fit(Text("(no speech)", "muted"), width)
+            return fit(Text(row.segment.without_words, "muted"), width)
         evidence = evidence or Evidence()
         if evidence.passage and not evidence.terms:
             return fit(highlighted(evidence.passage, (), evidence.passage), width)
@@ -89,7 +89,7 @@ def _matched_words(row: Row, evidence: Evidence | None, width: int) -> Text:
         return _written(match.written, match.jump_in, evidence.terms, width)
     frame = "" if match.is_spoken else f"▣{clock(match.jump_in)} "
     if not quote:
-        why = "(no speech)" if not row.segment.text else "" if match.is_spoken else "(by its picture)"
+        why = row.segment.without_words if not row.segment.text else "" if match.is_spoken else "(by its picture)"
         return fit(Text.assemble((frame, "accent"), (why, "muted")), width)
     words = _timed_quote(evidence, width - len(frame))
     if frame and words.plain.startswith(f"▸{clock(match.jump_in)} "):

@@ -33,7 +33,9 @@ class AnchorStrip(Lines):
             if self._session.ranking and self._session.ranking.notes:
                 line.append("  ").append(plain("; ".join(notes_of(self._session.ranking)), "warning"))
         else:
-            said = plain(segment.text[: 2 * width]) if segment and segment.text else Text("(no speech)", "muted")
+            said = Text(segment.without_words if segment else "", "muted")
+            if segment and segment.text:
+                said = plain(segment.text[: 2 * width])
             name = "" if "@" in title(anchor) else f"{title(anchor)} "  # An id with an @ only repeats the span.
             line = Text.assemble(plain(f"Anchor: {name}", "bold"), plain(anchor.span, "name"), " ", said)
         yield fit(Text.assemble(("─ ", "rule"), line), width)

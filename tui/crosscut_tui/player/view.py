@@ -56,7 +56,7 @@ class View:
 def _pane(scene: Scene, ids: Mapping[Span, str]) -> dict[str, object]:
     """All times are the video's. The page takes `start` off them to get the clip's."""
     segment, span = scene.segment, scene.segment.span
-    text = printable(segment.text) or ("(no speech)" if segment.speech == "absent" else "(no words)")
+    text = printable(segment.text) or segment.without_words
     return {
         "id": ids[span],
         "name": printable(span.video),

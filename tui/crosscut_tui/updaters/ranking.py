@@ -67,7 +67,8 @@ class RankingLoader:
         if not session.is_search:
             return "scoring every segment…"
         if session.recipe.unit == "shots" and any(row.hit and not row.hit.id for row in session.rows):
-            return "segments, until the shots are scored…"
+            loading = "" if self._models_are_loaded else "the models are loaded and "
+            return f"segments, until {loading}the shots are scored…"
         return "the full ranking is coming…" if self._models_are_loaded else "the models are loading…"
 
     def _finish(self, error: CrosscutError | None) -> None:

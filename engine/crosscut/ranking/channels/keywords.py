@@ -34,6 +34,11 @@ class Keywords(Channel):
             return None
         return Similarities(scores, scope.table.has_speech | (scores != 0), scores > 0)
 
+    def why_left_out(self, query: Query, scope: Scope) -> str | None:
+        if query.anchor and query.anchor.speech == "present" and not query.text and query.model.text.lengths.any():
+            return "no text was imported for exactly this span"
+        return None
+
     def spread(self, query: Query, scope: Scope) -> float:
         return _LINK_SPREAD if isinstance(query, AnchorQuery) else self.search_spread
 

@@ -16,7 +16,9 @@ setup: .venv/.installed
 demo: setup
 	$(BIN)/crosscut demo
 
+# Under PYTHONDONTWRITEBYTECODE, each of the many processes that the tests start would compile the source again.
 test: setup
+	$(BIN)/python -m compileall -q engine tui
 	OMP_NUM_THREADS=1 $(BIN)/python -m pytest -n auto --maxprocesses 4 --dist loadfile --no-loadscope-reorder
 
 lint: setup

@@ -9,6 +9,7 @@ import pytest
 from hypothesis import settings
 
 from crosscut import Collection, Progress
+from crosscut.base.allocator import reuse_freed_memory
 from crosscut.models.encoders.queries import QueryEncoders
 from crosscut_cli.main import run
 from material import LIGHT, ROOT, SAMPLES, SMALL, TINY_WHISPER, TOPICS, coloured, save_features, stored_format, topical
@@ -17,6 +18,7 @@ from screen_material import write_programmes
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=100)
 settings.load_profile("seeded")
 os.environ.setdefault("CROSSCUT_CPU_PRECISION", "float32")  # by default, the processor would decide
+reuse_freed_memory()  # as the command `ingest` does, since many tests ingest in this process
 
 
 @pytest.fixture(scope="session")

@@ -30,7 +30,9 @@ def search(collection, query="fruit", recipe=SPEECH):
 
 
 def problems(collection):
-    return [f"{one.message}: {one.fix}" for one in collection.doctor() if one.fix and one.area == "models"]
+    """Those of the encoders. Whether the recogniser is in the cache depends on which tests have run."""
+    found = (one for one in collection.doctor() if one.fix and one.area == "models")
+    return [f"{one.message}: {one.fix}" for one in found if "used for recognition" not in one.message]
 
 
 class Hub:
@@ -164,6 +166,15 @@ def test_format_1_adopts_the_revisions_that_give_its_vectors_and_recomputes_noth
     assert {path.name.partition("-")[0] for path in updated.keys() - vectors.keys()} == {"passages", "shared"}
     stored.train(epochs=1)
     assert stored_files(stored, "analysis/*/*") == updated
+
+
+def test_a_model_that_was_downloaded_by_its_commit_is_at_hand(stored, hub, tmp_path):
+    """Such a download leaves the cache without a `main`."""
+    shutil.rmtree(hub.model / "refs")
+    with Collection(tmp_path / "new") as new:
+        assert not [one for one in problems(new) + problems(stored) if f"{ENGLISH} is not cached" in one]
+        hub.delete(FIRST)
+        assert all(any(f"{ENGLISH} is not cached" in one for one in problems(each)) for each in (new, stored))
 
 
 def test_format_1_refuses_other_weights_under_the_same_name(stored, hub):

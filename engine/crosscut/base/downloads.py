@@ -89,6 +89,12 @@ def revisions_at_hand(source: str) -> list[str]:
     return list(dict.fromkeys(folder.name for folder in folders if folder))
 
 
+def is_at_hand(source: str, revision: str | None = None) -> bool:
+    """None accepts any revision, since a download by commit leaves the cache without a `main`."""
+    revisions = revisions_at_hand(source)
+    return revision in revisions if revision else bool(revisions)
+
+
 def present_revision(source: str) -> str | None:
     """What the source stands for today, found without a download. None if it is out of reach."""
     if not is_local(source):
@@ -100,7 +106,7 @@ def present_revision(source: str) -> str | None:
 
 
 def is_obtainable(source: str, revision: str) -> bool:
-    return revision in revisions_at_hand(source) or (not is_local(source) and bool(_hub_commit(source, revision)))
+    return is_at_hand(source, revision) or (not is_local(source) and bool(_hub_commit(source, revision)))
 
 
 def _hub_commit(name: str, revision: str) -> str | None:

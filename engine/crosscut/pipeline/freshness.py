@@ -10,7 +10,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Literal
 
-from crosscut.base.downloads import WeightsError, cached_model, checked_path, is_local, short_revision
+from crosscut.base.downloads import WeightsError, checked_path, is_at_hand, is_local, short_revision
 from crosscut.base.errors import CrosscutError, DamagedError
 from crosscut.base.strings import counted, printable
 from crosscut.domain.analysis import MODALITIES, RECOGNISED_BY, VideoEntry, Words
@@ -142,7 +142,7 @@ def _weights(made_by: MadeBy, used_for: str, move: str, command: str) -> Weights
         except WeightsError:
             fix = f"put the earlier one back, or {move} to move to the present one"
             return Weights(name, revision, used_for, "changed", fix)
-    elif source and not cached_model(source, revision):
+    elif source and not is_at_hand(source, revision):
         download = f"hf download {source} --revision {revision}" if revision else f"hf download {source}"
         fix = f"it is downloaded when needed, or by `{download}`; if huggingface.co no longer has it, {move}"
         return Weights(name, revision, used_for, "not cached", fix)

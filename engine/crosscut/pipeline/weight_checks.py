@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from contextlib import closing
 
-from crosscut.base.downloads import cached_model, short_revision
+from crosscut.base.downloads import is_at_hand, short_revision
 from crosscut.base.errors import CrosscutError
 from crosscut.base.progress import Progress
 from crosscut.base.strings import printable
@@ -22,7 +22,7 @@ from crosscut.store.caption_store import CaptionStore
 def check_default_weights() -> Iterator[Finding]:
     """For a collection that is still to be made."""
     for name in (CPU_RECOGNISER, ENGLISH, SIGLIP):
-        if cached_model(name):
+        if is_at_hand(name):
             yield Finding("models", f"{name} is at hand")
         else:
             yield Finding("models", f"{name} is not cached", f"ingest downloads it; or run `hf download {name}`")

@@ -211,6 +211,16 @@ def test_an_unclear_shot_reference_is_refused(stored, tmp_path, text, cause):
         stored.exchange.import_shots(tmp_path / "a.tsv")
 
 
+def test_a_shot_reference_that_is_undone_and_corrected_gives_its_new_times(stored, tmp_path):
+    """The two versions take the same room, and the second takes the first one's row in the database."""
+    recipe = Recipe(weights={"keywords": 1}, unit="shots", videos="fruit_citrus")
+    for end in (14.5, 16.5):
+        (table := tmp_path / "fruit_citrus.csv").write_text(f"start (s),end (s)\n0,{end}\n")
+        stored.exchange.import_shots(table)
+        assert [hit.span for hit in stored.search("oranges", 5, recipe).hits] == [Span("fruit_citrus", 0, end)]
+        stored.history.undo()
+
+
 def test_a_judged_search_becomes_a_topic_and_keeps_its_judgments_in_another_collection(topics, tmp_path):
     topics.assessor("first").judge(
         topics.queries.topic_for("glacier ice"), topics.search("glacier ice").hits[0].span, 1

@@ -3,13 +3,11 @@
 import threading
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from hashlib import sha256
 from typing import Literal
 
 import numpy as np
 
 from crosscut.base import serial
-from crosscut.base.cache import Cache
 from crosscut.base.errors import CrosscutError
 from crosscut.base.vectors import Vectors
 from crosscut.domain.captions import Attention, Caption
@@ -36,19 +34,14 @@ class CaptionReader:
         self._folder, self._user_data, self._encoders = folder, user_data, encoders
         self._lock = threading.Lock()
         self._opened: tuple[int, CaptionStore] | None = None  # captions.sqlite, after its inode number
-        self._cache = Cache()
         self._chosen_encoder: MadeBy | None = None
         self._unsaved_vectors: dict[tuple[MadeBy, str], Vectors] = {}  # by encoder and text
 
     @property
     def version(self) -> object:
         """Differs after any change to the captions, but not after other changes to people.sqlite, such as a grade."""
-
-        def digest() -> str:
-            return sha256("".join(self._user_data.captions.all().values()).encode()).hexdigest()
-
         file = self._file()
-        return self._cache.get("digest", self._user_data.database.version, digest), file, file and file.database.version
+        return self._user_data.captions.version, file, file and file.database.version
 
     @property
     def encoder(self) -> MadeBy:

@@ -1,5 +1,6 @@
 """Stores small named documents, such as recipes, runs and pools, in the SQL table `shelf`."""
 
+from crosscut.base.cache import Cache
 from crosscut.store.database import Database
 
 
@@ -7,7 +8,7 @@ class Shelf:
     """A key-value store for one kind of document: it maps a name to a text."""
 
     def __init__(self, database: Database, kind: str) -> None:
-        self._database, self._kind = database, kind
+        self._database, self._kind, self._cache = database, kind, Cache()
 
     def names(self) -> list[str]:
         return [name for (name,) in self._database.rows("SELECT name FROM shelf WHERE kind = ?", self._kind)]
@@ -29,5 +30,5 @@ class Shelf:
 
     @property
     def version(self) -> object:
-        """A value that differs after this shelf has changed, for use as a cache key."""
-        return self._database.rows("SELECT max(rowid), total(length(value)) FROM shelf WHERE kind = ?", self._kind)[0]
+        """A cache key that differs after this shelf has changed. The shelf is read again only after some write."""
+        return self._cache.get("version", self._database.version, lambda: hash(tuple(self.all().items())))

@@ -127,26 +127,30 @@ def _followed(index: TextIndex, edges: Sequence[_Edge], stops: set[int], found: 
     reached = {start: [found]}
     for node in range(start, goal, 1 if forwards else -1):
         here = _together(reached.pop(node, []))
-        if node not in stops:
-            goes_on = index.silences_before(here.lasts if forwards else here.firsts) <= _LONGEST_SILENCE
-            here = Found(here.firsts[goes_on], here.lasts[goes_on])
         for edge in edges if len(here.firsts) else ():
             if node == (edge.first if forwards else edge.last):
                 reached.setdefault(edge.last if forwards else edge.first, []).extend(
-                    _extended(index, here, edge.terms, forwards)
+                    _extended(index, here, edge.terms, forwards, may_pause=node in stops)
                 )
     return _together(reached.get(goal, []))
 
 
-def _extended(index: TextIndex, found: Found, terms: Rows, forwards: bool) -> Iterator[Found]:
+def _extended(index: TextIndex, found: Found, terms: Rows, forwards: bool, may_pause: bool) -> Iterator[Found]:
     """Yields the stretches that go on with one of these terms: first as a token, and then as a run of tokens."""
-    firsts, lasts = found
-    kept = np.flatnonzero(index.are_terms(lasts if forwards else firsts - 1, terms))
-    yield Found(firsts[kept], lasts[kept] + 1) if forwards else Found(firsts[kept] - 1, lasts[kept])
-    run_firsts, run_lasts = index.runs(terms)
-    if len(run_firsts):
-        kept, runs = _equal_pairs(lasts, run_firsts) if forwards else _equal_pairs(firsts, run_lasts)
-        yield Found(firsts[kept], run_lasts[runs]) if forwards else Found(run_firsts[runs], lasts[kept])
+    fixed_edges, moving_edges = found if forwards else found[::-1]
+
+    def moved(kept: Rows, new_edges: Integers) -> Found:
+        if not may_pause:  # The times are read last, since the words have ruled out nearly every stretch by then.
+            goes_on = index.silences_before(moving_edges[kept]) <= _LONGEST_SILENCE
+            kept, new_edges = kept[goes_on], new_edges[goes_on]
+        return Found(fixed_edges[kept], new_edges) if forwards else Found(new_edges, fixed_edges[kept])
+
+    kept = np.flatnonzero(index.are_terms(moving_edges if forwards else moving_edges - 1, terms))
+    yield moved(kept, moving_edges[kept] + (1 if forwards else -1))
+    near_edges, far_edges = index.runs(terms)[:: 1 if forwards else -1]
+    if len(near_edges):
+        kept, runs = _equal_pairs(moving_edges, near_edges)
+        yield moved(kept, far_edges[runs])
 
 
 def _equal_pairs(left: Integers, right: Integers) -> tuple[Rows, Rows]:

@@ -12,6 +12,12 @@ from crosscut.domain.transcripts import Word
 
 FLAGS = ["--disable-gpu", "--disable-quic", "--autoplay-policy=document-user-activation-required"]
 MARKUP = "<img src=x onerror=\"document.title='run'\"> [/laughs] &amp;"
+REPORT_REFUSAL = """
+const play = HTMLMediaElement.prototype.play;
+HTMLMediaElement.prototype.play = function () {
+    return play.call(this).catch(error => { console.log(error.name); throw error; });
+};
+"""
 
 
 @pytest.fixture(scope="module")
@@ -45,7 +51,8 @@ def wait_until(page, role, condition):
 def test_it_plays_seeks_and_follows_the_cursor(page, player, segment):
     player.show(segment(0, 2, "the anchor's words"), segment(3, 11, MARKUP, video="<i>film</i>"))
     # Playwright's own scripts count as a gesture, so none may run before the page has tried to play.
-    with page.expect_request(lambda request: request.resource_type == "media"):
+    page.add_init_script(REPORT_REFUSAL)
+    with page.expect_console_message(lambda message: message.text == "NotAllowedError"):
         page.goto(player.url)
     page.get_by_role("button", name="Click to play with sound").click()
     wait_until(page, "target", "video.currentTime > 0.3 && video.webkitAudioDecodedByteCount > 0")

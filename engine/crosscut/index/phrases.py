@@ -137,20 +137,20 @@ def _followed(index: TextIndex, edges: Sequence[_Edge], stops: set[int], found: 
 
 def _extended(index: TextIndex, found: Found, terms: Rows, forwards: bool, may_pause: bool) -> Iterator[Found]:
     """Yields the stretches that go on with one of these terms: first as a token, and then as a run of tokens."""
-    fixed_edges, moving_edges = found if forwards else found[::-1]
+    fixed_ends, moving_ends = found if forwards else found[::-1]
 
-    def moved(kept: Rows, new_edges: Integers) -> Found:
+    def moved(kept: Rows, new_ends: Integers) -> Found:
         if not may_pause:  # The times are read last, since the words have ruled out nearly every stretch by then.
-            goes_on = index.silences_before(moving_edges[kept]) <= _LONGEST_SILENCE
-            kept, new_edges = kept[goes_on], new_edges[goes_on]
-        return Found(fixed_edges[kept], new_edges) if forwards else Found(new_edges, fixed_edges[kept])
+            goes_on = index.silences_before(moving_ends[kept]) <= _LONGEST_SILENCE
+            kept, new_ends = kept[goes_on], new_ends[goes_on]
+        return Found(fixed_ends[kept], new_ends) if forwards else Found(new_ends, fixed_ends[kept])
 
-    kept = np.flatnonzero(index.are_terms(moving_edges if forwards else moving_edges - 1, terms))
-    yield moved(kept, moving_edges[kept] + (1 if forwards else -1))
-    near_edges, far_edges = index.runs(terms)[:: 1 if forwards else -1]
-    if len(near_edges):
-        kept, runs = _equal_pairs(moving_edges, near_edges)
-        yield moved(kept, far_edges[runs])
+    kept = np.flatnonzero(index.are_terms(moving_ends if forwards else moving_ends - 1, terms))
+    yield moved(kept, moving_ends[kept] + (1 if forwards else -1))
+    near_ends, far_ends = index.runs(terms)[:: 1 if forwards else -1]
+    if len(near_ends):
+        kept, runs = _equal_pairs(moving_ends, near_ends)
+        yield moved(kept, far_ends[runs])
 
 
 def _equal_pairs(left: Integers, right: Integers) -> tuple[Rows, Rows]:

@@ -73,5 +73,6 @@ def test_telemetry_is_not_speech(misleading, video):
 
 def test_one_corrected_cue_leaves_the_words_around_it(misleading):
     before, cue, after = misleading.text("climate_IMRF").partition(CORRECTED)
-    assert cue and before.lower().startswith("climate change will be") and before.split()[-1].startswith("decade")
+    assert cue and before.lower().startswith("climate change will be")
+    assert before.strip(". ").endswith(("decades", "decade"))
     assert after.lower().startswith(" to achieve this")

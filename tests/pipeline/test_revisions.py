@@ -11,10 +11,12 @@ from huggingface_hub import constants
 from safetensors.torch import save_file
 from torchvision import models
 
-from crosscut import Collection, CrosscutError, Recipe, Span
+from crosscut import Collection, CrosscutError, Progress, Recipe, Span
 from crosscut.base import checksums
+from crosscut.base.downloads import fetch_model, present_revision
 from crosscut.models.encoders.names import ENGLISH
 from crosscut.pipeline import updating
+from crosscut.speech.recogniser import CPU_RECOGNISER
 from material import copy_samples, stored_files
 from small_models import forget_revisions, save_bert, save_sentence_encoder
 
@@ -30,9 +32,13 @@ def search(collection, query="fruit", recipe=SPEECH):
 
 
 def problems(collection):
-    """Those of the encoders. Whether the recogniser is in the cache depends on which tests have run."""
-    found = (one for one in collection.doctor() if one.fix and one.area == "models")
-    return [f"{one.message}: {one.fix}" for one in found if "used for recognition" not in one.message]
+    return [f"{one.message}: {one.fix}" for one in collection.doctor() if one.fix and one.area == "models"]
+
+
+@pytest.fixture(scope="module", autouse=True)
+def cached_recogniser():
+    """The stored collection names it, so `doctor` looks for it. It is fetched by its commit, as ingest does."""
+    fetch_model(CPU_RECOGNISER, Progress(), present_revision(CPU_RECOGNISER))
 
 
 class Hub:

@@ -89,7 +89,8 @@ def test_a_partial_transcript_erases_no_word_and_repeats_none(made):
 
 def test_a_heading_hides_no_speech_and_a_credit_in_silence_is_not_said(made):
     text = made.text("notes")
-    assert text.lower().startswith(f"{SAID[0][2]} {SAID[1][2]} they do".lower()) and "few people" in text.lower()
+    written = f"{SAID[0][2]} {SAID[1][2]}"
+    assert text.startswith((f"{written} They do", f"{written} they do")) and "few people" in text.lower()
     assert "Part two" not in text and "Subtitles" not in text
     assert "without 1 cue in which the sound is silent; the speech under 1 cue" in choices(made, "notes")[0].reason
 
